@@ -1,0 +1,1 @@
+"""Facts about the CUDA API: the catalogue of entry points and the profiles of real drivers."""

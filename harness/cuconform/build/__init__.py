@@ -1,0 +1,1 @@
+"""Everything that is compiled, generated or fetched into the cache."""

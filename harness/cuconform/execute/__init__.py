@@ -1,0 +1,1 @@
+"""Starting one witnessed process and cleaning up after it."""

@@ -1,0 +1,1 @@
+"""Pure functions from traces to checks, and from checks to findings."""

@@ -1,0 +1,1 @@
+"""The saved outcome of a run."""

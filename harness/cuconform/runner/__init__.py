@@ -1,0 +1,1 @@
+"""Planning cells and running them under pytest."""

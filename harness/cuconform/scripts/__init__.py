@@ -1,0 +1,1 @@
+"""What the player is told to do: the sweep and the replay of recordings."""

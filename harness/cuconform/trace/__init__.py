@@ -1,0 +1,1 @@
+"""What the witness wrote down, and recordings made from it."""
