@@ -1,0 +1,138 @@
+"""Fetch the parts of a CUDA toolkit from conda-forge and PyPI into a folder."""
+
+import asyncio
+import hashlib
+import importlib.util
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+import rattler
+from rattler import package_streaming
+from rattler.exceptions import SolverError
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+from cuconform.errors import CannotJudge
+
+# The wheel is under 1 MB, where conda-forge has this runtime only inside a package of 700 MB.
+_RUNTIME_WHEELS = {"11.8": ("nvidia-cuda-runtime-cu11", "11.8.89")}
+
+
+def fetch_compiler(version: str, folder: Path) -> None:
+    """Fill `folder` with nvcc, the headers and both runtimes. They work wherever it is moved to."""
+
+    def keep(package: Path) -> None:
+        shutil.rmtree(package / "info")
+        shutil.copytree(package, folder, symlinks=True, dirs_exist_ok=True)
+
+    _fetch_packages(version, ["cuda-nvcc-impl", f"cuda-version={version}"], folder, keep)
+
+
+def fetch_runtime(version: str, folder: Path) -> None:
+    """Put the shared runtime, and nothing else, in `folder`/lib."""
+    libraries = folder / "lib"
+    libraries.mkdir()
+
+    def keep(package: Path) -> None:
+        for library in package.glob("lib/libcudart.so*"):
+            library.rename(libraries / library.name)
+
+    if version in _RUNTIME_WHEELS and importlib.util.find_spec("pip"):
+        _fetch_wheel(version, libraries)
+    else:
+        _fetch_packages(version, [f"cudatoolkit={version}"], folder, keep)
+
+
+def _progress() -> Progress:
+    columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True)
+
+
+def _announce(version: str, source: str) -> None:
+    """A line that stays, since the bar is drawn only in a terminal."""
+    print(f"Fetching CUDA {version} from {source}", file=sys.stderr, flush=True)
+
+
+def _fetch_wheel(version: str, libraries: Path) -> None:
+    name, release = _RUNTIME_WHEELS[version]
+    _announce(version, "PyPI")
+    with tempfile.TemporaryDirectory(dir=libraries) as scratch, _progress() as progress:
+        progress.add_task(name, total=None)
+        options = ["--no-deps", "--no-input", "--only-binary=:all:", "--retries=1"]
+        command = [sys.executable, "-m", "pip", "install", *options, "--target", scratch]
+        done = subprocess.run([*command, f"{name}=={release}"], capture_output=True, errors="replace")
+        if done.returncode:
+            errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR: ")]
+            cause = errors[-1].removeprefix("ERROR: ") if errors else f"status {done.returncode}"
+            raise CannotJudge(f"cannot fetch CUDA {version} from PyPI (is the network up?): pip: {cause}")
+        for library in Path(scratch).glob("nvidia/cuda_runtime/lib/libcudart.so.*"):
+            released = library.rename(libraries / f"libcudart.so.{release}")
+            (libraries / library.name).symlink_to(released.name)
+
+
+def _fetch_packages(version: str, specs: list[str], folder: Path, keep: Callable[[Path], None]) -> None:
+    """Unpack each CUDA package that `specs` need, hand it to `keep`, and delete what is left of it."""
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        try:
+            records = asyncio.run(_solve(specs, scratch / "index"))
+            total = sum(record.size or 0 for record in records)
+            _announce(version, f"conda-forge ({total / 1e6:.0f} MB)")
+            with _progress() as progress:
+                task = progress.add_task(f"CUDA {version}", total=total)
+                for record in records:
+                    package = _unpack(record, scratch, lambda count: progress.advance(task, count))
+                    keep(package)
+                    shutil.rmtree(package)
+        except SolverError as error:
+            raise CannotJudge(f"conda-forge has no CUDA {version} for this machine") from error
+        except Exception as error:  # rattler's errors have no base class of their own
+            cause = " ".join(str(error).split())
+            raise CannotJudge(f"cannot fetch CUDA {version} from conda-forge: {cause}") from error
+
+
+async def _solve(specs: list[str], index: Path) -> list[rattler.RepoDataRecord]:
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=index),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    # The rest is conda's own C and C++ libraries, which the system has already.
+    return [record for record in records if record.name.normalized.startswith("cuda")]
+
+
+class _Download:
+    """Writes a download to a file, hashing and counting it on the way."""
+
+    def __init__(self, file: BinaryIO, advance: Callable[[int], None]) -> None:
+        self._file = file
+        self._advance = advance
+        self.sha256 = hashlib.sha256()
+
+    def write(self, chunk: bytes) -> None:
+        self._file.write(chunk)
+        self.sha256.update(chunk)
+        self._advance(len(chunk))
+
+
+def _unpack(record: rattler.RepoDataRecord, scratch: Path, advance: Callable[[int], None]) -> Path:
+    archive = scratch / Path(record.file_name).name
+    with archive.open("wb") as file:
+        download = _Download(file, advance)
+        asyncio.run(package_streaming.download_to_writer(rattler.Client(), record.url, download))
+    if download.sha256.digest() != record.sha256:
+        raise ValueError(f"{archive.name} does not match its checksum")
+    package = scratch / "package"
+    if archive.name.endswith(".tar.bz2"):
+        # It takes only strings, whatever its annotations say.
+        package_streaming.extract_tar_bz2(str(archive), str(package))  # type: ignore[arg-type]
+    else:
+        package_streaming.extract(archive, package)
+    archive.unlink()
+    return package
