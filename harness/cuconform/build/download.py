@@ -129,10 +129,7 @@ def _unpack(record: rattler.RepoDataRecord, scratch: Path, advance: Callable[[in
     if download.sha256.digest() != record.sha256:
         raise ValueError(f"{archive.name} does not match its checksum")
     package = scratch / "package"
-    if archive.name.endswith(".tar.bz2"):
-        # It takes only strings, whatever its annotations say.
-        package_streaming.extract_tar_bz2(str(archive), str(package))  # type: ignore[arg-type]
-    else:
-        package_streaming.extract(archive, package)
+    # Unlike `extract`, this reads both of conda's archive formats.
+    asyncio.run(package_streaming.download_and_extract(rattler.Client(), archive.as_uri(), package))
     archive.unlink()
     return package
