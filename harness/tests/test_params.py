@@ -201,11 +201,13 @@ def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
             read_params(str(tmp_path / name))
 
 
-@pytest.mark.parametrize(
-    "limit", ["IMAGE_BYTES", "UNPACKED_BYTES", "SECTIONS", "KERNELS", "NAME_BYTES", "PARAMS", "LAYOUT_PARAMS"]
-)
+RATIOS = {"UNPACKED_RATIO", "ITEMS_PER_BYTE"}
+
+
+@pytest.mark.parametrize("limit", sorted(set(filter(str.isupper, vars(limits))) - RATIOS - {"MIB"}))
 def test_each_limit_holds(read, monkeypatch, limit):
-    monkeypatch.setattr(limits, "UNPACKED_RATIO", 0)
+    for ratio in RATIOS:
+        monkeypatch.setattr(limits, ratio, 0)
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(CannotJudge, match=r"over (the|its) limit"):
         read(fatbin(entry(CUBIN, "zstd"), entry(PTX.encode())))

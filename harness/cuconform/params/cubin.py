@@ -63,6 +63,7 @@ def _kernel_names(elf: Elf) -> Iterator[bytes]:
     table = elf.content(section)
     if table.size % _SYMBOL.size:
         raise table.error(0, "the symbol table ends inside a symbol")
+    table.count_items(table.size // _SYMBOL.size)
     names = elf.strings(section.link)
     for name_at, info, other, defined_in in _SYMBOL.iter_unpack(table.read("the symbol table")):
         if other & _STO_ENTRY and info & 0xF == _STT_FUNC and defined_in:
@@ -74,6 +75,7 @@ def _attributes(section: Span) -> Iterator[tuple[int, int, int, bytes]]:
     data = section.read("an attribute section")
     at = 0
     while at < len(data):
+        section.count_items()
         body = at + _ATTRIBUTE.size
         if body > len(data):
             raise section.error(at, "an attribute runs past its section")

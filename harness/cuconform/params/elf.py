@@ -65,6 +65,7 @@ class Elf:
         count = count or first.size
         if count > limits.SECTIONS:
             raise span.error(table_at, f"{count} sections are over the limit of {limits.SECTIONS}")
+        span.count_items(count)
         table = span.part(table_at, count * _SECTION.size, "the section table").read("the section table")
         self.span = span
         self.abi_version: int = abi

@@ -118,4 +118,4 @@ class Unpacker:
             raise packed.error(0, f"corrupt {method} data") from error
         if len(data) != size:
             raise packed.error(0, f"the {method} data does not decompress to the stated {size} bytes")
-        return Span.of(data, f"{packed.place()}: after {method} decompression")
+        return packed.unpacked_to(data, f"after {method} decompression")

@@ -12,7 +12,7 @@ from cuconform.params.span import Span
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COMMENT = rb"//[^\r\n]*|/\*.*?\*/"
-_STRING = rb'"(?:[^"\\\n]+(?=["\\])|\\.){0,1000}"'
+_STRING = rb'"[^"\\\n]{0,65536}(?:\\.[^"\\\n]{0,65536}){0,1000}"'
 # Repeats are bounded, here and above, since the matcher takes memory for each round.
 _BLANK = re.compile(rb"(?:\s+|%s|#[^\r\n]*){1,1000}" % _COMMENT, re.S)
 _FLAT = re.compile(rb'(?:[^{}"/\0]+|\{[^{}"/\0]*\}|%s|%s|/(?!\*)){1,1000}' % (_COMMENT, _STRING), re.S)
@@ -66,6 +66,7 @@ class _Text:
         data = image.read("the PTX")
         if data.startswith(_UTF16_MARKS):
             data = data.decode("utf-16", "replace").encode()
+        self._image = image
         self._origin = image.origin if image.start == 0 else image.place()
         self._data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0")
         self._start = self._end = 0
@@ -73,12 +74,15 @@ class _Text:
         self._advance()
 
     def _advance(self) -> None:
+        self._image.count_items()
         while blank := _BLANK.match(self._data, self._end):
             self._end = blank.end()
         self._start = self._end
         if self._data.startswith(b"/*", self._start):
             raise self.error("truncated or corrupt: this comment is never closed")
         token = _TOKEN.match(self._data, self._start)
+        if token and token.end() - self._start > limits.TOKEN_BYTES:
+            raise self.error(f"a word is over the limit of {limits.TOKEN_BYTES} bytes")
         self.token = token[0].decode("latin-1") if token else ""
         self._end += len(self.token)
 
@@ -118,6 +122,7 @@ class _Text:
         """Step from the `{` under the cursor to just past its `}`."""
         depth, at = 1, self._end
         while depth:
+            self._image.count_items()
             while flat := _FLAT.match(self._data, at):
                 at = flat.end()
             mark = self._data[at : at + 1]
