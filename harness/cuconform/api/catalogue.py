@@ -1,0 +1,135 @@
+"""Every entry point's family, capability, version and signature, as `shim/catalogue.json` holds them."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from cuconform.api.names import capability_of, family_of, is_per_thread, library_of
+from cuconform.files import SHIM
+
+CATALOGUE_FILE = SHIM / "catalogue.json"
+FORMAT = 1
+
+Kind = Literal[
+    "void", "int", "size", "float", "enum", "device", "devptr", "handle", "function", "pointer", "array",
+    "struct", "union",
+]  # fmt: skip
+
+# What the memory behind a pointer parameter is for. A parameter with no role is only a value.
+Role = Literal["", "in", "out", "inout", "text", "image", "arguments", "extra"]
+
+
+class Field(NamedTuple):
+    name: str
+    offset: int
+    type: str
+
+
+class Type(NamedTuple):
+    """A C type. `to` is what a pointer points to, an array holds, or an alias stands for."""
+
+    kind: Kind
+    size: int
+    align: int = 1
+    to: str = ""
+    alias: bool = False
+    fields: tuple[Field, ...] = ()
+    values: tuple[tuple[str, int], ...] = ()
+
+
+class Param(NamedTuple):
+    """`count_from` names the parameter that says how many elements a pointer refers to."""
+
+    name: str
+    type: str
+    role: Role = ""
+    count_from: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One exported function. `params` is None where no header describes it."""
+
+    name: str
+    family: str
+    capability: str
+    since: int = 0
+    returns: str = "int"
+    params: tuple[Param, ...] | None = None
+
+    @property
+    def library(self) -> str:
+        return library_of(self.name)
+
+    @property
+    def per_thread(self) -> bool:
+        return is_per_thread(self.name)
+
+    def prototype(self) -> str:
+        if self.params is None:
+            return f"{self.name}(/* not described by any header */)"
+        params = ", ".join(declare(p.type, p.name) for p in self.params)
+        return f"{declare(self.returns, self.name)}({params or 'void'})"
+
+
+def declare(type_name: str, name: str) -> str:
+    """A C declaration of `name`."""
+    base, bracket, dimensions = type_name.partition("[")
+    return f"{base}{'' if base.endswith('*') else ' '}{name}{bracket}{dimensions}"
+
+
+@dataclass
+class Catalogue:
+    entries: dict[str, Entry]
+    types: dict[str, Type]
+    families: dict[str, list[Entry]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        families = defaultdict(list)
+        for entry in sorted(self.entries.values(), key=lambda e: (e.per_thread, e.since, e.name)):
+            families[entry.family].append(entry)
+        self.families = dict(families)
+
+    def entry(self, name: str) -> Entry:
+        """The entry point of this name; one that is newer than the catalogue has no signature."""
+        return self.entries.get(name) or Entry(name, family_of(name), capability_of(family_of(name)))
+
+    def type(self, name: str) -> Type:
+        """The type behind any aliases."""
+        return self.types[self.canonical(name)]
+
+    def canonical(self, name: str) -> str:
+        name = name.removeprefix("const ") if name not in self.types else name
+        while self.types[name].alias:
+            name = self.types[name].to
+        return name
+
+    def is_narrow(self, entry: Entry) -> bool:
+        """Whether this is a 32-bit form that CUDA 3.2 replaced."""
+        members = self.families.get(entry.family, ())
+        return entry.since < 3020 and any(other.since == 3020 for other in members)
+
+    def constant(self, enum: str, value: int) -> str:
+        """The name of an enumerator, or an empty text."""
+        return next((name for name, number in self.type(enum).values if number == value), "")
+
+
+def _type(raw: dict[str, Any]) -> Type:
+    fields = tuple(Field(*item) for item in raw.get("fields", ()))
+    return Type(**{**raw, "fields": fields, "values": tuple(raw.get("values", {}).items())})
+
+
+def _entry(name: str, raw: dict[str, Any]) -> Entry:
+    params = tuple(Param(*item) for item in raw["params"]) if "params" in raw else None
+    return Entry(name, raw["family"], raw["capability"], raw["since"], raw.get("returns", "int"), params)
+
+
+@cache
+def catalogue() -> Catalogue:
+    raw = json.loads(CATALOGUE_FILE.read_bytes())
+    return Catalogue(
+        {name: _entry(name, item) for name, item in raw["entries"].items()},
+        {name: _type(item) for name, item in raw["types"].items()},
+    )

@@ -1,0 +1,50 @@
+/* Prints what a real device says about itself, as the JSON that the stand-in's answers come from. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cuda_api.h"
+
+static void *driver;
+#define CALL(name, ...) ((__typeof__(&name))dlsym(driver, #name))(__VA_ARGS__)
+
+/* The first line is cuInit's result; with "start" that is all, and no context is made. */
+int main(int argc, char **argv)
+{
+    driver = argc == 3 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    if (!driver) {
+        fprintf(stderr, "%s\n", argc == 3 ? dlerror() : "usage: device LIBCUDA start|facts");
+        return 2;
+    }
+    Dl_info where;
+    char name[256] = "";
+    int result = CALL(cuInit, 0), count = 0;
+    if (!result && (CALL(cuDeviceGetCount, &count) || !count))
+        result = CUDA_ERROR_NO_DEVICE;
+    if (!result)
+        CALL(cuDeviceGetName, name, sizeof name, 0);
+    dladdr(dlsym(driver, "cuInit"), &where);
+    printf("%d\n%s\n%s\n", result, where.dli_fname, name);
+    if (result || argv[2][0] == 's')
+        return 0;
+
+    CUcontext context;
+    size_t available, total;
+    if (CALL(cuDevicePrimaryCtxRetain, &context, 0) || CALL(cuCtxSetCurrent, context) ||
+        CALL(cuMemGetInfo_v2, &available, &total))
+        return 2;
+    printf("{\"total_memory\": %zu, \"context_memory\": %zu, \"attributes\": [", total, total - available);
+    for (int attribute = 0; attribute < CU_DEVICE_ATTRIBUTE_MAX; attribute++) {
+        int value = 0;
+        result = CALL(cuDeviceGetAttribute, &value, (CUdevice_attribute)attribute, 0);
+        printf("%s[%d, %d]", attribute ? ", " : "", result, value);
+    }
+    printf("], \"limits\": [");
+    for (int limit = 0; limit < CU_LIMIT_MAX; limit++) {
+        size_t value = 0;
+        result = CALL(cuCtxGetLimit, &value, (CUlimit)limit);
+        printf("%s[%d, %zu]", limit ? ", " : "", result, value);
+    }
+    printf("]}\n");
+    return 0;
+}
