@@ -1,0 +1,96 @@
+"""Building what differs from driver to driver: the witness below, its table, and the linked libraries."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.device import DEVICE_FILE
+from cuconform.api.names import is_entry_point, library_of
+from cuconform.api.profile import Profile, shipped_names, shipped_profile
+from cuconform.build.cache import cached, digest
+from cuconform.build.compiler import compile_c, render
+from cuconform.build.shim import shim
+from cuconform.build.table import entry_names, pack_table
+
+LINK_KINDS = {"lazy": "-Wl,-z,lazy", "now": "-Wl,-z,now", "noplt": "-Wl,-z,now"}
+
+
+@dataclass(frozen=True)
+class Driver:
+    """One column of the matrix. With no `library`, the stand-in is behind the witness."""
+
+    name: str
+    profile: Profile
+    library: Path | None = None
+    nvml: Path | None = None
+    device: str = ""
+    refusal: str = ""  # why a real library cannot run on this machine
+
+    @property
+    def is_live(self) -> bool:
+        return self.library is not None
+
+    @cached_property
+    def nvml_names(self) -> tuple[str, ...]:
+        """Where NVML could not be had for a driver, the nearest shipped one's exports stand in."""
+        if self.profile.nvml:
+            return self.profile.nvml
+        others = (profile for name in shipped_names() if (profile := shipped_profile(name)).nvml)
+        return min(others, key=lambda other: abs(other.api_version - self.profile.api_version)).nvml
+
+    @cached_property
+    def folder(self) -> Path:
+        facts = (self.profile.version, self.profile.sha256, repr(self.profile.shapes), *self.nvml_names)
+        return cached("driver", digest(shim().folder.name, DEVICE_FILE, *facts), self._build)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return (self.folder / "names").read_text().split()
+
+    def _build(self, folder: Path) -> None:
+        names = entry_names(self.profile, self.nvml_names)
+        numbers = {name: number for number, name in enumerate(names)}
+        (folder / "names").write_text("\n".join(names))
+        (folder / "table").write_bytes(pack_table(self.profile, self.nvml_names))
+        runtime = [name for name, entry in catalogue().entries.items() if entry.library == "runtime"]
+        for stem, functions, data, behind in (
+            ("libcuda.so", self.profile.functions, self.profile.data, "cuda"),
+            ("libnvidia-ml.so", self.nvml_names, {}, "nvml"),
+        ):
+            _twin(folder / f"{stem}.1", {name: numbers[name] for name in functions}, data, behind)
+            for alias in (stem, f"{stem}.{self.profile.version}"):
+                (folder / alias).symlink_to(f"{stem}.1")
+        # In a folder of its own, so that only the witness's redirection finds it and never a search.
+        (folder / "runtime").mkdir()
+        _twin(folder / "runtime/libcudart.so", {name: numbers[name] for name in runtime}, {}, "cuda")
+        _links(folder, "driver", folder / "libcuda.so.1", filter(is_entry_point, names), numbers)
+
+    def runtime_links(self) -> Path:
+        """A folder with libraries that are linked to the runtime, as `folder` has for the driver."""
+        numbers = {name: number for number, name in enumerate(self.names)}
+        names = [name for name in self.names if library_of(name) == "runtime"]
+        twin = self.folder / "runtime/libcudart.so"
+        return cached("links", self.folder.name, lambda out: _links(out, "runtime", twin, names, numbers))
+
+
+def _twin(output: Path, functions: Mapping[str, int], data: Mapping[str, int], behind: str) -> None:
+    """A library with exactly these exports. The audit module redirects its one dependency."""
+    needed = f"libcuconform_behind_{behind}.so"
+    placeholder = output.with_name(f"placeholder-{behind}")
+    if not placeholder.exists():
+        compile_c(placeholder, "-shared", "-nostdlib", f"-Wl,-soname,{needed}", "-xassembler", "/dev/null")
+    values = {"functions": list(functions.items()), "data": data}
+    source = render("witness/x86_64/exports.S.j2", output.with_name(f"{output.name}.s"), **values)
+    options = f"-Wl,-soname,{output.name},-Bsymbolic,-e,descriptor,-z,nodelete,--no-as-needed"
+    compile_c(output, "-shared", "-nostdlib", options, source, placeholder)
+
+
+def _links(folder: Path, label: str, target: Path, names: Iterable[str], numbers: Mapping[str, int]) -> None:
+    numbered = [(numbers[name], name) for name in names]
+    for kind, binding in LINK_KINDS.items():
+        source = render("probe/links.S.j2", folder / f"{label}-{kind}.s", kind=kind, names=numbered)
+        compile_c(
+            folder / f"lib{kind}.so", "-shared", "-nostdlib", binding, "-Wl,--no-as-needed", source, target
+        )

@@ -1,0 +1,38 @@
+"""Generating the C header that stands in for NVIDIA's, from the catalogue."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from cuconform.api.catalogue import Entry, Param, Type, catalogue, declare
+from cuconform.build.compiler import render
+
+_REGISTERS = tuple(Param(name, "void *") for name in "abcdef")
+
+
+def write_header(output: Path, entries: Iterable[Entry]) -> None:
+    """Declare these entry points and the types that they need, each after those that it is made of."""
+    known = catalogue()
+    described = [
+        e if e.params is not None else replace(e, returns="CUresult", params=_REGISTERS) for e in entries
+    ]
+    wanted: dict[str, Type] = {}
+    seen: set[str] = set()
+
+    def visit(name: str) -> None:
+        if name in seen:
+            return
+        seen.add(name)
+        ctype = known.types[name]
+        for part in (ctype.to, *(field.type for field in ctype.fields)):
+            if part:
+                visit(part)
+        if not re.search(r"_unnamed\d+$|^u?int\d+_t$", name):  # written in place, or by <stdint.h>
+            wanted[name] = ctype
+
+    for entry in described:
+        for name in (entry.returns, *(param.type for param in entry.params or ())):
+            visit(name)
+    values = {"entries": described, "wanted": list(wanted.items()), "types": known.types, "declare": declare}
+    render("include/cuda_api.h.j2", output, **values)

@@ -1,0 +1,78 @@
+"""Building the parts of the shim that are the same for every driver."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from cuconform.api.catalogue import CATALOGUE_FILE, catalogue
+from cuconform.build.cache import cached, digest
+from cuconform.build.compiler import compile_c, compiler, extra_flags, render
+from cuconform.build.header import write_header
+from cuconform.files import SHIM
+
+_PARTS = ("include", "witness", "standin", "probe", "player", "launcher", "capture")
+_PACKAGE = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Shim:
+    """A folder with the built libraries and programs, and the generated headers."""
+
+    folder: Path
+
+    @property
+    def includes(self) -> tuple[str, ...]:
+        return (f"-I{self.folder}", f"-I{SHIM / 'include'}")
+
+    @property
+    def probe_library(self) -> tuple[str, ...]:
+        return (f"-L{self.folder}", "-lcuconform_probe")
+
+
+def sources_key(*folders: Path) -> str:
+    """Changes with any file in these folders, with the catalogue, and with the code that generates from them."""
+    generators = (*_PACKAGE.glob("api/*.py"), *_PACKAGE.glob("build/*.py"))
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return digest(CATALOGUE_FILE, *sorted((*generators, *files)), *extra_flags())
+
+
+def _sources(folder: str) -> list[Path]:
+    return sorted(path for path in (SHIM / folder).rglob("*") if path.suffix in (".c", ".S"))
+
+
+def _generate(folder: Path) -> None:
+    known = catalogue()
+    entries = known.entries.values()
+    write_header(folder / "cuda_api.h", entries)
+    render("standin/error_names.h.j2", folder / "error_names.h", codes=known.type("CUresult").values)
+    render(
+        "probe/entries.h.j2",
+        folder / "probe_driver.h",
+        names=[e.name for e in entries if e.library == "driver"],
+    )
+    per_thread = [e.name for e in entries if e.library == "runtime" and e.per_thread]
+    render("probe/runtime.h.j2", folder / "probe_runtime.h", names=per_thread)
+
+
+def _build(folder: Path) -> None:
+    _generate(folder)
+    includes = Shim(folder).includes
+    hidden = ("-shared", "-fvisibility=hidden")
+    jobs: dict[str, tuple[str | Path, ...]] = {
+        "libcuconform_standin.so": (*hidden, "-O1", "-Wl,-Bsymbolic", *_sources("standin")),
+        "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness")),
+        "libcuconform_probe.so": ("-shared", "-Wl,-z,lazy", *_sources("probe"), "-ldl"),
+        "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / "witness/x86_64/invoke.S", "-ldl"),
+        "launcher": tuple(_sources("launcher")),
+        "device": (SHIM / "capture/device.c", "-ldl"),
+    }
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda name: compile_c(folder / name, *includes, *jobs[name]), jobs))
+
+
+@cache
+def shim() -> Shim:
+    compiler()  # a missing compiler is reported the same way whatever the cache holds
+    return Shim(cached("shim", sources_key(*(SHIM / part for part in _PARTS)), _build))

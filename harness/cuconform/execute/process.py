@@ -1,0 +1,148 @@
+"""Running one program under the witness, by way of the launcher in `shim/launcher/`."""
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
+from cuconform.errors import CannotJudge
+from cuconform.execute.surroundings import Surroundings, is_plain
+from cuconform.execute.turns import taking_turns
+from cuconform.inputs.manifest import Manifest
+from cuconform.trace.file import create_trace, read_records
+from cuconform.trace.format import Option
+from cuconform.trace.steps import Ending, Outcome, gather
+
+STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
+_DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
+_NO_DRIVER = "/nonexistent/libcuda.so.1"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`linked` are loaded as if the program were linked to them. `before` and `after` are other hooks.
+    With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit."""
+
+    command: Sequence[str | Path]
+    driver: Driver
+    hook: Manifest | None = None
+    linked: Sequence[Path] = ()
+    before: Sequence[Path] = ()
+    after: Sequence[Path] = ()
+    library_folders: Sequence[Path] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    options: Option = field(default=Option(0))
+    stall: float = 0
+    without_driver: bool = False
+    terminal: bool = False
+    trace_limit: int = 1 << 30
+
+
+@dataclass(frozen=True)
+class Finished:
+    trace: Path
+    ending: Ending
+    output: str
+
+
+def execute(job: Job) -> Outcome:
+    with witnessed(job) as finished:
+        return Outcome(
+            gather(read_records(finished.trace, job.driver.names)), finished.ending, finished.output
+        )
+
+
+@contextmanager
+def witnessed(job: Job) -> Iterator[Finished]:
+    """Run the job to its end. Its trace file lasts as long as the context."""
+    base = tempfile.gettempdir()
+    try:
+        with tempfile.TemporaryDirectory(
+            prefix="cuconform-", dir=base if is_plain(base) else "/tmp", ignore_cleanup_errors=True
+        ) as name:
+            folder = Path(name)
+            _prepare(job, folder)
+            with taking_turns("hooked", alone=True) if job.hook and not job.hook.overlap else nullcontext():
+                _launch(folder, job.terminal)
+            output = folder / "output"
+            text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
+            yield Finished(folder / "trace", _ending(job, (folder / "report").read_text(), text), text)
+    except OSError as error:
+        raise CannotJudge(f"{error.filename or base}: cannot run a program: {error.strerror}") from error
+
+
+def _prepare(job: Job, folder: Path) -> None:
+    driver, hook, around = job.driver, job.hook, Surroundings(folder, job.driver, job.hook)
+    standin = str(shim().folder / "libcuconform_standin.so")
+    libraries = [around.plain(path) for path in hook.libraries] if hook else []
+    before, after = ([around.plain(path) for path in others] for others in (job.before, job.after))
+    replacement = libraries[0] if hook and hook.replaces else ""
+    paths = [
+        str(driver.folder / "table"),
+        _NO_DRIVER if job.without_driver else str(driver.folder / "libcuda.so.1"),
+        str(driver.library or standin),
+        str(driver.folder / "libnvidia-ml.so.1") if driver.nvml or not driver.is_live else "",
+        str(driver.nvml or standin),
+        "" if driver.is_live else str(driver.folder / "runtime/libcudart.so"),
+        replacement,
+        *libraries,
+        *before,
+        *after,
+    ]
+    options = job.options | (Option(0) if driver.is_live else Option.STANDIN)
+    create_trace(folder / "trace", options, job.trace_limit, paths)
+
+    searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
+    if driver.library:
+        searched.append(driver.library.parent)  # a forward-compatibility library brings its own compilers
+    plain = {key: value for key, value in os.environ.items() if key not in _DROPPED} | around.environment()
+    search = [*map(around.plain_folder, searched), *around.driver_links(), plain.get("LD_LIBRARY_PATH", "")]
+    witness = {
+        "CUCONFORM_TRACE": str(folder / "trace"),
+        "LD_AUDIT": around.plain(shim().folder / "libcuconform_witness.so"),
+        "LD_LIBRARY_PATH": ":".join(filter(None, search)),
+    }
+    preloaded = [*before, *libraries[bool(replacement) :], *after, *map(around.plain, job.linked)]
+    environment = plain | dict(job.environment) | witness | {"LD_PRELOAD": ":".join(preloaded)}
+    stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
+    pairs = [
+        *(("argument", str(argument)) for argument in job.command),
+        *(("environment", f"{key}={value}") for key, value in environment.items()),
+        *((key, str(folder / key)) for key in ("trace", "output", "report")),
+        ("folder", os.getcwd() if job.terminal else str(around.scratch)),
+        ("stall", "0" if job.terminal else str(stall)),
+        ("parent", str(os.getpid())),
+        *([("terminal", "")] if job.terminal else []),
+        *around.private_files(),
+        *around.daemon(plain, witness),
+    ]
+    (folder / "job").write_bytes(b"".join(os.fsencode(text) + b"\0" for pair in pairs for text in pair))
+
+
+def _launch(folder: Path, terminal: bool) -> None:
+    launcher = subprocess.Popen(
+        [shim().folder / "launcher", folder / "job"], env={}, start_new_session=not terminal
+    )
+    try:
+        launcher.wait()
+    finally:
+        if launcher.returncode is None:
+            launcher.send_signal(signal.SIGTERM)  # it ends everything that it started, then itself
+            launcher.wait()
+
+
+def _ending(job: Job, report: str, output: str) -> Ending:
+    kind, _, rest = report.strip().partition(" ")
+    if kind == "daemon" and job.hook:
+        raise CannotJudge(
+            f"{job.hook.path}: the daemon did not come up: {rest}. It printed:\n{output or '(nothing)'}"
+        )
+    if kind not in ("exit", "signal", "stalled", "overran"):
+        raise CannotJudge(rest or "the launcher left no report: the disk is full, or something killed it")
+    return Ending(kind, int(rest or 0))

@@ -1,0 +1,95 @@
+"""What a manifest asks for around one process: variables, a scratch folder, private files and a daemon."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from cuconform.build.driver import Driver
+from cuconform.inputs.manifest import Manifest, expand
+
+Pair = tuple[str, str]  # a key and a value of the launcher's job
+
+
+def is_plain(path: str) -> bool:
+    """Whether the loader's lists can hold this path: they split at spaces and colons, and expand `$`."""
+    return not re.search(r"[\s:;$]", path)
+
+
+class Surroundings:
+    def __init__(self, folder: Path, driver: Driver, hook: Manifest | None) -> None:
+        self.folder, self.hook, self.links = folder, hook, 0
+        self.scratch = folder / "scratch"
+        self.scratch.mkdir()
+        self.values = {
+            "scratch": str(self.scratch),
+            "driver": str(driver.folder / "libcuda.so.1"),
+            "nvml": str(driver.folder / "libnvidia-ml.so.1"),
+            "library": str(hook.libraries[0]) if hook else "",
+            "here": str(hook.path.parent) if hook else "",
+        }
+
+    def _new_name(self) -> Path:
+        self.links += 1
+        return self.folder / f"item{self.links}"
+
+    def plain_folder(self, folder: Path) -> str:
+        if is_plain(str(folder)):
+            return str(folder)
+        link = self._new_name()
+        link.symlink_to(folder)
+        return str(link)
+
+    def plain(self, path: Path) -> str:
+        """A path to this library that the loader can take, with the same neighbours for `$ORIGIN`."""
+        if is_plain(path.name):
+            return f"{self.plain_folder(path.parent)}/{path.name}"
+        mirror = self._new_name()
+        mirror.mkdir()
+        for neighbour in path.parent.iterdir():
+            (mirror / neighbour.name).symlink_to(neighbour)
+        (mirror / "cuconform-hook.so").symlink_to(path)
+        return str(mirror / "cuconform-hook.so")
+
+    def _expanded(self, values: Mapping[str, str]) -> dict[str, str]:
+        return {key: expand(value, self.values) for key, value in values.items()}
+
+    def environment(self) -> dict[str, str]:
+        return self._expanded(self.hook.environment) if self.hook else {}
+
+    def driver_links(self) -> list[str]:
+        """A folder to search in which the driver has the further names that the hook knows it by."""
+        if not (self.hook and self.hook.driver_names):
+            return []
+        folder = self._new_name()
+        folder.mkdir()
+        for name in set(self.hook.driver_names):
+            (folder / name).symlink_to(self.values["driver"])
+        return [str(folder)]
+
+    def private_files(self) -> Iterator[Pair]:
+        yield "stage", str(self.folder)
+        for file in self.hook.files if self.hook else ():
+            source = self._new_name()
+            if file.text is not None:
+                source.write_text(expand(file.text, self.values))
+            elif file.source.startswith("${"):
+                source = Path(expand(file.source, self.values))  # the same file, so the loader loads it once
+            elif file.source:
+                (shutil.copytree if Path(file.source).is_dir() else shutil.copy)(file.source, source)
+            else:
+                source.mkdir()
+            yield from (("file", str(source)), ("file", file.place))
+
+    def daemon(self, plain: Mapping[str, str], witness: Mapping[str, str]) -> Iterator[Pair]:
+        daemon = self.hook.daemon if self.hook else None
+        if daemon is None:
+            return
+        below = {**witness, "CUCONFORM_SERVER": "1"} if daemon.calls_driver else {}
+        environment = {**plain, **self._expanded(daemon.environment), **below}
+        yield from (("daemon-argument", expand(argument, self.values)) for argument in daemon.command)
+        yield from (("daemon-environment", f"{key}={value}") for key, value in environment.items())
+        yield from ((f"ready-{key}", value) for key, value in self._expanded(daemon.ready).items())
+        yield "daemon-timeout", str(daemon.timeout)
+        if daemon.private_network:
+            yield "private-network", ""

@@ -1,0 +1,143 @@
+"""Suites: YAML files of cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from cuconform.api.catalogue import catalogue
+from cuconform.errors import CannotJudge
+from cuconform.files import KERNELS, SUITES
+from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
+
+Kind = Literal["runtime", "driver", "client", "recording", "sweep"]
+SWEEPS = ["lookups", "calls", "runtime"]
+
+
+def version_key(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split("."))
+
+
+class Expectation(NamedTuple):
+    entry: str
+    per_thread: str = ""
+    since: str = "0.0"
+    before: str = "999.0"
+
+
+@dataclass(frozen=True)
+class Case:
+    """`program` is a source file or a recording; for a sweep, only its name counts."""
+
+    id: str
+    suite: str
+    suite_file: Path
+    requirement: str
+    fix: str
+    kind: Kind
+    program: Path
+    libraries: tuple[Path, ...]
+    since: str
+    routes: tuple[str, ...]
+    blames: tuple[str, ...]
+    severity: Literal["error", "warning"]
+    setting: str
+    fresh: bool
+    exclusive: bool
+    managed: bool
+    steps: dict[str, tuple[Expectation, ...]]
+
+    def expected(self, toolkit: str, per_thread: bool) -> dict[str, tuple[str, ...]]:
+        """For each step, the entry points that it reaches with this toolkit and stream mode."""
+        version = version_key(toolkit or "99.0")
+        return {
+            step: tuple(
+                (per_thread and item.per_thread) or item.entry
+                for item in items
+                if version_key(item.since) <= version < version_key(item.before)
+            )
+            for step, items in self.steps.items()
+        }
+
+
+def suite_names() -> list[str]:
+    return sorted(path.stem for path in SUITES.glob("*.yaml"))
+
+
+def load_suites(chosen: Sequence[str] = ()) -> list[Case]:
+    """The cases of shipped suites, by name, and of the user's own, by path. With none, every shipped one."""
+    paths = []
+    for name in chosen or suite_names():
+        if name not in suite_names() and not name.lower().endswith((".yaml", ".yml")):
+            raise CannotJudge(f"--suite: no suite named {name!r}; {suggest(name, suite_names())}")
+        paths.append(SUITES / f"{name}.yaml" if name in suite_names() else Path(name).absolute())
+    cases: dict[str, Case] = {}
+    for path in dict.fromkeys(paths):
+        for case in _load(path):
+            if (other := cases.setdefault(case.id, case)) is not case:
+                raise CannotJudge(f"{path}: the case {case.id} is also in {other.suite_file}")
+    return list(cases.values())
+
+
+@cache
+def _load(path: Path) -> list[Case]:
+    document = read_yaml(path, "cases")
+    cases: dict[str, Case] = {}
+    for index, raw in enumerate(document.data["cases"]):
+        if raw["id"] in cases:
+            document.fail(("cases", index, "id"), f"{raw['id']} is used twice")
+        cases[raw["id"]] = _case(document, ("cases", index), raw)
+    return list(cases.values())
+
+
+def _source(document: Document, place: Place, name: str) -> Path:
+    for folder in (document.path.parent, KERNELS):
+        if name and (folder / name).is_file():
+            return folder / name
+    document.fail(place, f"no file {name!r} beside the suite or among the shipped programs")
+
+
+def _expectation(document: Document, place: Place, raw: str | dict[str, str]) -> Expectation:
+    raw = {"entry": raw} if isinstance(raw, str) else raw
+    for key in ("entry", "per_thread"):
+        if key in raw and raw[key] not in catalogue().entries:
+            advice = suggest(raw[key], list(catalogue().entries))
+            document.fail(
+                (*place, key), f"no entry point {raw[key]!r}{'; ' + advice if len(advice) < 99 else ''}"
+            )
+    return Expectation(
+        raw["entry"], raw.get("per_thread", ""), raw.get("from", "0.0"), raw.get("before", "999.0")
+    )
+
+
+def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
+    kind, name = raw["kind"], raw.get("program", "")
+    if kind == "sweep" and name not in SWEEPS:
+        document.fail((*place, "program"), f"no sweep {name!r}; {suggest(name, SWEEPS)}")
+    if kind in ("runtime", "driver", "client") and not raw.get("steps"):
+        document.fail(place, f"{raw['id']} has no steps, so it would check nothing")
+    return Case(
+        id=raw["id"],
+        suite=document.path.stem,
+        suite_file=document.path,
+        requirement=raw["requirement"].strip(),
+        fix=raw.get("fix", "").strip(),
+        kind=kind,
+        program=Path(name) if kind == "sweep" else _source(document, (*place, "program"), name),
+        libraries=tuple(_source(document, (*place, "libraries"), item) for item in raw.get("libraries", ())),
+        since=raw.get("from", "0.0"),
+        routes=tuple(raw.get("routes", ("linked", "resolver"))),
+        blames=tuple(raw.get("blames", ())),
+        severity=raw.get("severity", "error"),
+        setting=raw.get("setting", ""),
+        fresh=raw.get("fresh", False),
+        exclusive=raw.get("exclusive", False),
+        managed=raw.get("managed", False),
+        steps={
+            step: tuple(
+                _expectation(document, (*place, "steps", step, n), item) for n, item in enumerate(items)
+            )
+            for step, items in raw.get("steps", {}).items()
+        },
+    )

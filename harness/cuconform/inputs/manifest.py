@@ -1,0 +1,183 @@
+"""A hook and the surroundings that it needs: a manifest, or a bare library with the defaults."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cuconform.api.claims import claim_problem
+from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
+
+VARIABLES = ["library", "driver", "nvml", "scratch", "here"]
+_VARIABLE = re.compile(r"\$\{([^}]*)\}")
+_RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
+
+
+@dataclass(frozen=True)
+class Allowance:
+    family: str
+    becomes: str = ""
+    argument: str = ""
+    output: str = ""
+    result: int | None = None
+    answers: bool = False
+    repeats: bool = False
+    handles: bool = False
+
+
+@dataclass(frozen=True)
+class PrivateFile:
+    """With neither `text` nor `source`, an empty folder."""
+
+    place: str
+    text: str | None = None
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Daemon:
+    command: tuple[str, ...]
+    environment: Mapping[str, str]
+    ready: Mapping[str, str]
+    timeout: float
+    calls_driver: bool
+    private_network: bool
+
+
+@dataclass(frozen=True)
+class Manifest:
+    path: Path  # of the manifest, or of the library where there is none
+    name: str
+    libraries: tuple[Path, ...]
+    replaces: bool = False
+    driver_names: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    claims: tuple[str, ...] = ()
+    memory_limit: int = 0
+    allow: tuple[Allowance, ...] = ()
+    gpu: bool = True
+    overlap: bool = True
+    timeout: float = 0
+    files: tuple[PrivateFile, ...] = ()
+    daemon: Daemon | None = None
+
+
+def expand(text: str, values: Mapping[str, str]) -> str:
+    return _VARIABLE.sub(lambda match: values[match[1]], text)
+
+
+def split_claims(text: str) -> tuple[str, ...]:
+    return tuple(text.replace(",", " ").split())
+
+
+def load_manifest(path: Path) -> Manifest:
+    path = path.absolute()
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return Manifest(path, path.name, (path,))
+    document = read_yaml(path, "manifest")
+    raw = document.data
+    _check_variables(document, (), raw)
+    libraries = _listed(raw["library"])
+    found = tuple(_existing(document, ("library", index), name) for index, name in enumerate(libraries))
+    claims = raw.get("claims", ())
+    claims = split_claims(claims) if isinstance(claims, str) else tuple(claims)
+    for index, claim in enumerate(claims):
+        _check_claim(document, ("claims", index), claim)
+    for index, item in enumerate(raw.get("allow", ())):
+        for key in {"family", "becomes"} & item.keys():
+            _check_claim(document, ("allow", index, key), item[key])
+    return Manifest(
+        path=path,
+        name=raw.get("name") or found[0].name,
+        libraries=found,
+        replaces=raw.get("load") == "replace",
+        driver_names=tuple(raw.get("driver_names", ())),
+        environment=_environment(document, ("environment",), raw.get("environment", {})),
+        claims=claims,
+        memory_limit=_size(raw.get("memory_limit", 0)),
+        allow=tuple(Allowance(**item) for item in raw.get("allow", ())),
+        gpu=raw.get("gpu", True),
+        overlap=raw.get("overlap", True),
+        timeout=raw.get("timeout", 0),
+        files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
+        daemon=_daemon(document, raw["daemon"]) if "daemon" in raw else None,
+    )
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _size(value: int | str) -> int:
+    """Every unit counts in powers of two, as hooks' own settings do."""
+    number, unit = re.findall(r"([\d.]+) ?(\w?)", str(value))[0]
+    return int(float(number) * 1024 ** max("bkmgt".find(unit.lower()), 0))
+
+
+def _check_claim(document: Document, place: Place, claim: str) -> None:
+    if problem := claim_problem(claim):
+        document.fail(place, problem)
+
+
+def _check_variables(document: Document, place: Place, value: Any) -> None:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_variables(document, (*place, key), item)
+    elif isinstance(value, str):
+        if "\0" in value:
+            document.fail(place, "a value cannot hold a zero byte")
+        for name in _VARIABLE.findall(value):
+            if name not in VARIABLES:
+                document.fail(place, f"unknown variable ${{{name}}}; {suggest(name, VARIABLES)}")
+
+
+def _existing(document: Document, place: Place, name: str) -> Path:
+    here = document.path.parent
+    path = here / os.path.expanduser(name.replace("${here}", str(here)))
+    if not os.path.exists(path):
+        others = sorted(item.name for item in path.parent.glob("*")) if os.path.isdir(path.parent) else []
+        advice = suggest(path.name, others)
+        document.fail(place, f"{path} does not exist{'; ' + advice if advice.startswith('did') else ''}")
+    return path
+
+
+def _environment(document: Document, place: Place, values: dict[str, str]) -> dict[str, str]:
+    for name in values:
+        if name in _RESERVED:
+            document.fail(
+                (*place, name), "cuconform sets this itself; name the hook's libraries under `library`"
+            )
+        if not name or "=" in name or "\0" in name:
+            document.fail((*place, name), "not a variable's name; write NAME: value")
+    return values
+
+
+def _file(document: Document, place: str, item: dict[str, Any]) -> PrivateFile:
+    source = item.get("from", "")
+    if source and source not in ("${library}", "${driver}", "${nvml}"):
+        source = str(_existing(document, ("files", place, "from"), source))
+    target = "/" + os.path.normpath(place).lstrip("/")
+    if target == "/":
+        document.fail(("files", place), "the root folder cannot be replaced")
+    return PrivateFile(target, item.get("text"), source)
+
+
+def _daemon(document: Document, raw: dict[str, Any]) -> Daemon:
+    try:
+        command = shlex.split(raw["command"]) if isinstance(raw["command"], str) else raw["command"]
+        program = command[0]
+    except (ValueError, IndexError) as error:
+        document.fail(("daemon", "command"), f"not a command: {error}")
+    on_path = "/" not in program and not (document.path.parent / program).exists() and shutil.which(program)
+    return Daemon(
+        command=(str(on_path or _existing(document, ("daemon", "command"), program)), *command[1:]),
+        environment=_environment(document, ("daemon", "environment"), raw.get("environment", {})),
+        ready={key: str(value) for key, value in raw["ready"].items()},
+        timeout=raw.get("timeout", 10),
+        calls_driver=raw.get("calls_driver", False),
+        private_network=raw.get("network", "private") == "private",
+    )

@@ -1,0 +1,65 @@
+"""Mapping a recording's handles and addresses to those of the process that plays it.
+
+A handle is mapped by its type, and an address by the allocation that it falls in.
+"""
+
+import struct
+from bisect import bisect_right, insort
+from collections.abc import Iterator
+
+from cuconform.scripts.script import Ref
+
+# The driver takes a kernel for a function. The small numbers are streams that every process has.
+_SAME_KIND = {"CUkernel": "CUfunction"}
+_DEFAULT_STREAMS = (1, 2)
+LOWEST_ADDRESS = 1 << 32
+
+
+class Addresses:
+    def __init__(self) -> None:
+        self.handles: dict[tuple[str, int], int] = {}
+        self.any_handle: dict[int, int] = {}
+        self.starts: list[int] = []
+        self.ranges: dict[int, tuple[int, int]] = {}  # by start: the size, and the variable
+
+    def add_handle(self, type_name: str, value: int, variable: int) -> None:
+        self.handles[_SAME_KIND.get(type_name, type_name), value] = variable
+        if value >= 1 << 16:  # texture objects are small numbers, which could be anything
+            self.any_handle[value] = variable
+
+    def add_range(self, start: int, size: int, variable: int) -> None:
+        """It takes the place of any that it overlaps, which must have been freed."""
+        first = bisect_right(self.starts, start)
+        for old in self.starts[first : bisect_right(self.starts, start + size - 1)]:
+            self.starts.remove(old)
+            del self.ranges[old]
+        if start not in self.ranges:
+            insort(self.starts, start)
+        self.ranges[start] = (size, variable)
+
+    def handle(self, type_name: str, value: int) -> Ref | int | None:
+        if not value or (type_name == "CUstream" and value in _DEFAULT_STREAMS):
+            return value
+        variable = self.handles.get((_SAME_KIND.get(type_name, type_name), value))
+        return None if variable is None else Ref(variable)
+
+    def address(self, value: int) -> Ref | None:
+        """One past the end counts, as in C."""
+        index = bisect_right(self.starts, value) - 1
+        if index < 0:
+            return None
+        size, variable = self.ranges[start := self.starts[index]]
+        return Ref(variable, value - start) if value - start <= size else None
+
+    def within(self, data: bytes, handles: bool = False) -> Iterator[tuple[int, Ref]]:
+        """The aligned words of untyped bytes that are known addresses, or handles, with their offsets."""
+        lowest = 1 << 16 if handles else LOWEST_ADDRESS
+        if not self.starts and not handles:
+            return
+        for index, (word,) in enumerate(struct.iter_unpack("<Q", data[: len(data) // 8 * 8])):
+            if lowest <= word < 1 << 48:
+                found = self.address(word) or (
+                    Ref(self.any_handle[word]) if handles and word in self.any_handle else None
+                )
+                if found:
+                    yield 8 * index, found

@@ -1,0 +1,181 @@
+"""The script that plays a recording: through a hook to the stand-in, or again on a GPU."""
+
+import json
+import os
+import struct
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from cuconform.api.layout import layout_of, leaves_of
+from cuconform.api.names import library_of
+from cuconform.api.profile import Profile
+from cuconform.build.cache import cached, digest
+from cuconform.build.driver import Driver
+from cuconform.errors import CannotJudge
+from cuconform.scripts.addresses import Addresses
+from cuconform.scripts.frames import RecordedCall
+from cuconform.scripts.modules import empty_images
+from cuconform.scripts.script import ZEROES, Arm, Script
+from cuconform.trace.format import POINTEE, Blob, Route
+from cuconform.trace.recording import Called, LookedUp, Stepped, read_events
+
+# Export tables are the driver's private matter: they are asked for again, and never called.
+_NOT_ON_A_GPU = (
+    "cuMemAllocManaged",
+    "cuLibraryGetManaged",
+    "cuIpc",
+    "cuMemImport",
+    "cuMemPoolImport",
+    "cuImport",
+)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`needs` has a resolver's name, a name, a version, flags and the entry point, for each function that is
+    called; only the entry point where no resolver gave it. `results` has each step's calls and their results."""
+
+    script: Path
+    steps: list[str]
+    needs: list[tuple[str, str, int, int, str]]
+    results: dict[str, list[tuple[str, int]]]
+    is_linked: bool
+
+    def obstacle(self, profile: Profile) -> str:
+        """Why the program would have gone another way on this driver; empty if it would not."""
+        for resolver, name, version, flags, entry in self.needs:
+            if entry not in profile.entry_points:
+                return f"the program calls {entry}, which driver {profile.name} lacks"
+            if resolver and profile.resolve(resolver, name, version, flags).entry != entry:
+                return f"driver {profile.name} does not give {entry} for {name} at version {version}"
+        return ""
+
+
+def replay_for(recording: Path, driver: Driver) -> Replay:
+    """For the stand-in. Drivers whose tables have the same names share one script."""
+    key = digest(recording, _generator_key(), _names_key(driver.folder))
+    return _load(cached("replay", key, lambda folder: write_replay(folder, recording, driver)))
+
+
+@cache
+def _generator_key() -> str:
+    here = Path(__file__).parent
+    return digest(*sorted(here.glob("*.py")), here.parent / "api/layout.py")
+
+
+@cache
+def _names_key(folder: Path) -> str:
+    return digest(folder / "names")
+
+
+@cache
+def _load(folder: Path) -> Replay:
+    return Replay(folder / "script", **json.loads((folder / "index.json").read_text()))
+
+
+def write_replay(folder: Path, recording: Path, driver: Driver) -> Replay:
+    writer = _Writer(recording, driver)
+    for number, event in enumerate(read_events(recording)):
+        try:
+            if isinstance(event, Stepped):
+                writer.step(event.name)
+            elif isinstance(event, LookedUp):
+                writer.lookup(event)
+            elif library_of(event.entry) == "driver":
+                writer.call(event, number)
+        except (struct.error, IndexError, StopIteration, OverflowError) as error:
+            raise CannotJudge(f"{recording}: line {number + 2}: its arguments do not fit the call") from error
+    (folder / "script").write_bytes(writer.script.pack())
+    index = {
+        "steps": writer.steps,
+        "needs": list(writer.needs),
+        "results": writer.results,
+        "is_linked": writer.is_linked,
+    }
+    (folder / "index.json").write_text(json.dumps(index))
+    return Replay(folder / "script", **index)  # type: ignore[arg-type]
+
+
+class _Writer:
+    def __init__(self, recording: Path, driver: Driver) -> None:
+        self.recording, self.live = recording, driver.is_live
+        self.numbers = {name: number for number, name in enumerate(driver.names)}
+        try:
+            self.images = {} if self.live else empty_images(read_events(recording))
+        except (struct.error, IndexError) as error:
+            raise CannotJudge(
+                f"{recording}: a module's or a launch's arguments do not fit the call"
+            ) from error
+        self.script, self.addresses = Script(), Addresses()
+        self.script.begin()
+        self.handle = 0
+        self.lookups: list[tuple[LookedUp, int]] = []
+        self.steps: list[str] = []
+        self.needs: dict[tuple[str, str, int, int, str], None] = {}
+        self.results: dict[str, list[tuple[str, int]]] = {}
+        self.is_linked = False
+
+    def step(self, name: str) -> None:
+        self.steps.append(name)
+        self.script.step(name)
+
+    def lookup(self, lookup: LookedUp) -> None:
+        variable = 0
+        if library_of(lookup.name) == "driver" and (
+            lookup.route > Route.NOPLT or lookup.name in self.numbers
+        ):
+            self.handle = self.handle or self.script.open("libcuda.so.1", os.RTLD_NOW)
+            self.is_linked |= lookup.route <= Route.NOPLT or lookup.route in (Route.DEFAULT, Route.NEXT)
+            source = self.lookups[lookup.via - 1][1] if lookup.via else self.handle
+            if source:
+                variable = self.script.lookup(Route(lookup.route), lookup.name, source, *lookup[4:7])
+        self.lookups.append((lookup, variable))
+
+    def _need(self, lookup: LookedUp) -> None:
+        via = self.lookups[lookup.via - 1][0] if lookup.via else None
+        if via:
+            self._need(via)
+        self.needs[via.entry if via else "", lookup.name, lookup.version, lookup.flags, lookup.entry] = None
+
+    def call(self, call: Called, number: int) -> None:
+        lookup, function = self.lookups[call.lookup - 1]
+        self._need(lookup)
+        if call.entry not in self.numbers or not function:
+            return  # no driver that this table is for has it, which `obstacle` says
+        recorded = RecordedCall(call, self.addresses, self.images.get(number))
+        if self.live:
+            self._refuse_if_impossible(recorded, number)
+        else:
+            mode = Arm.ALWAYS if call.result or recorded.unmapped else Arm.IF_UNMODELLED
+            recorded.frame.answer(mode, self.numbers[call.entry], call.result, _harmless(call))
+        recorded.keep_outputs(self.script)
+        self.script.call(function, recorded.frame)
+        self.results.setdefault(self.steps[-1] if self.steps else "start", []).append(
+            (call.entry, call.result)
+        )
+
+    def _refuse_if_impossible(self, recorded: RecordedCall, number: int) -> None:
+        entry = recorded.call.entry
+        if recorded.unmapped:
+            reason = f"its {recorded.unmapped[0]} is a handle or address that no recorded call made"
+        elif recorded.lost:
+            reason = f"the recording does not hold {recorded.lost[0]}"
+        elif entry.startswith(_NOT_ON_A_GPU):
+            reason = "the host or another process can change that memory with no call"
+        else:
+            return
+        raise CannotJudge(f"{self.recording}: line {number + 2}: cannot replay {entry}: {reason}")
+
+
+def _harmless(call: Called) -> list[Blob]:
+    """The recorded outputs, with pointers into the recorded process made pointers to zeroes."""
+    blobs = []
+    for argument in layout_of(call.entry).arguments:
+        for blob in call.outputs:
+            if blob.word == argument.word and blob.part == POINTEE and not blob.state and argument.param.role:
+                is_pointer = any(
+                    leaf.type.kind == "pointer" and not leaf.path for leaf in leaves_of(argument.type.to)
+                )
+                blobs.append(blob._replace(data=ZEROES.to_bytes(8, "little")) if is_pointer else blob)
+    return blobs

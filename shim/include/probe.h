@@ -1,0 +1,64 @@
+/* What every program in kernels/ is written with. A program is a list of steps, each of which stands alone:
+ *
+ *     static void allocate(void) { ...; OK(cuMemAlloc_v2(&p, 64)); EXPECT(p != 0); }
+ *     STEPS({"allocate", allocate})
+ *
+ * Its arguments choose the steps. Outside the witness it prints its checks and exits with 1 if one fails. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct probe_step {
+    const char *name;
+    void (*run)(void);
+};
+int probe_main(int argc, char **argv, const struct probe_step *steps);
+#define STEPS(...)                                                           \
+    int main(int argc, char **argv)                                          \
+    {                                                                        \
+        static const struct probe_step steps[] = {__VA_ARGS__, {NULL, NULL}}; \
+        return probe_main(argc, argv, steps);                                \
+    }
+
+/* Must hold in the control run too. A failure ends the step, or the thread that it happens on. */
+void probe_expect(int holds, const char *what);
+#define EXPECT(condition) probe_expect(!!(condition), #condition)
+#define OK(call) probe_expect((call) == 0, #call " succeeds")
+
+/* Must be the same with the hook as without it, whatever it is. */
+void probe_observe(const char *what, int64_t value);
+#define OBSERVE(value) probe_observe(#value, (int64_t)(value))
+
+/* Not compared: a measurement for the judge. */
+void probe_fact(const char *what, int64_t value);
+
+/* Ends the step as unsupported. */
+void probe_skip(const char *why) __attribute__((noreturn));
+
+/* The value of the argument --NAME=VALUE, or "". */
+const char *probe_option(const char *name);
+
+/* False on the stand-in, which runs no kernels. */
+int probe_on_gpu(void);
+
+/* A driver function, by the route that --route names. The step is skipped if this driver lacks it. */
+void *probe_entry(const char *name);
+
+/* Until called with 0, the lower witness fails this entry point's family in the driver's place. */
+void probe_inject(const char *entry, int error);
+
+/* The device's free bytes, whatever the hook says. */
+uint64_t probe_free_memory(void);
+
+/* For clients in other languages, which have their own main loop. */
+void probe_begin(const char *step);
+void probe_end(void);
+void probe_note(int holds, const char *what);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,24 @@
+/* How our own libraries reach the witness without asking the loader, which the hook may be watching:
+ * the witness fills in the variable `cuconform_link` of any object that defines one. */
+#pragma once
+#include "table.h"
+#include "trace.h"
+
+/* A stand-in function returns this for arguments that it has no model of. */
+#define STANDIN_UNMODELLED 0x7fff0001
+
+struct peeked {
+    uint64_t target;
+    uint64_t owner;
+};
+
+struct cuconform_link {
+    uint32_t options;
+    const struct table *table;
+    struct arm *arm;
+    void (*mark)(enum mark kind, const char *text, int64_t value);
+    /* Says where a call through this address would go, without making it. */
+    struct peeked (*peek)(void *function);
+    /* The device's free bytes, asked behind the hook's back. */
+    uint64_t (*free_memory)(void);
+};

@@ -1,0 +1,70 @@
+/* Starting children, and ending every one of them. As a subreaper the launcher inherits each orphan, so
+ * ending its own children until none is left ends all that the program started, and nothing else. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+/* With no `output`, the child keeps the launcher's terminal. */
+pid_t start_child(const char *argument_key, const char *environment_key, int output)
+{
+    pid_t child = fork();
+    if (child < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    if (child)
+        return child;
+    char **arguments = job_values(argument_key);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (output >= 0) {
+        setsid();
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+    }
+    if (!chdir(job_value("folder")))
+        execvpe(arguments[0], arguments, job_values(environment_key));
+    fprintf(stderr, "cannot run %s: %s\n", arguments[0], strerror(errno));
+    _exit(127);
+}
+
+static pid_t parent_of(const char *process)
+{
+    char path[300], text[1024] = "";
+    snprintf(path, sizeof path, "/proc/%s/stat", process);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    const char *name_end = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(fd);
+    return name_end ? atoi(name_end + 4) : 0;
+}
+
+void end_all_children(void)
+{
+    for (;;) {
+        pid_t ended = waitpid(-1, NULL, WNOHANG | __WALL);
+        if (ended > 0)
+            continue;
+        DIR *processes = ended ? NULL : opendir("/proc");
+        if (!processes)
+            return;
+        for (struct dirent *item; (item = readdir(processes));)
+            if (atoi(item->d_name) && parent_of(item->d_name) == getpid())
+                kill(atoi(item->d_name), SIGKILL);
+        closedir(processes);
+        usleep(500);
+    }
+}

@@ -1,0 +1,166 @@
+/* Reading the job, and waiting: for the daemon to be ready, then for the program to end or to stall. */
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "launcher.h"
+#include "trace.h"
+
+static char *job, *job_end;
+static int signals, report = STDOUT_FILENO;
+
+char **job_values(const char *key)
+{
+    char **values = calloc((size_t)(job_end - job) / 2 + 1, sizeof *values), **next = values;
+    for (char *item = job; item < job_end;) {
+        char *value = item + strlen(item) + 1;
+        if (!strcmp(item, key))
+            *next++ = value;
+        item = value + strlen(value) + 1;
+    }
+    return values;
+}
+
+const char *job_value(const char *key)
+{
+    char **values = job_values(key), *value = values[0];
+    free(values);
+    return value;
+}
+
+static void __attribute__((noreturn)) finish(const char *line)
+{
+    end_all_children();
+    output_save(job_value("output"));
+    dprintf(report, "%s\n", line);
+    _exit(0);
+}
+
+void fail(const char *format, ...)
+{
+    char line[1024] = "error ";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + 6, sizeof line - 6, format, arguments);
+    va_end(arguments);
+    finish(line);
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Waits a little, keeping the children's output. Returns whether `child` has ended. */
+static bool has_ended(pid_t child, int *status, int milliseconds)
+{
+    struct pollfd sources[] = {{signals, POLLIN, 0}, {output_reader, POLLIN, 0}};
+    struct signalfd_siginfo caught;
+    poll(sources, 2, milliseconds);
+    output_drain();
+    while (read(signals, &caught, sizeof caught) == sizeof caught)
+        if (caught.ssi_signo != SIGCHLD && (caught.ssi_signo != SIGINT || !job_value("terminal")))
+            fail("interrupted");
+    return waitpid(child, status, WNOHANG) == child;
+}
+
+static bool is_listening(int port)
+{
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}, {0}};
+    int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool connected = !connect(probe, (struct sockaddr *)&address, sizeof address);
+    close(probe);
+    return connected;
+}
+
+static void start_daemon(int output)
+{
+    const char *file = job_value("ready-file"), *port = job_value("ready-port"), *text = job_value("ready-output");
+    pid_t daemon = start_child("daemon-argument", "daemon-environment", output);
+    double deadline = now() + atof(job_value("daemon-timeout"));
+    char line[128];
+    int status;
+    while ((file && access(file, F_OK)) || (text && !output_contains(text)) || (port && !is_listening(atoi(port)))) {
+        /* One that exits with 0 may have gone into the background. */
+        if (has_ended(daemon, &status, 2) && status) {
+            snprintf(line, sizeof line, WIFEXITED(status) ? "daemon it exited with status %d" : "daemon it was ended by signal %d",
+                     WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+            finish(line);
+        }
+        if (now() > deadline) {
+            snprintf(line, sizeof line, "daemon it was not ready after %s s", job_value("daemon-timeout"));
+            finish(line);
+        }
+    }
+}
+
+/* Progress is the program's own: a hook's background thread may write to the trace for ever. */
+static uint64_t progress(int trace)
+{
+    struct trace_header header;
+    return pread(trace, &header, sizeof header, 0) == sizeof header ? header.progress : 0;
+}
+
+static void read_job(const char *path)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &status) || read(fd, job = malloc((size_t)status.st_size), (size_t)status.st_size) != status.st_size)
+        exit(2);
+    job_end = job + status.st_size;
+    close(fd);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        return 2;
+    read_job(argv[1]);
+    if (job_value("report"))
+        report = open(job_value("report"), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    sigset_t watched;
+    sigemptyset(&watched);
+    const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
+    for (unsigned index = 0; index < sizeof numbers / sizeof *numbers; index++)
+        sigaddset(&watched, numbers[index]);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
+
+    int trace = open(job_value("trace"), O_RDONLY | O_CLOEXEC), output = output_open(), status;
+    enter_sandbox();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM); /* after the sandbox, whose change of credentials would clear it */
+    if (getppid() != atoi(job_value("parent")))
+        fail("interrupted");
+    if (job_value("daemon-argument"))
+        start_daemon(output);
+
+    pid_t program = start_child("argument", "environment", job_value("terminal") ? -1 : output);
+    double stall = atof(job_value("stall")), start = now(), moved = start;
+    for (uint64_t seen = 0; !has_ended(program, &status, 50);) {
+        if (progress(trace) != seen) {
+            seen = progress(trace);
+            moved = now();
+        }
+        if (stall > 0 && now() - moved > stall)
+            finish("stalled");
+        if (stall > 0 && now() - start > 60 * stall)
+            finish("overran");
+    }
+    char line[32];
+    snprintf(line, sizeof line, WIFEXITED(status) ? "exit %d" : "signal %d", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    finish(line);
+}

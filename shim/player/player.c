@@ -1,0 +1,241 @@
+/* The player looks up and calls what a script tells it to: the sweep, or a recording.
+ *
+ *     player SCRIPT [--hook-only] BLOCK...
+ *
+ * cuconform/scripts/script.py writes scripts, and describes the operations. */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "links.h"
+#include "witness_link.h"
+
+enum operation { END, STEP, OPEN, LOOKUP, PREFER, CALL, EACH };
+enum { ARENA, CHOSEN, CALLBACK }; /* the first variables */
+enum { OPTIONAL, REQUIRED, ONCE };
+enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
+static void *const ZEROES = (void *)0x3c0000000000; /* what made-up pointers and handles point to */
+static const uint64_t GUARD = 0xa5a5a5a5a5a5a5a5;
+
+typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
+struct lookup {
+    uint64_t variable, route, source, version, flags, with_status;
+};
+struct call {
+    uint64_t function, need, words, arena_size, patches, results, guards, arm_mode, arm_entry, arm_result, arm_size;
+};
+struct place {
+    uint64_t offset, variable, amount; /* amount: added to a patch; the size of a result */
+};
+
+uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
+struct cuconform_link *cuconform_link;
+static uint64_t *variables;
+static bool *is_set, hook_only;
+static const uint64_t *at;
+
+static const void *take(uint64_t bytes)
+{
+    const void *start = at;
+    at += padded(bytes) / 8;
+    return start;
+}
+
+static const char *take_text(void)
+{
+    return take(strlen((const char *)at) + 1);
+}
+
+static int callback(void)
+{
+    return 0;
+}
+
+static void *reserve(void *where, uint64_t size)
+{
+    void *memory = mmap(where, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void set(uint64_t variable, void *value)
+{
+    variables[variable] = (uintptr_t)value;
+    is_set[variable] = value != NULL;
+}
+
+static void *linked(enum route route, const char *name)
+{
+    unsigned offset = table_find(cuconform_link->table, name) * LINK_SIZE;
+    if (!cuconform_link->peek(cuconform_noplt + offset).target) /* a call to it would end the process */
+        return NULL;
+    char *link = (route == ROUTE_LAZY ? cuconform_lazy : route == ROUTE_NOW ? cuconform_now : cuconform_noplt) + offset;
+    cuconform_link->peek(link); /* makes a lazy binding happen */
+    return link;
+}
+
+static void *look_up(const struct lookup *lookup, const char *name)
+{
+    static char untouched;
+    void *address = &untouched;
+    int status = PREFILLED_STATUS;
+    if (lookup->route <= ROUTE_NOPLT)
+        return linked((enum route)lookup->route, name);
+    if (lookup->route == ROUTE_DEFAULT || lookup->route == ROUTE_NEXT)
+        return dlsym(lookup->route == ROUTE_NEXT ? RTLD_NEXT : RTLD_DEFAULT, name);
+    if (!is_set[lookup->source])
+        return NULL;
+    if (lookup->route == ROUTE_DLSYM)
+        return dlsym((void *)variables[lookup->source], name);
+    resolver_fn resolver = (resolver_fn)variables[lookup->source];
+    resolver(name, &address, (int)lookup->version, lookup->flags, lookup->with_status ? &status : NULL);
+    return address == &untouched ? NULL : address;
+}
+
+/* Never reused: an asynchronous call may still be working on an earlier one. */
+static char *new_arena(uint64_t size)
+{
+    static char *next, *end;
+    size = (size + 319) & ~(uint64_t)63;
+    if (size > (uint64_t)(end - next)) {
+        uint64_t chunk = size + (16 << 20);
+        if (!(next = reserve(NULL, chunk)))
+            abort();
+        end = next + chunk;
+    }
+    next += size;
+    return next - size;
+}
+
+/* Returns whether the rest of the block can still be played. */
+static bool make_call(void)
+{
+    const struct call *call = take(sizeof *call);
+    const struct place *patches = take(call->patches * sizeof *patches), *results = take(call->results * sizeof *results);
+    const struct place *guards = take(call->guards * sizeof *guards);
+    const void *outputs = take(call->arm_size);
+    const void *pristine = take(call->arena_size);
+    if (call->need == ONCE && is_set[results->variable])
+        return true;
+    char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
+    set(ARENA, arena);
+
+    bool ready = is_set[call->function];
+    for (const struct place *patch = patches; patch < patches + call->patches; patch++) {
+        uint64_t value = variables[patch->variable] + patch->amount;
+        memcpy(arena + patch->offset, &value, sizeof value);
+        ready &= is_set[patch->variable];
+    }
+    int result = -1;
+    if (ready) {
+        struct arm *arm = cuconform_link->arm;
+        arm->entry = (uint32_t)call->arm_entry;
+        arm->result = (int32_t)call->arm_result;
+        arm->size = (uint32_t)call->arm_size;
+        memcpy(arm->outputs, outputs, call->arm_size);
+        arm->mode = (uint32_t)call->arm_mode;
+        result = (int)invoke((void *)variables[call->function], (const uint64_t *)arena, call->words);
+        arm->mode = ARM_OFF;
+    }
+    for (const struct place *guard = guards; guard < guards + call->guards; guard++)
+        if (memcmp(arena + guard->offset, &GUARD, sizeof GUARD))
+            cuconform_link->mark(MARK_GUARD, "", (int64_t)guard->amount);
+    for (const struct place *place = results; place < results + call->results; place++) {
+        variables[place->variable] = 0;
+        memcpy(&variables[place->variable], arena + place->offset, place->amount);
+        is_set[place->variable] = !result;
+    }
+    if (result && call->need)
+        cuconform_link->mark(MARK_SKIP, "something that the call needs could not be made", 0);
+    return !call->need || !result;
+}
+
+/* Of several ways to one function, takes the first that leads to the hook, or else the first. */
+static void prefer_hook(void)
+{
+    uint64_t variable = *at++, count = *at++;
+    const uint64_t *candidates = take(count * 8);
+    for (uint64_t index = count; index-- > 0;)
+        if (is_set[candidates[index]] &&
+            (!is_set[variable] || cuconform_link->peek((void *)variables[candidates[index]]).owner == OWNER_HOOK))
+            set(variable, (void *)variables[candidates[index]]);
+}
+
+static void play(void);
+
+/* Plays the rest of the block once for each function that the variables lead to. */
+static void play_each(void)
+{
+    uint64_t count = *at++, targets[MAX_TARGETS], distinct = 0;
+    const uint64_t *candidates = take(count * 8), *body = at;
+    for (uint64_t index = 0; index < count && distinct < MAX_TARGETS; index++) {
+        if (!is_set[candidates[index]])
+            continue;
+        struct peeked peeked = cuconform_link->peek((void *)variables[candidates[index]]);
+        uint64_t seen = 0;
+        while (seen < distinct && targets[seen] != peeked.target)
+            seen++;
+        if (seen < distinct || (hook_only && peeked.owner != OWNER_HOOK))
+            continue;
+        targets[distinct++] = peeked.target;
+        set(CHOSEN, (void *)variables[candidates[index]]);
+        at = body;
+        play();
+    }
+}
+
+static void play(void)
+{
+    for (;;) {
+        enum operation operation = (enum operation)*at++;
+        if (operation == STEP) {
+            cuconform_link->mark(MARK_STEP, take_text(), 0);
+        } else if (operation == OPEN) {
+            const uint64_t *open = take(16);
+            set(open[0], dlopen(take_text(), (int)open[1]));
+            if (!is_set[open[0]])
+                fprintf(stderr, "%s\n", dlerror());
+        } else if (operation == PREFER) {
+            prefer_hook();
+        } else if (operation == LOOKUP) {
+            const struct lookup *lookup = take(sizeof *lookup);
+            set(lookup->variable, look_up(lookup, take_text()));
+        } else if (operation != CALL || !make_call()) {
+            if (operation == EACH)
+                play_each();
+            return;
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct stat status;
+    int fd = argc > 1 ? open(argv[1], O_RDONLY) : -1;
+    if (fd < 0 || fstat(fd, &status) || !cuconform_link) {
+        fprintf(stderr, "the player needs a script, and the witness\n");
+        return 2;
+    }
+    /* The number of variables, the number of blocks, then where each block starts. */
+    const uint64_t *script = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    variables = calloc(script[0], sizeof *variables);
+    is_set = calloc(script[0], sizeof *is_set);
+    set(CALLBACK, (void *)callback);
+    if (!reserve(ZEROES, (uint64_t)8 << 30))
+        reserve(ZEROES, 16 << 20);
+    for (int index = 2; index < argc; index++) {
+        if (!strcmp(argv[index], "--hook-only")) {
+            hook_only = true;
+        } else {
+            at = script + script[2 + strtoull(argv[index], NULL, 10)];
+            play();
+        }
+    }
+    cuconform_link->mark(MARK_END, "", 0);
+    return 0;
+}

@@ -1,0 +1,136 @@
+/* Running a program's steps, and writing what it finds into the trace. */
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "probe.h"
+#include "witness_link.h"
+
+struct cuconform_link *cuconform_link;
+static char **arguments;
+static __thread jmp_buf *step_end;
+static _Atomic int failures;
+
+static void mark(enum mark kind, const char *text, int64_t value)
+{
+    static const char *const names[] = {"step", "end", "value", "expect", "skip", "fact"};
+    if (cuconform_link)
+        cuconform_link->mark(kind, text, value);
+    else
+        printf("%-6s %s: %lld\n", names[kind], text, (long long)value);
+}
+
+static void __attribute__((noreturn)) end_step(void)
+{
+    if (step_end)
+        longjmp(*step_end, 1);
+    pthread_exit(NULL);
+}
+
+void probe_begin(const char *step)
+{
+    mark(MARK_STEP, step, 0);
+}
+
+void probe_end(void)
+{
+    mark(MARK_END, "", 0);
+}
+
+void probe_note(int holds, const char *what)
+{
+    if (!holds || !cuconform_link)
+        mark(MARK_EXPECT, what, holds);
+    failures += !holds;
+}
+
+void probe_expect(int holds, const char *what)
+{
+    probe_note(holds, what);
+    if (!holds)
+        end_step();
+}
+
+void probe_observe(const char *what, int64_t value)
+{
+    mark(MARK_VALUE, what, value);
+}
+
+void probe_fact(const char *what, int64_t value)
+{
+    mark(MARK_FACT, what, value);
+}
+
+void probe_skip(const char *why)
+{
+    mark(MARK_SKIP, why, 0);
+    end_step();
+}
+
+const char *probe_option(const char *name)
+{
+    size_t length = strlen(name);
+    for (char **argument = arguments; argument && *argument; argument++)
+        if (!strncmp(*argument, "--", 2) && !strncmp(*argument + 2, name, length) && (*argument)[2 + length] == '=')
+            return *argument + 3 + length;
+    return "";
+}
+
+int probe_on_gpu(void)
+{
+    return !cuconform_link || !(cuconform_link->options & OPTION_STANDIN);
+}
+
+void probe_inject(const char *entry, int error)
+{
+    if (!cuconform_link)
+        probe_skip("errors are injected by the witness");
+    struct arm *arm = cuconform_link->arm;
+    arm->entry = table_find(cuconform_link->table, entry);
+    arm->result = error;
+    arm->size = 0;
+    arm->mode = error ? ARM_ALWAYS : ARM_OFF;
+}
+
+uint64_t probe_free_memory(void)
+{
+    if (!cuconform_link)
+        probe_skip("free memory is measured by the witness");
+    return cuconform_link->free_memory();
+}
+
+static void run(const struct probe_step *step)
+{
+    jmp_buf end;
+    probe_begin(step->name);
+    step_end = &end;
+    if (!setjmp(end))
+        step->run();
+    step_end = NULL;
+    if (cuconform_link)
+        cuconform_link->arm->mode = ARM_OFF;
+}
+
+int probe_main(int argc, char **argv, const struct probe_step *steps)
+{
+    int named = 0;
+    arguments = argv + 1;
+    for (int index = 1; index < argc; index++) {
+        if (!strncmp(argv[index], "--", 2))
+            continue;
+        const struct probe_step *step = steps;
+        while (step->name && strcmp(step->name, argv[index]))
+            step++;
+        if (!step->name) {
+            fprintf(stderr, "%s has no step %s\n", argv[0], argv[index]);
+            return 2;
+        }
+        run(step);
+        named++;
+    }
+    for (; !named && steps->name; steps++)
+        run(steps);
+    probe_end();
+    return failures && !cuconform_link;
+}

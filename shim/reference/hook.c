@@ -1,0 +1,144 @@
+/* The three ways by which a program comes to the wrappers: linking, dlsym and the driver's resolvers.
+ *
+ * The rule throughout is to let the loader or the driver answer first, and then to exchange the address if it
+ * is one that we wrap. Versions, stream flags, status codes and absent names are then right on every driver. */
+#include <dlfcn.h>
+#include <string.h>
+
+#include "hook.h"
+
+dlsym_fn hook_next_dlsym(void)
+{
+    static _Atomic dlsym_fn next;
+    if (!next)
+        next = (dlsym_fn)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    return next;
+}
+
+/* The driver is opened on first use, never at start-up: most processes have no use for it. */
+static int find_driver(int flags)
+{
+    static _Atomic int found;
+    void *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | flags);
+    if (driver) {
+        for (unsigned index = 0; index < hook_entry_count; index++)
+            hook_entries[index].real = hook_next_dlsym()(driver, hook_entries[index].name);
+        dlerror(); /* a function that this driver lacks is no error of the program's */
+        found = 1;
+    }
+    return found;
+}
+
+void *hook_find(struct hook_entry *entry)
+{
+    return entry && find_driver(0) ? entry->real : NULL;
+}
+
+struct hook_entry *hook_named(const char *name)
+{
+    for (unsigned low = 0, high = hook_entry_count; low < high;) {
+        unsigned middle = (low + high) / 2;
+        int order = strcmp(name, hook_entries[middle].name);
+        if (!order)
+            return &hook_entries[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+__attribute__((weak)) void *hook_swap(void *address)
+{
+    for (unsigned index = 0; address && index < hook_entry_count; index++)
+        if (hook_entries[index].real == address)
+            return hook_entries[index].wrapper;
+    return address;
+}
+
+HOOK_EXPORT CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags)
+{
+    if (!REAL(cuGetProcAddress))
+        return CUDA_ERROR_NOT_FOUND;
+    CUresult result = REAL(cuGetProcAddress)(name, function, version, flags);
+    if (result == CUDA_SUCCESS)
+        *function = hook_swap(*function);
+    return result;
+}
+
+HOOK_EXPORT CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
+                                         CUdriverProcAddressQueryResult *status)
+{
+    if (!REAL(cuGetProcAddress_v2))
+        return CUDA_ERROR_NOT_FOUND;
+    CUresult result = REAL(cuGetProcAddress_v2)(name, function, version, flags, status);
+    if (result == CUDA_SUCCESS)
+        *function = hook_swap(*function);
+    return result;
+}
+
+static void *swapping_dlsym(void *handle, const char *name)
+{
+    find_driver(RTLD_NOLOAD);
+    return hook_swap(hook_next_dlsym()(handle, name));
+}
+
+static void *wrapper_dlsym(void *handle, const char *name)
+{
+    (void)handle;
+    return hook_named(name)->wrapper;
+}
+
+/* Fails as the loader would have without our export, with its message in dlerror. */
+static void *absent_dlsym(void *handle, const char *name)
+{
+    (void)handle;
+    void *volatile next = hook_next_dlsym()(RTLD_NEXT, name); /* volatile: we must be the caller here */
+    return next;
+}
+
+/* A library that defines a driver function itself is another hook, asking for what comes after it. */
+static int defines(void *caller, const char *name)
+{
+    Dl_info asker, definer;
+    void *library = dladdr(caller, &asker) ? dlopen(asker.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return 0;
+    void *own = hook_next_dlsym()(library, name);
+    dlclose(library);
+    return own && dladdr(own, &definer) && definer.dli_fbase == asker.dli_fbase;
+}
+
+__attribute__((weak)) dlsym_fn hook_route_dlsym(void *handle, const char *name, void *caller)
+{
+    struct hook_entry *entry = hook_named(name);
+    if (!entry)
+        return hook_next_dlsym();
+    if (handle != RTLD_NEXT && handle != RTLD_DEFAULT)
+        return swapping_dlsym;
+    if (!find_driver(RTLD_NOLOAD) || !entry->real)
+        return absent_dlsym;
+    return handle == RTLD_DEFAULT || defines(caller, name) ? hook_next_dlsym() : wrapper_dlsym;
+}
+
+/* RTLD_NEXT and RTLD_DEFAULT depend on who calls dlsym, so it has to be reached by a jump. C cannot promise one. */
+__asm__(".pushsection .text\n"
+        ".weak dlsym\n"
+        ".type dlsym, @function\n"
+        "dlsym:\n"
+        "    .cfi_startproc\n"
+        "    mov (%rsp), %rdx\n"
+        "    push %rdi\n"
+        "    push %rsi\n"
+        "    push %rdx\n"
+        "    .cfi_adjust_cfa_offset 24\n"
+        "    call hook_route_dlsym@PLT\n"
+        "    pop %rdx\n"
+        "    pop %rsi\n"
+        "    pop %rdi\n"
+        "    .cfi_adjust_cfa_offset -24\n"
+        "    jmp *%rax\n"
+        "    .cfi_endproc\n"
+        ".size dlsym, . - dlsym\n"
+        ".popsection");

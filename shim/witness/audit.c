@@ -1,0 +1,144 @@
+/* The loader's callbacks: they put the witness wherever the driver is asked for, and tell the sides apart. */
+#include <stdlib.h>
+
+#include "witness.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+static struct cuconform_link services;
+static enum side own_side;  /* a remoting hook's server is the hook's, all of it */
+static enum side next_side; /* of the object that the loader is searching for; it loads one at a time */
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_library(const char *path, const char *stem)
+{
+    const char *name = base_name(path);
+    size_t length = strlen(stem);
+    return !strncmp(name, stem, length) && (!name[length] || name[length] == '.');
+}
+
+static bool is_hook(const char *path)
+{
+    for (const char *hook = trace_path(PATH_HOOKS); *hook; hook += strlen(hook) + 1)
+        if (!strcmp(hook, path))
+            return true;
+    return false;
+}
+
+static uint64_t free_memory(void)
+{
+    int (*get_info)(size_t *, size_t *) = (int (*)(size_t *, size_t *))function_named("cuMemGetInfo_v2");
+    size_t available = 0, total;
+    return get_info && !get_info(&available, &total) ? available : 0;
+}
+
+EXPORT unsigned la_version(unsigned version)
+{
+    if (!trace_open())
+        return 0;
+    next_side = own_side = getenv("CUCONFORM_SERVER") ? SIDE_HOOK : SIDE_PROGRAM;
+    services = (struct cuconform_link){trace->options, table, &trace->arm, trace_mark, call_peek, free_memory};
+    return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+{
+    if (flag != LA_SER_ORIG)
+        return (char *)name;
+    const struct object *asker = (const struct object *)*cookie;
+    enum side side = object_is_ours(asker) ? asker->side : own_side;
+    const char *replacement = trace_path(PATH_REPLACEMENT);
+    next_side = side == SIDE_WITNESS ? SIDE_BEHIND : side;
+    if (is_hook(name)) {
+        next_side = SIDE_HOOK;
+    } else if (!strcmp(name, "libcuconform_behind_cuda.so")) {
+        name = trace_path(PATH_DRIVER_BEHIND);
+    } else if (!strcmp(name, "libcuconform_behind_nvml.so")) {
+        name = trace_path(PATH_NVML_BEHIND);
+    } else if (is_library(name, "libcuda.so")) {
+        next_side = *replacement && side == SIDE_PROGRAM ? SIDE_HOOK : SIDE_WITNESS;
+        name = next_side == SIDE_HOOK ? replacement : trace_path(PATH_DRIVER);
+    } else if (is_library(name, "libnvidia-ml.so") && *trace_path(PATH_NVML)) {
+        name = trace_path(PATH_NVML);
+    } else if (is_library(name, "libcudart.so")) {
+        next_side = own_side;
+        name = *trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name;
+    }
+    return (char *)name;
+}
+
+static enum side side_of(struct object *object)
+{
+    const char *path = object->map->l_name;
+    enum side side = next_side;
+    for (enum library library = DRIVER; library <= NVML && *path; library++) {
+        if (!strcmp(path, trace_path(library == DRIVER ? PATH_DRIVER_BEHIND : PATH_NVML_BEHIND))) {
+            exports_behind(object, library);
+            side = SIDE_BEHIND;
+        }
+    }
+    static const char *const telltales[] = {[DRIVER] = "cuInit", [NVML] = "nvmlInit_v2", [RUNTIME] = "cudaMalloc"};
+    for (enum library library = DRIVER; library <= RUNTIME; library++)
+        if (object_symbol(object, telltales[library]) && exports_adopt(object, library))
+            return SIDE_WITNESS;
+    if (side == SIDE_HOOK && !is_hook(path) && object_symbol(object, "cudbgApiClientPid"))
+        return SIDE_OTHER_DRIVER;
+    return side;
+}
+
+EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+    (void)namespace;
+    struct object *object = object_add(map);
+    *cookie = (uintptr_t)object;
+    if (!object)
+        return 0;
+    object->side = side_of(object);
+    next_side = own_side;
+    size_t length = strlen(map->l_name);
+    struct record *record = trace_append(RECORD_OBJECT, object->side, NO_ENTRY, sizeof *record + length + 1);
+    if (record)
+        memcpy(record + 1, map->l_name, length);
+    object->record = reference(record);
+    struct cuconform_link **link = object_symbol(object, "cuconform_link");
+    if (link)
+        *link = &services;
+    got_defer(object);
+    return LA_FLG_BINDTO | (object->side <= SIDE_HOOK ? LA_FLG_BINDFROM : 0);
+}
+
+EXPORT unsigned la_objclose(uintptr_t *cookie)
+{
+    struct object *object = (struct object *)*cookie;
+    /* The witness and what is behind it are never unloaded, and are still called after their turn at exit. */
+    if (object_is_ours(object) && object->side <= SIDE_HOOK)
+        object->map = NULL;
+    return 0;
+}
+
+EXPORT void la_preinit(uintptr_t *cookie)
+{
+    (void)cookie;
+    got_scan_deferred();
+}
+
+EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,
+                              unsigned *flags, const char *name)
+{
+    (void)index, (void)to;
+    struct object *caller = (struct object *)*from;
+    bool is_dlsym = *flags & LA_SYMB_DLSYM, at_load = *flags & LA_SYMB_NOPLTENTER;
+    *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
+    if (!object_is_ours(caller) || !symbol->st_value)
+        return symbol->st_value;
+    if (caller->side == SIDE_HOOK)
+        return lookup_from_hook(caller, name, symbol->st_value);
+    if (caller->side != SIDE_PROGRAM || is_dlsym) /* the wrapper of dlsym sees more than the loader does */
+        return symbol->st_value;
+    return lookup_linked(caller, at_load ? ROUTE_NOW : ROUTE_LAZY, name, symbol->st_value);
+}

@@ -1,0 +1,182 @@
+/* Copying the memory behind a call's arguments into the trace. A hook may pass any pointer, so a bad one is
+ * written down as unreadable and never followed. */
+#include <errno.h>
+#include <sys/uio.h>
+
+#include "witness.h"
+
+enum { KEPT_BYTES = 4096, HASHED_BYTES = 64 << 10, KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10, NEAR = 16 << 10 };
+
+static bool move(void *to, const void *from, uint64_t size, bool writing)
+{
+    /* What lies just above this frame is the callers' stack, which needs no system call to be safe. */
+    uintptr_t above_us = (uintptr_t)(writing ? to : from) - (uintptr_t)__builtin_frame_address(0);
+    if (!(trace->options & OPTION_PAYLOAD) && (above_us > NEAR || size > NEAR - above_us)) {
+        struct iovec source = {(void *)from, size}, destination = {to, size};
+        ssize_t moved = writing ? process_vm_writev(process_id(), &source, 1, &destination, 1, 0)
+                                : process_vm_readv(process_id(), &destination, 1, &source, 1, 0);
+        if (moved >= 0 || errno == EFAULT)
+            return moved == (ssize_t)size;
+    }
+    if (!to || !from)
+        return false;
+    if (size == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, size);
+    return true;
+}
+
+bool read_memory(void *to, const void *from, uint64_t size)
+{
+    return move(to, from, size, false);
+}
+
+bool write_memory(void *to, const void *from, uint64_t size)
+{
+    return move(to, from, size, true);
+}
+
+static uint64_t text_length(const char *text)
+{
+    char chunk[256];
+    for (uint64_t length = 0; length < MAX_TEXT;) {
+        uint64_t size = sizeof chunk - (uintptr_t)(text + length) % sizeof chunk; /* never past a page */
+        if (!read_memory(chunk, text + length, size))
+            return length + 1;
+        const char *end = memchr(chunk, 0, size);
+        if (end)
+            return length + (uint64_t)(end - chunk) + 1;
+        length += size;
+    }
+    return MAX_TEXT;
+}
+
+static bool is_digested(const struct piece *piece)
+{
+    bool is_small = piece->role == ROLE_TEXT || piece->role == ROLE_ARGUMENTS || piece->role == ROLE_EXTRA;
+    return piece->length > (trace->options & OPTION_PAYLOAD ? KEPT_PAYLOAD : is_small ? 2 * MAX_TEXT : KEPT_BYTES);
+}
+
+static uint64_t stored_size(const struct piece *piece)
+{
+    return is_digested(piece) ? 16 : piece->length;
+}
+
+void capture_add(struct capture *plan, struct piece piece)
+{
+    uint64_t size = sizeof(struct blob) + padded(stored_size(&piece));
+    if (piece.role != ROLE_OUT && plan->inputs < MAX_PIECES) {
+        plan->input[plan->inputs++] = piece;
+        plan->input_size += size;
+    }
+    if ((piece.role == ROLE_OUT || piece.role == ROLE_INOUT) && plan->outputs < MAX_PIECES) {
+        plan->output[plan->outputs++] = piece;
+        plan->output_size += size;
+    }
+}
+
+static uint64_t count_of(const struct pointee *pointee, const uint64_t *words)
+{
+    if (pointee->count_word == NO_WORD)
+        return 1;
+    uint64_t count = 0;
+    if (pointee->count_is_pointer)
+        read_memory(&count, (const void *)words[pointee->count_word], pointee->count_size);
+    else
+        memcpy(&count, &words[pointee->count_word], pointee->count_size);
+    return count >> 48 ? (uint64_t)1 << 48 : count;
+}
+
+/* `extra` is a list of keys and values: 1 for the buffer of parameters, 2 for a pointer to its size. */
+static void find_extra(struct piece *piece)
+{
+    const uint64_t *list = piece->address;
+    uint64_t key, value;
+    piece->length = 0;
+    for (unsigned at = 0; at < 8 && read_memory(&key, list + at, 8) && key; at += 2) {
+        if (!read_memory(&value, list + at + 1, 8))
+            break;
+        if (key == 1)
+            piece->address = (const void *)value;
+        else if (key == 2)
+            read_memory(&piece->length, (const void *)value, 8);
+    }
+}
+
+void capture_plan(struct capture *plan, const struct entry *entry, const uint64_t *words, bool below)
+{
+    plan->inputs = plan->outputs = 0;
+    plan->input_size = plan->output_size = 0;
+    bool payload = trace->options & OPTION_PAYLOAD;
+    if (payload && below) /* a recording is made with no hook, so one side says it all */
+        return;
+    const struct pointee *pointee = (const struct pointee *)table_at(table, table->pointees) + entry->first_pointee;
+    for (unsigned left = entry->pointees; left; left--, pointee++) {
+        struct piece piece = {pointee->word, PART_POINTEE, pointee->role, (const void *)words[pointee->word], 0, NULL};
+        if (!piece.address || (trace->options & OPTION_SHALLOW && piece.role != ROLE_TEXT))
+            continue;
+        if (piece.role <= ROLE_INOUT) {
+            piece.length = pointee->element * count_of(pointee, words);
+        } else if (piece.role == ROLE_TEXT) {
+            piece.length = text_length(piece.address);
+        } else if (piece.role == ROLE_IMAGE) {
+            piece.length = payload ? image_size(&piece.address) : 16;
+        } else if (piece.role == ROLE_EXTRA) {
+            find_extra(&piece);
+        } else {
+            piece.parameters = parameters_of(words[pointee->count_word], payload);
+            if (!piece.parameters)
+                continue;
+            piece.length = sizeof *piece.parameters + 4 * piece.parameters->count + piece.parameters->size;
+        }
+        capture_add(plan, piece);
+    }
+    if (payload)
+        payload_plan(plan, entry, words);
+}
+
+static bool store_digest(uint64_t *to, const struct piece *piece)
+{
+    uint64_t chunk[512], length = piece->length < HASHED_BYTES ? piece->length : HASHED_BYTES, hash = 0;
+    to[0] = piece->length;
+    for (uint64_t at = 0; at < length; at += sizeof chunk) {
+        uint64_t size = length - at < sizeof chunk ? length - at : sizeof chunk;
+        chunk[(size - 1) / 8] = 0;
+        if (!read_memory(chunk, (const char *)piece->address + at, size))
+            return false;
+        for (unsigned word = 0; word < padded(size) / 8; word++)
+            hash = ((hash << 27 | hash >> 37) ^ chunk[word]) * 0x9e3779b97f4a7c15;
+    }
+    to[1] = hash;
+    return true;
+}
+
+/* The layout, then the parameters as the kernel will find them. */
+static bool store_arguments(char *to, const struct piece *piece)
+{
+    const struct parameters *parameters = piece->parameters;
+    uint64_t head = piece->length - parameters->size;
+    memcpy(to, parameters, head);
+    for (unsigned index = 0; index < parameters->count; index++) {
+        const void *argument;
+        if (!read_memory(&argument, (const void *const *)piece->address + index, sizeof argument) ||
+            !read_memory(to + head + parameters->each[index].offset, argument, parameters->each[index].size))
+            return false;
+    }
+    return true;
+}
+
+void capture_store(char *to, const struct piece *piece, unsigned count)
+{
+    for (; count; count--, piece++) {
+        struct blob *blob = (struct blob *)to;
+        bool digested = is_digested(piece);
+        bool read = digested            ? store_digest((uint64_t *)(blob + 1), piece)
+                    : piece->parameters ? store_arguments((char *)(blob + 1), piece)
+                                        : read_memory(blob + 1, piece->address, piece->length);
+        enum blob_state state = !read ? BLOB_UNREADABLE : digested ? BLOB_DIGEST : BLOB_BYTES;
+        *blob = (struct blob){piece->word, piece->part, state, 0, (uint32_t)stored_size(piece)};
+        to += sizeof *blob + padded(blob->size);
+    }
+}

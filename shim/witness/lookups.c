@@ -1,0 +1,160 @@
+/* The witness above, for lookups: which address the program is given for a name, by each route. */
+#include <dlfcn.h>
+
+#include "witness.h"
+
+enum { MAX_NAME = 256 };
+
+bool lookup_is_wanted(const char *name)
+{
+    if (name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z')
+        return true;
+    bool likely = !strncmp(name, "cuda", 4) || !strncmp(name, "__cuda", 6) || !strncmp(name, "nvml", 4);
+    return likely && table_find(table, name) != NO_ENTRY;
+}
+
+struct lookup_record *lookup_begin(enum route route, unsigned entry, const char *name, struct object *caller)
+{
+    static THREAD_LOCAL uint64_t spare[(sizeof(struct lookup_record) + 7) / 8];
+    size_t length = strnlen(name, MAX_NAME);
+    struct lookup_record *lookup = trace_append(RECORD_LOOKUP, route, entry, sizeof *lookup + length + 1);
+    if (!lookup) { /* the trace is full and says so; the program goes on unwitnessed */
+        lookup = (struct lookup_record *)spare;
+        lookup->head.entry = NO_ENTRY;
+        return lookup;
+    }
+    memcpy(lookup->name, name, length);
+    lookup->caller = caller ? caller->record : 0;
+    lookup->given = NO_ENTRY;
+    return lookup;
+}
+
+static enum owner owner_of(struct lookup_record *lookup, uintptr_t target)
+{
+    if (!target)
+        return OWNER_NOBODY;
+    if ((lookup->given = (uint16_t)exports_entry(target)) != NO_ENTRY)
+        return OWNER_DRIVER;
+    struct object *object = object_at(target);
+    if (object && (object->side == SIDE_BEHIND || object->side == SIDE_OTHER_DRIVER))
+        return OWNER_UNSEEN;
+    unsigned entry = lookup->head.entry;
+    if (object && object->side == SIDE_PROGRAM && entry != NO_ENTRY) {
+        lookup->given = (uint16_t)entry; /* the real runtime, or a library's own function of this name */
+        return OWNER_DRIVER;
+    }
+    return OWNER_HOOK;
+}
+
+/* Completes the record, and returns the address that the program is to have. */
+static uintptr_t lookup_end(struct lookup_record *lookup, struct object *caller, uintptr_t target)
+{
+    struct binding *wrapped = binding_at(target);
+    if (wrapped)
+        target = wrapped->target;
+    lookup->target = target;
+    lookup->owner = owner_of(lookup, target);
+    if (!target || lookup->head.entry == NO_ENTRY)
+        return target;
+    return binding_thunk(
+        (struct binding){target, lookup, caller, lookup->via, lookup->head.entry, lookup->head.flags, BINDING_ABOVE});
+}
+
+uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target)
+{
+    if (!strcmp(name, "dlsym"))
+        return target ? binding_thunk((struct binding){.target = target, .caller = caller, .kind = BINDING_DLSYM}) : 0;
+    unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;
+    if (entry == NO_ENTRY)
+        return target;
+    /* Libraries have functions of their own under the driver's names, and the runtime calls itself. */
+    struct object *definer = object_at(target);
+    if (definer && definer->side == SIDE_PROGRAM && (definer == caller || table_entry(table, entry)->library != RUNTIME))
+        return target;
+    return lookup_end(lookup_begin(route, entry, name, caller), caller, target);
+}
+
+/* The real runtime has no generated twin, so a hook that wraps it is seen from below by wrapping its bindings. */
+uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t target)
+{
+    unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;
+    if (entry == NO_ENTRY || table_entry(table, entry)->library != RUNTIME)
+        return target;
+    struct object *definer = object_at(target);
+    if (!definer || definer->side != SIDE_PROGRAM)
+        return target;
+    return binding_thunk((struct binding){target, NULL, hook, 0, (uint16_t)entry, ROUTE_BELOW, BINDING_BELOW});
+}
+
+uintptr_t lookup_dlsym(struct binding *binding, void *handle, const char *name, uintptr_t return_address)
+{
+    enum route route = handle == RTLD_DEFAULT ? ROUTE_DEFAULT : handle == RTLD_NEXT ? ROUTE_NEXT : ROUTE_DLSYM;
+    struct lookup_record *lookup = lookup_begin(route, table_find(table, name), name, binding->caller);
+    const unsigned char *ret = (const unsigned char *)return_address;
+    while (*ret != 0xc3)
+        ret++;
+    return lookup_end(lookup, binding->caller, invoke_as((uintptr_t)ret, binding->target, handle, name));
+}
+
+uint64_t lookup_resolver(struct binding *binding, uint64_t *words)
+{
+    const char *name = (const char *)words[0];
+    uintptr_t *pointer = (uintptr_t *)words[1];
+    bool v2 = table_entry(table, binding->entry)->special == RESOLVER_V2;
+    int32_t *status = v2 ? (int32_t *)words[4] : NULL;
+    if (!name || !pointer)
+        return invoke((void *)binding->target, words, 5);
+
+    struct answer truth = table_resolve(table, v2, name, (uint32_t)words[2], words[3]);
+    unsigned entry = truth.pointer >= 0 ? (unsigned)truth.pointer : NO_ENTRY;
+    struct lookup_record *lookup = lookup_begin(ROUTE_RESOLVER, entry, name, binding->caller);
+    lookup->via = reference(binding->lookup);
+    lookup->version = (int32_t)words[2];
+    lookup->flags = words[3];
+    lookup->has_status = status != NULL;
+    lookup->status_before = status ? *status : 0;
+
+    uintptr_t before = *pointer;
+    uint64_t result = invoke((void *)binding->target, words, 5);
+    lookup->code = (int32_t)result;
+    lookup->status_after = status ? *status : 0;
+    if (*pointer == before)
+        lookup->owner = before ? OWNER_UNTOUCHED : OWNER_STILL_NULL;
+    else
+        *pointer = lookup_end(lookup, binding->caller, *pointer);
+    return result;
+}
+
+/* What the stand-in gives where the real resolver has a function that it does not export. */
+static int unexported(void)
+{
+    return 801;
+}
+
+/* The resolver as the hook finds it: it gives the generated library's addresses, as dlsym does. */
+uint64_t resolver_below(unsigned entry, uint64_t *words)
+{
+    const char *name = (const char *)words[0];
+    void **pointer = (void **)words[1];
+    bool v2 = table_entry(table, entry)->special == RESOLVER_V2;
+    if (!(trace->options & OPTION_STANDIN)) {
+        uint64_t result = invoke(function_behind(entry), words, 5);
+        if (!(int32_t)result && pointer && *pointer) {
+            struct answer truth = table_resolve(table, v2, name, (uint32_t)words[2], words[3]);
+            if (truth.pointer >= 0 && *pointer == function_behind(truth.pointer))
+                *pointer = exports_address(truth.pointer);
+        }
+        return result;
+    }
+    struct answer answer = table_resolve(table, v2, name, (uint32_t)words[2], words[3]);
+    if (!pointer)
+        return 1;
+    if (answer.pointer == POINTER_UNEXPORTED)
+        *pointer = (void *)unexported;
+    else if (answer.pointer != POINTER_UNTOUCHED)
+        *pointer = answer.pointer == POINTER_NULL ? NULL : exports_address(answer.pointer);
+    /* A hook that calls this resolver with four arguments leaves rubbish in the fifth, as on a real driver. */
+    if (v2 && words[4] && answer.status != STATUS_UNTOUCHED)
+        *(int32_t *)words[4] = answer.status;
+    return (uint32_t)answer.code;
+}

@@ -1,0 +1,106 @@
+/* The loaded objects: where each lies, and what it defines. */
+#include <sys/auxv.h>
+
+#include "witness.h"
+
+enum { MAX_OBJECTS = 65536 };
+static struct object objects[MAX_OBJECTS];
+static _Atomic unsigned object_count;
+
+static void measure(struct object *object)
+{
+    struct link_map *map = object->map;
+    const Elf64_Phdr *segments;
+    size_t count;
+    if (!map->l_prev) {
+        segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
+        count = getauxval(AT_PHNUM);
+    } else {
+        const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr; /* unless it was prelinked */
+        char magic[SELFMAG];
+        if (!read_memory(magic, header, SELFMAG) || memcmp(magic, ELFMAG, SELFMAG))
+            return;
+        segments = (const Elf64_Phdr *)((const char *)header + header->e_phoff);
+        count = header->e_phnum;
+    }
+    for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
+        uintptr_t start = map->l_addr + segment->p_vaddr, end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD) {
+            object->start = object->start ? object->start : start;
+            object->end = end;
+            if (segment->p_flags & PF_X) {
+                object->code_start = start;
+                object->code_end = end;
+            }
+        } else if (segment->p_type == PT_GNU_RELRO) {
+            object->relro_start = start & ~(uintptr_t)4095;
+            object->relro_end = end & ~(uintptr_t)4095;
+        }
+    }
+}
+
+/* The loader serialises calls to this. */
+struct object *object_add(struct link_map *map)
+{
+    if (object_count == MAX_OBJECTS) {
+        trace->problems |= PROBLEM_BINDINGS;
+        return NULL;
+    }
+    struct object *object = &objects[object_count];
+    object->map = map;
+    measure(object);
+    object_count++;
+    return object;
+}
+
+/* The loader also hands over cookies that this module never set. */
+bool object_is_ours(const void *cookie)
+{
+    return (uintptr_t)cookie - (uintptr_t)objects < sizeof objects;
+}
+
+struct object *object_at(uintptr_t address)
+{
+    for (struct object *object = objects; object < objects + object_count; object++)
+        if (address >= object->start && address < object->end && object->map)
+            return object;
+    return NULL;
+}
+
+uintptr_t object_dynamic(const struct object *object, int64_t tag)
+{
+    bool is_address = tag == DT_SYMTAB || tag == DT_STRTAB || tag == DT_GNU_HASH || tag == DT_HASH ||
+                      tag == DT_RELA || tag == DT_JMPREL;
+    uintptr_t base = object->map->l_addr;
+    for (const Elf64_Dyn *item = object->map->l_ld; item && item->d_tag != DT_NULL; item++)
+        if (item->d_tag == tag) /* the loader adds the base in place, unless the section is read-only */
+            return is_address && item->d_un.d_ptr < base ? base + item->d_un.d_ptr : item->d_un.d_ptr;
+    return 0;
+}
+
+/* dlsym for one object alone. The real one may be the hook's. */
+void *object_symbol(const struct object *object, const char *name)
+{
+    const Elf64_Sym *symbols = (const Elf64_Sym *)object_dynamic(object, DT_SYMTAB);
+    const char *strings = (const char *)object_dynamic(object, DT_STRTAB);
+    const uint32_t *gnu = (const uint32_t *)object_dynamic(object, DT_GNU_HASH);
+    const uint32_t *plain = (const uint32_t *)object_dynamic(object, DT_HASH), *chain = NULL;
+    uint32_t index = 1, end = plain ? plain[1] : 0;
+    if (gnu && gnu[0]) {
+        uint32_t hash = 5381;
+        for (const char *letter = name; *letter; letter++)
+            hash = hash * 33 + (unsigned char)*letter;
+        const uint32_t *buckets = gnu + 4 + 2 * gnu[2];
+        chain = buckets + gnu[0] - gnu[1];
+        index = buckets[hash % gnu[0]];
+        end = index ? UINT32_MAX : 0;
+    }
+    for (; index < end; index++) {
+        const Elf64_Sym *symbol = &symbols[index];
+        if (symbol->st_shndx != SHN_UNDEF && !strcmp(strings + symbol->st_name, name))
+            return (void *)(object->map->l_addr + symbol->st_value);
+        if (chain && chain[index] & 1)
+            break;
+    }
+    return NULL;
+}

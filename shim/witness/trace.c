@@ -1,0 +1,112 @@
+/* Mapping the trace and the table, and appending records. No descriptor is kept: a hook may close them all. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "witness.h"
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+enum { PAGE = 4096, LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20 };
+
+struct trace_header *trace;
+const struct table *table;
+
+/* The kernel zeroes this page in a forked child, which is how the child is noticed without a system call. */
+static struct process {
+    _Atomic uint32_t pid;
+    _Atomic uint64_t backed;
+} *process;
+static bool wiped_on_fork;
+static THREAD_LOCAL uint32_t thread_pid, thread_tid;
+
+static void *map_file(const char *path, bool writable)
+{
+    struct stat status;
+    int fd = path ? open(path, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return NULL;
+    void *memory = MAP_FAILED;
+    if (!fstat(fd, &status))
+        memory = mmap(NULL, status.st_size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
+    close(fd);
+    if (memory != MAP_FAILED && writable)
+        madvise(memory, status.st_size, MADV_RANDOM); /* reading ahead would fill pages that nobody uses */
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+bool trace_open(void)
+{
+    trace = map_file(getenv("CUCONFORM_TRACE"), true);
+    table = trace ? map_file(trace_path(PATH_TABLE), false) : NULL;
+    process = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    wiped_on_fork = process != MAP_FAILED && !madvise(process, PAGE, MADV_WIPEONFORK);
+    return table && process != MAP_FAILED;
+}
+
+const char *trace_path(unsigned index)
+{
+    const char *path = trace->paths;
+    while (index--)
+        path += strlen(path) + 1;
+    return path;
+}
+
+uint32_t process_id(void)
+{
+    uint32_t pid = atomic_load_explicit(&process->pid, memory_order_relaxed);
+    if (!pid || !wiped_on_fork)
+        atomic_store_explicit(&process->pid, pid = (uint32_t)getpid(), memory_order_relaxed);
+    return pid;
+}
+
+/* Gets disk space and pages ahead of the writer. A full disk is then an error here, not a SIGBUS later. */
+static bool back(uint64_t start, uint64_t end)
+{
+    uint64_t ahead = end < LEAST_AHEAD ? LEAST_AHEAD : end < MOST_AHEAD ? end : MOST_AHEAD;
+    start &= ~(uint64_t)(PAGE - 1);
+    end = end + ahead < trace->limit ? (end + ahead) & ~(uint64_t)(PAGE - 1) : trace->limit;
+    if (madvise((char *)trace + start, end - start, MADV_POPULATE_WRITE) && errno == EFAULT)
+        return false;
+    atomic_store_explicit(&process->backed, end, memory_order_relaxed);
+    return true;
+}
+
+void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size)
+{
+    if (atomic_load_explicit(&trace->problems, memory_order_relaxed))
+        return NULL;
+    size = padded(size);
+    uint64_t start = atomic_fetch_add_explicit(&trace->next, size, memory_order_relaxed);
+    if (start + size > atomic_load_explicit(&process->backed, memory_order_relaxed)) {
+        enum problem problem = start + size > trace->limit ? PROBLEM_FULL : 0;
+        if (problem || !back(start, start + size)) {
+            trace->problems |= problem ? problem : PROBLEM_DISK;
+            return NULL;
+        }
+    }
+    uint32_t pid = process_id();
+    if (thread_pid != pid) {
+        thread_pid = pid;
+        thread_tid = (uint32_t)syscall(SYS_gettid);
+    }
+    struct record *record = (struct record *)((char *)trace + start);
+    *record = (struct record){(uint32_t)size, type, (uint8_t)flags, (uint16_t)entry, pid, thread_tid};
+    return record;
+}
+
+void trace_mark(enum mark kind, const char *text, int64_t value)
+{
+    size_t length = strlen(text);
+    struct mark_record *mark = trace_append(RECORD_MARK, kind, NO_ENTRY, sizeof *mark + length + 1);
+    if (mark) {
+        atomic_store_explicit(&trace->progress, reference(mark), memory_order_relaxed);
+        mark->value = value;
+        memcpy(mark->text, text, length);
+    }
+}

@@ -1,0 +1,123 @@
+/* The witness is one audit module (LD_AUDIT). It lives in a namespace of its own, so the hook can neither
+ * interpose on what it calls nor find it. It takes no lock and does not use the heap. */
+#pragma once
+#include <link.h>
+#include <stdbool.h>
+
+#include "witness_link.h"
+
+#pragma GCC visibility push(hidden)
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* trace.c */
+extern struct trace_header *trace;
+extern const struct table *table;
+bool trace_open(void);
+const char *trace_path(unsigned index);
+void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size);
+void trace_mark(enum mark kind, const char *text, int64_t value);
+uint32_t process_id(void);
+static inline uint32_t reference(const void *record)
+{
+    return record ? (uint32_t)(((const char *)record - (const char *)trace) / 8) : 0;
+}
+
+/* objects.c */
+struct object {
+    struct link_map *map;
+    uintptr_t start, end, code_start, code_end, relro_start, relro_end;
+    enum side side;
+    uint32_t record;
+    struct object *next_unscanned;
+};
+struct object *object_add(struct link_map *map);
+bool object_is_ours(const void *cookie);
+struct object *object_at(uintptr_t address);
+uintptr_t object_dynamic(const struct object *object, int64_t tag);
+void *object_symbol(const struct object *object, const char *name);
+
+/* exports.c: the generated libraries that carry the driver's and NVML's names */
+bool exports_adopt(struct object *object, enum library library);
+void exports_behind(struct object *object, enum library library);
+void *exports_address(unsigned entry);
+unsigned exports_entry(uintptr_t address);
+void *function_behind(unsigned entry);
+void *function_named(const char *name);
+
+/* bindings.c */
+enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM };
+struct binding {
+    uintptr_t target;
+    struct lookup_record *lookup;
+    struct object *caller;
+    uint32_t via;
+    uint16_t entry;
+    uint8_t route, kind;
+};
+struct binding *binding_numbered(unsigned number);
+struct binding *binding_at(uintptr_t address);
+uintptr_t binding_thunk(struct binding wanted);
+
+/* lookups.c */
+struct lookup_record *lookup_begin(enum route route, unsigned entry, const char *name, struct object *caller);
+uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target);
+uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t target);
+bool lookup_is_wanted(const char *name);
+uintptr_t lookup_dlsym(struct binding *binding, void *handle, const char *name, uintptr_t return_address);
+uint64_t lookup_resolver(struct binding *binding, uint64_t *words);
+uint64_t resolver_below(unsigned entry, uint64_t *words);
+
+/* got.c */
+void got_defer(struct object *object);
+void got_scan_deferred(void);
+void patch_word(uintptr_t *slot, uintptr_t value, const struct object *object);
+
+/* calls.c */
+struct peeked call_peek(void *function);
+
+/* behind.c */
+uint64_t answer_below(unsigned entry, void *target, uint64_t *words, uint8_t *flags);
+
+/* capture.c */
+enum { MAX_PIECES = 16 };
+struct piece {
+    uint8_t word, part, role;
+    const void *address;
+    uint64_t length;
+    const struct parameters *parameters;
+};
+struct capture {
+    unsigned inputs, outputs;
+    uint64_t input_size, output_size;
+    struct piece input[MAX_PIECES], output[MAX_PIECES];
+};
+bool read_memory(void *to, const void *from, uint64_t size);
+bool write_memory(void *to, const void *from, uint64_t size);
+void capture_plan(struct capture *plan, const struct entry *entry, const uint64_t *words, bool below);
+void capture_add(struct capture *plan, struct piece piece);
+void capture_store(char *to, const struct piece *pieces, unsigned count);
+
+/* parameters.c */
+struct parameters {
+    uint32_t count, size;
+    struct {
+        uint16_t offset, size;
+    } each[];
+};
+const struct parameters *parameters_of(uint64_t function, bool may_ask);
+void parameters_learn(uint64_t function, bool is_kernel);
+
+/* payload.c */
+uint64_t image_size(const void **image);
+void payload_plan(struct capture *plan, const struct entry *entry, const uint64_t *words);
+void payload_settle(const struct entry *entry, const uint64_t *words);
+
+/* tables.c */
+void tables_observe(uintptr_t *slots, const unsigned char *id);
+
+/* x86_64/trampolines.S */
+enum { THUNKS = 32768, THUNK_SIZE = 16 };
+extern char thunks[], enter_below[];
+uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
+uintptr_t invoke_as(uintptr_t return_instruction, uintptr_t target, void *first, const void *second);
+#pragma GCC visibility pop
