@@ -1,0 +1,5 @@
+"""`python -m cuconform`."""
+
+from cuconform.cli.main import main
+
+main()

@@ -1,0 +1,56 @@
+"""The `cuconform` command."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from cuconform import __version__
+from cuconform.cli import drivers, params, run
+from cuconform.errors import CannotJudge
+from cuconform.render.text import printable
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for command in (
+    run.run,
+    run.bundle,
+    run.recordings,
+    params.params,
+    drivers.profile,
+    drivers.device,
+    drivers.catalogue,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"cuconform {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    """Does a CUDA hook see every call that it means to see, and leave the rest alone?"""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    arguments = sys.argv[1:]
+    try:
+        app(arguments, prog_name="cuconform")
+    except CannotJudge as error:
+        print(f"cuconform: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:  # status 1 would say that the hook is at fault
+        import traceback
+
+        traceback.print_exc()
+        print("cuconform: this is a fault of cuconform's own", file=sys.stderr)
+        sys.exit(2)

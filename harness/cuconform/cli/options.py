@@ -1,0 +1,65 @@
+"""The options that several commands share, and their progress bar."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Hook = Annotated[
+    Path | None,
+    typer.Option(
+        help="The hook's library, or its manifest.",
+        show_default="the reference hook",
+        metavar="LIB.so|MANIFEST.yaml",
+    ),
+]
+Claims = Annotated[
+    str, typer.Option(help="Capabilities or families that the hook means to intercept.", metavar="LIST")
+]
+Toolkits = Annotated[
+    list[str] | None,
+    typer.Option("--toolkit", help="A toolkit, such as 12.9, or 12 for all of those.", metavar="V"),
+]
+Suites = Annotated[
+    list[str] | None,
+    typer.Option("--suite", help="A shipped suite's name, or a suite file of yours.", metavar="NAME"),
+]
+Keyword = Annotated[str, typer.Option("-k", help="Only cells whose ids match, as in pytest.", metavar="EXPR")]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        help="The folder for the results.", show_default="a new one in cuconform-runs/", metavar="DIR"
+    ),
+]
+BundleFile = Annotated[
+    Path | None, typer.Option("--bundle", help="Take runtime programs from this bundle.", metavar="FILE")
+]
+
+
+def absolute(path: Path | None) -> str:
+    return str(path.absolute()) if path else ""
+
+
+def suite_arguments(suites: list[str] | None) -> list[str]:
+    return [
+        absolute(Path(name)) if name.lower().endswith((".yaml", ".yml")) else name for name in suites or []
+    ]
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
+    """A bar on a terminal, which goes away again. Elsewhere, nothing."""
+    import sys
+
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)

@@ -1,0 +1,153 @@
+"""The commands that run cells, or prepare them for another machine."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuconform.cli.options import (
+    BundleFile,
+    Claims,
+    Hook,
+    Keyword,
+    Out,
+    Suites,
+    Toolkits,
+    absolute,
+    progress,
+    suite_arguments,
+)
+from cuconform.errors import CannotJudge
+
+Drivers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--driver",
+        help="gpu, a profile's name or file, or a driver's library.",
+        show_default="every profile, and the GPU if there is one",
+        metavar="gpu|PROFILE|LIBCUDA",
+    ),
+]
+
+
+def run(
+    hook: Hook = None,
+    drivers: Drivers = None,
+    toolkits: Toolkits = None,
+    claims: Claims = "",
+    suites: Suites = None,
+    keyword: Keyword = "",
+    entries: Annotated[
+        list[str] | None, typer.Option("--entry", help="Only the sweep of this family.", metavar="NAME")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option("-n", min=0, help="Processes.", show_default="one for each core")
+    ] = None,
+    remote: Annotated[
+        list[str] | None,
+        typer.Option("--tx", help="A pytest-xdist worker, such as ssh=HOST.", metavar="SPEC"),
+    ] = None,
+    out: Out = None,
+    shard: Annotated[
+        str, typer.Option(help="Run the I-th of N shares, for `cuconform merge`.", metavar="I/N")
+    ] = "",
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Finish the interrupted run in --out, or the latest.")
+    ] = False,
+    bundle: BundleFile = None,
+    managed: Annotated[
+        bool, typer.Option("--managed", help="Let cases use managed memory on a real GPU.")
+    ] = False,
+    build: Annotated[
+        bool, typer.Option("--build", help="Fetch toolkits and build the programs even with no GPU.")
+    ] = False,
+) -> None:
+    """Test a hook. Exit status: 0 it conforms, 1 it has an error, 2 it could not be judged."""
+    from cuconform.render.terminal import print_summary
+    from cuconform.runner import front
+    from cuconform.runner.selection import Selection, parse_shard
+    from cuconform.runner.session import Session
+
+    selection = Selection(
+        absolute(hook), claims, drivers or [], toolkits or [], suite_arguments(suites), keyword, entries or [],
+        parse_shard(shard), absolute(bundle), managed,
+    )  # fmt: skip
+    session = Session(selection)
+    if build or bundle:
+        front.build_programs(session, session.cells if build else [], progress)
+    folder, cells = front.start(session, out, resume)
+    try:
+        results = front.run_cells(session, folder, cells, workers, remote or [], progress)
+    except KeyboardInterrupt:
+        raise CannotJudge(
+            f"interrupted; to finish, repeat the command with --resume --out {folder}"
+        ) from None
+    print_summary(results, folder)
+    raise typer.Exit(results.status)
+
+
+def bundle(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
+        "cuconform-bundle.tar.xz"
+    ),
+    toolkits: Toolkits = None,
+    suites: Suites = None,
+) -> None:
+    """Pack the runtime programs and their runtimes, for a GPU machine with no toolkit and no network."""
+    from cuconform.api.profile import shipped_names
+    from cuconform.build.bundle import write_bundle
+    from cuconform.runner.front import build_programs
+    from cuconform.runner.selection import Selection
+    from cuconform.runner.session import Session
+
+    session = Session(
+        Selection(drivers=shipped_names()[-1:], toolkits=toolkits or [], suites=suite_arguments(suites))
+    )
+    wanted = {(cell.case.program, cell.variant): cell for cell in session.cells if cell.variant}
+    if not wanted:
+        raise CannotJudge("the selection has no runtime program to bundle")
+    built = build_programs(session, list(wanted.values()), progress)
+    write_bundle(
+        output, [(source, variant, program) for (source, variant), program in zip(wanted, built, strict=True)]
+    )
+    typer.echo(f"{output}: {len(built)} programs")
+
+
+def recordings(
+    toolkits: Toolkits = None,
+    suites: Suites = None,
+    keyword: Keyword = "",
+    bundle: BundleFile = None,
+    into: Annotated[
+        Path | None, typer.Option(help="Write here.", show_default="recordings/ beside each suite")
+    ] = None,
+) -> None:
+    """On a GPU, record the cases' runtime programs and clients, for replay without one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from cuconform.runner.front import build_programs
+    from cuconform.runner.programs import why_unsupported
+    from cuconform.runner.recordings import record_cell
+    from cuconform.runner.selection import GPU, Selection
+    from cuconform.runner.session import Session
+
+    session = Session(
+        Selection("", "", [GPU], toolkits or [], suite_arguments(suites), keyword, bundle=absolute(bundle))
+    )
+    cells = []
+    for cell in (cell for cell in session.cells if cell.case.kind in ("runtime", "client")):
+        if reason := why_unsupported(cell, session.hook, managed=False):
+            typer.echo(f"{cell.id}: not recorded: {reason}")
+        else:
+            cells.append(cell)
+    build_programs(session, cells, progress)
+    with ThreadPoolExecutor(4) as pool:
+        problems = [
+            line
+            for _, lines in pool.map(lambda c: record_cell(c, session.bundle, into), cells)
+            for line in lines
+        ]
+    typer.echo(
+        "\n".join([*problems, f"{len(cells)} recordings, {len(problems)} steps not as their case expects"])
+    )
+    raise typer.Exit(1 if problems else 0)

@@ -1,0 +1,125 @@
+"""Grouping failed checks by cause."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import VITAL, family_of
+from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
+
+_EXAMPLES = 12
+_LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
+
+
+class _Failure(NamedTuple):
+    cell: CellResult
+    check: Check
+    detail: Detail
+
+
+@cache
+def _causes() -> dict[str, dict[str, str]]:
+    text = Path(__file__).with_name("causes.yaml").read_text()
+    causes: dict[str, dict[str, str]] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return causes
+
+
+def conclude(run: Run, cells: list[CellResult]) -> Results:
+    """A run's results from its cells, with errors first and the widest first among them."""
+    groups: dict[tuple[str, str, str], list[_Failure]] = defaultdict(list)
+    for cell in cells:
+        for check in cell.checks:
+            if (detail := check.detail) and detail.severity:
+                groups[check.verdict, detail.cause, detail.severity].append(_Failure(cell, check, detail))
+    findings = [_finding(run, failures) for failures in groups.values()]
+    findings.sort(
+        key=lambda f: (f.severity != "error", -f.checks if f.severity == "error" else -RANK[f.kind], f.id)
+    )
+    return Results(run, cells, findings)
+
+
+def _telling(failure: _Failure) -> tuple[object, ...]:
+    """The best example is a real program's, then one that needs no GPU, on an everyday entry point."""
+    cell, check, detail = failure
+    entry = catalogue().entry(detail.entries[0] if detail.entries else "")
+    is_everyday = entry.capability in VITAL - {"resolve"} and not catalogue().is_narrow(entry)
+    return (
+        not cell.toolkit,
+        cell.evidence == "gpu",
+        not is_everyday,
+        not check.subject,
+        not detail.hooked,
+        cell.id,
+        check.id,
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _reproduce(run: Run, failure: _Failure) -> str:
+    cell, check, _ = failure
+    narrowed = (
+        ["--entry", family_of(check.subject)]
+        if cell.suite == "sweep" and check.subject.isidentifier()
+        else []
+    )
+    return shlex.join(["cuconform", "run", *run.hook_arguments, *cell.selection, *narrowed])
+
+
+def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
+    ordered = sorted(failures, key=_telling)
+    cell, check, detail = first = ordered[0]
+    name, _, case = detail.cause.partition(":")
+    if case:
+        title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
+        why, fix = (
+            "The program behaves otherwise with the hook than without it.",
+            cell.fix or _causes()["crash"]["fix"],
+        )
+    else:
+        title, why, fix = (_causes()[name][key] for key in ("title", "why", "fix"))
+    if lines := sorted(
+        {f.detail.allow for f in failures if f.detail.allow}, key=lambda line: line != detail.allow
+    ):
+        line = lines[0] if lines[0].startswith("memory_limit") else f"allow: [{', '.join(lines[:4])}]"
+        fix += f" If this is intended, add to the manifest: {line}"
+
+    entries = list(dict.fromkeys(entry for failure in ordered for entry in failure.detail.entries))
+    entries = entries[:1] + sorted(entries[1:])
+    drivers = sorted({f.cell.driver for f in failures})
+    toolkits = sorted({f.cell.toolkit for f in failures} - {""})
+    points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
+    scope = [
+        ", ".join(points) if len(points) <= 3 else f"{points[0]} and {_counted(len(points) - 1, 'other')}"
+    ]
+    scope.append(f"driver{'s' if len(drivers) > 1 else ''} {', '.join(drivers)}")
+    scope += [f"runtime{'s' if len(toolkits) > 1 else ''} {', '.join(toolkits)}"] if toolkits else []
+
+    examples: dict[tuple[str, ...], Example] = {}  # one for each entry point, and any flaky check first
+    for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
+        examples.setdefault(failure.detail.entries[:1], Example(*failure.cell.key, failure.check.id))
+    return Finding(
+        id=f"{check.verdict}.{case or name}" + (".warning" if detail.severity == "warning" else ""),
+        kind=check.verdict,
+        severity=detail.severity,
+        entries=entries,
+        summary=f"{title}: {'; '.join(filter(None, scope))}",
+        why=why,
+        fix=fix,
+        reproduce=_reproduce(run, first),
+        checks=len(failures),
+        drivers=drivers,
+        toolkits=toolkits,
+        routes=sorted({f.check.route for f in failures} - {""}),
+        evidence=sorted({f.cell.evidence for f in failures}),
+        flaky=any(f.detail.attempts for f in failures),
+        examples=list(examples.values())[:_EXAMPLES],
+    )

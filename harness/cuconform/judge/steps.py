@@ -1,0 +1,228 @@
+"""Judging a program's steps, from a control trace and a hooked one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from cuconform.api.names import library_of
+from cuconform.judge import describe
+from cuconform.judge.calls import RELATIVE, CallJudge
+from cuconform.judge.routing import PASSED, Judgement, judge_ownership, wrong_answer
+from cuconform.judge.rules import Rules
+from cuconform.results.model import FAILURES, RANK, Check, Detail, Severity, Verdict
+from cuconform.trace.format import Call, Lookup, Mark, MarkKind, Owner
+from cuconform.trace.steps import EXIT, START, Outcome, Step
+
+FOLLOWS = "follows"  # the cause of a failure that an earlier one may have bred
+Judged = dict[str, list[Check]]  # by step
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a case adds to the rules. `blames` are named by a failure that no call explains. With `routed`
+    false, who sees a call is beside the point, and only the program's own outcome is judged."""
+
+    case: str
+    expected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    blames: tuple[str, ...] = ()
+    routed: bool = True
+    severity: Severity = "error"
+
+
+def worst(checks: Iterable[Check]) -> list[Check]:
+    """One check for each id: the worst, and of equals an error before a warning, else the first."""
+    kept: dict[tuple[str, str, str], Check] = {}
+    for check in checks:
+        old = kept.setdefault(check[:3], check)
+        if (
+            old is not check
+            and (check.detail or check.verdict != old.verdict)
+            and _weight(check) > _weight(old)
+        ):
+            kept[check[:3]] = check
+    return list(kept.values())
+
+
+def _weight(check: Check) -> tuple[bool, int]:
+    return (bool(check.detail and check.detail.severity == "error"), RANK[check.verdict])
+
+
+class Doubts:
+    """What has happened in a process that a later failure could be due to."""
+
+    def __init__(self) -> None:
+        self.unmodelled = ""
+        self.earlier = ""
+
+    def note_calls(self, calls: Iterable[Call]) -> None:
+        self.unmodelled = self.unmodelled or next((call.entry for call in calls if call.unmodelled), "")
+
+    def weigh(self, judgement: Judgement) -> Judgement:
+        """Who owns an address, and which entry point it leads to, is so whatever came before."""
+        verdict, detail = judgement
+        if verdict not in FAILURES or verdict == Verdict.BYPASSED or detail is None:
+            return judgement
+        if self.unmodelled and verdict != Verdict.WRONG_ENTRY:
+            reason = f"{detail.actual}, after a call to {self.unmodelled}, which the stand-in does not model"
+            return Verdict.INCONCLUSIVE, Detail(
+                "unmodelled", "warning", detail.expected, reason, (self.unmodelled,)
+            )
+        if self.earlier and detail.cause.partition(":")[0] in RELATIVE:
+            return Verdict.INCONCLUSIVE, Detail(
+                FOLLOWS, "", detail.expected, f"{detail.actual}, after {self.earlier}"
+            )
+        if detail.severity == "error" and detail.cause != "resolver-status":
+            self.earlier = (
+                self.earlier or f"the fault in {detail.entries[0] if detail.entries else 'an earlier step'}"
+            )
+        return judgement
+
+
+def control_problem(control: Outcome, step: str, expected: tuple[str, ...]) -> Judgement | None:
+    """Why nothing can be learnt from this step, even with no hook."""
+    found = control.trace.steps.get(step)
+    if found is None or (control.died and control.trace.last_step == step):
+        output = control.output.strip()[-300:]
+        return _broken("the control run reaches the end of this step", f"it {control.ending}. {output}")
+    if skipped := found.marks(MarkKind.SKIP):
+        return Verdict.UNSUPPORTED, Detail(actual=skipped[0].text)
+    if failed := found.marks(MarkKind.EXPECT):
+        return _broken(failed[0].text, "it does not hold in the control run")
+    reached = {call.entry for call in found.below}
+    if missing := [name for name in expected if name not in reached]:
+        return _broken(
+            f"the control run reaches {', '.join(missing)}", f"it reaches {', '.join(sorted(reached))}"
+        )
+    return None
+
+
+def _broken(expected: str, actual: str) -> Judgement:
+    return Verdict.BROKEN, Detail("broken", "warning", expected, actual)
+
+
+def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -> Judged:
+    """The checks of each step that the hooked process began."""
+    judge, doubts, judged = CallJudge(hooked, rules), Doubts(), {}
+    for name, step in hooked.trace.steps.items():
+        died = hooked.died and hooked.trace.last_step == name
+        problem = control_problem(control, name, terms.expected.get(name, ()))
+        if problem and (name not in (START, EXIT) or problem[0] == Verdict.BROKEN):
+            judged[name] = [Check(name, "", "", *problem)]
+            continue
+        twin = control.trace.steps[name]
+        checks = _events(step, twin, judge, doubts) if terms.routed else []
+        doubts.note_calls(step.below)
+        outcome = _outcome(step, twin, hooked if died else None, checks, terms)
+        explained = any(check.verdict in FAILURES - {Verdict.BYPASSED} for check in checks)
+        if outcome != PASSED or name not in (START, EXIT):
+            checks.append(Check(name, "", "", *(outcome if explained else doubts.weigh(outcome))))
+        judged[name] = worst(checks)
+    return judged
+
+
+def _events(step: Step, twin: Step, judge: CallJudge, doubts: Doubts) -> list[Check]:
+    rules, checks, place = judge.rules, [], -1
+    counterparts: dict[str, list[Call]] = defaultdict(list)
+    for call in twin.calls:
+        counterparts[call.entry].append(call)
+    seen: Counter[str] = Counter()
+    for event in step.events:
+        if isinstance(event, Lookup):
+            wrong = event.owner != Owner.PENDING and wrong_answer(event, rules.profile, rules.hook.replaces)
+            if wrong and not _is_as_in_control(event, twin):
+                judgement = doubts.weigh((Verdict.DIVERGED, wrong))
+                checks.append(Check(step.name, event.entry or event.name, event.route_name, *judgement))
+            continue
+        if isinstance(event, Mark):
+            continue
+        place += 1
+        lookup, library = event.lookup, library_of(event.entry)
+        doubts.note_calls(
+            below for below in step.below if below.at < (event.end or below.at + 1) and below.unmodelled
+        )
+        if lookup is None or library == "nvml" or (library == "runtime" and not rules.at_runtime_level):
+            continue
+        others = counterparts[event.entry]
+        control = others[min(seen[event.entry], len(others) - 1)] if others else None
+        seen[event.entry] += 1
+        if lookup.owner == Owner.HOOK:
+            verdict, detail = judge.judge(event, lookup, control, doubtful=False)
+        else:
+            verdict, detail = judge_ownership(lookup, rules)
+        judge.usage.count(event)
+        detail = with_calls(detail, twin, step, place)
+        checks.append(Check(step.name, event.entry, lookup.route_name, *doubts.weigh((verdict, detail))))
+    return checks
+
+
+def _is_as_in_control(lookup: Lookup, twin: Step) -> bool:
+    """The profile speaks of the driver's own handle. A program may ask any library, and is judged by its outcome."""
+    alike = (
+        e for e in twin.events if isinstance(e, Lookup) and (e.name, e.route) == (lookup.name, lookup.route)
+    )
+    return (
+        lookup.via is None
+        and any(other.owner == Owner.NOBODY for other in alike)
+        and lookup.owner == Owner.NOBODY
+    )
+
+
+def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check], terms: Terms) -> Judgement:
+    """The program's own view: did it survive, did its checks hold, and did it see what the control run saw?"""
+    failed = step.marks(MarkKind.EXPECT)
+    values = zip(twin.marks(MarkKind.VALUE), step.marks(MarkKind.VALUE), strict=False)
+    differing = next(((old, new) for old, new in values if old.value != new.value), None)
+    if not (death or failed or differing):
+        return PASSED
+    for check in checks:  # a call that has already been found at fault explains the rest
+        if (
+            check.detail
+            and check.verdict in (FAILURES - {Verdict.BYPASSED})
+            and check.detail.severity == "error"
+        ):
+            return check.verdict, check.detail
+        if check.verdict == Verdict.INCONCLUSIVE and check.detail and check.detail.cause:
+            return check.verdict, check.detail
+    if not death and (allowed := [c.detail for c in checks if c.verdict == Verdict.PASS and c.detail]):
+        return Verdict.UNSUPPORTED, Detail(actual=f"a call was {allowed[0].actual}")
+    pending = [
+        e.via.entry if e.via else "dlsym" for e in step.events if isinstance(e, Lookup) and not e.owner
+    ]
+    blames = tuple(pending) or terms.blames or terms.expected.get(step.name, ()) or _last_entry(step)
+    if death:
+        verdict = Verdict.TIMED_OUT if death.ending.hung else Verdict.CRASHED
+        cause = (
+            ("hang" if death.ending.hung else "crash")
+            if pending or not terms.blames
+            else f"step:{terms.case}"
+        )
+        expected, actual = f"the process gets through the step {step.name}", f"it {death.ending}"
+    elif differing:
+        verdict, cause = Verdict.DIVERGED, f"step:{terms.case}"
+        expected, actual = f"{differing[0].text} is {differing[0].value}", f"it is {differing[1].value}"
+    else:
+        verdict, cause, expected, actual = (
+            Verdict.DIVERGED,
+            f"step:{terms.case}",
+            failed[0].text,
+            "it does not hold",
+        )
+    return verdict, with_calls(
+        Detail(cause, "error" if death else terms.severity, expected, actual, blames),
+        twin,
+        step,
+        len(step.calls) - 1,
+    )
+
+
+def with_calls(detail: Detail | None, control: Step | None, hooked: Step, place: int) -> Detail | None:
+    """An error's detail, with both runs' calls around that place."""
+    if detail is None or detail.severity != "error":
+        return detail
+    return detail._replace(
+        control=describe.calls_around(control, place), hooked=describe.calls_around(hooked, place)
+    )
+
+
+def _last_entry(step: Step) -> tuple[str, ...]:
+    return tuple(call.entry for call in step.calls[-1:])

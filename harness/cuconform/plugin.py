@@ -1,0 +1,111 @@
+"""The pytest plugin: `pytest --cuconform` adds the matrix's cells to a session.
+
+It is loaded by every pytest in the environment, so it imports nothing of the product until it is asked to run.
+"""
+
+import json
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from cuconform.runner.session import Session
+
+_SESSION = pytest.StashKey["Session"]()
+_FOLDER = pytest.StashKey[Path]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("cuconform", "conformance of a CUDA hook")
+    group.addoption(
+        "--cuconform", action="store_true", help="add the matrix; any --cuconform-* option does too"
+    )
+    group.addoption("--cuconform-hook", default="", metavar="PATH", help="the hook's library or manifest")
+    group.addoption("--cuconform-claims", default="", metavar="LIST", help="capabilities or families")
+    for name in ("driver", "toolkit", "suite"):
+        group.addoption(
+            f"--cuconform-{name}", action="append", default=[], help=f"as `cuconform run --{name}`"
+        )
+    group.addoption("--cuconform-out", default="", metavar="DIR", help="the folder for the results")
+    group.addoption(
+        "--cuconform-selection", default="", help="used by `cuconform run`, which keeps the results itself"
+    )
+
+
+def _is_wanted(config: pytest.Config) -> bool:
+    return any(value for name, value in vars(config.option).items() if name.startswith("cuconform"))
+
+
+def _session(config: pytest.Config) -> "Session":
+    from cuconform.errors import CannotJudge
+    from cuconform.runner.selection import Selection
+    from cuconform.runner.session import Session
+
+    if _SESSION not in config.stash:
+        option = config.option
+        hook = option.cuconform_hook and os.path.abspath(option.cuconform_hook)
+        chosen = (option.cuconform_driver, option.cuconform_toolkit, option.cuconform_suite, option.keyword)
+        given = option.cuconform_selection
+        try:
+            selection = (
+                Selection(**json.loads(given)) if given else Selection(hook, option.cuconform_claims, *chosen)
+            )
+            config.stash[_SESSION] = Session(selection)
+        except CannotJudge as error:
+            raise pytest.UsageError(str(error)) from error
+    return config.stash[_SESSION]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not _is_wanted(config) or config.option.cuconform_selection or hasattr(config, "workerinput"):
+        return
+    from cuconform.errors import CannotJudge
+    from cuconform.runner import recorder
+    from cuconform.runner.items import Collector
+    from cuconform.runner.survey import check_loads
+
+    session, out = _session(config), config.option.cuconform_out
+    if config.option.collectonly:
+        return
+    try:
+        if reason := check_loads(session.hook, session.cells[0].driver):
+            raise CannotJudge(f"{session.hook.name} does not load: {reason}")
+        run = recorder.describe_run(session.selection, session.hook, [cell.id for cell in session.cells])
+        config.stash[_FOLDER] = recorder.begin(Path(out) if out else None, run)
+    except CannotJudge as error:
+        raise pytest.UsageError(str(error)) from error
+    config.pluginmanager.register(Collector(config.stash[_FOLDER]))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    if _is_wanted(config):
+        from cuconform.runner.items import Matrix
+
+        items += session.genitems(
+            Matrix.from_parent(session, name="cuconform", nodeid="cuconform", cells=_session(config))
+        )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
+    report = yield
+    if report.when == "call" and hasattr(item, "carried"):
+        report.cuconform, item.carried = item.carried, {}
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if _FOLDER in config.stash:
+        from cuconform.render.text import printable
+        from cuconform.runner.recorder import finish
+
+        terminalreporter.section("cuconform")
+        for finding in finish(config.stash[_FOLDER]).findings:
+            terminalreporter.line(printable(f"{finding.severity}: {finding.kind}: {finding.summary}"))
+        terminalreporter.line(printable(f"results: {config.stash[_FOLDER]}"))

@@ -1,0 +1,1 @@
+"""Saved results as a terminal summary, a page, JUnit XML or Markdown."""

@@ -1,0 +1,195 @@
+"""What a run leaves behind. `docs/formats.md` describes the files."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", ""]
+Evidence = Literal["gpu", "standin", "replay"]
+
+
+class Verdict(StrEnum):
+    """From best to worst: where one check has several outcomes, the later one counts."""
+
+    UNSUPPORTED = "unsupported"
+    UNCLAIMED = "unclaimed"
+    PASS = "pass"
+    INCONCLUSIVE = "inconclusive"
+    BROKEN = "broken"
+    BYPASSED = "bypassed"
+    DIVERGED = "diverged"
+    TIMED_OUT = "timed-out"
+    CRASHED = "crashed"
+    WRONG_ENTRY = "wrong-entry"
+
+
+RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
+FAILURES = frozenset(verdict for verdict in Verdict if RANK[verdict] >= RANK[Verdict.BYPASSED])
+UNDECIDED = frozenset({Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE, Verdict.BROKEN})
+
+
+class Detail(NamedTuple):
+    """Why a check has its verdict. Checks with one `cause` and `severity` make one finding.
+
+    A detail with no severity only explains, and makes none. `control` and `hooked` are the calls around
+    the fault, a line each. `attempts` holds each try's verdict where they differed, and then it is flaky.
+    """
+
+    cause: str = ""
+    severity: Severity = ""
+    expected: str = ""
+    actual: str = ""
+    entries: tuple[str, ...] = ()
+    allow: str = ""  # the manifest line that would make this an intended change
+    control: tuple[str, ...] = ()
+    hooked: tuple[str, ...] = ()
+    attempts: tuple[str, ...] = ()
+
+
+class Check(NamedTuple):
+    """`subject` is an entry point or a name that was looked up; it is empty for a step's own outcome."""
+
+    step: str
+    subject: str
+    route: str
+    verdict: Verdict
+    detail: Detail | None = None
+
+    @property
+    def id(self) -> str:
+        """Unique within a cell, and stable from run to run."""
+        return " ".join(filter(None, (self.step, self.subject, self.route)))
+
+
+class Fact(NamedTuple):
+    """Something measured that is not a verdict.
+
+    quota: `subject` is an allocation path, `text` is "refused" or "granted", `value` the result code.
+    blind-spot: `subject` is a step, `text` what it did with no public entry point, `value` the bytes, or 0.
+    observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
+    """
+
+    kind: Literal["quota", "blind-spot", "observed"]
+    subject: str
+    text: str
+    value: int = 0
+
+
+@dataclass
+class CellResult:
+    """`variant` is the linkage and stream mode, or a probe's route. `driver` names the column, and
+    `driver_note` says in words what stood behind it. `output` is what the hooked process printed."""
+
+    id: str
+    case: str
+    suite: str
+    requirement: str
+    fix: str
+    toolkit: str
+    variant: str
+    driver: str
+    driver_note: str
+    evidence: Evidence
+    selection: list[str]  # the arguments of `cuconform run` that choose this cell
+    checks: list[Check] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    output: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Machines with different drivers each run the cell that is planned for "the GPU"."""
+        return (self.id, self.driver)
+
+
+class Example(NamedTuple):
+    cell: str
+    driver: str
+    check: str
+
+
+@dataclass
+class Finding:
+    id: str
+    kind: Verdict
+    severity: Severity
+    entries: list[str]
+    summary: str
+    why: str
+    fix: str
+    reproduce: str
+    checks: int
+    drivers: list[str]
+    toolkits: list[str]
+    routes: list[str]
+    evidence: list[str]
+    flaky: bool
+    examples: list[Example]
+
+
+@dataclass
+class Run:
+    """`hook_id` changes with the hook's libraries and its manifest. `planned` holds the ids of the cells that
+    this run was to do; `cases` those of every case that this release has, chosen or not. `shard` is [I, N]."""
+
+    version: str
+    started: str
+    hook: str
+    hook_id: str
+    hook_arguments: list[str]  # those of `cuconform run` that choose this hook
+    planned: list[str]
+    cases: list[str]
+    shard: list[int] = field(default_factory=list)
+
+
+class Measure(NamedTuple):
+    """One line of `cuconform bench`. Times are medians in nanoseconds; `low` and `high` bound the ratio."""
+
+    name: str
+    evidence: Evidence
+    control: float
+    hooked: float
+    ratio: float
+    low: float
+    high: float
+
+
+@dataclass
+class Results:
+    run: Run
+    cells: list[CellResult]
+    findings: list[Finding]
+    bench: list[Measure] = field(default_factory=list)
+
+    @property
+    def verdicts(self) -> Counter[Verdict]:
+        return Counter(check.verdict for cell in self.cells for check in cell.checks)
+
+    @property
+    def missing(self) -> list[str]:
+        """The planned cells that have no result: the run is unfinished if there are any."""
+        done = {cell.id for cell in self.cells}
+        return [cell for cell in self.run.planned if cell not in done]
+
+    @property
+    def undecided(self) -> str:
+        """Why this run cannot say that the hook conforms, even with no error found; empty if it can."""
+        counts = self.verdicts
+        if self.missing:
+            return (
+                f"the run is unfinished: {len(self.missing)} of {len(self.run.planned)} cells have no result"
+            )
+        if counts[Verdict.BROKEN]:
+            return f"{counts[Verdict.BROKEN]} checks are broken: their control run went wrong"
+        if not any(count for verdict, count in counts.items() if verdict not in UNDECIDED):
+            return "no check could be decided"
+        if counts[Verdict.INCONCLUSIVE] > counts[Verdict.PASS]:
+            return "more checks are inconclusive than passed"
+        return ""
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 conforms, 1 has an error, 2 could not be judged."""
+        if any(finding.severity == "error" for finding in self.findings):
+            return 1
+        return 2 if self.undecided else 0

@@ -1,0 +1,66 @@
+"""Checking the stand-in's resolver against a real library's, on the sweep's queries and on random ones."""
+
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from cuconform.api.names import RESOLVERS
+from cuconform.api.profile import NO_STATUS, UNTOUCHED, Profile
+from cuconform.build.capture import ask_driver
+from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
+from cuconform.errors import CannotJudge
+from cuconform.execute.process import Job, witnessed
+from cuconform.scripts.queries import ODD_NAMES, Query, families_of, queries_for
+from cuconform.scripts.script import Script
+from cuconform.trace.file import read_records
+from cuconform.trace.format import Lookup, Owner, Route
+
+_SEED = 2026
+
+
+def _random_queries(profile: Profile, count: int) -> Iterator[tuple[str, Query]]:
+    chance, names = random.Random(_SEED), sorted({*profile.names, *profile.entry_points, "cuUnheardOf"})
+    for _ in range(count):
+        near, anywhere = chance.randrange(profile.api_version + 2000), chance.randrange(-(1 << 31), 1 << 31)
+        flags = chance.randrange(4) if chance.random() < 0.85 else chance.getrandbits(chance.randint(3, 64))
+        query = Query(chance.choice(names), near if chance.random() < 0.85 else anywhere, flags)
+        yield chance.choice(profile.resolvers), query
+
+
+def _standin_answers(profile: Profile, queries: list[tuple[str, Query]]) -> Iterator[list[str]]:
+    script, driver = Script(), Driver(profile.name, profile)
+    script.begin()
+    handle = script.open("libcuda.so.1", 2)
+    resolvers = {name: script.lookup(Route.DLSYM, name, handle) for name in profile.resolvers}
+    for resolver, query in queries:
+        script.lookup(Route.RESOLVER, query.name, resolvers[resolver], query.version, query.flags)
+    with tempfile.NamedTemporaryFile(prefix="cuconform-") as file:
+        Path(file.name).write_bytes(script.pack())
+        with witnessed(Job([shim().folder / "player", file.name, "0"], driver, stall=60)) as finished:
+            for found in read_records(finished.trace, driver.names):
+                if isinstance(found, Lookup) and found.via:
+                    before, after = found.status or (0, 0)
+                    pointer = UNTOUCHED if found.owner == Owner.UNTOUCHED else found.given
+                    yield [str(found.code), pointer, str(NO_STATUS if before == after else after)]
+
+
+def compare_resolvers(profile: Profile, library: Path, random_count: int) -> tuple[int, list[str]]:
+    """How many queries were put to both, and those that they answered differently."""
+    if not profile.resolvers:
+        raise CannotJudge(f"{library}: this driver has no resolver to compare")
+    families = (families_of(profile) | {ODD_NAMES: []}).items()
+    swept = [query for family, members in families for query in queries_for(profile, family, members)]
+    queries = [(r, query) for r in profile.resolvers for query in swept] + list(
+        _random_queries(profile, random_count)
+    )
+    real = ask_driver(
+        library.absolute(),
+        "ask",
+        [f"{RESOLVERS.index(r)} {q.version} {q.flags} {q.name}" for r, q in queries],
+    )
+    answers = zip(queries, real, _standin_answers(profile, queries), strict=True)
+    return len(queries), [
+        f"{asked}: the library gives {one}, the stand-in {two}" for asked, one, two in answers if one != two
+    ]

@@ -1,0 +1,132 @@
+"""From cases to cells: a case on one toolkit, linkage, stream mode and driver."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import family_of
+from cuconform.build.driver import Driver
+from cuconform.build.programs import Variant
+from cuconform.build.toolkits import COMPILER_TOOLKITS, RUNTIME_TOOLKITS
+from cuconform.errors import CannotJudge
+from cuconform.files import SUITES
+from cuconform.inputs.cases import Case, load_suites, version_key
+from cuconform.inputs.manifest import Manifest
+from cuconform.inputs.yamlfile import suggest
+from cuconform.results.model import Evidence
+from cuconform.runner.selection import Selection, chosen_drivers
+from cuconform.trace.recording import SUFFIX
+
+TOOLKITS = (*RUNTIME_TOOLKITS, *COMPILER_TOOLKITS)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`column` is the argument of --driver. A runtime program has a `variant`; a probe has a `route`."""
+
+    case: Case
+    driver: Driver
+    column: str
+    variant: Variant | None = None
+    route: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.variant.toolkit}-{self.variant.label}" if self.variant else self.route
+
+    @property
+    def id(self) -> str:
+        return f"{self.case.id}[{'-'.join(filter(None, (self.label, self.driver.name)))}]"
+
+    @property
+    def evidence(self) -> Evidence:
+        if self.driver.is_live:
+            return "gpu"
+        return "standin" if self.case.kind in ("driver", "sweep") else "replay"
+
+    @property
+    def recording(self) -> Path:
+        if self.case.kind == "recording":
+            return self.case.program
+        return (
+            self.case.suite_file.parent / "recordings" / self.case.id / f"{self.label or 'default'}{SUFFIX}"
+        )
+
+    @property
+    def selection(self) -> list[str]:
+        is_shipped = self.case.suite_file.parent == SUITES
+        toolkit = ["--toolkit", self.variant.toolkit] if self.variant else []
+        suite = self.case.suite if is_shipped else str(self.case.suite_file)
+        managed = ["--managed"] if self.case.managed and self.driver.is_live else []
+        return ["--driver", self.column, *toolkit, "--suite", suite, *managed, "-k", self.id]
+
+
+def chosen_toolkits(names: list[str]) -> list[str]:
+    """A major version stands for all of its toolkits in the matrix."""
+    found = []
+    for name in names or TOOLKITS:
+        matching = [version for version in TOOLKITS if name in (version, version.partition(".")[0])]
+        major, _, minor = name.partition(".")
+        if not matching and not (major in ("10", "11", "12", "13") and minor.isdecimal()):
+            raise CannotJudge(f"--toolkit: no toolkit {name!r}; the matrix has {', '.join(TOOLKITS)}")
+        found += matching or [name]
+    return list(dict.fromkeys(found))
+
+
+def _variants(case: Case, toolkits: list[str]) -> Iterator[Variant]:
+    for toolkit in toolkits:
+        has_compiler = version_key(toolkit) >= (12,)
+        if version_key(toolkit) >= version_key(case.since) and (has_compiler or case.program.suffix == ".c"):
+            for static in (True, False) if has_compiler else (False,):
+                yield from (Variant(toolkit, static, per_thread) for per_thread in (False, True))
+
+
+def _cells(case: Case, column: str, driver: Driver, toolkits: list[str]) -> Iterator[Cell]:
+    if case.kind == "runtime":
+        yield from (Cell(case, driver, column, variant) for variant in _variants(case, toolkits))
+    elif case.kind == "driver":
+        yield from (Cell(case, driver, column, route=route) for route in case.routes)
+    elif case.kind == "client":
+        if any(toolkit.partition(".")[0] == case.since.partition(".")[0] for toolkit in toolkits):
+            yield Cell(case, driver, column)
+    elif not driver.is_live:  # made-up calls and recordings go to the stand-in only
+        yield Cell(case, driver, column)
+
+
+def _matches(cell: Cell, keyword: str) -> bool:
+    from _pytest.mark.expression import Expression
+
+    try:
+        return Expression.compile(keyword).evaluate(lambda name, **_: name.lower() in cell.id.lower())
+    except Exception as error:  # its class differs between releases of pytest
+        raise CannotJudge(f"-k: {keyword!r} is not an expression: {error}") from error
+
+
+def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[Cell]:
+    """Every chosen cell, the slowest first. Sharding deals them out in that order."""
+    cases, toolkits = load_suites(selection.suites), chosen_toolkits(selection.toolkits)
+    for name in selection.entries:
+        if family_of(name) not in catalogue().families and not name.startswith("cu"):
+            raise CannotJudge(
+                f"--entry: no entry point {name!r}; {suggest(name, list(catalogue().families)[:20])}"
+            )
+    wanted = {"limit": bool(hook.memory_limit), "runtime-hook": at_runtime_level}
+    cases = [c for c in cases if wanted.get(c.setting, True) and (c.kind == "sweep" or not selection.entries)]
+    cells = [
+        cell
+        for column, driver in chosen_drivers(selection, hook)
+        for case in cases
+        for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
+        if not selection.keyword or _matches(cell, selection.keyword)
+    ]
+    if not cells:
+        limited = not hook.memory_limit and any(
+            case.setting == "limit" for case in load_suites(selection.suites)
+        )
+        hint = " (the quota suite needs `memory_limit` in a manifest)" if limited and selection.suites else ""
+        raise CannotJudge(f"the selection matches no cell{hint}")
+    cells.sort(key=lambda cell: cell.case.kind != "sweep")
+    index, count = selection.shard or (1, 1)
+    return cells[index - 1 :: count]

@@ -1,0 +1,171 @@
+"""Running the cells that have a program: a probe, a runtime program or a client, live or by replay."""
+
+import importlib.metadata
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cuconform.build.bundle import Bundle
+from cuconform.build.driver import LINK_KINDS
+from cuconform.build.hooks import reference_hook
+from cuconform.build.programs import build_probe, build_runtime_program
+from cuconform.build.shim import shim
+from cuconform.build.toolkits import obtain_toolkit
+from cuconform.execute.process import Job, execute
+from cuconform.inputs.manifest import Manifest
+from cuconform.judge.quota import facts_of, judge_quota
+from cuconform.judge.rules import Rules
+from cuconform.judge.steps import Terms, judge_steps
+from cuconform.results.model import Check, Detail, Fact, Verdict
+from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
+from cuconform.runner.plan import Cell
+from cuconform.scripts.replay import Replay, replay_for
+from cuconform.trace.steps import Outcome
+
+JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
+_FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # minor versions are compatible
+
+
+def missing_requirement(program: Path) -> str:
+    """A client's line "# requires: name==version ..." names what must be installed to run it live."""
+    for line in re.findall(r"^# requires: (.*)$", program.read_text(), re.MULTILINE):
+        for name, _, version in (item.partition("==") for item in line.split()):
+            try:
+                installed = importlib.metadata.version(name).partition("+")[0]
+            except importlib.metadata.PackageNotFoundError:
+                installed = "none"
+            if installed != version:
+                return f"it needs {name} {version}, and {installed} is installed"
+    return ""
+
+
+def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
+    case, driver = cell.case, cell.driver
+    toolkit = cell.variant.toolkit if cell.variant else case.since
+    if driver.refusal:
+        return driver.refusal
+    if _FIRST_DRIVER_API.get(toolkit.partition(".")[0], 0) > driver.profile.api_version:
+        return f"CUDA {toolkit} needs a newer driver than {driver.profile.name}"
+    if case.managed and driver.is_live and not managed:
+        return "managed memory is used on a GPU only with --managed"
+    if case.setting and case.setting != "limit" and hook.replaces:
+        return "the hook takes the driver's place, so it is not preloaded"
+    if cell.evidence == "replay":
+        if not cell.recording.is_file():
+            return "there is no recording of this cell; `cuconform recordings` makes one on a GPU"
+        return replay_for(cell.recording, driver).obstacle(driver.profile)
+    return missing_requirement(case.program) if case.kind == "client" else ""
+
+
+def live_program(cell: Cell, bundle: Bundle | None) -> Path:
+    assert cell.variant
+    if bundle:
+        return bundle.program(cell.case.program, cell.variant)
+    return build_runtime_program(cell.case.program, cell.variant, obtain_toolkit(cell.variant.toolkit))
+
+
+def job_for(cell: Cell, limit: int, bundle: Bundle | None) -> JobFor:
+    case, driver = cell.case, cell.driver
+    if cell.evidence == "replay":
+        replay = replay_for(cell.recording, driver)
+        links = [driver.folder / f"lib{kind}.so" for kind in LINK_KINDS] if replay.is_linked else []
+        return lambda _, hook: Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
+    if case.kind == "client":
+        environment = {"CUCONFORM_PROBE": str(shim().folder / "libcuconform_probe.so")}
+        command = [sys.executable, "-B", str(case.program)]
+        return lambda steps, hook: Job([*command, *steps], driver, hook, environment=environment, stall=120)
+    if case.kind == "runtime":
+        program = live_program(cell, bundle)
+        return lambda steps, hook: Job([program, *steps], driver, hook, library_folders=[program.parent])
+
+    probe = build_probe(case.program, case.libraries, driver.folder)
+    linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
+
+    def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
+        options = [f"--route={cell.route}", f"--limit={limit}", *(["--hooked=1"] if hook else [])]
+        job = Job([probe, *options, *steps], driver, hook, linked, without_driver=case.setting == "no-driver")
+        if case.setting == "stacked-last":
+            return replace(job, before=[reference_hook()])
+        return replace(job, after=[reference_hook()]) if case.setting == "stacked-first" else job
+
+    return probe_job
+
+
+def _unfaithful(replay: Replay, control: Outcome) -> list[Check]:
+    """With no hook, the stand-in must answer each call as the GPU did."""
+    for name, recorded in replay.results.items():
+        step = control.trace.steps.get(name)
+        played = [[call.entry, call.result] for call in step.calls] if step else []
+        if played != recorded:
+            pairs = zip(recorded, [*played, ["nothing", 0]], strict=False)
+            old, new = next(
+                ((a, b) for a, b in pairs if list(a) != b),
+                (recorded[-1], played[-1] if played else ["nothing", 0]),
+            )
+            detail = Detail(
+                "broken", "warning", f"{old[0]} gives {old[1]}, as recorded", f"{new[0]} gives {new[1]}"
+            )
+            return [Check(name, "", "", Verdict.BROKEN, detail)]
+    return []
+
+
+class ProgramRun:
+    def __init__(self, cell: Cell, rules: Rules, bundle: Bundle | None) -> None:
+        case, variant = cell.case, cell.variant
+        self.rules, self.fresh = rules, case.fresh
+        self.job = job_for(cell, rules.hook.memory_limit, bundle)
+        self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
+        expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
+        self.terms = Terms(
+            case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity
+        )
+        self.names = self.replay.steps if self.replay else list(case.steps)
+        self.controls: dict[tuple[str, ...], Outcome] = {}
+        self.facts: dict[str, list[Fact]] = {}
+
+    def _control(self, steps: Sequence[str]) -> Outcome:
+        if (key := tuple(steps)) not in self.controls:
+            self.controls[key] = execute(self.job(steps, None))
+        return self.controls[key]
+
+    def _attempt(self, steps: Sequence[str]) -> Attempt:
+        control, hooked = self._control(steps), execute(self.job(steps, self.rules.hook))
+        judged = judge_steps(control, hooked, self.rules, self.terms)
+        for name, step in hooked.trace.steps.items():
+            twin = control.trace.steps.get(name)
+            self.facts.setdefault(name, facts_of(twin, step))
+            judged[name] += judge_quota(
+                twin, step, judged[name], self.terms.expected.get(name, ()), self.rules
+            )
+        return Attempt(hooked, judged)
+
+    def _known_hang(self) -> list[Check]:
+        """The survey saw the hook hang, twice, in something that this program does."""
+        steps = self._control(self.names).trace.steps.values() if self.rules.hangs_in else ()
+        calls = ((step.name, call.entry) for step in steps for call in step.calls)
+        stuck = next(((s, e) for s, e in calls if self.rules.hangs_in & {e, ""}), None)
+        if stuck is None:
+            return []
+        actual = "not run: the hook hung there, twice, in the survey that opens the run"
+        return [
+            Check(
+                stuck[0],
+                stuck[1],
+                "",
+                Verdict.TIMED_OUT,
+                Detail("hang", "error", "the call returns", actual, stuck[1:]),
+            )
+        ]
+
+    def run(self) -> tuple[list[Check], str, list[Fact]]:
+        if (
+            settled := (self.replay and _unfaithful(self.replay, self._control(self.names)))
+            or self._known_hang()
+        ):
+            return settled, "", []
+        checks, output = run_steps(
+            Steps(self.names, self._attempt, not_run, apart=not self.replay, fresh=self.fresh)
+        )
+        return checks, output, [fact for facts in self.facts.values() for fact in facts]

@@ -1,0 +1,43 @@
+"""Making the recordings of cases' programs on a GPU, and telling when one is out of date."""
+
+from pathlib import Path
+
+from cuconform.build.bundle import Bundle
+from cuconform.build.programs import source_hash
+from cuconform.errors import CannotJudge
+from cuconform.execute.process import witnessed
+from cuconform.judge.steps import control_problem
+from cuconform.runner.plan import Cell
+from cuconform.runner.programs import job_for
+from cuconform.trace.file import read_records
+from cuconform.trace.recording import Origin, events_of, read_origin, write_recording
+from cuconform.trace.steps import Outcome, gather
+
+
+def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[Path, list[str]]:
+    """Record a cell's control run. Returns the file, and how the run differs from what its case expects."""
+    case, driver, variant = cell.case, cell.driver, cell.variant
+    path = into / case.id / cell.recording.name if into else cell.recording
+    with witnessed(job_for(cell, 0, bundle)(list(case.steps), None)) as finished:
+        records = list(read_records(finished.trace, driver.names))
+    control = Outcome(gather(records), finished.ending, finished.output)
+    if control.died:
+        raise CannotJudge(
+            f"{cell.id}: in {control.trace.last_step} the program {control.ending}: {control.output[-1500:]}"
+        )
+    toolkit = variant.toolkit if variant else case.since
+    origin = Origin(
+        case.program.name, driver.profile.version, driver.device, toolkit, source_hash(case.program)
+    )
+    write_recording(path, origin, events_of(records, whole=False))
+    expected = case.expected(toolkit, bool(variant and variant.per_thread))
+    problems = ((step, control_problem(control, step, entries)) for step, entries in expected.items())
+    return path, [
+        f"{cell.id}: {step}: expected {p[1].expected}; but {p[1].actual}"
+        for step, p in problems
+        if p and p[1]
+    ]
+
+
+def is_stale(cell: Cell) -> bool:
+    return read_origin(cell.recording).source != source_hash(cell.case.program)

@@ -1,0 +1,100 @@
+"""What a run was asked for, in a form that can be handed to each worker."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from cuconform.api.claims import expand_claims
+from cuconform.api.profile import load_profile, shipped_names, shipped_profile
+from cuconform.build.capture import profile_file
+from cuconform.build.driver import Driver
+from cuconform.build.gpu import live_driver, why_no_gpu
+from cuconform.build.hooks import reference_hook
+from cuconform.errors import CannotJudge
+from cuconform.inputs.manifest import Manifest, load_manifest, split_claims
+
+GPU = "gpu"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options of `cuconform run`. `skip` holds the cells that an interrupted run has already done."""
+
+    hook: str = ""
+    claims: str = ""
+    drivers: list[str] = field(default_factory=list)
+    toolkits: list[str] = field(default_factory=list)
+    suites: list[str] = field(default_factory=list)
+    keyword: str = ""
+    entries: list[str] = field(default_factory=list)
+    shard: list[int] = field(default_factory=list)
+    bundle: str = ""
+    managed: bool = False
+    skip: list[str] = field(default_factory=list)
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
+
+    @property
+    def hook_arguments(self) -> list[str]:
+        return [
+            *(["--hook", self.hook] if self.hook else []),
+            *(["--claims", self.claims] if self.claims else []),
+        ]
+
+
+def parse_shard(text: str) -> list[int]:
+    index, _, count = text.partition("/")
+    if text and not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise CannotJudge(f"--shard: {text!r} is not I/N with I from 1 to N")
+    return [int(index), int(count)] if text else []
+
+
+@cache
+def chosen_hook(path: str, claims: str) -> Manifest:
+    """With no path, the reference hook, which claims everything."""
+    hook = load_manifest(Path(path) if path else reference_hook())
+    hook = hook if path else replace(hook, name="the reference hook", claims=("all",))
+    expand_claims(split_claims(claims))
+    return replace(hook, claims=split_claims(claims)) if claims else hook
+
+
+def _kept_off_gpu(hook: Manifest, managed: bool) -> str:
+    if not hook.gpu:
+        return "says `gpu: false`"
+    if any("Managed" in allowance.becomes for allowance in hook.allow) and not managed:
+        return "lets the hook use managed memory, which needs --managed on a GPU"
+    return ""
+
+
+def chosen_drivers(selection: Selection, hook: Manifest) -> list[tuple[str, Driver]]:
+    """The columns, each with the argument of --driver that gives it."""
+    kept_off = _kept_off_gpu(hook, selection.managed)
+    may_go_live = not kept_off and (
+        not selection.drivers or any(n not in shipped_names() for n in selection.drivers)
+    )
+    has_gpu = may_go_live and not why_no_gpu()
+    columns: dict[str, tuple[str, Driver]] = {}
+    for name in selection.drivers or [*shipped_names(), *([GPU] if has_gpu else [])]:
+        if name == GPU and kept_off:
+            raise CannotJudge(f"--driver gpu: {hook.path} {kept_off}")
+        for driver in _drivers_named(name, has_gpu):
+            columns.setdefault(driver.name, (name, driver))
+    return list(columns.values())
+
+
+def _drivers_named(name: str, has_gpu: bool) -> list[Driver]:
+    if name == GPU:
+        return [live_driver(GPU)]
+    if name in shipped_names():
+        return [Driver(name, shipped_profile(name))]
+    path = Path(name)
+    if not path.exists():
+        raise CannotJudge(
+            f"--driver: {name!r} is not gpu, a file, or one of the profiles {', '.join(shipped_names())}"
+        )
+    is_profile = path.suffix == ".json"
+    profile = load_profile(path if is_profile else profile_file(path))
+    live = [live_driver(f"gpu-{profile.version}", path)] if has_gpu and not is_profile else []
+    return [Driver(profile.version, profile), *live]

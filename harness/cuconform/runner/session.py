@@ -1,0 +1,77 @@
+"""One process's share of a run: it plans the cells, and runs whichever it is given."""
+
+import gc
+from contextlib import nullcontext
+from functools import cached_property
+from pathlib import Path
+
+from cuconform.api.device import recorded_device
+from cuconform.build.bundle import Bundle, open_bundle
+from cuconform.execute.turns import taking_turns
+from cuconform.judge.rules import Rules
+from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.runner.plan import Cell, plan
+from cuconform.runner.programs import ProgramRun, why_unsupported
+from cuconform.runner.selection import GPU, Selection, chosen_hook
+from cuconform.runner.survey import runtime_exports, survey
+from cuconform.runner.sweeps import run_sweep
+
+
+def blank_result(cell: Cell) -> CellResult:
+    case, driver, variant = cell.case, cell.driver, cell.variant
+    if driver.is_live:
+        note = f"driver {driver.profile.version}, live on {driver.device}"
+    else:
+        device = recorded_device()
+        note = f"lookups from driver {driver.profile.version}; behaviour modelled on {device.driver} and {device.name}; no kernel runs"
+    return CellResult(
+        id=cell.id, case=case.id, suite=case.suite, requirement=case.requirement, fix=case.fix,
+        toolkit=variant.toolkit if variant else "", variant=variant.label if variant else cell.route,
+        driver=f"gpu-{driver.profile.name}" if driver.name == GPU else driver.name, driver_note=note,
+        evidence=cell.evidence, selection=cell.selection,
+    )  # fmt: skip
+
+
+class Session:
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.hook = chosen_hook(selection.hook, selection.claims)
+        self.cells = plan(selection, self.hook, bool(runtime_exports(self.hook)))
+        self._rules: dict[str, Rules] = {}
+
+    @cached_property
+    def bundle(self) -> Bundle | None:
+        return open_bundle(Path(self.selection.bundle)) if self.selection.bundle else None
+
+    def run(self, cell: Cell) -> CellResult:
+        result = blank_result(cell)
+        if reason := why_unsupported(cell, self.hook, self.selection.managed):
+            result.checks = [Check("", "", "", Verdict.UNSUPPORTED, Detail(actual=reason))]
+            return result
+        gc.disable()  # a trace is many small objects and no garbage, so collecting meanwhile only takes time
+        try:
+            with taking_turns("gpu", cell.case.exclusive) if cell.driver.is_live else nullcontext():
+                self._fill(result, cell)
+        finally:
+            gc.enable()
+        return result
+
+    def _fill(self, result: CellResult, cell: Cell) -> None:
+        if cell.driver.name not in self._rules:
+            self._rules[cell.driver.name] = survey(self.hook, cell.driver)
+        rules = self._rules[cell.driver.name]
+        if cell.case.kind == "sweep":
+            result.checks, result.output = run_sweep(cell, rules, self.selection.entries)
+        else:
+            result.checks, result.output, result.facts = ProgramRun(cell, rules, self.bundle).run()
+        if not rules.intercepted and not any(
+            c.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT) for c in result.checks
+        ):
+            detail = Detail("nothing", "error", "some entry point's address is the hook's", "none is")
+            result.checks.append(Check("hook", "", "", Verdict.BYPASSED, detail))
+        if rules.at_runtime_level and cell.variant and cell.variant.static:
+            names = tuple(sorted(name for name in rules.intercepted if "cuda" in name[:6]))
+            detail = Detail(
+                "static-runtime", "warning", "", "the program has its own copy of the runtime", names
+            )
+            result.checks.append(Check("runtime", "", "", Verdict.BYPASSED, detail))

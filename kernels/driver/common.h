@@ -1,0 +1,145 @@
+/* What the driver-API probes share: a context, one module, and the ways to allocate. */
+#pragma once
+#include <stdlib.h>
+#include <string.h>
+
+#include "probe_driver.h"
+
+#define MIB ((size_t)1 << 20)
+#define PER_THREAD_STREAM ((CUstream)2)
+
+static inline CUcontext start(void)
+{
+    static _Atomic(CUcontext) primary;
+    CUcontext context = primary;
+    if (!context) {
+        OK(cuInit(0));
+        OK(cuDevicePrimaryCtxRetain(&context, 0));
+        primary = context;
+    }
+    OK(cuCtxSetCurrent(context));
+    return context;
+}
+
+/* add(total, small, wide) adds its two numbers to *total. The texture reference is there to be asked for. */
+static const char ADD_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+                              ".visible .global .texref texture;\n"
+                              ".visible .global .align 8 .b8 variable[64];\n"
+                              ".visible .entry add(.param .u64 total, .param .u8 small, .param .u64 wide) {\n"
+                              "  .reg .u64 %r<4>;\n"
+                              "  ld.param.u64 %r0, [total];\n"
+                              "  ld.param.u8 %r1, [small];\n"
+                              "  ld.param.u64 %r2, [wide];\n"
+                              "  add.u64 %r1, %r1, %r2;\n"
+                              "  atom.add.u64 %r3, [%r0], %r1;\n"
+                              "  ret;\n}\n";
+
+struct addition {
+    CUdeviceptr total;
+    unsigned char small;
+    uint64_t wide;
+};
+#define ARGUMENTS(addition) ((void *[]){&(addition).total, &(addition).small, &(addition).wide})
+
+static inline CUmodule the_module(void)
+{
+    static CUmodule module;
+    start();
+    if (!module)
+        OK(cuModuleLoadData(&module, ADD_PTX));
+    return module;
+}
+
+static inline CUfunction the_kernel(void)
+{
+    CUfunction kernel;
+    OK(cuModuleGetFunction(&kernel, the_module(), "add"));
+    return kernel;
+}
+
+static inline struct addition new_addition(void)
+{
+    struct addition addition;
+    memset(&addition, 0, sizeof addition);
+    addition.small = 7;
+    addition.wide = (uint64_t)5 << 32;
+    start();
+    OK(cuMemAlloc_v2(&addition.total, sizeof(uint64_t)));
+    OK(cuMemsetD8_v2(addition.total, 0, sizeof(uint64_t)));
+    OK(cuCtxSynchronize());
+    return addition;
+}
+
+static inline void expect_launches(struct addition addition, unsigned count)
+{
+    uint64_t total = 0;
+    OK(cuCtxSynchronize());
+    OK(cuMemcpyDtoH_v2(&total, addition.total, sizeof total));
+    EXPECT(!probe_on_gpu() || total == count * (addition.small + addition.wide));
+    OK(cuMemFree_v2(addition.total));
+}
+
+static inline void allocate_and_free(void)
+{
+    CUdeviceptr memory = 0;
+    OK(cuMemAlloc_v2(&memory, MIB));
+    OK(cuMemFree_v2(memory));
+}
+
+static inline CUmemoryPool new_pool(void)
+{
+    CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = CU_MEM_LOCATION_TYPE_DEVICE};
+    CUmemoryPool pool;
+    OK(cuMemPoolCreate(&pool, &properties));
+    return pool;
+}
+
+static inline CUmemAllocationProp physical_memory(CUmemLocationType place)
+{
+    return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = place};
+}
+
+/* Allocates in a graph's node and launches the graph. Returns the first result that is not success. */
+static inline CUresult allocate_in_graph(CUdeviceptr *memory, size_t size)
+{
+    CUDA_MEM_ALLOC_NODE_PARAMS allocation = {
+        .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = CU_MEM_LOCATION_TYPE_DEVICE},
+        .bytesize = size,
+    };
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec executable = NULL;
+    OK(cuGraphCreate(&graph, 0));
+    CUresult result = cuGraphAddMemAllocNode(&node, graph, NULL, 0, &allocation);
+    result = result ? result : cuGraphInstantiateWithFlags(&executable, graph, 0);
+    result = result ? result : cuGraphLaunch(executable, NULL);
+    OK(cuCtxSynchronize());
+    if (executable)
+        OK(cuGraphExecDestroy(executable));
+    OK(cuGraphDestroy(graph));
+    *memory = allocation.dptr;
+    return result;
+}
+
+/* A kernel that calls malloc, which makes the driver set the device heap aside. */
+static inline CUresult use_heap(size_t size)
+{
+    static const char ptx[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+                              ".extern .func (.param .b64 address) malloc (.param .b64 size);\n"
+                              ".visible .global .align 8 .u64 kept;\n"
+                              ".visible .entry grab() {\n"
+                              "  .reg .b64 %r;\n"
+                              "  { .param .b64 asked; .param .b64 given;\n"
+                              "    st.param.b64 [asked], 64;\n"
+                              "    call.uni (given), malloc, (asked);\n"
+                              "    ld.param.b64 %r, [given]; }\n"
+                              "  st.global.u64 [kept], %r;\n"
+                              "  ret;\n}\n";
+    CUmodule module;
+    CUfunction kernel;
+    CUresult result = cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, size);
+    result = result ? result : cuModuleLoadData(&module, ptx);
+    result = result ? result : cuModuleGetFunction(&kernel, module, "grab");
+    result = result ? result : cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+    return result ? result : cuCtxSynchronize();
+}

@@ -1,0 +1,104 @@
+/* Every way to launch a kernel, and stream capture in each mode. */
+#include "common.h"
+
+enum { CAPTURED_LAUNCHES = 40 }; /* hooks that synchronise do so every so many launches */
+
+static void with_extra(void)
+{
+    struct addition addition = new_addition();
+    size_t size = sizeof addition;
+    void *extra[] = {(void *)1, &addition, (void *)2, &size, NULL};
+    OK(cuLaunchKernel(the_kernel(), 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra));
+    expect_launches(addition, 1);
+}
+
+static void per_thread(void)
+{
+    struct addition addition = new_addition();
+    OK(cuLaunchKernel_ptsz(the_kernel(), 1, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL));
+    expect_launches(addition, 1);
+}
+
+static void extended(void)
+{
+    struct addition addition = new_addition();
+    CUlaunchConfig config = {.gridDimX = 2, .gridDimY = 1, .gridDimZ = 1, .blockDimX = 1, .blockDimY = 3, .blockDimZ = 1};
+    OK(cuLaunchKernelEx(&config, the_kernel(), ARGUMENTS(addition), NULL));
+    expect_launches(addition, 6);
+}
+
+static void cooperative(void)
+{
+    struct addition addition = new_addition();
+    OK(cuLaunchCooperativeKernel(the_kernel(), 1, 2, 1, 1, 1, 2, 0, NULL, ARGUMENTS(addition)));
+    expect_launches(addition, 4);
+}
+
+static void from_library(void)
+{
+    struct addition addition = new_addition();
+    CUlibrary library;
+    CUkernel kernel;
+    CUdeviceptr variable;
+    size_t size = 0;
+    OK(cuLibraryLoadData(&library, ADD_PTX, NULL, NULL, 0, NULL, NULL, 0));
+    OK(cuLibraryGetKernel(&kernel, library, "add"));
+    OK(cuLibraryGetGlobal(&variable, &size, library, "variable"));
+    EXPECT(size == 64);
+    OK(cuLaunchKernel((CUfunction)kernel, 1, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL));
+    expect_launches(addition, 1);
+    OK(cuLibraryUnload(library));
+}
+
+static void run_graph(CUgraph graph, struct addition addition, unsigned launches)
+{
+    CUgraphExec executable;
+    size_t nodes = 0;
+    OK(cuGraphGetNodes(graph, NULL, &nodes));
+    EXPECT(nodes >= launches);
+    OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    OK(cuGraphLaunch(executable, NULL));
+    expect_launches(addition, launches);
+    OK(cuGraphExecDestroy(executable));
+    OK(cuGraphDestroy(graph));
+}
+
+static void graph_node(void)
+{
+    struct addition addition = new_addition();
+    CUDA_KERNEL_NODE_PARAMS_v1 launch = {the_kernel(), 1, 1, 1, 1, 1, 1, 0, ARGUMENTS(addition), NULL};
+    CUgraph graph;
+    CUgraphNode node;
+    OK(cuGraphCreate(&graph, 0));
+    OK(cuGraphAddKernelNode(&node, graph, NULL, 0, &launch));
+    run_graph(graph, addition, 1);
+}
+
+/* With no stream, it is the thread's own, which the per-thread entry point calls stream 0. */
+static void capture(CUstreamCaptureMode mode, int on_own_stream)
+{
+    struct addition addition = new_addition();
+    CUfunction kernel = the_kernel();
+    CUstream stream = PER_THREAD_STREAM;
+    CUgraph graph = NULL;
+    CUresult launched = CUDA_SUCCESS;
+    if (on_own_stream)
+        OK(cuStreamCreate(&stream, 0));
+    OK(cuStreamBeginCapture_v2(stream, mode));
+    for (unsigned count = 0; count < CAPTURED_LAUNCHES && !launched; count++)
+        launched = on_own_stream ? cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, ARGUMENTS(addition), NULL)
+                                 : cuLaunchKernel_ptsz(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL);
+    CUresult ended = cuStreamEndCapture(stream, &graph);
+    OK(launched);
+    OK(ended);
+    run_graph(graph, addition, CAPTURED_LAUNCHES);
+}
+
+static void global(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 1); }
+static void thread_local(void) { capture(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1); }
+static void relaxed(void) { capture(CU_STREAM_CAPTURE_MODE_RELAXED, 1); }
+static void default_stream(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 0); }
+
+STEPS({"extra", with_extra}, {"per-thread", per_thread}, {"extended", extended}, {"cooperative", cooperative},
+      {"library", from_library}, {"graph", graph_node}, {"global", global}, {"thread-local", thread_local},
+      {"relaxed", relaxed}, {"per-thread-stream", default_stream})

@@ -1,0 +1,105 @@
+/* Threads, fork, exec and exit. Each step needs a process of its own. */
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common.h"
+
+enum { THREADS = 8 };
+static pthread_barrier_t together;
+
+static void *race_to_first_use(void *unused)
+{
+    pthread_barrier_wait(&together);
+    start();
+    for (int round = 0; round < 4; round++)
+        allocate_and_free();
+    return unused;
+}
+
+static void threads(void)
+{
+    pthread_t racers[THREADS];
+    pthread_barrier_init(&together, NULL, THREADS);
+    for (int index = 0; index < THREADS; index++)
+        OK(pthread_create(&racers[index], NULL, race_to_first_use, NULL));
+    for (int index = 0; index < THREADS; index++)
+        pthread_join(racers[index], NULL);
+}
+
+/* The child runs its exit handlers, as a worker that ends normally does. */
+static void in_child(int (*work)(void))
+{
+    int status = -1;
+    fflush(NULL);
+    pid_t child = fork();
+    if (!child)
+        exit(work());
+    waitpid(child, &status, 0);
+    probe_observe("the child's wait status", status);
+}
+
+static int nothing(void)
+{
+    return 0;
+}
+
+static int first_use(void)
+{
+    CUcontext context;
+    CUdeviceptr memory;
+    return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context) ||
+           cuMemAlloc_v2(&memory, MIB) || cuMemFree_v2(memory);
+}
+
+static void child_exits(void)
+{
+    struct addition addition = new_addition();
+    in_child(nothing);
+    OK(cuLaunchKernel(the_kernel(), 1, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL));
+    expect_launches(addition, 1);
+    allocate_and_free();
+}
+
+/* The parent has woken the hook but not the driver, so the child may still start it. */
+static void child_starts(void)
+{
+    int version;
+    OK(cuDriverGetVersion(&version));
+    in_child(first_use);
+    OK(first_use());
+}
+
+static int run_again(void)
+{
+    char route[64];
+    snprintf(route, sizeof route, "--route=%s", probe_option("route"));
+    execl("/proc/self/exe", "lifecycle", route, "--exec=child", "exec", (char *)NULL);
+    return 126;
+}
+
+static void exec(void)
+{
+    if (*probe_option("exec"))
+        exit(first_use());
+    start();
+    in_child(run_again);
+    allocate_and_free();
+}
+
+static CUdeviceptr left_over;
+
+static void free_at_exit(void)
+{
+    cuMemFree_v2(left_over);
+}
+
+static void at_exit(void)
+{
+    start();
+    OK(cuMemAlloc_v2(&left_over, MIB));
+    atexit(free_at_exit);
+}
+
+STEPS({"threads", threads}, {"child-exits", child_exits}, {"child-starts", child_starts}, {"exec", exec}, {"at-exit", at_exit})

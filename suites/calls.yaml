@@ -1,0 +1,34 @@
+format: 1
+cases:
+  - id: calls.basics
+    requirement: A program can start the driver, copy and launch.
+    kind: driver
+    program: driver/basics.c
+    steps:
+      begin: [cuCtxGetCurrent]
+      copy: [cuMemAlloc_v2, cuMemcpyHtoD_v2, cuMemcpyDtoH_v2, cuMemFree_v2]
+      launch: [cuLaunchKernel]
+
+  - id: calls.odd
+    requirement: Calls before cuInit, with no context, or with nulls and zeroes get the driver's own answers.
+    fix: Check the result of your own driver calls, and test each pointer for null before you use it.
+    kind: driver
+    program: driver/odd_calls.c
+    steps:
+      before-init: [cuMemAlloc_v2]
+      no-context: [cuMemAlloc_v2]
+      null-outputs: [cuMemGetInfo_v2]
+      zero-sizes: [cuMemAlloc_v2]
+      zero-pointers: [cuMemFree_v2]
+
+  - id: calls.errors
+    requirement: An error from the driver reaches the program, and the next call still works.
+    fix: On an error, release your locks and undo your bookkeeping before you return it.
+    kind: driver
+    program: driver/errors.c
+    steps:
+      init: [cuInit]
+      allocate: [cuMemAlloc_v2, cuMemAllocPitch_v2, cuMemAllocAsync]
+      free: [cuMemFree_v2]
+      copy: [cuMemcpyHtoD_v2]
+      launch: [cuLaunchKernel]

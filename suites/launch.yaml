@@ -1,0 +1,39 @@
+format: 1
+cases:
+  - id: launch.runtime
+    requirement: Each of the runtime's ways to launch runs the kernel once, with its parameters, on the stream meant.
+    kind: runtime
+    program: runtime/launches.cu
+    steps:
+      chevrons:
+        - {entry: cuLaunchKernel, per_thread: cuLaunchKernel_ptsz}
+      extended:
+        - {entry: cuLaunchKernelEx, per_thread: cuLaunchKernelEx_ptsz}
+      cooperative:
+        - {entry: cuLaunchCooperativeKernel, per_thread: cuLaunchCooperativeKernel_ptsz}
+      captured:
+        - {entry: cuLaunchKernel, per_thread: cuLaunchKernel_ptsz}
+        - {entry: cuGraphLaunch, per_thread: cuGraphLaunch_ptsz}
+
+  - id: launch.paths
+    requirement: Each of the driver's ways to launch runs the kernel once, with its parameters.
+    kind: driver
+    program: driver/launch_paths.c
+    steps:
+      extra: [cuLaunchKernel]
+      per-thread: [cuLaunchKernel_ptsz]
+      extended: [cuLaunchKernelEx]
+      cooperative: [cuLaunchCooperativeKernel]
+      library: [cuLibraryLoadData, cuLaunchKernel]
+      graph: [cuGraphAddKernelNode, cuGraphLaunch]
+
+  - id: launch.capture
+    requirement: A stream capture of many launches survives, in each mode and on the per-thread stream.
+    fix: Ask cuStreamIsCapturing before any work of your own, and keep each launch on its stream.
+    kind: driver
+    program: driver/launch_paths.c
+    steps:
+      global: &captured [cuLaunchKernel, cuStreamEndCapture]
+      thread-local: *captured
+      relaxed: *captured
+      per-thread-stream: [cuLaunchKernel_ptsz, cuStreamEndCapture]

@@ -1,0 +1,84 @@
+format: 1
+cases:
+  - id: loader.next-twice
+    requirement: Looking one name up twice with RTLD_NEXT gives the same answer.
+    fix: Keep no memory of earlier lookups in dlsym; pass every name that is not yours straight on.
+    <<: &manners
+      kind: driver
+      program: loader/manners.c
+      libraries: [loader/second.c, loader/first.c, loader/private.c]
+      routes: [resolver]
+      blames: [dlsym]
+    steps: {next-twice: []}
+
+  - id: loader.caller
+    requirement: RTLD_NEXT and RTLD_DEFAULT search from the library that asked, not from the hook.
+    fix: Reach the real dlsym by a jump, so that the return address is still the caller's; `cuconform scaffold` shows how.
+    <<: *manners
+    steps: {next-from-library: [], default-from-library: []}
+
+  - id: loader.handle
+    requirement: A lookup on another library's handle searches that library, even if the name starts with "cu".
+    fix: Ask the real dlsym with the caller's handle first, and exchange only an address that is the driver's.
+    <<: *manners
+    steps: {private-handle: []}
+
+  - id: loader.foreign-handle
+    requirement: A driver's name is not found on the handle of a library that does not have it.
+    fix: Ask the real dlsym with the caller's handle first, and give your wrapper only if that finds something.
+    <<: *manners
+    severity: warning
+    steps: {driver-name-elsewhere: []}
+
+  - id: loader.dlerror
+    requirement: dlerror reports the program's failed lookups, and only those.
+    fix: Call dlerror after your own lookups, and let the program's lookup be the last thing that dlsym does.
+    <<: *manners
+    steps: {dlerror: []}
+
+  - id: loader.origin
+    requirement: dlopen still uses the caller's run path and $ORIGIN.
+    fix: Reach the real dlopen by a jump, or do not interpose it.
+    <<: *manners
+    blames: [dlopen]
+    steps: {origin: []}
+
+  - id: loader.no-cuda
+    requirement: A program that does not use CUDA runs as it does without the hook.
+    fix: Do nothing at load time that can fail; find the driver on the first CUDA call.
+    <<: *manners
+    blames: [dlopen]
+    steps: {no-cuda: []}
+
+  - id: loader.no-driver
+    requirement: A program that does not use CUDA runs on a machine with no driver.
+    fix: Do not link the hook to libcuda or NVML; open them on the first CUDA call.
+    <<: *manners
+    blames: [dlopen]
+    setting: no-driver
+    steps: {no-cuda: []}
+
+  - id: loader.next-driver
+    requirement: A library that finds the driver with RTLD_NEXT gets working functions, and the hook's where it claims them.
+    kind: driver
+    program: loader/next_driver.c
+    libraries: [loader/client.c]
+    routes: [resolver]
+    blames: [dlsym]
+    steps: {driver-from-library: [cuInit]}
+
+  - id: loader.stacked-first
+    requirement: A program works when a second hook is preloaded after this one.
+    fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
+    <<: &stacked
+      kind: driver
+      program: driver/basics.c
+      blames: [dlsym]
+      steps: {begin: [], copy: [], launch: []}
+    setting: stacked-first
+
+  - id: loader.stacked-last
+    requirement: A program works when a second hook is preloaded before this one.
+    fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
+    <<: *stacked
+    setting: stacked-last

@@ -1,0 +1,17 @@
+format: 1
+cases:
+  - id: sweep.lookups
+    requirement: Every name, by every route, gets the driver's answer, and a claimed one gets the hook's address.
+    kind: sweep
+    program: lookups
+
+  - id: sweep.calls
+    requirement: A call to any address of the hook's reaches the right entry point once, whole, and comes back whole.
+    kind: sweep
+    program: calls
+
+  - id: sweep.runtime
+    requirement: A hook at runtime level sees every form of the functions that it wraps, and passes them on whole.
+    kind: sweep
+    program: runtime
+    setting: runtime-hook
