@@ -1,6 +1,7 @@
 """A run's folder: `run.json` first, then a line of `cells.jsonl` for each cell, and `results.json` last."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -14,14 +15,13 @@ from cuconform.results.model import (
     CellResult,
     Check,
     Detail,
-    Example,
-    Fact,
     Finding,
     Measure,
     Results,
     Run,
     Verdict,
 )
+from cuconform.results.records import Malformed, read, unexpected
 
 FORMAT = 1
 RUNS = Path("cuconform-runs")
@@ -46,20 +46,65 @@ def dump_cell(cell: CellResult) -> str:
 
 
 def parse_cell(raw: dict[str, Any]) -> CellResult:
-    details = [
-        Detail(**{key: tuple(value) if isinstance(value, list) else value for key, value in item.items()})  # type: ignore[arg-type]
-        for item in raw.pop("details")
-    ]
-    checks = [
-        Check(row[0], row[1], row[2], _VERDICTS[row[3]], details[row[4]] if len(row) > 4 else None)
-        for row in raw["checks"]
-    ]
-    return CellResult(**{**raw, "checks": checks, "facts": [Fact(*fact) for fact in raw["facts"]]})
+    fields = {**read(dict, raw)}
+    details = read(list[Detail], fields.pop("details", None), "details")
+    rows = read(list, fields.pop("checks", None), "checks")
+    cell = read(CellResult, fields)
+    for index, row in enumerate(rows):  # most of a file, so not left to `read`
+        match row:
+            case [str(), str(), str(), str() as verdict] if verdict in _VERDICTS:
+                cell.checks.append(Check(row[0], row[1], row[2], _VERDICTS[verdict]))
+            case [str(), str(), str(), str() as verdict, int() as at] if (
+                verdict in _VERDICTS and 0 <= at < len(details)
+            ):
+                cell.checks.append(Check(row[0], row[1], row[2], _VERDICTS[verdict], details[at]))
+            case _:
+                raise Malformed(
+                    f"{_json(row)[:80]} is not a step, subject, route, verdict and detail", "checks", index
+                )
+    return cell
 
 
-def _finding(raw: dict[str, Any]) -> Finding:
-    examples = [Example(*example) for example in raw["examples"]]
-    return Finding(**{**raw, "kind": Verdict(raw["kind"]), "examples": examples})
+def _parse_run(raw: object, *place: str) -> Run:
+    run = read(Run, raw, *place)
+    if run.shard and not (len(run.shard) == 2 and 1 <= run.shard[0] <= run.shard[1]):
+        raise Malformed("expected [I, N] with I from 1 to N", *place, "shard")
+    return run
+
+
+def _parse_cells(raw: object) -> list[CellResult]:
+    cells: dict[tuple[str, str], CellResult] = {}
+    for index, item in enumerate(read(list, raw, "cells")):
+        try:
+            cell = parse_cell(item)
+        except Malformed as error:
+            raise error.within("cells", index) from None
+        if cells.setdefault(cell.key, cell) is not cell:
+            raise Malformed(f"{cell.id} is given twice", "cells", index)
+    return list(cells.values())
+
+
+def _check_findings(results: Results) -> None:
+    """Readers follow a finding to its checks, and take the exit status from the findings alone."""
+    keys = {cell.key for cell in results.cells}
+    for index, finding in enumerate(results.findings):
+        if not finding.severity:
+            raise unexpected("'error' or 'warning'", finding.severity, "findings", index, "severity")
+        if not finding.examples or any(example[:2] not in keys for example in finding.examples):
+            raise Malformed("expected checks in cells of this run", "findings", index, "examples")
+        try:
+            shlex.split(finding.reproduce)
+        except ValueError:
+            raise unexpected("a command", finding.reproduce, "findings", index, "reproduce") from None
+    reported = {(finding.kind, finding.severity) for finding in results.findings}
+    for cell in results.cells:
+        for check in cell.checks:
+            if (
+                check.detail
+                and check.detail.severity
+                and (check.verdict, check.detail.severity) not in reported
+            ):
+                raise Malformed(f"none stands for the {check.verdict} check in {cell.id}", "findings")
 
 
 @contextmanager
@@ -68,21 +113,29 @@ def _reading(path: Path) -> Iterator[bytes]:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise CannotJudge(f"{path}: larger than the limit of {MOST_BYTES >> 20} MiB")
+        if not path.is_file():
+            raise CannotJudge(f"{path}: not a regular file")
         yield path.read_bytes()
     except OSError as error:
         raise CannotJudge(f"{path}: {error.strerror}") from error
     except json.JSONDecodeError as error:
         raise CannotJudge(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from error
-    except KeyError as error:
-        raise CannotJudge(f"{path}: not cuconform results: {error} is missing or unknown") from error
-    except (TypeError, ValueError, IndexError, AttributeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
+        raise CannotJudge(f"{path}: not valid JSON: {error}") from error
+    except Malformed as error:
         raise CannotJudge(f"{path}: not cuconform results: {error}") from error
 
 
 def _versioned(path: Path, data: bytes) -> dict[str, Any]:
-    raw: dict[str, Any] = json.loads(data)
-    if raw["format"] != FORMAT:
-        raise CannotJudge(f"{path}: results format {raw['format']!r}; this release reads format {FORMAT}")
+    """The file's object, less its format."""
+    raw: dict[str, Any] = read(dict, json.loads(data))
+    if "format" not in raw:
+        raise Malformed("'format' is missing")
+    if (found := read(int, raw.pop("format"), "format")) != FORMAT:
+        age = "newer" if found > FORMAT else "older"
+        raise CannotJudge(
+            f"{path}: format {found} is {age} than this release of cuconform reads, which is {FORMAT}"
+        )
     return raw
 
 
@@ -138,9 +191,7 @@ def save_run(folder: Path, run: Run) -> None:
 
 def load_run(folder: Path) -> Run:
     with _reading(folder / RUN_FILE) as data:
-        raw = _versioned(folder / RUN_FILE, data)
-        del raw["format"]
-        return Run(**raw)
+        return _parse_run(_versioned(folder / RUN_FILE, data))
 
 
 def append_cell(folder: Path, line: str) -> None:
@@ -156,11 +207,15 @@ def load_cells(folder: Path) -> list[CellResult]:
     cells = {}
     if (folder / CELLS_FILE).exists():
         with _reading(folder / CELLS_FILE) as data:
-            for line in filter(None, data.splitlines()):
+            for number, line in enumerate(data.splitlines(), 1):
                 try:
                     cell = parse_cell(json.loads(line))
                 except json.JSONDecodeError:
                     continue  # cut short, so it counts as not yet run
+                except Malformed as error:
+                    raise CannotJudge(
+                        f"{folder / CELLS_FILE}:{number}: not a cell's result: {error}"
+                    ) from error
                 cells[cell.key] = cell
     return [cells[key] for key in sorted(cells)]
 
@@ -175,7 +230,9 @@ def save_results(folder: Path, results: Results) -> None:
     }
     head = {"format": FORMAT, "summary": summary, "findings": [vars(f) for f in results.findings]}
     cells = ",\n".join(map(dump_cell, results.cells))
-    rest = f',\n"run": {_json(vars(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
+    rest = (
+        f',\n"run": {_json(vars(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
+    )
     write_atomically(folder / RESULTS_FILE, json.dumps(head, indent=1)[:-2] + rest)
     (folder / CELLS_FILE).unlink(missing_ok=True)
 
@@ -185,5 +242,12 @@ def load_results(folder: Path) -> Results:
     path = folder if folder.is_file() else folder / RESULTS_FILE
     with _reading(path) as data:
         raw = _versioned(path, data)
-        cells, findings = map(parse_cell, raw["cells"]), map(_finding, raw["findings"])
-        return Results(Run(**raw["run"]), list(cells), list(findings), [Measure(*m) for m in raw["bench"]])
+        if absent := [key for key in ("findings", "run", "bench", "cells") if key not in raw]:
+            raise Malformed(f"{absent[0]!r} is missing")
+        findings, bench = (
+            read(list[Finding], raw["findings"], "findings"),
+            read(list[Measure], raw["bench"], "bench"),
+        )
+        results = Results(_parse_run(raw["run"], "run"), _parse_cells(raw["cells"]), findings, bench)
+        _check_findings(results)
+        return results

@@ -1,0 +1,154 @@
+"""`cuconform report`: saved results as a page, JUnit XML or Markdown."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuconform.errors import CannotJudge
+
+if TYPE_CHECKING:
+    from cuconform.gate.changes import Gate
+    from cuconform.results.model import CellResult, Results, Run
+
+_DEFAULT_FILES = {"--html": "report.html", "--junit": "junit.xml", "--markdown": "report.md"}
+_STDOUT = "-"
+
+
+def normalise(args: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out, so such a one is given an empty value here.
+
+    A folder or a `.json` file after the option is a run, not the file to write.
+    """
+    end = args.index("--") if "--" in args else len(args)
+    normal = []
+    for argument, following in zip(args[:end], [*args[1:end], ""], strict=False):
+        is_option = following.startswith("-") and following != _STDOUT
+        is_file = (
+            following and not is_option and not following.endswith(".json") and not _is_folder(following)
+        )
+        normal.append(f"{argument}=" if argument in _DEFAULT_FILES and not is_file else argument)
+    return normal + args[end:]
+
+
+def _is_folder(name: str) -> bool:
+    import os
+
+    return name.endswith("/") or os.path.isdir(name)
+
+
+def report(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[DIR]...",
+            help="A run's folder. Several are compared, and the last is shown in full.",
+            show_default="the latest run",
+        ),
+    ] = None,
+    html: Annotated[
+        str | None,
+        typer.Option(help="Write one page that works offline (DIR/report.html).", metavar="[FILE]"),
+    ] = None,
+    junit: Annotated[
+        str | None, typer.Option(help="Write JUnit XML (DIR/junit.xml).", metavar="[FILE]")
+    ] = None,
+    markdown: Annotated[
+        str | None, typer.Option(help="Write a summary for a CI job (DIR/report.md).", metavar="[FILE]")
+    ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(help="Put regressions and fixes against this baseline first.", metavar="FILE"),
+    ] = None,
+) -> None:
+    """Show saved results; with no format, in the terminal. A FILE of - is standard output."""
+    from cuconform.render.changes import print_gate
+    from cuconform.render.html import render_html
+    from cuconform.render.junit import render_junit
+    from cuconform.render.markdown import render_markdown
+    from cuconform.render.subject import Subject
+    from cuconform.render.terminal import print_summary
+    from cuconform.results import store
+
+    runs = [(folder, open_run(folder)) for folder in folders or [store.latest_run()]]
+    folder, results = runs[-1]
+    subject = Subject(runs, gate_of(results, baseline) if baseline else None)
+    formats = {
+        "--html": (html, render_html),
+        "--junit": (junit, render_junit),
+        "--markdown": (markdown, render_markdown),
+    }
+    home = folder.parent if folder.is_file() else folder
+    wanted = [
+        (Path(name) if name else home / _DEFAULT_FILES[option], render)
+        for option, (name, render) in formats.items()
+        if name is not None
+    ]
+    _check_targets([path for path, _ in wanted], [path for path, _ in runs], baseline)
+    for path, render in wanted:
+        _write(path, render(subject))
+    if not wanted:
+        for path, shown in runs:
+            print_summary(shown, path)
+        if subject.gate and baseline:
+            print_gate(subject.gate, results, baseline)
+
+
+def _check_targets(targets: list[Path], runs: list[Path], baseline: Path | None) -> None:
+    from cuconform.results.store import CELLS_FILE, RESULTS_FILE, RUN_FILE
+
+    inputs = [*runs, *(run / name for run in runs for name in (RUN_FILE, CELLS_FILE, RESULTS_FILE))]
+    taken = dict.fromkeys(
+        (path.resolve() for path in (*inputs, baseline) if path), "one of the report's inputs"
+    )
+    for path in targets:
+        if path.resolve() in taken:
+            raise CannotJudge(f"{path}: is {taken[path.resolve()]}, so it is not written")
+        taken[path.resolve()] = "named for two formats"
+
+
+def _write(path: Path, text: str) -> None:
+    import sys
+
+    from cuconform.files import write_atomically
+    from cuconform.render.text import printable
+
+    if str(path) == _STDOUT:
+        sys.stdout.buffer.write(text.encode())
+    else:
+        write_atomically(path, text)
+        typer.echo(printable(f"wrote {path}"), err=True)
+
+
+def open_run(folder: Path) -> "Results":
+    """A run's results; for an unfinished one, what its cells so far come to."""
+    from cuconform.results import store
+
+    if folder.is_file() or (folder / store.RESULTS_FILE).exists():
+        return store.load_results(folder)
+    if not (folder / store.RUN_FILE).exists():
+        problem = (
+            f"not a cuconform run: it has no {store.RESULTS_FILE}" if folder.exists() else "no such folder"
+        )
+        raise CannotJudge(f"{folder}: {problem}")
+    results = concluded(store.load_run(folder), store.load_cells(folder), folder)
+    results.interrupted = True
+    return results
+
+
+def concluded(run: "Run", cells: list["CellResult"], folder: Path) -> "Results":
+    from cuconform.judge.findings import conclude
+
+    try:
+        return conclude(run, cells)
+    except KeyError as error:
+        raise CannotJudge(f"{folder}: has a cause that this release does not know: {error}") from error
+
+
+def gate_of(results: "Results", baseline: Path) -> "Gate":
+    from datetime import UTC, datetime
+
+    from cuconform.gate.changes import hold
+    from cuconform.gate.file import load_baseline
+
+    return hold(results, load_baseline(baseline), datetime.now(UTC).date())

@@ -1,0 +1,1 @@
+"""Holding a run against a baseline: the known findings, and what passed."""

@@ -1,0 +1,44 @@
+"""Which checks stand behind each finding, and whether a run is whole enough to be held to a baseline."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from cuconform.results.model import UNDECIDED, CellResult, Check, Example, Results
+
+
+class Sighting(NamedTuple):
+    cell: CellResult
+    check: Check
+
+    @property
+    def example(self) -> Example:
+        return Example(*self.cell.key, self.check.id)
+
+
+def finding_id(check: Check) -> str:
+    """The id of the finding that this check belongs to; empty if it makes none."""
+    if check.detail is None or not check.detail.severity:
+        return ""
+    name, _, case = check.detail.cause.partition(":")
+    return f"{check.verdict}.{case or name}{'.warning' if check.detail.severity == 'warning' else ''}"
+
+
+def sightings(results: Results) -> dict[str, list[Sighting]]:
+    """By finding id."""
+    found = defaultdict(list)
+    for cell in results.cells:
+        for check in cell.checks:
+            if name := finding_id(check):
+                found[name].append(Sighting(cell, check))
+    return found
+
+
+def why_unfinished(results: Results) -> str:
+    if missing := results.missing:
+        return f"the run is unfinished: {len(missing)} of {len(results.run.planned)} cells have no result"
+    return "the run is unfinished: it stopped before it wrote results.json" if results.interrupted else ""
+
+
+def why_empty(results: Results) -> str:
+    is_empty = all(check.verdict in UNDECIDED for cell in results.cells for check in cell.checks)
+    return "the run is empty: no check was decided" if is_empty else ""

@@ -1,0 +1,73 @@
+"""The gate's outcome in the terminal."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from cuconform.gate.changes import Change, Gate, Kind
+from cuconform.gate.wording import counted, listed
+from cuconform.render.command import finding_command
+from cuconform.render.text import printable
+from cuconform.results.model import Results
+
+
+def _say(text: str, label: str = "", style: str = "") -> None:
+    line = Text.assemble((label, style), printable(text).replace("\n", "\\n"))
+    Console(highlight=False).print(line, soft_wrap=True)
+
+
+def _print_change(change: Change, results: Results) -> None:
+    style = "bold red" if change.kind.fails else "green" if change.kind == Kind.FIXED else "yellow"
+    _say(": ".join(filter(None, (change.finding, change.message))), f"{change.kind.label}: ", style)
+    if not change.kind.fails:
+        return
+    for example in change.examples:
+        _say(f"  in {example.cell}{f': {example.check}' if example.check else ''}")
+    finding = next((finding for finding in results.findings if finding.id == change.finding), None)
+    if finding and change.kind in (Kind.REGRESSION, Kind.NEW_ERROR):
+        _say(f"  fix: {finding.fix}")
+        _say(f"  {finding_command(finding)}")
+
+
+def print_gate(gate: Gate, results: Results, baseline: Path) -> None:
+    for change in gate.changes:
+        _print_change(change, results)
+    known = counted(sum(finding.id in gate.known for finding in results.findings), "known finding")
+    if gate.failures:
+        _say(
+            f" against {baseline}: {listed(c.kind.label for c in gate.failures)}; {known}",
+            "gate failed",
+            "bold red",
+        )
+    else:
+        _say(
+            f" against {baseline}: {counted(results.verdicts.total(), 'check')}, {known}",
+            "gate passed",
+            "bold green",
+        )
+
+
+def print_update(before: Gate | None, after: Gate, results: Results, baseline: Path) -> None:
+    """Say what the new baseline accepts and drops, since from now on the gate will not."""
+    for change in before.failures if before else ():
+        if change.kind != Kind.STALE and change not in after.failures:
+            _say(
+                ": ".join(filter(None, (change.kind.label, change.finding, change.message))),
+                "accepted ",
+                "yellow",
+            )
+    for name, known in before.known.items() if before else ():
+        if name not in after.known:
+            notes = "; ".join(filter(None, (known.reason, known.link)))
+            _say(f"{name}{f' ({notes})' if notes else ''}", "removed ", "green")
+    for change in after.failures:
+        _say(
+            ": ".join(filter(None, (change.kind.label, change.finding, change.message))),
+            "still fails ",
+            "bold red",
+        )
+    unexplained = sum(not known.reason for known in after.known.values())
+    advice = f", {unexplained} with no reason yet" if unexplained else ""
+    cells, findings = counted(len(results.cells), "cell"), counted(len(after.known), "known finding")
+    _say(f"wrote {baseline}: {cells}, {findings}{advice}")

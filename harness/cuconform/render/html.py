@@ -1,0 +1,89 @@
+"""The report as one page that needs no other file and no network."""
+
+import base64
+import hashlib
+from collections import Counter
+from pathlib import Path
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from cuconform.gate.failures import finding_id
+from cuconform.gate.wording import counted, listed, title_of
+from cuconform.render import tables
+from cuconform.render.chart import chart_of, duration
+from cuconform.render.command import finding_command, shell_line
+from cuconform.render.pagedata import packed
+from cuconform.render.subject import EVIDENCE_NAMES, State, Subject, conclusion_of, grounds_of, state_of
+from cuconform.render.text import printable
+from cuconform.results.model import Check, Results
+
+_PAGE = Path(__file__).with_name("page")
+_SCRIPTS = ("dom.js", "panel.js", "map.js", "filter.js", "main.js")
+
+
+def _text(value: object) -> object:
+    return value if isinstance(value, Markup) else printable(str(value))
+
+
+def _link(**parts: str) -> str:
+    return "#" + urlencode({key: printable(value) for key, value in parts.items()})
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _first_checks(results: Results) -> dict[str, Check]:
+    """By finding id, the check of its first example."""
+    cells = {cell.key: cell for cell in results.cells}
+    firsts = ((finding.id, finding.examples[0]) for finding in results.findings if finding.examples)
+    return {
+        name: check
+        for name, example in firsts
+        for check in cells[example.cell, example.driver].checks
+        if check.id == example.check and finding_id(check) == name
+    }
+
+
+def render_html(subject: Subject) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_PAGE),
+        autoescape=True,
+        finalize=_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "counted": counted,
+        "listed": listed,
+        "duration": duration,
+        "commas": "{:,}".format,
+    }
+    environment.filters |= {"title_of": title_of, "command": finding_command, "shell_line": shell_line}
+    environment.globals |= {"link": _link, "State": State, "EVIDENCE_NAMES": EVIDENCE_NAMES}
+    results, quota = subject.results, tables.quota_of(subject.results)
+    style = (_PAGE / "report.css").read_text("utf-8")
+    script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
+    columns = tables.columns_of(results.cells)
+    return environment.get_template("report.html.j2").render(
+        subject=subject,
+        results=results,
+        conclusion=conclusion_of(results),
+        grounds=grounds_of(results),
+        states=Counter(state_of(check) for cell in results.cells for check in cell.checks),
+        first_checks=_first_checks(results),
+        comparison=tables.compare(subject.runs) if len(subject.runs) > 1 else None,
+        columns=columns,
+        matrix=tables.matrix_of(results),
+        quota=quota,
+        quota_columns=[column for column in columns if any(column.driver in row for row in quota.values())],
+        blind_spots=tables.blind_spots_of(results),
+        chart=chart_of(results.bench),
+        data=Markup(packed(results)),
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}",
+    )

@@ -1,0 +1,90 @@
+"""The report as JUnit XML: a test for each cell, by suite, and one for the gate."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from cuconform.gate.failures import finding_id
+from cuconform.gate.wording import counted, listed
+from cuconform.render.command import cell_command
+from cuconform.render.pagedata import shortened
+from cuconform.render.subject import State, Subject, conclusion_of, state_of
+from cuconform.render.text import printable
+from cuconform.results.model import CellResult, Check, Verdict
+
+_MOST_CHECKS = 20
+_MOST_OUTPUT = 2000
+_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def _xml(text: str) -> str:
+    return re.sub("[\ufffe\uffff]", lambda match: ascii(match[0])[1:-1], printable(text))
+
+
+def _add(parent: Element, tag: str, body: str = "", **attributes: str) -> Element:
+    element = SubElement(parent, tag, {key: _xml(value) for key, value in attributes.items()})
+    element.text = _xml(body) or None
+    return element
+
+
+def _lines(checks: list[Check]) -> Iterator[str]:
+    for check in checks[:_MOST_CHECKS]:
+        detail = check.detail
+        expected = f"expected {detail.expected}; but " if detail and detail.expected else ""
+        yield f"{check.verdict}: {check.id}: {expected}{detail.actual if detail else ''}"
+    if len(checks) > _MOST_CHECKS:
+        yield f"and {len(checks) - _MOST_CHECKS:,} more"
+
+
+def _add_cell(suite: Element, cell: CellResult, subject: Subject, known: set[str]) -> None:
+    test = _add(
+        suite, "testcase", classname=cell.case, name=f"{cell.id} ({cell.evidence}, driver {cell.driver})"
+    )
+    errors = [check for check in cell.checks if state_of(check) == State.ERROR]
+    fresh = [check for check in errors if finding_id(check) not in known]
+    broken = [check for check in cell.checks if check.verdict == Verdict.BROKEN]
+    if faults := fresh or broken:
+        body = "\n".join([cell.requirement, *_lines(faults), cell_command(subject.results.run, cell)])
+        message = f"{counted(len(faults), 'check')}: {listed(map(finding_id, faults))}"
+        _add(test, "failure" if fresh else "error", body, type=faults[0].verdict, message=message)
+        if cell.output:
+            _add(test, "system-out", shortened(cell.output, _MOST_OUTPUT))
+    elif errors:
+        _add(test, "skipped", message=f"known in the baseline: {listed(map(finding_id, errors))}")
+    elif all(check.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE) for check in cell.checks):
+        _add(test, "skipped", message=next(_lines(cell.checks), "no checks"))
+    elif warnings := [check for check in cell.checks if state_of(check) == State.WARNING]:
+        _add(test, "system-out", f"warnings: {listed(map(finding_id, warnings))}")
+
+
+def render_junit(subject: Subject) -> str:
+    results, root = (
+        subject.results,
+        Element("testsuites", name=_xml(f"cuconform: {subject.results.run.hook}")),
+    )
+    known = {finding.id for finding in results.findings if subject.standing(finding) == "known"}
+    suites: dict[str, list[CellResult]] = defaultdict(list)
+    for cell in results.cells:
+        suites[cell.suite].append(cell)
+    for name, cells in sorted(suites.items()):
+        suite = _add(root, "testsuite", name=name)
+        for cell in cells:
+            _add_cell(suite, cell, subject, known)
+    if caveat := conclusion_of(results).caveat:
+        test = _add(
+            _add(root, "testsuite", name="run"), "testcase", classname="run", name="the run can be judged"
+        )
+        _add(test, "error", "\n".join(results.missing), type="undecided", message=caveat)
+    if subject.gate:
+        test = _add(
+            _add(root, "testsuite", name="gate"), "testcase", classname="gate", name="the baseline holds"
+        )
+        if failures := subject.gate.failures:
+            body = "\n".join(": ".join(filter(None, (c.kind.label, c.finding, c.message))) for c in failures)
+            _add(test, "failure", body, type="gate", message=listed(change.kind.label for change in failures))
+    for element in (root, *root):
+        element.set("tests", str(len(element.findall(".//testcase"))))
+        element.attrib |= {key: str(len(element.findall(f".//{tag}"))) for key, tag in _COUNTS.items()}
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'

@@ -1,0 +1,56 @@
+// Search and filters, for the findings, the matrix and the map.
+
+const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+const findingNamed = (id) => all(".finding").find((finding) => finding.dataset.id === id);
+
+function hasAll(text, words) {
+  const lower = words.length ? text.toLowerCase() : "";
+  return words.every((word) => lower.includes(word));
+}
+
+function cellNamed(data, address) {
+  return data.cellsByName.get(`${address.get("cell")}\n${address.get("driver")}`);
+}
+
+function filterFindings({ words, least, driver }) {
+  const findings = all(".finding");
+  for (const finding of findings) {
+    const { state, drivers } = finding.dataset;
+    finding.hidden = !(state >= least && (!driver || drivers.split("\n").includes(driver)) && hasAll(finding.textContent, words));
+  }
+  const shown = findings.filter((finding) => !finding.hidden).length;
+  one("#findings .nothing").hidden = shown > 0;
+  return shown;
+}
+
+// A cell matches a word by its name, its requirement or its evidence, or else by a check of that name.
+function filterMatrix(data, { words, least, driver }) {
+  const named = words.map((word) => data.checks.map((check) => check.id.toLowerCase().includes(word)));
+  const matches = (cell) => {
+    if (driver && cell.driver !== driver) return false;
+    const wanted = named.filter((_, place) => !hasAll(`${cell.id} ${cell.requirement} ${cell.evidence}`, [words[place]]));
+    if (!least && !wanted.length) return true;
+    return cell.checks.some((number, place) => data.outcomes[cell.outcomes[place]].state >= least && wanted.every((has) => has[number]));
+  };
+  let shown = 0;
+  for (const body of all("#matrix tbody")) {
+    const marks = all("a.sign", body);
+    const faded = marks.filter((mark) => mark.classList.toggle("faded", !matches(cellNamed(data, new URLSearchParams(mark.hash.slice(1))))));
+    body.hidden = faded.length === marks.length;
+    shown += marks.length - faded.length;
+  }
+  oneTabStop(one("#matrix"));
+  one("#matrix .nothing").hidden = shown > 0;
+  return shown;
+}
+
+function applyFilters(data) {
+  const filters = { words: wordsOf(one("#search").value), least: Number(one("#show").value), driver: one("#driver").value };
+  const shown = [counted(filterFindings(filters), "finding"), counted(filterMatrix(data, filters), "cell"), counted(drawMap(data, filters), "entry point")];
+  one("#status").textContent = shown.join(", ");
+}
+
+function clearFilters(data) {
+  [one("#search").value, one("#show").value, one("#driver").value] = ["", "0", ""];
+  applyFilters(data);
+}

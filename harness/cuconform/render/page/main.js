@@ -1,0 +1,76 @@
+// Unpacking the run, and following the address: #finding=ID, #cell=ID&driver=D&check=C or #entry=NAME&route=R.
+
+async function unpack() {
+  const text = atob(one("#data").textContent);
+  const bytes = new Uint8Array(text.length).map((_, place) => text.charCodeAt(place));
+  const [data, numbers] = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+  data.checks = data.checks.map((parts) => ({ step: parts[0], subject: parts[1], route: parts[2], id: parts.filter(Boolean).join(" ") }));
+  data.cells.forEach((cell, place) => ([cell.checks, cell.outcomes] = numbers[place]));
+  data.cellsByName = new Map(data.cells.map((cell) => [`${cell.id}\n${cell.driver}`, cell]));
+  return data;
+}
+
+const address = () => new URLSearchParams(location.hash.slice(1));
+
+function follow(data) {
+  const parts = address();
+  const [cell, finding] = [cellNamed(data, parts), findingNamed(parts.get("finding"))];
+  if (cell) return showPanel(cell.id, cellPanel(data, cell, parts.get("check")));
+  if (parts.has("entry")) {
+    const [entry, route] = [parts.get("entry"), parts.get("route")];
+    return showPanel(`${entry} by ${route}`, entryPanel(data, entry, route, one("#driver").value));
+  }
+  one("#panel").close();
+  if (!finding) return;
+  if (finding.hidden) clearFilters(data);
+  finding.open = true;
+  finding.scrollIntoView();
+  one("summary", finding).focus();
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = isDark ? "light" : "dark";
+}
+
+// Headings can stay in view only where a table need not scroll sideways.
+function watchWidth(table) {
+  const box = table.parentElement;
+  const observer = new ResizeObserver(() => box.classList.toggle("wide", table.offsetWidth > box.clientWidth));
+  [table, box].forEach((element) => observer.observe(element));
+}
+
+function listen(data) {
+  const panel = one("#panel");
+  addEventListener("hashchange", () => follow(data));
+  one(".filters").addEventListener("input", () => {
+    applyFilters(data);
+    if (one("#findings").getBoundingClientRect().top > innerHeight / 2) one("#findings").scrollIntoView();
+  });
+  one("#theme").addEventListener("click", switchTheme);
+  panel.addEventListener("close", () => {
+    if (!panel.open && (address().has("cell") || address().has("entry"))) history.pushState(null, "", "#");
+  });
+  document.addEventListener("click", ({ target }) => {
+    if (target === panel) panel.close();
+    else if (target.matches(".copy")) copy(target);
+    else if (target.closest("a[href^='#']")?.hash === location.hash) follow(data);
+  });
+  document.addEventListener("mouseover", ({ target }) => {
+    if (target.matches("a.sign")) target.title = target.getAttribute("aria-label");
+  });
+  document.addEventListener("keydown", (event) => {
+    moveBetweenMarks(event);
+    if (event.key !== "/" || event.target.matches("input")) return;
+    event.preventDefault();
+    (panel.open ? one("input", panel) : one("#search")).focus();
+  });
+  all(".grid").forEach(watchWidth);
+}
+
+const run = await unpack();
+applyFilters(run);
+listen(run);
+follow(run);
+document.body.dataset.ready = Math.round(performance.now());

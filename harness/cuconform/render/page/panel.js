@@ -1,0 +1,116 @@
+// The side panel: one cell's checks, or one entry point's by one route.
+
+const ROWS_AT_ONCE = 100;
+
+// Lines that both runs have are put side by side, so that one added call does not make all the rest differ.
+function aligned(left, right) {
+  const common = Array.from({ length: left.length + 1 }, () => new Uint16Array(right.length + 1));
+  for (let i = left.length - 1; i >= 0; i--) {
+    for (let j = right.length - 1; j >= 0; j--) {
+      common[i][j] = left[i] === right[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+    }
+  }
+  const rows = [];
+  for (let i = 0, j = 0; i < left.length || j < right.length; ) {
+    if (i === left.length) rows.push(["", right[j++]]);
+    else if (j === right.length) rows.push([left[i++], ""]);
+    else if (left[i] === right[j] || common[i + 1][j + 1] === common[i][j]) rows.push([left[i++], right[j++]]);
+    else if (common[i + 1][j] >= common[i][j + 1]) rows.push([left[i++], ""]);
+    else rows.push(["", right[j++]]);
+  }
+  return rows;
+}
+
+function callsTable({ control = [], hooked = [] }) {
+  const rows = aligned(control, hooked);
+  const first = rows.findIndex(([left, right]) => left !== right);
+  const kind = ([left, right], place) => (place === first ? "first-difference warning" : left === right ? "" : "differs");
+  const note = first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference.";
+  return el("div", {},
+    el("table", { class: "calls" },
+      el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Control"), el("th", { scope: "col" }, "Hooked"))),
+      el("tbody", {}, rows.map((row, place) => el("tr", { class: kind(row, place) }, row.map((line) => el("td", {}, line)))))),
+    el("small", {}, note));
+}
+
+const titled = (title, ...content) => el("div", {}, el("h3", {}, title), ...content);
+
+function checkCard(data, { check, outcome }) {
+  const finding = findingNamed(outcome.finding);
+  return el("div", { class: "card check" },
+    el("p", {}, sign(data.states[outcome.state]), " ", el("b", {}, outcome.verdict), " ", el("code", {}, check.id)),
+    outcome.expected
+      ? el("div", { class: "pair" }, titled("Expected", outcome.expected), titled("Actual", outcome.actual))
+      : outcome.actual && el("p", {}, outcome.actual),
+    outcome.attempts && el("p", {}, el("b", {}, "Flaky. "), `Its tries gave: ${outcome.attempts.join(", ")}.`),
+    (outcome.control || outcome.hooked) && callsTable(outcome),
+    outcome.allow && el("p", {}, "If this is intended, the manifest can allow it: ", el("code", {}, outcome.allow)),
+    finding && el("p", {}, "Finding: ", el("a", { href: link({ finding: outcome.finding }) }, one("b", finding).textContent)));
+}
+
+function checksTable(data, found, chosen, nameOf) {
+  const body = el("tbody", {});
+  const narrow = el("input", { type: "search", placeholder: "Narrow", "aria-label": "Narrow these checks" });
+  const tally = el("span", { class: "quiet" });
+  const more = el("button", { type: "button" }, "Show more");
+  let matching = found;
+  const row = (item) =>
+    el("tr", { "aria-current": item === chosen ? "true" : undefined },
+      el("td", {}, sign(data.states[item.outcome.state]), " ", item.outcome.verdict),
+      el("td", {}, el("a", { class: "mono", href: link({ cell: item.cell.id, driver: item.cell.driver, check: item.check.id }) }, nameOf(item))),
+      el("td", { class: "quiet" }, item.outcome.actual));
+  const extend = () => {
+    body.append(...matching.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row));
+    more.hidden = body.rows.length === matching.length;
+    tally.textContent = counted(matching.length, "check");
+  };
+  narrow.addEventListener("input", () => {
+    const words = wordsOf(narrow.value);
+    matching = found.filter((item) => hasAll(`${nameOf(item)} ${item.outcome.verdict}`, words));
+    body.replaceChildren();
+    extend();
+  });
+  more.addEventListener("click", extend);
+  extend();
+  return titled("Checks, worst first", el("div", { class: "narrow" }, narrow, tally), el("table", { class: "checks" }, body), more);
+}
+
+const worstFirst = (a, b) => b.outcome.state - a.outcome.state || !a.outcome.hooked - !b.outcome.hooked;
+
+function checksOf(data, cell) {
+  return cell.checks.map((number, place) => ({ cell, check: data.checks[number], outcome: data.outcomes[cell.outcomes[place]] }));
+}
+
+function cellPanel(data, cell, checkId) {
+  const found = checksOf(data, cell).sort(worstFirst);
+  const chosen = checkId === null ? found[0] : found.find((item) => item.check.id === checkId);
+  const output = data.outputs[cell.output];
+  return [
+    el("dl", {},
+      el("dt", {}, "Requirement"), el("dd", {}, cell.requirement),
+      el("dt", {}, "Evidence"), el("dd", {}, el("b", {}, cell.evidence), `: ${cell.note}`)),
+    chosen ? checkCard(data, chosen) : el("p", { class: "notice" }, `This run has no check ${checkId ?? ""} in this cell.`),
+    titled("Run this cell", commandBox(cell.command)),
+    titled("Output of the hooked process", output ? el("pre", { tabindex: 0 }, output) : el("p", { class: "quiet" }, "None.")),
+    checksTable(data, found, chosen, (item) => item.check.id || "the whole cell"),
+  ];
+}
+
+function entryPanel(data, entry, route, driver) {
+  const found = data.cells
+    .filter((cell) => !driver || cell.driver === driver)
+    .flatMap((cell) => checksOf(data, cell).filter(({ check }) => check.subject === entry && check.route === route))
+    .sort(worstFirst);
+  const nameOf = ({ cell, check }) => `${cell.id} ${check.step} (${cell.evidence})`;
+  return [found[0] && checkCard(data, found[0]), checksTable(data, found, found[0], nameOf)];
+}
+
+function showPanel(title, content) {
+  const panel = one("#panel");
+  const close = el("button", { type: "button", autofocus: "" }, "Close");
+  close.addEventListener("click", () => panel.close());
+  panel.replaceChildren(el("div", { class: "sheet" }, el("header", {}, el("h2", { id: "panel-title" }, title), close), content));
+  if (!panel.open) panel.showModal();
+  close.focus();
+  panel.scrollTop = 0;
+}

@@ -1,0 +1,90 @@
+"""Every check of a run, packed for the page's script.
+
+Cells repeat each other's checks and outcomes, so each is listed once and a cell holds their numbers.
+"""
+
+import base64
+import gzip
+import json
+from typing import TypeVar
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import CAPABILITIES
+from cuconform.gate.failures import finding_id
+from cuconform.render.command import cell_command
+from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
+from cuconform.render.text import printable
+from cuconform.results.model import Check, Detail, Results, Verdict
+
+_MOST_OUTPUT = 16_000  # characters of one cell's output; results.json has them all
+_ALL_OUTPUT = 2_000_000
+_Key = TypeVar("_Key")
+
+
+def _number(numbers: dict[_Key, int], key: _Key) -> int:
+    return numbers.setdefault(key, len(numbers))
+
+
+def _safe(value: object) -> object:
+    if isinstance(value, str):
+        return printable(value)
+    if isinstance(value, dict):
+        return {printable(key): _safe(item) for key, item in value.items()}
+    return [_safe(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def shortened(output: str, most: int) -> str:
+    if len(output) <= most:
+        return output
+    half = most // 2
+    gap = f"[{len(output) - 2 * half:,} characters left out; see results.json]"
+    return f"{output[:half]}\n{gap}\n{output[-half:]}"
+
+
+def _outcome(verdict: Verdict, detail: Detail | None) -> dict[str, object]:
+    check = Check("", "", "", verdict, detail)
+    shown = {key: value for key, value in detail._asdict().items() if value} if detail else {}
+    return {**shown, "verdict": verdict, "state": state_of(check), "finding": finding_id(check)}
+
+
+def packed(results: Results) -> str:
+    """JSON, compressed and in base64, so that no text of a hook's is ever read as markup."""
+    checks: dict[tuple[str, str, str], int] = {}
+    outcomes: dict[tuple[Verdict, Detail | None], int] = {}
+    outputs: dict[str, int] = {}
+    cells, numbers = [], []
+    for cell in results.cells:
+        cells.append(
+            {
+                **{key: vars(cell)[key] for key in ("id", "suite", "driver", "requirement", "fix")},
+                "evidence": EVIDENCE_NAMES[cell.evidence],
+                "note": cell.driver_note,
+                "command": cell_command(results.run, cell),
+                "output": _number(outputs, cell.output),
+            }
+        )
+        numbers.append([(_number(checks, c[:3]), _number(outcomes, c[3:])) for c in cell.checks])
+    most = max(min(_MOST_OUTPUT, _ALL_OUTPUT // max(len(outputs), 1)), 200)
+    entries = {subject: catalogue().entries.get(subject) for _, subject, _ in checks}
+    text = {
+        "states": [{"word": state.word, "sign": state.sign} for state in State],
+        "capabilities": CAPABILITIES,
+        "entries": {name: entry.capability for name, entry in entries.items() if entry}
+        | {
+            s: catalogue().entry(s).capability
+            for s, entry in entries.items()
+            if not entry and _is_new_entry(s)
+        },
+        "cells": cells,
+        "checks": list(checks),
+        "outcomes": [_outcome(*outcome) for outcome in outcomes],
+        "outputs": [shortened(output, most) for output in outputs],
+    }
+    columns = [[[pair[0] for pair in pairs], [pair[1] for pair in pairs]] for pairs in numbers]
+    data = json.dumps([_safe(text), columns], separators=(",", ":"))
+    return base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()
+
+
+def _is_new_entry(subject: str) -> bool:
+    """A driver may be newer than the catalogue."""
+    return subject.isidentifier() and subject.startswith("cu") and subject[2:3].isupper()
