@@ -1,5 +1,7 @@
 """`cuconform report`: saved results as a page, JUnit XML or Markdown."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,8 +34,6 @@ def normalise(args: list[str]) -> list[str]:
 
 
 def _is_folder(name: str) -> bool:
-    import os
-
     return name.endswith("/") or os.path.isdir(name)
 
 
@@ -62,6 +62,7 @@ def report(
     ] = None,
 ) -> None:
     """Show saved results; with no format, in the terminal. A FILE of - is standard output."""
+    from cuconform.gate.failures import why_unfinished
     from cuconform.render.changes import print_gate
     from cuconform.render.html import render_html
     from cuconform.render.junit import render_junit
@@ -90,6 +91,8 @@ def report(
     if not wanted:
         for path, shown in runs:
             print_summary(shown, path)
+            if reason := why_unfinished(shown):
+                typer.echo(f"{reason}; `cuconform run --resume` finishes it")
         if subject.gate and baseline:
             print_gate(subject.gate, results, baseline)
 
@@ -108,8 +111,6 @@ def _check_targets(targets: list[Path], runs: list[Path], baseline: Path | None)
 
 
 def _write(path: Path, text: str) -> None:
-    import sys
-
     from cuconform.files import write_atomically
     from cuconform.render.text import printable
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
-from cuconform.gate.coverage import Block, Names, pack
+from cuconform.gate.coverage import Block, Names, blocks_of
 from cuconform.gate.failures import Sighting, sightings
 from cuconform.gate.wording import title_of
 from cuconform.results.model import Results
@@ -68,4 +68,4 @@ def updated(old: Baseline, results: Results) -> Baseline:
         )
         for finding in sorted(results.findings, key=lambda finding: (finding.severity, finding.id))
     ]
-    return Baseline(results.run.version, results.run.hook, known, old.budgets, pack(results))
+    return Baseline(results.run.version, results.run.hook, known, old.budgets, blocks_of(results))

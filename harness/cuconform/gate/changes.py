@@ -8,7 +8,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from cuconform.gate.baseline import Baseline, Known, Scope, scope_of
-from cuconform.gate.coverage import Place, place_of, unpack
+from cuconform.gate.coverage import Place, cells_of, place_of
 from cuconform.gate.failures import Sighting, finding_id, sightings, why_empty, why_unfinished
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
@@ -86,7 +86,7 @@ class _Comparison:
     def __init__(self, results: Results, baseline: Baseline) -> None:
         self.results, self.baseline = results, baseline
         self.known = {known.id: known for known in baseline.known}
-        self.covered = unpack(baseline.covered)
+        self.covered = cells_of(baseline.covered)
         self.cells = {place_of(cell): cell for cell in results.cells}
         self.seen = sightings(results)
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
@@ -244,8 +244,6 @@ class _Comparison:
                 yield Change(Kind.BUDGET, f"{name!r} has a budget and was not measured; {advice}")
             for measure in self.results.bench:
                 if measure.name == name and measure.low > budget:
-                    ratio = f"{measure.ratio:.2f} times the control's time ({measure.low:.2f} to {measure.high:.2f})"
-                    yield Change(
-                        Kind.BUDGET,
-                        f"{name} takes {ratio} on {measure.evidence}, over its budget of {budget:g}",
-                    )
+                    spread = f"{measure.low:.2f} to {measure.high:.2f}, {measure.evidence}"
+                    ratio = f"{measure.ratio:.2f} times the control's time ({spread})"
+                    yield Change(Kind.BUDGET, f"{name} takes {ratio}, over its budget of {budget:g}")

@@ -1,4 +1,4 @@
-"""Exactly which checks passed, in few lines.
+"""Exactly which checks passed, in little room.
 
 The passes of a case are points in five dimensions, and most lie in a few boxes: these entry points, by these
 routes, in these steps, on these variants and drivers. A box is written as its five sides.
@@ -7,6 +7,7 @@ routes, in these steps, on these variants and drivers. A box is written as its f
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from cuconform.results.model import CellResult, Evidence, Results, Verdict
@@ -43,6 +44,10 @@ class Block(NamedTuple):
     drivers: Names
     passed: tuple[Box, ...]
 
+    @property
+    def passes(self) -> int:
+        return sum(prod(map(len, box)) for box in self.passed)
+
 
 class Covered(NamedTuple):
     evidence: Evidence
@@ -64,7 +69,7 @@ def _boxes(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, .
     return sorted(boxes)
 
 
-def pack(results: Results) -> list[Block]:
+def blocks_of(results: Results) -> list[Block]:
     cases: dict[tuple[str, Evidence], dict[Names, CellResult]] = defaultdict(dict)
     for cell in results.cells:
         cases[cell.case, cell.evidence][place_of(cell)[1:]] = cell
@@ -82,7 +87,7 @@ def pack(results: Results) -> list[Block]:
     return blocks
 
 
-def unpack(blocks: Iterable[Block]) -> dict[Place, Covered]:
+def cells_of(blocks: Iterable[Block]) -> dict[Place, Covered]:
     covered: dict[Place, Covered] = {}
     for block in blocks:
         for variant, driver in product(block.variants, block.drivers):

@@ -1,9 +1,8 @@
 """A baseline as YAML. `docs/ci.md` describes it."""
 
 from datetime import date
-from math import prod
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import yaml
 
@@ -11,36 +10,50 @@ from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
 from cuconform.gate.baseline import Baseline, Known, Scope
 from cuconform.gate.coverage import Block, Box
+from cuconform.gate.packing import from_line, to_line
 from cuconform.inputs.yamlfile import MOST_BYTES, Document, read_yaml
 
 FORMAT = 1
 _MOST_CHECKS = 10_000_000
-_NONE = ("",)
+_NAMED_ENTRIES = 10
+_NO_VARIANT = ("",)
 _HEAD = """\
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
 # Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link` and `expires` (YYYY-MM-DD).
 """
-_COVERED = "\n# What passed: in each item of `passed`, every combination of its lists.\n"
+_COVERED = "\n# The cells that ran, how many of their checks passed, and which, compressed.\n"
+_Value = TypeVar("_Value")
 
 
 def load_baseline(path: Path) -> Baseline:
     if not path.exists():
-        raise CannotJudge(
-            f"{path}: no such baseline; `cuconform gate DIR --baseline {path} --update` writes one"
-        )
+        raise CannotJudge(f"{path}: no such baseline; `cuconform gate` with --update writes one")
     document = read_yaml(path, "baseline")
     raw = document.data
-    known = [_known(document, index) for index in range(len(raw.get("known", [])))]
-    for index, item in enumerate(known):
-        if any(other.id == item.id for other in known[:index]):
+    known: dict[str, Known] = {}
+    for index in range(len(raw.get("known", []))):
+        item = _known(document, index)
+        if known.setdefault(item.id, item) is not item:
             document.fail(("known", index, "id"), f"{item.id!r} is given twice")
-    blocks = [_block(item) for item in raw["covered"]]
-    size = sum(
-        len(b.variants) * len(b.drivers) + sum(prod(map(len, box)) for box in b.passed) for b in blocks
+    blocks, size = [], 0
+    for index in range(len(raw["covered"])):
+        blocks.append(block := _block(document, index))
+        size += len(block.variants) * len(block.drivers) * (len(block.passed) + 1) + block.passes
+        if size > _MOST_CHECKS:
+            document.fail(("covered", index), f"stands for more than the limit of {_MOST_CHECKS:,} checks")
+    return Baseline(
+        raw.get("release", ""), raw.get("hook", ""), list(known.values()), raw.get("budgets", {}), blocks
     )
-    if size > _MOST_CHECKS:
-        document.fail(("covered",), f"stands for more than the limit of {_MOST_CHECKS:,} checks")
-    return Baseline(raw.get("release", ""), raw.get("hook", ""), known, raw.get("budgets", {}), blocks)
+
+
+def _unpacked(
+    kind: type[tuple[_Value, ...]], document: Document, part: str, index: int, key: str
+) -> tuple[_Value, ...]:
+    item = document.data[part][index]
+    values = from_line(kind, item[key]) if key in item else ()
+    if values is None:
+        document.fail((part, index, key), "this line is damaged; restore it from version control")
+    return values
 
 
 def _known(document: Document, index: int) -> Known:
@@ -49,22 +62,24 @@ def _known(document: Document, index: int) -> Known:
         expires = date.fromisoformat(raw["expires"]) if "expires" in raw else None
     except ValueError as error:
         document.fail(("known", index, "expires"), f"{raw['expires']!r} is not a date: {error}")
-    words = (raw.get(key, "") for key in ("summary", "reason", "link"))
+    summary, reason, link = (raw.get(key, "") for key in ("summary", "reason", "link"))
     scope = Scope(*(tuple(raw.get(side, ())) for side in Scope._fields))
-    return Known(raw["id"], next(words), next(words), next(words), expires, raw.get("checks"), scope)
-
-
-def _whole(variants: tuple[str, ...], drivers: tuple[str, ...]) -> Box:
-    """What a side of a box is when it is left out."""
-    return Box(variants, drivers, _NONE, _NONE, _NONE)
-
-
-def _block(raw: dict[str, Any]) -> Block:
-    whole = _whole(tuple(raw.get("variants", _NONE)), tuple(raw["drivers"]))
-    passed = (
-        whole._replace(**{side: tuple(names) for side, names in box.items()}) for box in raw.get("passed", [])
+    entries = scope.entries + _unpacked(tuple[str, ...], document, "known", index, "more_entries")
+    return Known(
+        raw["id"], summary, reason, link, expires, raw.get("checks"), scope._replace(entries=entries)
     )
-    return Block(raw["case"], raw["evidence"], whole.variants, whole.drivers, tuple(passed))
+
+
+def _block(document: Document, index: int) -> Block:
+    raw = document.data["covered"][index]
+    if raw["passed"] and "which" not in raw:
+        document.fail(
+            ("covered", index), f"{raw['case']} has passes, but no `which`; restore it from version control"
+        )
+    passed = _unpacked(tuple[Box, ...], document, "covered", index, "which")
+    return Block(
+        raw["case"], raw["evidence"], tuple(raw.get("variants", _NO_VARIANT)), tuple(raw["drivers"]), passed
+    )
 
 
 class _Writer(yaml.SafeDumper):
@@ -87,9 +102,7 @@ def _text(writer: _Writer, text: str) -> yaml.Node:
     kind = (
         ("float" if "." in text else "int") if text[:1] in tuple("123456789") and _is_number(text) else "str"
     )
-    return writer.represent_scalar(
-        f"tag:yaml.org,2002:{kind}", text, '"' if "\N{NO-BREAK SPACE}" in text else None
-    )
+    return writer.represent_scalar(f"tag:yaml.org,2002:{kind}", text)
 
 
 def _is_number(text: str) -> bool:
@@ -105,20 +118,21 @@ def _dump(value: object) -> str:
 
 
 def _known_item(known: Known) -> dict[str, object]:
-    notes = {"link": known.link, "expires": known.expires, "checks": known.checks, **known.scope._asdict()}
-    return {"id": known.id, "summary": known.summary, "reason": known.reason} | {
-        k: v for k, v in notes.items() if v
-    }
+    named = tuple(filter(str.isprintable, known.scope.entries))[
+        :_NAMED_ENTRIES
+    ]  # YAML cannot hold every name
+    more = [entry for entry in known.scope.entries if entry not in named]
+    optional = {"link": known.link, "expires": known.expires, "checks": known.checks, **known.scope._asdict()}
+    optional |= {"entries": named, "more_entries": more and to_line(more)}
+    item: dict[str, object] = {"id": known.id, "summary": known.summary, "reason": known.reason}
+    return item | {key: value for key, value in optional.items() if value}
 
 
 def _block_item(block: Block) -> dict[str, object]:
-    whole = _whole(block.variants, block.drivers)
-    passed = [
-        {side: names for side, names, usual in zip(Box._fields, box, whole, strict=True) if names != usual}
-        for box in block.passed
-    ]
-    item = {**block._asdict(), "passed": passed}
-    return {key: value for key, value in item.items() if value and (key, value) != ("variants", _NONE)}
+    item: dict[str, object] = {**block._asdict(), "passed": block.passes}
+    if block.variants == _NO_VARIANT:
+        del item["variants"]
+    return item | ({"which": to_line(block.passed)} if block.passed else {})
 
 
 def save_baseline(path: Path, baseline: Baseline) -> None:

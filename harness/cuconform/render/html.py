@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -47,7 +48,8 @@ def _first_checks(results: Results) -> dict[str, Check]:
     }
 
 
-def render_html(subject: Subject) -> str:
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
@@ -64,11 +66,16 @@ def render_html(subject: Subject) -> str:
     }
     environment.filters |= {"title_of": title_of, "command": finding_command, "shell_line": shell_line}
     environment.globals |= {"link": _link, "State": State, "EVIDENCE_NAMES": EVIDENCE_NAMES}
+    return environment
+
+
+def render_html(subject: Subject) -> str:
     results, quota = subject.results, tables.quota_of(subject.results)
     style = (_PAGE / "report.css").read_text("utf-8")
     script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
     columns = tables.columns_of(results.cells)
-    return environment.get_template("report.html.j2").render(
+    template = _environment().get_template("report.html.j2")
+    return template.render(
         subject=subject,
         results=results,
         conclusion=conclusion_of(results),

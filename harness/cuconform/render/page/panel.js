@@ -21,11 +21,23 @@ function aligned(left, right) {
   return rows;
 }
 
-function callsTable({ control = [], hooked = [] }) {
+// Calls of the hook's own are no fault, so they are marked only where nothing else differs. A difference in a
+// call to the entry point that is being judged comes before any other.
+function firstDifference(rows, subject) {
+  let caller = "";
+  const differences = rows.flatMap(([left, right], place) => {
+    const line = right || left;
+    if (!line.startsWith(" ")) caller = line.split("(")[0];
+    return left === right ? [] : [{ place, isJudged: caller === subject, isOwn: !left && line.startsWith(" ") }];
+  });
+  return differences.sort((a, b) => b.isJudged - a.isJudged || a.isOwn - b.isOwn)[0]?.place ?? -1;
+}
+
+function callsTable({ control = [], hooked = [] }, subject) {
   const rows = aligned(control, hooked);
-  const first = rows.findIndex(([left, right]) => left !== right);
+  const first = firstDifference(rows, subject);
   const kind = ([left, right], place) => (place === first ? "first-difference warning" : left === right ? "" : "differs");
-  const note = first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference.";
+  const note = first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference that bears on this check. Others are shaded.";
   return el("div", {},
     el("table", { class: "calls" },
       el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Control"), el("th", { scope: "col" }, "Hooked"))),
@@ -43,7 +55,7 @@ function checkCard(data, { check, outcome }) {
       ? el("div", { class: "pair" }, titled("Expected", outcome.expected), titled("Actual", outcome.actual))
       : outcome.actual && el("p", {}, outcome.actual),
     outcome.attempts && el("p", {}, el("b", {}, "Flaky. "), `Its tries gave: ${outcome.attempts.join(", ")}.`),
-    (outcome.control || outcome.hooked) && callsTable(outcome),
+    (outcome.control || outcome.hooked) && callsTable(outcome, check.subject),
     outcome.allow && el("p", {}, "If this is intended, the manifest can allow it: ", el("code", {}, outcome.allow)),
     finding && el("p", {}, "Finding: ", el("a", { href: link({ finding: outcome.finding }) }, one("b", finding).textContent)));
 }

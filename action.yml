@@ -1,0 +1,100 @@
+name: cuconform
+description: Test a CUDA hook on every toolkit and driver, publish the report, and hold it to a baseline.
+branding: {icon: check-square, color: green}
+
+inputs:
+  hook:
+    description: The hook's library or manifest. Without it, the reference hook is tested.
+    default: ""
+  baseline:
+    description: The baseline's file. Without it, any error fails the job.
+    default: ""
+  arguments:
+    description: More arguments for `cuconform run`. Quotes group words; nothing is expanded.
+    default: ""
+  artifact:
+    description: The name of the uploaded report, which must differ between jobs. Empty uploads nothing.
+    default: cuconform
+  python-version:
+    description: The Python that runs cuconform. The job's own is left as it is.
+    default: "3.12"
+
+outputs:
+  folder:
+    description: The run's folder, with results.json, report.html, junit.xml and report.md.
+    value: ${{ steps.run.outputs.folder }}
+  status:
+    description: The exit status of `cuconform run`.
+    value: ${{ steps.run.outputs.status }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    - id: install
+      name: Install cuconform
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        venv=$(mktemp -d "$RUNNER_TEMP/cuconform-venv.XXXXXX")
+        "$PYTHON" -m venv "$venv"
+        "$venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        echo "command=$venv/bin/cuconform" >> "$GITHUB_OUTPUT"
+
+    - id: run
+      name: Run the matrix
+      shell: bash
+      env:
+        CUCONFORM: ${{ steps.install.outputs.command }}
+        HOOK: ${{ inputs.hook }}
+        ARGUMENTS: ${{ inputs.arguments }}
+      run: |
+        # A new folder each time, so that an earlier run's results are never taken for this one's.
+        folder=$(mktemp -d "$RUNNER_TEMP/cuconform-run.XXXXXX")
+        split=$(xargs -r printf '%s\n' <<< "$ARGUMENTS")
+        mapfile -t arguments < <(printf '%s' "$split")
+        status=0
+        "$CUCONFORM" run ${HOOK:+--hook "$HOOK"} "${arguments[@]}" --out "$folder" || status=$?
+        printf 'folder=%s\nstatus=%s\n' "$folder" "$status" >> "$GITHUB_OUTPUT"
+        [ -e "$folder/run.json" ] || exit 2
+
+    - id: report
+      name: Write the reports
+      shell: bash
+      env:
+        CUCONFORM: ${{ steps.install.outputs.command }}
+        FOLDER: ${{ steps.run.outputs.folder }}
+        BASELINE: ${{ inputs.baseline }}
+      run: |
+        # A baseline that is missing or corrupt fails the last step, and must not cost the report.
+        "$CUCONFORM" report "$FOLDER" --html --junit --markdown ${BASELINE:+--baseline "$BASELINE"} ||
+          "$CUCONFORM" report "$FOLDER" --html --junit --markdown
+        cat "$FOLDER/report.md" >> "$GITHUB_STEP_SUMMARY"
+        # The baseline that would accept this run goes with the report, for review.
+        if [ -f "$BASELINE" ]; then cp -- "$BASELINE" "$FOLDER/baseline.yaml"; fi
+        "$CUCONFORM" gate "$FOLDER" --baseline "$FOLDER/baseline.yaml" --update > /dev/null ||
+          rm -f "$FOLDER/baseline.yaml"
+
+    - if: inputs.artifact != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.run.outputs.folder }}
+
+    - id: gate
+      name: Gate
+      shell: bash
+      env:
+        CUCONFORM: ${{ steps.install.outputs.command }}
+        FOLDER: ${{ steps.run.outputs.folder }}
+        STATUS: ${{ steps.run.outputs.status }}
+        BASELINE: ${{ inputs.baseline }}
+      run: |
+        if [ -z "$BASELINE" ]; then exit "$STATUS"; fi
+        "$CUCONFORM" gate "$FOLDER" --baseline "$BASELINE"

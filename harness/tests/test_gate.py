@@ -1,0 +1,206 @@
+"""Each way to fail the gate, and what must not fail it."""
+
+import pytest
+
+from cuconform.results.model import Check, Detail, Measure, Verdict
+from saved_runs import bypassed, cell, command, misled, passed, save
+
+FREE = passed("cuMemFree_v2")
+KNOWN = "  - id: bypassed.not-exported\n"
+
+
+class Nights:
+    """A baseline from one run, and the gate on later ones."""
+
+    def __init__(self, folder):
+        self.run, self.file = folder / "run", folder / "baseline.yaml"
+
+    def accept(self, *cells, **fields):
+        ended = command("gate", save(self.run, *cells, **fields), "--baseline", self.file, "--update")
+        assert ended.status == 0, ended.err
+        return ended.out
+
+    def edit(self, old, new):
+        assert old in self.file.read_text()
+        self.file.write_text(self.file.read_text().replace(old, new))
+
+    def gate(self, *cells, **fields):
+        ended = command("gate", save(self.run, *cells, **fields), "--baseline", self.file)
+        return ended.status, ended.out
+
+
+@pytest.fixture
+def nights(tmp_path):
+    return Nights(tmp_path)
+
+
+def labels(out):
+    return [line.partition(":")[0] for line in out.splitlines()[:-1] if not line.startswith(" ")]
+
+
+def test_a_run_passes_its_own_baseline(nights):
+    cells = [cell(bypassed(), FREE), cell(misled(), FREE, driver="535")]
+    nights.accept(*cells)
+    status, out = nights.gate(*cells)
+    assert (status, labels(out)) == (0, [])
+    assert "2 known findings" in out
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("severity", ["error", "warning"])
+def test_a_pass_that_fails_is_a_regression(nights, severity, version):
+    nights.accept(cell(passed(), FREE))
+    status, out = nights.gate(cell(bypassed(severity=severity), FREE), version=version)
+    assert (status, labels(out)) == (1, ["regression"])
+    assert "bypassed.not-exported" in out and "memory.pitch[linked-580]: malloc cuMemAlloc_v2 lazy" in out
+    assert "cuconform run --hook libhook.so" in out
+
+
+def test_an_error_fails_where_nothing_passed_before_but_a_warning_does_not(nights):
+    nights.accept(cell(FREE))
+    assert nights.gate(cell(bypassed(), FREE))[0] == 1
+    status, out = nights.gate(cell(bypassed(severity="warning"), FREE))
+    assert (status, labels(out)) == (0, ["new warning"])
+
+
+@pytest.mark.parametrize(
+    ("later", "words"),
+    [
+        ([bypassed(), bypassed("cuMemFree_v2")], "1 check that passed"),
+        ([bypassed(), FREE, bypassed("cuMemCreate")], "entries cuMemCreate"),
+        ([bypassed(), FREE, bypassed(route="now")], "routes now"),
+        ([bypassed(), FREE, bypassed(step="again")], "2 checks, from 1"),
+        ([FREE, bypassed("cuMemCreate")], "entries cuMemCreate"),
+    ],
+)
+def test_a_known_finding_that_spreads(nights, later, words):
+    nights.accept(cell(bypassed(), FREE))
+    status, out = nights.gate(cell(*later))
+    assert (status, labels(out)) == (1, ["spread"])
+    assert words in out
+
+
+def test_spread_is_seen_among_more_entry_points_than_the_file_names(nights):
+    many = [bypassed(f"cuThing{number}") for number in range(40)]
+    nights.accept(cell(*many))
+    assert nights.gate(cell(*many))[0] == 0
+    assert "entries cuZeta" in nights.gate(cell(*many[1:], bypassed("cuZeta")))[1]
+
+
+def test_a_flaky_check_fails_even_when_known(nights):
+    flaky = cell(bypassed(attempts=("bypassed", "pass")), FREE)
+    assert "still fails flaky" in nights.accept(flaky)
+    status, out = nights.gate(flaky)
+    assert (status, labels(out)) == (1, ["flaky"])
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("verdict", ["unsupported", "inconclusive", "unclaimed", "absent"])
+def test_one_lost_pass_among_many_is_named_though_others_are_gained(nights, verdict, version):
+    others = [passed(f"cuThing{number}", route) for number in range(300) for route in ("lazy", "dlsym")]
+    nights.accept(cell(passed(), *others))
+    instead = [] if verdict == "absent" else [passed()._replace(verdict=Verdict(verdict))]
+    status, out = nights.gate(cell(*instead, *others, FREE), version=version)
+    assert (status, labels(out)) == (1, ["lost coverage", "new"])
+    assert f"1 check passed before, now {verdict}" in out and "malloc cuMemAlloc_v2 lazy" in out
+
+
+def test_a_cell_that_did_not_run(nights):
+    nights.accept(cell(FREE), cell(FREE, driver="535"))
+    status, out = nights.gate(cell(FREE))
+    assert status == 1 and "1 cell did not run: memory.pitch[linked-535]" in out
+
+
+@pytest.mark.parametrize("driver", ["580", "gpu-580"])
+def test_gpu_evidence_that_became_replay(nights, driver):
+    nights.accept(cell(FREE, driver="gpu-580", evidence="gpu"))
+    status, out = nights.gate(cell(FREE, driver=driver, evidence="replay"))
+    assert status == 1 and "ran on a GPU, and now only by replay" in out
+
+
+@pytest.mark.parametrize(
+    ("cells", "fields", "label"),
+    [
+        ([], {}, "empty"),
+        ([cell(Check("", "", "", Verdict.UNSUPPORTED))], {}, "empty"),
+        ([cell(FREE)], {"planned": ["memory.pitch[linked-580]", "other"], "finished": False}, "unfinished"),
+        ([cell(FREE)], {"finished": False}, "unfinished"),
+        ([cell(FREE, Check("x", "", "", Verdict.BROKEN, Detail("broken", "warning")))], {}, "undecided"),
+    ],
+)
+def test_a_run_that_is_not_whole_fails_and_cannot_be_a_baseline(nights, cells, fields, label):
+    nights.accept(cell(FREE))
+    before = nights.file.read_bytes()
+    status, out = nights.gate(*cells, **fields)
+    assert (status, labels(out)[0]) == (1, label)
+    assert command("gate", nights.run, "--baseline", nights.file, "--update").status == 2
+    assert nights.file.read_bytes() == before
+
+
+@pytest.mark.parametrize(("day", "expected"), [("2001-01-01", (1, ["expired"])), ("2999-01-01", (0, []))])
+def test_a_waiver_expires(nights, day, expected):
+    nights.accept(cell(bypassed(), FREE))
+    nights.edit(KNOWN, f"{KNOWN}    expires: {day}\n")
+    status, out = nights.gate(cell(bypassed(), FREE))
+    assert (status, labels(out)) == expected
+
+
+@pytest.mark.parametrize("left", [[], [bypassed(route="now")]])
+def test_a_fix_is_reported_and_its_stale_entry_fails_until_updated(nights, left):
+    nights.accept(cell(bypassed(), bypassed(route="now")))
+    status, out = nights.gate(cell(passed(), *left))
+    assert (status, labels(out)) == (1, ["stale", "fixed", "new"])
+    nights.accept(cell(passed(), *left))
+    assert nights.gate(cell(passed(), *left))[0] == 0
+
+
+def test_a_finding_whose_cell_did_not_run_is_not_called_fixed(nights):
+    nights.accept(cell(FREE), cell(bypassed(), case="calls.odd"))
+    status, out = nights.gate(cell(FREE))
+    assert (status, labels(out)) == (1, ["lost coverage", "stale"])
+
+
+def test_what_a_new_release_adds_is_new(nights):
+    nights.accept(cell(bypassed(), FREE))
+    status, out = nights.gate(
+        cell(
+            bypassed(), FREE, passed("cuNewer"), bypassed("cuNewest"), Check("x", "", "", Verdict.UNSUPPORTED)
+        ),
+        cell(bypassed(), FREE, case="memory.added"),
+        cell(FREE, driver="610"),
+        version="2.0",
+    )
+    assert (status, set(labels(out))) == (0, {"new"})
+    assert "1 new case: memory.added" in out and "1 new cell: memory.pitch[linked-610]" in out
+
+
+def test_an_unknown_error_in_a_new_case_is_new_and_no_regression(nights):
+    nights.accept(cell(FREE))
+    status, out = nights.gate(cell(FREE), cell(misled(), case="memory.added"), version="2.0")
+    assert (status, labels(out)) == (1, ["new error", "new"])
+
+
+@pytest.mark.parametrize(
+    ("bench", "expected"),
+    [
+        ([Measure("launch", "gpu", 100, 160, 1.6, 1.5, 1.7)], []),
+        ([Measure("launch", "gpu", 100, 160, 1.6, 1.51, 1.7)], ["budget"]),
+        ([Measure("lookup", "gpu", 100, 100, 1, 1, 1)], ["budget"]),
+        ([], ["budget"]),
+    ],
+)
+def test_a_budget_fails_when_surely_exceeded_or_not_measured(nights, bench, expected):
+    nights.accept(cell(FREE))
+    nights.edit("format: 1\n", "format: 1\nbudgets: {launch: 1.5}\n")
+    nights.accept(cell(FREE))
+    status, out = nights.gate(cell(FREE), bench=bench)
+    assert (status, labels(out)) == (len(expected), expected)
+
+
+def test_update_keeps_what_people_wrote_and_says_what_it_accepts_and_drops(nights):
+    nights.accept(cell(bypassed(), FREE))
+    notes = "    reason: 'Zoë: #1 next'\n    link: https://example.org/1\n    expires: 2999-01-31\n"
+    nights.edit("    reason: ''\n", notes)
+    assert "accepted spread" in nights.accept(cell(bypassed(), bypassed("cuMemFree_v2")))
+    assert notes in nights.file.read_text()
+    assert "removed bypassed.not-exported (Zoë: #1 next; https://example.org/1)" in nights.accept(cell(FREE))
