@@ -71,7 +71,7 @@ def _reproduce(run: Run, failure: _Failure) -> str:
         if cell.suite == "sweep" and check.subject.isidentifier()
         else []
     )
-    return shlex.join(["cuconform", "run", *run.hook_arguments, *cell.selection, *narrowed])
+    return shlex.join(["cuconform", "audit" if cell.case == "audit" else "run", *run.hook_arguments, *cell.selection, *narrowed])
 
 
 def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
