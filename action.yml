@@ -58,9 +58,9 @@ runs:
         # A new folder each time, so that an earlier run's results are never taken for this one's.
         folder=$(mktemp -d "$RUNNER_TEMP/cuconform-run.XXXXXX")
         split=$(xargs -r printf '%s\n' <<< "$ARGUMENTS")
-        mapfile -t arguments < <(printf '%s' "$split")
+        mapfile -t words < <(printf '%s' "$split")
         status=0
-        "$CUCONFORM" run ${HOOK:+--hook "$HOOK"} "${arguments[@]}" --out "$folder" || status=$?
+        "$CUCONFORM" run ${HOOK:+--hook "$HOOK"} "${words[@]}" --out "$folder" || status=$?
         printf 'folder=%s\nstatus=%s\n' "$folder" "$status" >> "$GITHUB_OUTPUT"
         [ -e "$folder/run.json" ] || exit 2
 

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,7 +16,16 @@ from cuconform.render import tables
 from cuconform.render.chart import chart_of, duration
 from cuconform.render.command import finding_command, shell_line
 from cuconform.render.pagedata import packed
-from cuconform.render.subject import EVIDENCE_NAMES, State, Subject, conclusion_of, grounds_of, state_of
+from cuconform.render.subject import (
+    EVIDENCE_NAMES,
+    State,
+    Subject,
+    cells_that_ran,
+    conclusion_of,
+    grounds_of,
+    natural,
+    state_of,
+)
 from cuconform.render.text import printable
 from cuconform.results.model import Check, Results
 
@@ -65,6 +74,7 @@ def _environment() -> Environment:
         "commas": "{:,}".format,
     }
     environment.filters |= {"title_of": title_of, "command": finding_command, "shell_line": shell_line}
+    environment.filters["in_order"] = partial(sorted, key=natural)
     environment.globals |= {"link": _link, "State": State, "EVIDENCE_NAMES": EVIDENCE_NAMES}
     return environment
 
@@ -80,6 +90,7 @@ def render_html(subject: Subject) -> str:
         results=results,
         conclusion=conclusion_of(results),
         grounds=grounds_of(results),
+        judged=cells_that_ran(results),
         states=Counter(state_of(check) for cell in results.cells for check in cell.checks),
         first_checks=_first_checks(results),
         comparison=tables.compare(subject.runs) if len(subject.runs) > 1 else None,

@@ -63,7 +63,7 @@ def render_junit(subject: Subject) -> str:
         subject.results,
         Element("testsuites", name=_xml(f"cuconform: {subject.results.run.hook}")),
     )
-    known = {finding.id for finding in results.findings if subject.standing(finding) == "known"}
+    known = {finding.id for finding in results.findings if subject.standing(finding) in ("known", "stale")}
     suites: dict[str, list[CellResult]] = defaultdict(list)
     for cell in results.cells:
         suites[cell.suite].append(cell)

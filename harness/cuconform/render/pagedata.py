@@ -9,7 +9,7 @@ import json
 from typing import TypeVar
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import CAPABILITIES
+from cuconform.api.names import CAPABILITIES, is_entry_point
 from cuconform.gate.failures import finding_id
 from cuconform.render.command import cell_command
 from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
@@ -18,6 +18,7 @@ from cuconform.results.model import Check, Detail, Results, Verdict
 
 _MOST_OUTPUT = 16_000  # characters of one cell's output; results.json has them all
 _ALL_OUTPUT = 2_000_000
+_SHOWN = ("expected", "actual", "allow", "control", "hooked", "attempts")
 _Key = TypeVar("_Key")
 
 
@@ -43,7 +44,7 @@ def shortened(output: str, most: int) -> str:
 
 def _outcome(verdict: Verdict, detail: Detail | None) -> dict[str, object]:
     check = Check("", "", "", verdict, detail)
-    shown = {key: value for key, value in detail._asdict().items() if value} if detail else {}
+    shown = {key: getattr(detail, key) for key in _SHOWN if getattr(detail, key, None)}
     return {**shown, "verdict": verdict, "state": state_of(check), "finding": finding_id(check)}
 
 
@@ -56,7 +57,7 @@ def packed(results: Results) -> str:
     for cell in results.cells:
         cells.append(
             {
-                **{key: vars(cell)[key] for key in ("id", "suite", "driver", "requirement", "fix")},
+                **{key: vars(cell)[key] for key in ("id", "driver", "requirement")},
                 "evidence": EVIDENCE_NAMES[cell.evidence],
                 "note": cell.driver_note,
                 "command": cell_command(results.run, cell),
@@ -65,16 +66,15 @@ def packed(results: Results) -> str:
         )
         numbers.append([(_number(checks, c[:3]), _number(outcomes, c[3:])) for c in cell.checks])
     most = max(min(_MOST_OUTPUT, _ALL_OUTPUT // max(len(outputs), 1)), 200)
-    entries = {subject: catalogue().entries.get(subject) for _, subject, _ in checks}
+    subjects, known = dict.fromkeys(subject for _, subject, _ in checks), catalogue()
+    # A driver may be newer than the catalogue. Other subjects are names that were looked up in vain.
+    entries = [
+        name for name in subjects if name in known.entries or (name.isidentifier() and is_entry_point(name))
+    ]
     text = {
         "states": [{"word": state.word, "sign": state.sign} for state in State],
         "capabilities": CAPABILITIES,
-        "entries": {name: entry.capability for name, entry in entries.items() if entry}
-        | {
-            s: catalogue().entry(s).capability
-            for s, entry in entries.items()
-            if not entry and _is_new_entry(s)
-        },
+        "entries": {name: known.entry(name).capability for name in entries},
         "cells": cells,
         "checks": list(checks),
         "outcomes": [_outcome(*outcome) for outcome in outcomes],
@@ -83,8 +83,3 @@ def packed(results: Results) -> str:
     columns = [[[pair[0] for pair in pairs], [pair[1] for pair in pairs]] for pairs in numbers]
     data = json.dumps([_safe(text), columns], separators=(",", ":"))
     return base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()
-
-
-def _is_new_entry(subject: str) -> bool:
-    """A driver may be newer than the catalogue."""
-    return subject.isidentifier() and subject.startswith("cu") and subject[2:3].isupper()

@@ -96,10 +96,14 @@ class Ground(NamedTuple):
     drivers: str
 
 
-def grounds_of(results: Results) -> list[Ground]:
-    ran = [
+def cells_that_ran(results: Results) -> list[CellResult]:
+    return [
         cell for cell in results.cells if any(check.verdict != Verdict.UNSUPPORTED for check in cell.checks)
     ]
+
+
+def grounds_of(results: Results) -> list[Ground]:
+    ran = cells_that_ran(results)
     grounds = []
     for evidence, name in EVIDENCE_NAMES.items():
         drivers = sorted((cell.driver for cell in ran if cell.evidence == evidence), key=natural)

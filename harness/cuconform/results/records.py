@@ -52,14 +52,23 @@ def read(kind: type[_Record], value: object, *place: str | int) -> _Record:
 def _reader(kind: Any) -> _Reader:
     origin = get_origin(kind)
     if origin in (list, tuple):
-        return lambda value: origin(
-            read(get_args(kind)[0], item, index) for index, item in enumerate(read(list, value))
-        )
+        return _sequence(origin, get_args(kind)[0])
     if origin is Literal:
         return _choice({name: name for name in get_args(kind)})
     if kind in _WORDS:
         return _plain(kind)
     return _choice({member.value: member for member in kind}) if issubclass(kind, Enum) else _record(kind)
+
+
+def _sequence(container: type, kind: Any) -> _Reader:
+    def reader(value: Any) -> Any:
+        if type(value) is not list:
+            raise unexpected("a list", value)
+        if kind is str and set(map(type, value)) <= {str}:
+            return container(value)
+        return container(read(kind, item, index) for index, item in enumerate(value))
+
+    return reader
 
 
 def _plain(kind: type) -> _Reader:
@@ -84,19 +93,27 @@ def _choice(choices: dict[str, object]) -> _Reader:
 
 def _record(kind: Any) -> _Reader:
     hints = get_type_hints(kind)
+    readers = {name: _reader(hint) for name, hint in hints.items()}
     if is_dataclass(kind):
-        required = [f.name for f in fields(kind) if f.default is MISSING and f.default_factory is MISSING]
+        required = {f.name for f in fields(kind) if f.default is MISSING and f.default_factory is MISSING}
     else:
-        required = [name for name in hints if name not in kind._field_defaults]
+        required = hints.keys() - kind._field_defaults.keys()
 
     def reader(value: Any) -> Any:
         if isinstance(value, list) and issubclass(kind, tuple) and len(value) <= len(hints):
             value = dict(zip(hints, value, strict=False))
-        given = read(dict, value)
-        if absent := [name for name in required if name not in given]:
-            raise Malformed(f"{absent[0]!r} is missing")
-        if unknown := [name for name in given if name not in hints]:
-            raise Malformed(f"unknown key {unknown[0][:60]!r}")
-        return kind(**{name: read(hints[name], item, name) for name, item in given.items()})
+        if type(value) is not dict:
+            raise unexpected("an object", value)
+        if not value.keys() >= required:
+            raise Malformed(f"{min(required - value.keys())!r} is missing")
+        if not value.keys() <= hints.keys():
+            raise Malformed(f"unknown key {min(value.keys() - hints.keys())[:60]!r}")
+        values = {}
+        try:
+            for name, item in value.items():
+                values[name] = readers[name](item)
+        except Malformed as error:
+            raise error.within(name) from None
+        return kind(**values)
 
     return reader

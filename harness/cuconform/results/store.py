@@ -1,5 +1,6 @@
 """A run's folder: `run.json` first, then a line of `cells.jsonl` for each cell, and `results.json` last."""
 
+import gc
 import json
 import shlex
 from collections.abc import Iterator
@@ -50,18 +51,17 @@ def parse_cell(raw: dict[str, Any]) -> CellResult:
     details = read(list[Detail], fields.pop("details", None), "details")
     rows = read(list, fields.pop("checks", None), "checks")
     cell = read(CellResult, fields)
-    for index, row in enumerate(rows):  # most of a file, so not left to `read`
-        match row:
-            case [str(), str(), str(), str() as verdict] if verdict in _VERDICTS:
-                cell.checks.append(Check(row[0], row[1], row[2], _VERDICTS[verdict]))
-            case [str(), str(), str(), str() as verdict, int() as at] if (
-                verdict in _VERDICTS and 0 <= at < len(details)
-            ):
-                cell.checks.append(Check(row[0], row[1], row[2], _VERDICTS[verdict], details[at]))
-            case _:
-                raise Malformed(
-                    f"{_json(row)[:80]} is not a step, subject, route, verdict and detail", "checks", index
-                )
+    by_place: dict[tuple[int, ...], Detail | None] = {(at,): detail for at, detail in enumerate(details)}
+    by_place[()] = None
+    try:  # rows are most of a file, so they are not left to `read`
+        for row in rows:
+            step, subject, route, verdict, *rest = row
+            if not (type(row) is list and type(step) is type(subject) is type(route) is str):
+                raise TypeError
+            cell.checks.append(Check(step, subject, route, _VERDICTS[verdict], by_place[tuple(rest)]))
+    except (TypeError, ValueError, KeyError):
+        problem = f"{_json(row)[:80]} is not a step, subject, route, verdict and detail"
+        raise Malformed(problem, "checks", len(cell.checks)) from None
     return cell
 
 
@@ -110,6 +110,8 @@ def _check_findings(results: Results) -> None:
 @contextmanager
 def _reading(path: Path) -> Iterator[bytes]:
     """Gives a file's bytes, and turns whatever goes wrong in making sense of them into a message."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # many small objects and no garbage: collecting meanwhile would double the time
     try:
         if path.stat().st_size > MOST_BYTES:
             raise CannotJudge(f"{path}: larger than the limit of {MOST_BYTES >> 20} MiB")
@@ -124,6 +126,9 @@ def _reading(path: Path) -> Iterator[bytes]:
         raise CannotJudge(f"{path}: not valid JSON: {error}") from error
     except Malformed as error:
         raise CannotJudge(f"{path}: not cuconform results: {error}") from error
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _versioned(path: Path, data: bytes) -> dict[str, Any]:

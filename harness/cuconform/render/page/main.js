@@ -2,7 +2,8 @@
 
 async function unpack() {
   const text = atob(one("#data").textContent);
-  const bytes = new Uint8Array(text.length).map((_, place) => text.charCodeAt(place));
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
   const [data, numbers] = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
   data.checks = data.checks.map((parts) => ({ step: parts[0], subject: parts[1], route: parts[2], id: parts.filter(Boolean).join(" ") }));
   data.cells.forEach((cell, place) => ([cell.checks, cell.outcomes] = numbers[place]));
@@ -46,7 +47,8 @@ function listen(data) {
   addEventListener("hashchange", () => follow(data));
   one(".filters").addEventListener("input", () => {
     applyFilters(data);
-    if (one("#findings").getBoundingClientRect().top > innerHeight / 2) one("#findings").scrollIntoView();
+    const filtered = one("#findings:not([hidden]), #matrix");
+    if (filtered.getBoundingClientRect().top > innerHeight / 2) filtered.scrollIntoView();
   });
   one("#theme").addEventListener("click", switchTheme);
   panel.addEventListener("close", () => {
