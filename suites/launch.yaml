@@ -13,7 +13,7 @@ cases:
         - {entry: cuLaunchCooperativeKernel, per_thread: cuLaunchCooperativeKernel_ptsz}
       captured:
         - {entry: cuLaunchKernel, per_thread: cuLaunchKernel_ptsz}
-        - {entry: cuGraphLaunch, per_thread: cuGraphLaunch_ptsz}
+        - cuGraphLaunch  # in a per-thread build too: the toolkit's header passes cudaStreamPerThread to it
 
   - id: launch.paths
     requirement: Each of the driver's ways to launch runs the kernel once, with its parameters.

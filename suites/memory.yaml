@@ -37,7 +37,8 @@ cases:
       pool:
         - {entry: cuMemAllocFromPoolAsync, per_thread: cuMemAllocFromPoolAsync_ptsz}
       mipmapped: [cuMipmappedArrayCreate, cuMipmappedArrayDestroy]
-      driver-entry-point: [cuMemAlloc_v2, cuMemFree_v2]
+      driver-entry-point:
+        - {entry: cuMemAlloc_v2, before: 13.2}
 
   - id: memory.pairs
     requirement: Memory from every allocator can be used, and freed in every way that the driver accepts.

@@ -47,13 +47,17 @@ static void mipmapped(void)
     OK(cudaFreeMipmappedArray(array));
 }
 
-/* Newer runtimes take a fourth argument, for a status; older ones ignore it. */
+/* Newer runtimes take a fourth argument, for a status; older ones ignore it. The runtime asks at its own
+ * version, which an older driver may refuse. */
 static void entry_point(void)
 {
     CUresult (*allocate)(CUdeviceptr *, size_t) = NULL, (*release)(CUdeviceptr) = NULL;
     CUdeviceptr memory = 0;
     OK(cudaFree(NULL));
-    OK(cudaGetDriverEntryPoint("cuMemAlloc", (void **)&allocate, 0, NULL));
+    cudaError_t asked = cudaGetDriverEntryPoint("cuMemAlloc", (void **)&allocate, 0, NULL);
+    OBSERVE(asked);
+    if (asked)
+        return;
     OK(cudaGetDriverEntryPoint("cuMemFree", (void **)&release, 0, NULL));
     EXPECT(allocate && release);
     OK(allocate(&memory, SIZE));

@@ -26,12 +26,12 @@ class Variant:
 
 
 def source_hash(program: Path) -> str:
-    """Changes with the program and with the headers beside it that it includes. Line ends do not count."""
+    """Changes with the program and with the files beside it that it includes or imports. Line ends do not count."""
     text = program.read_bytes()
     names = re.findall(rb'#include "([^"]+)"', text)
-    headers = (program.parent / name.decode() for name in names)
-    parts = (text, *(header.read_bytes() for header in headers if header.is_file()))
-    return digest(*(part.replace(b"\r\n", b"\n") for part in parts))
+    names += [name + b".py" for name in re.findall(rb"^(?:from|import) (\w+)", text, re.MULTILINE)]
+    others = (program.parent / name.decode() for name in names)
+    return digest(text.replace(b"\r\n", b"\n"), *(source_hash(other) for other in others if other.is_file()))
 
 
 def build_probe(program: Path, libraries: tuple[Path, ...], driver_folder: Path) -> Path:

@@ -1,5 +1,7 @@
 """Turning one recorded call into a frame for the player, with its handles and addresses mapped."""
 
+import re
+
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import Argument, layout_of, leaves_of
 from cuconform.api.names import family_of
@@ -9,6 +11,8 @@ from cuconform.scripts.script import CALLBACK, ZEROES, Frame, Ref, Script, Value
 from cuconform.trace.format import HOST_DATA, POINTEE, Blob, BlobState, kernel_parameters
 from cuconform.trace.recording import Called
 
+# A loader's options point into the recorded process, to logs and to the runtime's tables, so they are left out.
+_OPTIONS = re.compile(r"(num)?([jJ]it|[lL]ibrary)?[oO]ptions?(Values)?")
 _ATTRIBUTE_ROOM = 256
 _SIZES = ("bytesize", "size")
 _LARGEST_VARIABLE = 1 << 16  # taken for a variable whose size was not asked for
@@ -32,7 +36,9 @@ class RecordedCall:
         if catalogue().entry(call.entry).params is None:
             self.lost.append("its signature")
         for argument in self.layout.arguments:
-            if not argument.param.role:
+            if _OPTIONS.fullmatch(argument.param.name):
+                self.frame.put(8 * argument.word, 0)
+            elif not argument.param.role:
                 self._map(8 * argument.word, argument.param.type, argument.param.name, argument.word)
             elif call.words[argument.word]:
                 self.frame.put(8 * argument.word, self._pointer(argument))

@@ -3,6 +3,7 @@
 import json
 import os
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,9 +19,9 @@ from cuconform.scripts.frames import RecordedCall
 from cuconform.scripts.modules import empty_images
 from cuconform.scripts.script import ZEROES, Arm, Script
 from cuconform.trace.format import POINTEE, Blob, Route
-from cuconform.trace.recording import Called, LookedUp, Stepped, read_events
+from cuconform.trace.recording import Called, Event, LookedUp, Stepped, read_events
 
-# Export tables are the driver's private matter: they are asked for again, and never called.
+_DEINITIALIZED = 4
 _NOT_ON_A_GPU = (
     "cuMemAllocManaged",
     "cuLibraryGetManaged",
@@ -74,9 +75,34 @@ def _load(folder: Path) -> Replay:
     return Replay(folder / "script", **json.loads((folder / "index.json").read_text()))
 
 
+def is_replayed_live(call: Called) -> bool:
+    """Questions about pointers change nothing and are often about host memory. The rest met a driver that was
+    already shutting down."""
+    return not call.entry.startswith("cuPointerGetAttribute") and call.result != _DEINITIALIZED
+
+
+def retain_first(events: Iterator[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
+    """The runtime takes the primary context from an export table, makes it current, and only then retains it.
+    The player has no such table, so those two calls change places."""
+    held: list[tuple[int, Event]] = []
+    for item in events:
+        event = item[1]
+        if held and isinstance(event, Called) and event.entry == "cuDevicePrimaryCtxRetain":
+            yield item
+        elif isinstance(event, Called) and event.entry == "cuCtxSetCurrent":
+            yield from held
+            held = [item]
+            continue
+        else:
+            held.append(item)
+        yield from held
+        held = []
+    yield from held
+
+
 def write_replay(folder: Path, recording: Path, driver: Driver) -> Replay:
     writer = _Writer(recording, driver)
-    for number, event in enumerate(read_events(recording)):
+    for number, event in retain_first(enumerate(read_events(recording))):
         try:
             if isinstance(event, Stepped):
                 writer.step(event.name)
@@ -143,6 +169,8 @@ class _Writer:
         self._need(lookup)
         if call.entry not in self.numbers or not function:
             return  # no driver that this table is for has it, which `obstacle` says
+        if self.live and not is_replayed_live(call):
+            return
         recorded = RecordedCall(call, self.addresses, self.images.get(number))
         if self.live:
             self._refuse_if_impossible(recorded, number)

@@ -22,6 +22,7 @@ class Option(IntFlag):
     PAYLOAD = 8
     TABLES = 16
     SHALLOW = 32
+    OFF = 64
 
 
 class Side(IntEnum):

@@ -18,6 +18,7 @@ from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
 from cuconform.trace.format import Blob, BlobState, Call, Lookup, Mark, MarkKind, Record, Route, unpack_blobs
+from cuconform.trace.steps import EXIT
 
 FORMAT = 1
 SUFFIX = ".cucorec"
@@ -72,7 +73,7 @@ Event = Stepped | LookedUp | Called
 
 
 def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
-    """The first process's view from above. Unless `whole`, nothing of a code image is kept."""
+    """The first process's view from above. Unless `whole`, no code image is kept, nor the card's UUID."""
     numbers: dict[Lookup, int] = {}
     threads: dict[int, int] = {}
     runtime_calls: dict[int, Call] = {}  # the latest on each thread
@@ -80,6 +81,8 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
     for record in records:
         if isinstance(record, Mark) and record.kind == MarkKind.STEP:
             yield Stepped(record.text)
+        elif isinstance(record, Mark) and record.kind == MarkKind.END:
+            yield Stepped(EXIT)
         elif (
             isinstance(record, Lookup)
             and record.route <= Route.RESOLVER
@@ -108,7 +111,7 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
                 a.word for a in layout_of(record.entry).arguments if a.param.role == "image" and not whole
             }
             inputs = tuple(blob for blob in unpack_blobs(record.inputs) if blob.word not in images)
-            outputs = () if record.result else tuple(unpack_blobs(record.outputs))
+            outputs = () if record.result or (not whole and "Uuid" in record.entry) else tuple(unpack_blobs(record.outputs))
             thread = threads.setdefault(record.tid, len(threads))
             assert record.lookup
             yield Called(
