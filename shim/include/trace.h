@@ -11,6 +11,7 @@ enum option {
     OPTION_PAYLOAD = 8,  /* keep code images and copied data whole */
     OPTION_TABLES = 16,  /* observe the slots of export tables */
     OPTION_SHALLOW = 32, /* keep no memory behind arguments */
+    OPTION_OFF = 64,     /* for timing: wrap nothing, and put nothing in front of a real driver */
 };
 enum problem { PROBLEM_FULL = 1, PROBLEM_DISK = 2, PROBLEM_BINDINGS = 4 };
 

@@ -53,6 +53,7 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     const struct object *asker = (const struct object *)*cookie;
     enum side side = object_is_ours(asker) ? asker->side : own_side;
     const char *replacement = trace_path(PATH_REPLACEMENT);
+    bool bare = (trace->options & (OPTION_OFF | OPTION_STANDIN)) == OPTION_OFF;
     next_side = side == SIDE_WITNESS ? SIDE_BEHIND : side;
     if (is_hook(name)) {
         next_side = SIDE_HOOK;
@@ -62,9 +63,9 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
         name = trace_path(PATH_NVML_BEHIND);
     } else if (is_library(name, "libcuda.so")) {
         next_side = *replacement && side == SIDE_PROGRAM ? SIDE_HOOK : SIDE_WITNESS;
-        name = next_side == SIDE_HOOK ? replacement : trace_path(PATH_DRIVER);
+        name = next_side == SIDE_HOOK ? replacement : trace_path(bare ? PATH_DRIVER_BEHIND : PATH_DRIVER);
     } else if (is_library(name, "libnvidia-ml.so") && *trace_path(PATH_NVML)) {
-        name = trace_path(PATH_NVML);
+        name = trace_path(bare ? PATH_NVML_BEHIND : PATH_NVML);
     } else if (is_library(name, "libcudart.so")) {
         next_side = own_side;
         name = *trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name;
@@ -108,6 +109,8 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     struct cuconform_link **link = object_symbol(object, "cuconform_link");
     if (link)
         *link = &services;
+    if (trace->options & OPTION_OFF)
+        return 0;
     got_defer(object);
     return LA_FLG_BINDTO | (object->side <= SIDE_HOOK ? LA_FLG_BINDFROM : 0);
 }

@@ -122,6 +122,10 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
     if (special == RESOLVER || special == RESOLVER_V2)
         return (struct outcome){.value = resolver_below(id, words)};
     void *target = function_behind(id);
+    if (trace->options & OPTION_OFF) {
+        uint8_t flags = 0;
+        return target ? (struct outcome){.go_on_to = (uintptr_t)target} : (struct outcome){.value = answer_below(id, NULL, words, &flags)};
+    }
     if ((trace->options & (OPTION_COUNT | OPTION_STANDIN)) == OPTION_COUNT && special != GIVES_TABLE) {
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};

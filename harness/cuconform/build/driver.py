@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.device import DEVICE_FILE
+from cuconform.api.device import DEVICE_FILE, recorded_device
 from cuconform.api.names import is_entry_point, library_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.build.cache import cached, digest
@@ -31,6 +31,16 @@ class Driver:
     @property
     def is_live(self) -> bool:
         return self.library is not None
+
+    @property
+    def note(self) -> str:
+        """What stands behind the witness, in words."""
+        if self.is_live:
+            return f"driver {self.profile.version}, live on {self.device}"
+        modelled = f"{recorded_device().driver} and {recorded_device().name}"
+        return (
+            f"stand-in: lookups from driver {self.profile.version}, behaviour from {modelled}; no kernel runs"
+        )
 
     @cached_property
     def nvml_names(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cuconform import __version__
-from cuconform.cli import drivers, params, run
+from cuconform.cli import drivers, gate, measures, merge, params, report, run, workloads
 from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
 
@@ -17,6 +17,15 @@ app = typer.Typer(
 
 for command in (
     run.run,
+    report.report,
+    gate.gate,
+    workloads.audit,
+    workloads.record,
+    workloads.replay,
+    workloads.tables,
+    measures.bench,
+    measures.agreement,
+    merge.merge,
     run.bundle,
     run.recordings,
     params.params,
@@ -24,7 +33,9 @@ for command in (
     drivers.device,
     drivers.catalogue,
 ):
-    app.command()(command)
+    app.command(context_settings={"allow_interspersed_args": "command" not in command.__annotations__})(
+        command
+    )
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,6 +54,8 @@ def _options(
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:]
+    if arguments[:1] == ["report"]:
+        arguments[1:] = report.normalise(arguments[1:])
     try:
         app(arguments, prog_name="cuconform")
     except CannotJudge as error:

@@ -1,5 +1,6 @@
 """The options that several commands share, and their progress bar."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,6 +39,14 @@ BundleFile = Annotated[
 ]
 
 
+OneDriver = Annotated[
+    str,
+    typer.Option(
+        "--driver", help="gpu or a profile.", show_default="the GPU, else the stand-in", metavar="DRIVER"
+    ),
+]
+
+
 def absolute(path: Path | None) -> str:
     return str(path.absolute()) if path else ""
 
@@ -51,8 +60,6 @@ def suite_arguments(suites: list[str] | None) -> list[str]:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
     """A bar on a terminal, which goes away again. Elsewhere, nothing."""
-    import sys
-
     if not sys.stderr.isatty():
         yield lambda: None
         return

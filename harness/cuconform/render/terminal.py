@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -16,6 +17,14 @@ _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by
 
 def _plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
+
+
+def print_rows(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Plain columns that are never cut short, so that they can be searched and pasted."""
+    lines = [[printable(str(cell)) for cell in row] for row in (heads, *rows)]
+    widths = [max(len(line[column]) for line in lines) for column in range(len(heads))]
+    for line in lines:
+        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
 
 
 def _print_finding(console: Console, finding: Finding, results: Results) -> None:

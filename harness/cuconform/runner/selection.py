@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from cuconform.api.claims import expand_claims
+from cuconform.api.device import recorded_device
 from cuconform.api.profile import load_profile, shipped_names, shipped_profile
 from cuconform.build.capture import profile_file
 from cuconform.build.driver import Driver
@@ -82,6 +83,15 @@ def chosen_drivers(selection: Selection, hook: Manifest) -> list[tuple[str, Driv
         for driver in _drivers_named(name, has_gpu):
             columns.setdefault(driver.name, (name, driver))
     return list(columns.values())
+
+
+def one_driver(name: str, hook: Manifest | None) -> Driver:
+    """For commands that run one program: by default the GPU, or else the stand-in's own driver."""
+    kept_off = _kept_off_gpu(hook, managed=False) if hook else ""
+    if hook and kept_off and name == GPU:
+        raise CannotJudge(f"--driver gpu: {hook.path} {kept_off}")
+    modelled = recorded_device().driver.partition(".")[0]
+    return _drivers_named(name or (modelled if kept_off or why_no_gpu() else GPU), has_gpu=False)[0]
 
 
 def _drivers_named(name: str, has_gpu: bool) -> list[Driver]:

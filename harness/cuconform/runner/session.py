@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from cuconform.api.device import recorded_device
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.rules import Rules
@@ -19,15 +18,10 @@ from cuconform.runner.sweeps import run_sweep
 
 def blank_result(cell: Cell) -> CellResult:
     case, driver, variant = cell.case, cell.driver, cell.variant
-    if driver.is_live:
-        note = f"driver {driver.profile.version}, live on {driver.device}"
-    else:
-        device = recorded_device()
-        note = f"lookups from driver {driver.profile.version}; behaviour modelled on {device.driver} and {device.name}; no kernel runs"
     return CellResult(
         id=cell.id, case=case.id, suite=case.suite, requirement=case.requirement, fix=case.fix,
         toolkit=variant.toolkit if variant else "", variant=variant.label if variant else cell.route,
-        driver=f"gpu-{driver.profile.name}" if driver.name == GPU else driver.name, driver_note=note,
+        driver=f"gpu-{driver.profile.name}" if driver.name == GPU else driver.name, driver_note=driver.note,
         evidence=cell.evidence, selection=cell.selection,
     )  # fmt: skip
 

@@ -1,0 +1,197 @@
+"""The commands that take a user's own program, or a recording of one."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuconform.cli.options import Claims, OneDriver, Out, absolute
+from cuconform.errors import CannotJudge
+from cuconform.render.text import printable
+
+if TYPE_CHECKING:
+    from cuconform.build.driver import Driver
+    from cuconform.execute.process import Job
+    from cuconform.inputs.manifest import Manifest
+    from cuconform.trace.format import Option
+
+Command = Annotated[
+    list[str], typer.Argument(help="The program and its arguments, after --.", metavar="COMMAND")
+]
+OptionalHook = Annotated[
+    Path | None, typer.Option(help="The hook's library, or its manifest.", metavar="HOOK")
+]
+_TRACE_LIMIT = 31 << 30  # a reference to a record has 32 bits, in words
+
+
+def _job(command: list[str], driver: "Driver", options: "Option", hook: "Manifest | None" = None) -> "Job":
+    from cuconform.execute.process import Job
+
+    if not shutil.which(command[0]):
+        raise CannotJudge(f"{command[0]}: no such program, or it cannot be run")
+    return Job(command, driver, hook, options=options, terminal=True, trace_limit=_TRACE_LIMIT)
+
+
+def audit(
+    command: Command,
+    hook: OptionalHook = None,
+    claims: Claims = "",
+    driver: OneDriver = "",
+    timeline: Annotated[
+        Path | None, typer.Option(help="Also write a timeline for Perfetto.", metavar="FILE")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """List the entry points that a program uses, and whether the hook sees them."""
+    from collections import deque
+
+    from cuconform.execute.process import witnessed
+    from cuconform.render.terminal import print_rows, print_summary
+    from cuconform.results import store
+    from cuconform.runner import recorder
+    from cuconform.runner.selection import Selection, chosen_hook, one_driver
+    from cuconform.runner.survey import check_loads, survey
+    from cuconform.trace.file import read_records
+    from cuconform.trace.format import Option
+    from cuconform.workloads.audit import Usage, audit_cell
+    from cuconform.workloads.timeline import write_timeline
+
+    manifest = chosen_hook(absolute(hook), claims) if hook else None
+    column, usage = one_driver(driver, manifest), Usage()
+    job = _job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
+    if manifest:
+        if reason := check_loads(manifest, column):
+            raise CannotJudge(f"{manifest.name} does not load: {reason}")
+        cell = audit_cell(command, column, [])
+        folder = recorder.begin(
+            out, recorder.describe_run(Selection(absolute(hook), claims), manifest, [cell.id])
+        )
+    with witnessed(job) as finished:
+        records = usage.count(read_records(finished.trace, column.names))
+        write_timeline(timeline, records) if timeline else deque(records, maxlen=0)
+
+    uses = usage.uses(bool(manifest))
+    heads = [
+        "entry point",
+        "capability",
+        "calls",
+        "route",
+        "called by",
+        *(["seen by the hook"] if manifest else []),
+    ]
+    print_rows(heads, [(*use[:5], "yes" if use.seen else "no")[: len(heads)] for use in uses])
+    typer.echo(printable(f"{len({use.entry for use in uses})} entry points; {column.note}\n"))
+    status = 0
+    if manifest:
+        cell.checks = usage.checks(survey(manifest, column))
+        store.append_cell(folder, store.dump_cell(cell))
+        results = recorder.finish(folder)
+        print_summary(results, folder)
+        typer.echo(
+            "An audit judges who sees each call. `cuconform run` also checks what the hook does with it."
+        )
+        status = results.status
+    if finished.ending != ("exit", 0):
+        advice = (
+            ""
+            if column.is_live
+            else "; the CUDA runtime needs a GPU, and only driver-API programs run without one"
+        )
+        raise CannotJudge(f"{command[0]} {finished.ending}, so this may not be all that it calls{advice}")
+    if not uses:
+        raise CannotJudge(f"{command[0]} made no CUDA call")
+    raise typer.Exit(status)
+
+
+def record(
+    command: Command,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The recording to write.", metavar="FILE")],
+    driver: OneDriver = "gpu",
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Keep no device code and no large data: for the stand-in only.")
+    ] = False,
+) -> None:
+    """Record a program's driver calls, with its data and device code."""
+    from cuconform.execute.process import witnessed
+    from cuconform.runner.selection import one_driver
+    from cuconform.trace.file import read_records
+    from cuconform.trace.format import Option
+    from cuconform.trace.recording import Origin, events_of, write_recording
+
+    column = one_driver(driver, None)
+    if not os.access(output.absolute().parent, os.W_OK) or output.is_dir():
+        raise CannotJudge(f"{output}: cannot write a file there")
+    with witnessed(_job(command, column, Option(0) if bare else Option.PAYLOAD)) as finished:
+        if finished.ending != ("exit", 0):
+            raise CannotJudge(f"{command[0]} {finished.ending}, so nothing was recorded")
+        name = ascii(os.path.basename(command[0]))[1:-1]
+        origin = Origin(name, column.profile.version, column.device or "the stand-in", whole=not bare)
+        write_recording(output, origin, events_of(read_records(finished.trace, column.names), whole=not bare))
+    typer.echo(printable(f"{output}: recorded on {origin.device}"), err=True)
+
+
+def replay(
+    recording: Annotated[Path, typer.Argument(metavar="FILE")],
+    driver: OneDriver = "",
+    listing: Annotated[bool, typer.Option("--list", help="Print its calls, and play nothing.")] = False,
+) -> None:
+    """Play a recording. On a GPU this runs its device code, and compares every copy to the host."""
+    from cuconform.runner.selection import one_driver
+    from cuconform.trace.recording import read_events, read_origin
+    from cuconform.workloads.listing import list_calls
+    from cuconform.workloads.rerun import play_again
+
+    read_origin(recording)
+    if listing:
+        for line in list_calls(read_events(recording)):
+            print(printable(line))
+        return
+    column = one_driver(driver, None)
+    found = play_again(recording, column)
+    for difference in found.differences[:20]:
+        typer.echo(printable(f"{recording}: {difference}"))
+    summary = (
+        f"{found.calls} calls on the stand-in, which runs no kernels, so only their results were compared"
+    )
+    if column.is_live:
+        summary = (
+            f"{found.calls} calls on {column.device}; {found.copies} copies to the host compared ({found.bytes:,} bytes, "
+            f"of which {found.addresses} words are addresses); {found.moved} of {found.allocations} allocations moved"
+        )
+    typer.echo(f"{summary}; {len(found.differences)} differences")
+    raise typer.Exit(1 if found.differences else 0)
+
+
+def tables(command: Command) -> None:
+    """On a GPU, list the export tables that a program uses, and what it does through no public entry point."""
+    from cuconform.execute.process import witnessed
+    from cuconform.render.terminal import print_rows
+    from cuconform.runner.selection import GPU, one_driver
+    from cuconform.trace.file import read_records
+    from cuconform.trace.format import Option
+    from cuconform.workloads.tables import observe_tables
+
+    column = one_driver(GPU, None)
+    with witnessed(_job(command, column, Option.TABLES)) as finished:
+        found = observe_tables(read_records(finished.trace, column.names))
+    asked = sorted(found.askers.items())
+    print_rows(
+        ["table", "bytes", "asked for by"],
+        [(i, found.sizes.get(i) or "not stated", ", ".join(sorted(by))) for i, by in asked],
+    )
+    used = (
+        (step, ", ".join(f"{i[:8]}[{n}] x{c}" for (i, n), c in sorted(slots.items())))
+        for step, slots in found.slots.items()
+    )
+    print_rows(["during", "slots called"], list(used))
+    for (step, effect), count in found.blind_spots.items():
+        typer.echo(
+            printable(
+                f"blind spot: {step} reached no public {effect} entry point (x{count}); no hook can see it"
+            )
+        )
+    typer.echo(f"{len(asked)} tables, {len(found.blind_spots)} blind spots; {column.note}")
+    if finished.ending != ("exit", 0):
+        raise CannotJudge(f"{command[0]} {finished.ending}, so this may not be all that it uses")

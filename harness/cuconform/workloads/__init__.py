@@ -1,0 +1,1 @@
+"""The user's own programs: auditing, recording and replaying them, and timing a hook."""

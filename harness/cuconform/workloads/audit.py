@@ -1,0 +1,100 @@
+"""What a user's program called, by which route and from which library, and whether the hook saw it."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import library_of
+from cuconform.build.driver import Driver
+from cuconform.judge.routing import judge_ownership
+from cuconform.judge.rules import Rules
+from cuconform.judge.steps import worst
+from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.trace.format import Call, Lookup, Owner, Record, Route
+
+UNSEEN_ROUTE = "unknown"  # the driver was reached through no binding that the witness knew of
+
+
+class Use(NamedTuple):
+    entry: str
+    capability: str
+    calls: int
+    route: str
+    library: str
+    seen: bool
+
+
+class Usage:
+    """Counts calls for each binding, whether the witness counted them itself or wrote down each."""
+
+    def __init__(self) -> None:
+        self.calls: Counter[Lookup] = Counter()
+        self.below: Counter[str] = Counter()
+
+    def count(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Passes the records on, so that one reading of a trace can serve something else too."""
+        for record in records:
+            if isinstance(record, Call):
+                if record.below:
+                    self.below[record.entry] += 1
+                elif record.lookup:
+                    self.calls[record.lookup] += 1
+            elif isinstance(record, Lookup):
+                self._count_lookup(record)
+            yield record
+
+    def _count_lookup(self, lookup: Lookup) -> None:
+        if lookup.route == Route.BELOW:
+            self.below[lookup.entry] += lookup.calls
+        elif lookup.calls and catalogue().entry(lookup.entry).family != "cuGetProcAddress":
+            self.calls[lookup] += lookup.calls
+        if lookup.via:
+            self.calls[lookup.via] += 1
+
+    def uses(self, hooked: bool) -> list[Use]:
+        """With a hook, what reached the driver unannounced is the hook's own doing, and is left out."""
+        totals: Counter[tuple[str, str, str, bool]] = Counter()
+        for lookup, count in self.calls.items():
+            if lookup.entry:
+                library = os.path.basename(lookup.caller) or "(the program)"
+                totals[lookup.entry, lookup.route_name, library, lookup.owner == Owner.HOOK] += count
+        announced = {key[0] for key in totals}
+        for entry in () if hooked else self.below.keys() - announced:
+            totals[entry, UNSEEN_ROUTE, "", False] += self.below[entry]
+        return [
+            Use(entry, catalogue().entry(entry).capability, count, route, library, seen)
+            for (entry, route, library, seen), count in sorted(totals.items())
+        ]
+
+    def checks(self, rules: Rules) -> list[Check]:
+        judged = ("driver", "runtime") if rules.at_runtime_level else ("driver",)
+        checks = worst(
+            Check("", lookup.entry, lookup.route_name, *judge_ownership(lookup, rules))
+            for lookup in self.calls
+            if lookup.entry and library_of(lookup.entry) in judged
+        )
+        if not rules.intercepted:
+            detail = Detail("nothing", "error", "some entry point's address is the hook's", "none is")
+            checks.append(Check("hook", "", "", Verdict.BYPASSED, detail))
+        return checks
+
+
+def audit_cell(command: list[str], driver: Driver, checks: list[Check]) -> CellResult:
+    name = f"gpu-{driver.profile.name}" if driver.is_live else driver.name
+    return CellResult(
+        id=f"audit[{driver.name}]",
+        case="audit",
+        suite="audit",
+        requirement=f"The hook sees every call that it claims in: {shlex.join(command)}",
+        fix="",
+        toolkit="",
+        variant="",
+        driver=name,
+        driver_note=driver.note,
+        evidence="gpu" if driver.is_live else "standin",
+        selection=["--driver", driver.name, "--", *command],
+        checks=checks,
+    )
