@@ -49,13 +49,14 @@ struct hook_entry *hook_named(const char *name)
     return NULL;
 }
 
-__attribute__((weak)) void *hook_swap(void *address)
+void *hook_usual_swap(void *address)
 {
     for (unsigned index = 0; address && index < hook_entry_count; index++)
         if (hook_entries[index].real == address)
             return hook_entries[index].wrapper;
     return address;
 }
+__typeof__(hook_swap) hook_swap __attribute__((weak, alias("hook_usual_swap")));
 
 HOOK_EXPORT CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags)
 {
@@ -110,7 +111,7 @@ static int defines(void *caller, const char *name)
     return own && dladdr(own, &definer) && definer.dli_fbase == asker.dli_fbase;
 }
 
-__attribute__((weak)) dlsym_fn hook_route_dlsym(void *handle, const char *name, void *caller)
+dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 {
     struct hook_entry *entry = hook_named(name);
     if (!entry)
@@ -121,6 +122,7 @@ __attribute__((weak)) dlsym_fn hook_route_dlsym(void *handle, const char *name, 
         return absent_dlsym;
     return handle == RTLD_DEFAULT || defines(caller, name) ? hook_next_dlsym() : wrapper_dlsym;
 }
+__typeof__(hook_route_dlsym) hook_route_dlsym __attribute__((weak, alias("hook_usual_route")));
 
 /* RTLD_NEXT and RTLD_DEFAULT depend on who calls dlsym, so it has to be reached by a jump. C cannot promise one. */
 __asm__(".pushsection .text\n"

@@ -36,3 +36,7 @@ dlsym_fn hook_next_dlsym(void);
 
 /* The function that is to answer a call of dlsym in our place, with the same arguments and the same caller. */
 dlsym_fn hook_route_dlsym(void *handle, const char *name, void *caller);
+
+/* You may define hook_swap and hook_route_dlsym yourself, and leave the rest of their work to these. */
+void *hook_usual_swap(void *address);
+dlsym_fn hook_usual_route(void *handle, const char *name, void *caller);
