@@ -1,0 +1,27 @@
+# Hooks that conform, each written in another manner. None may get an error.
+#
+#   sources   what is linked, by paths from shim/; NAME.c of this folder comes first, if there is one
+#   flags     further options for the compiler
+#   manifest  by its path from shim/; by default NAME.yaml, if there is one
+#   suites    those that exercise the hook
+#   gpu       false if it is not to run on a real device
+
+by-pointer: &preloaded
+  sources: [correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  suites: [calls, launch, loader, memory]
+by-dladdr: &own-routing
+  <<: *preloaded
+  sources: [correct/parts/dlsym.c, correct/parts/real.c]
+by-version-table: *own-routing
+tail-calls: {<<: *preloaded, flags: [-s]}
+worker-thread: {<<: *preloaded, suites: [calls, lifecycle, memory]}
+tracer: *preloaded
+explicit-stream: {<<: *preloaded, suites: [launch]}
+quota:
+  sources: [correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  suites: [calls, memory, quota]
+replacement:
+  sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
+  flags: ["-Wl,-soname,libcuda.so.1"]
+  suites: [calls, launch, lifecycle]
+runtime-level: {sources: [], suites: [memory]}

@@ -1,0 +1,14 @@
+/* A dlsym for hooks that only want a say in lookups of driver and NVML functions on a library's handle. */
+#pragma once
+#include "cuda_api.h"
+
+/* Weak, so that a flawed hook can take one function's place. */
+#define EXPORT __attribute__((visibility("default"), weak))
+
+/* The hook defines this: what the program is to have in place of an address that the loader found. */
+void *exchange(const char *name, void *found);
+
+/* A function of the library that has it, or null. The library is opened on first use. */
+void *real_function(const char *name);
+
+void *libc_dlsym(void *handle, const char *name);

@@ -1,0 +1,23 @@
+/* Finding the real functions. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "loader.h"
+
+void *libc_dlsym(void *handle, const char *name)
+{
+    static void *(*_Atomic real)(void *, const char *);
+    if (!real)
+        real = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    return real(handle, name);
+}
+
+void *real_function(const char *name)
+{
+    const char *driver = getenv("HOOK_REAL_DRIVER") ? getenv("HOOK_REAL_DRIVER") : "libcuda.so.1";
+    void *library = dlopen(strncmp(name, "nvml", 4) ? driver : "libnvidia-ml.so.1", RTLD_LAZY);
+    void *found = library ? libc_dlsym(library, name) : NULL;
+    dlerror();
+    return found;
+}

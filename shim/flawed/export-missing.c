@@ -1,0 +1,2 @@
+/* A replacement libcuda.so.1 that lacks one of the driver's exports. */
+__asm__(".hidden cuEventQuery");

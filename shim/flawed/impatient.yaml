@@ -1,0 +1,3 @@
+format: 1
+library: libhook.so
+timeout: 1

@@ -1,0 +1,69 @@
+# Hooks with one fault each. The keys are those of ../correct/index.yaml. With no `sources`, NAME.c is linked
+# with the generated hook, and what it defines takes the place of that hook's own.
+
+# Calls pass the hook by.
+resolver-v2-unhooked: {suites: [calls]}
+resolver-self: {suites: [calls]}
+resolver-missed: {suites: [calls]}
+dlsym-missed: {suites: [memory]}
+not-exported: {suites: [calls]}
+per-thread-missed: {suites: [launch]}
+launch-paths-missed: {suites: [launch]}
+nothing: {sources: [], suites: [calls]}
+
+# Lookups get the wrong answer.
+legacy-form: {suites: [memory]}
+highest-suffix: {suites: [sweep]}
+version-ignored: {suites: [calls, sweep]}
+flag-ignored: {suites: [launch]}
+stream-lost: {suites: [launch]}
+failure-status: {suites: [calls]}
+offers-absent: {suites: [sweep]}
+
+# Calls do not arrive, or come back, whole.
+size-truncated: {suites: [sweep]}
+argument-dropped: {suites: [sweep]}
+registers-swapped: {suites: [launch]}
+stack-swapped: {suites: [launch]}
+by-value-cut: {suites: [sweep]}
+field-swapped: {suites: [launch]}
+parameter-bytes: {suites: [launch]}
+output-changed: {suites: [memory]}
+overrun: {suites: [memory]}
+error-hidden: {suites: [calls]}
+repeated: {suites: [launch]}
+swallowed: {suites: [launch]}
+
+# Wrappers that take too much for granted.
+no-context-crash: {suites: [calls]}
+host-location-crash: {suites: [memory]}
+null-output: {suites: [calls]}
+untracked-free: {suites: [memory]}
+synchronises: {suites: [launch]}
+crash: {suites: [memory]}
+hang: {manifest: flawed/impatient.yaml, suites: [calls], gpu: false}
+flaky: {suites: [memory], gpu: false}
+
+# The loader, and the life of a process.
+next-only-once: {suites: [loader]}
+hook-is-caller: {suites: [loader]}
+cu-names-global: {suites: [loader]}
+hangs-when-stacked: {manifest: flawed/impatient.yaml, suites: [loader], gpu: false}
+private-import: {suites: [loader]}
+needs-driver: {suites: [loader]}
+child-closes-session: {suites: [lifecycle]}
+already-started: {suites: [lifecycle]}
+export-missing:
+  sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
+  manifest: correct/replacement.yaml
+  suites: [sweep]
+
+# Quotas.
+virtual-uncounted: &quota
+  sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  manifest: correct/quota.yaml
+  suites: [quota]
+nvml-whole-card: *quota
+refusal-code: *quota
+async-leak: *quota
+usage-wraps: *quota

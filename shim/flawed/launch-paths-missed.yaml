@@ -1,0 +1,3 @@
+format: 1
+library: libhook.so
+claims: [allocate, free, launch, copy]
