@@ -117,6 +117,18 @@ MODEL(cuModuleLoadData)(CUmodule *module, const void *image)
 }
 SAME_AS(cuModuleLoadFatBinary, cuModuleLoadData);
 
+MODEL(cuModuleLoad)(CUmodule *module, const char *path)
+{
+    FILE *file = path ? fopen(path, "re") : NULL;
+    char *text = NULL;
+    size_t room = 0;
+    REQUIRE(file, FILE_NOT_FOUND);
+    CUresult result = standin_cuModuleLoadData(module, getdelim(&text, &room, 0, file) > 0 ? text : "");
+    free(text);
+    fclose(file);
+    return result;
+}
+
 MODEL(cuModuleLoadDataEx)(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values)
 {
     (void)count, (void)options, (void)values;
