@@ -24,14 +24,14 @@ def bypassed(subject="cuMemAlloc_v2", route="lazy", step="malloc", severity="err
 
 
 def misled():
-    """A call that reaches another version, after the hook has made a call of its own."""
+    """A call that reaches another version, after the hook has made calls of its own."""
     start = ("cuInit(Flags=0) = 0", "  driver: cuInit(Flags=0) = 0")
-    call = "cuMemAllocPitch(Height=16) = 0"
+    call, own = "cuMemAllocPitch(Height=16) = 0", "  driver: cuCtxGetDevice(device=*) = 0"
     detail = Detail(
         "wrong-version", "error", "it leads to cuMemAllocPitch", "it leads to cuMemAllocPitch_v2",
         entries=("cuMemAllocPitch",),
         control=(*start, call, f"  driver: {call}"),
-        hooked=(*start, "  driver: nvmlInit_v2() = 0", call, "  driver: cuMemAllocPitch_v2(Height=16) = 0"),
+        hooked=(*start, own, call, own, "  driver: cuMemAllocPitch_v2(Height=16) = 0"),
     )  # fmt: skip
     return Check("legacy", "cuMemAllocPitch", "cuGetProcAddress", Verdict.WRONG_ENTRY, detail)
 

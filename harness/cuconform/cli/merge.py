@@ -10,7 +10,7 @@ from cuconform.errors import CannotJudge
 
 
 def merge(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Finished runs of one hook.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Finished runs of one hook.")],
     out: Annotated[Path, typer.Option(help="The folder for the joined run.", metavar="DIR")],
 ) -> None:
     """Join shards, or the runs of different machines, into one matrix. The exit status is that of `run`."""

@@ -41,7 +41,7 @@ def report(
     folders: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[DIR]...",
+            metavar="DIR",
             help="A run's folder. Several are compared, and the last is shown in full.",
             show_default="the latest run",
         ),

@@ -240,7 +240,7 @@ class _Comparison:
         names = list(dict.fromkeys(measure.name for measure in self.results.bench))
         for name, budget in self.baseline.budgets.items():
             if name not in names:
-                advice = suggest(name, names) if names else "run `cuconform bench` for this folder"
+                advice = suggest(name, names) if names else "`cuconform bench --into DIR` measures it"
                 yield Change(Kind.BUDGET, f"{name!r} has a budget and was not measured; {advice}")
             for measure in self.results.bench:
                 if measure.name == name and measure.low > budget:

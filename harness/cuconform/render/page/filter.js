@@ -32,10 +32,12 @@ function filterMatrix(data, { words, least, driver }) {
     if (!least && !wanted.length) return true;
     return cell.checks.some((number, place) => data.outcomes[cell.outcomes[place]].state >= least && wanted.every((has) => has[number]));
   };
+  const isFiltered = Boolean(words.length || least || driver);
   let shown = 0;
   for (const body of all("#matrix tbody")) {
     const marks = all("a.sign", body);
-    const faded = marks.filter((mark) => mark.classList.toggle("faded", !matches(cellNamed(data, new URLSearchParams(mark.hash.slice(1))))));
+    const isFaded = (mark) => isFiltered && !matches(cellNamed(data, new URLSearchParams(mark.hash.slice(1))));
+    const faded = marks.filter((mark) => mark.classList.toggle("faded", isFaded(mark)));
     body.hidden = faded.length === marks.length;
     shown += marks.length - faded.length;
   }

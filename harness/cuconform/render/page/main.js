@@ -1,11 +1,21 @@
 // Unpacking the run, and following the address: #finding=ID, #cell=ID&driver=D&check=C or #entry=NAME&route=R.
 
+class Check {
+  constructor(parts) {
+    [this.step, this.subject, this.route] = parts;
+  }
+
+  get id() {
+    return (this.name ??= [this.step, this.subject, this.route].filter(Boolean).join(" "));
+  }
+}
+
 async function unpack() {
   const text = atob(one("#data").textContent);
   const bytes = new Uint8Array(text.length);
   for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
   const [data, numbers] = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
-  data.checks = data.checks.map((parts) => ({ step: parts[0], subject: parts[1], route: parts[2], id: parts.filter(Boolean).join(" ") }));
+  data.checks = data.checks.map((parts) => new Check(parts));
   data.cells.forEach((cell, place) => ([cell.checks, cell.outcomes] = numbers[place]));
   data.cellsByName = new Map(data.cells.map((cell) => [`${cell.id}\n${cell.driver}`, cell]));
   return data;

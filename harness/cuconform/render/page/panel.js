@@ -2,8 +2,10 @@
 
 const ROWS_AT_ONCE = 100;
 
-// Lines that both runs have are put side by side, so that one added call does not make all the rest differ.
-function aligned(left, right) {
+// Calls of one family are put side by side, so that one added call does not make all the rest differ.
+function aligned(control, hooked) {
+  const family = (line) => line.split("(")[0].replace(/(_v\d+)?(_ptsz|_ptds)?$/, "");
+  const [left, right] = [control.map(family), hooked.map(family)];
   const common = Array.from({ length: left.length + 1 }, () => new Uint16Array(right.length + 1));
   for (let i = left.length - 1; i >= 0; i--) {
     for (let j = right.length - 1; j >= 0; j--) {
@@ -12,11 +14,9 @@ function aligned(left, right) {
   }
   const rows = [];
   for (let i = 0, j = 0; i < left.length || j < right.length; ) {
-    if (i === left.length) rows.push(["", right[j++]]);
-    else if (j === right.length) rows.push([left[i++], ""]);
-    else if (left[i] === right[j] || common[i + 1][j + 1] === common[i][j]) rows.push([left[i++], right[j++]]);
-    else if (common[i + 1][j] >= common[i][j + 1]) rows.push([left[i++], ""]);
-    else rows.push(["", right[j++]]);
+    if (left[i] === right[j]) rows.push([control[i++], hooked[j++]]);
+    else if (j === right.length || (i < left.length && common[i + 1][j] >= common[i][j + 1])) rows.push([control[i++], ""]);
+    else rows.push(["", hooked[j++]]);
   }
   return rows;
 }
@@ -114,7 +114,8 @@ function entryPanel(data, entry, route, driver) {
     .flatMap((cell) => checksOf(data, cell).filter(({ check }) => check.subject === entry && check.route === route))
     .sort(worstFirst);
   const nameOf = ({ cell, check }) => `${cell.id} ${check.step} (${cell.evidence})`;
-  return [found[0] && checkCard(data, found[0]), checksTable(data, found, found[0], nameOf)];
+  const where = found[0] && el("p", {}, "The worst check, in ", el("code", {}, found[0].cell.id), ` (${found[0].cell.evidence}):`);
+  return [where, found[0] && checkCard(data, found[0]), checksTable(data, found, found[0], nameOf)];
 }
 
 function showPanel(title, content) {
