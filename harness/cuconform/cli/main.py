@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cuconform import __version__
-from cuconform.cli import drivers, gate, measures, merge, params, report, run, workloads
+from cuconform.cli import authors, drivers, gate, measures, merge, params, report, run, workloads
 from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
 
@@ -28,6 +28,10 @@ for command in (
     merge.merge,
     run.bundle,
     run.recordings,
+    authors.init,
+    authors.explain,
+    authors.scaffold,
+    authors.schema,
     params.params,
     drivers.profile,
     drivers.device,

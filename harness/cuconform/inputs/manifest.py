@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import claim_problem
+from cuconform.api.names import family_of
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
 VARIABLES = ["library", "driver", "nvml", "scratch", "here"]
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
-_RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
+RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ def load_manifest(path: Path) -> Manifest:
     for index, item in enumerate(raw.get("allow", ())):
         for key in {"family", "becomes"} & item.keys():
             _check_claim(document, ("allow", index, key), item[key])
+        for key in {"argument", "output"} & item.keys():
+            _check_parameter(document, ("allow", index, key), item["family"], item[key])
     return Manifest(
         path=path,
         name=raw.get("name") or found[0].name,
@@ -98,7 +102,7 @@ def load_manifest(path: Path) -> Manifest:
         driver_names=tuple(raw.get("driver_names", ())),
         environment=_environment(document, ("environment",), raw.get("environment", {})),
         claims=claims,
-        memory_limit=_size(raw.get("memory_limit", 0)),
+        memory_limit=_size(document, raw["memory_limit"]) if "memory_limit" in raw else 0,
         allow=tuple(Allowance(**item) for item in raw.get("allow", ())),
         gpu=raw.get("gpu", True),
         overlap=raw.get("overlap", True),
@@ -112,15 +116,28 @@ def _listed(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
 
 
-def _size(value: int | str) -> int:
+def _size(document: Document, value: int | str) -> int:
     """Every unit counts in powers of two, as hooks' own settings do."""
     number, unit = re.findall(r"([\d.]+) ?(\w?)", str(value))[0]
-    return int(float(number) * 1024 ** max("bkmgt".find(unit.lower()), 0))
+    size = float(number) * float(1024 ** max("bkmgt".find(unit.lower()), 0))
+    if not 1 << 20 <= size < 1 << 60:
+        document.fail(
+            ("memory_limit",), f"{value} is not a device's worth of bytes; write a size such as 2GiB"
+        )
+    return int(size)
 
 
 def _check_claim(document: Document, place: Place, claim: str) -> None:
     if problem := claim_problem(claim):
         document.fail(place, problem)
+
+
+def _check_parameter(document: Document, place: Place, family: str, name: str) -> None:
+    """A misspelt parameter would allow nothing, and say nothing."""
+    members = catalogue().families.get(family_of(family), ())
+    known = list(dict.fromkeys(param.name for entry in members for param in entry.params or ()))
+    if known and re.split(r"\W", name)[0] not in known:
+        document.fail(place, f"{family} has no parameter {name!r}; {suggest(name, known)}")
 
 
 def _check_variables(document: Document, place: Place, value: Any) -> None:
@@ -147,7 +164,7 @@ def _existing(document: Document, place: Place, name: str) -> Path:
 
 def _environment(document: Document, place: Place, values: dict[str, str]) -> dict[str, str]:
     for name in values:
-        if name in _RESERVED:
+        if name in RESERVED:
             document.fail(
                 (*place, name), "cuconform sets this itself; name the hook's libraries under `library`"
             )

@@ -19,7 +19,8 @@ from cuconform.trace.format import Lookup, Route, Side
 from cuconform.trace.steps import Outcome
 
 _LOADER_ERROR = re.compile(
-    r".*(cannot be preloaded|error while loading shared|symbol lookup error|version `.*not found|cannot open shared object|undefined symbol).*"
+    r".*(cannot be preloaded|error while loading shared|symbol lookup error|version `.*not found"
+    r"|cannot open shared object|undefined symbol).*"
 )
 _BASIC_STEPS = ["begin", "copy", "launch"]
 _symbols = cache(read_library)
@@ -64,7 +65,7 @@ def load_failure(hook: Manifest, chosen: Driver) -> str:
 
 
 def check_loads(hook: Manifest, driver: Driver) -> str:
-    """Refuses a hook that cannot be loaded, unless for a private glibc symbol: that is a finding, and is returned."""
+    """Refuses a hook that cannot be loaded. A missing private glibc symbol is a finding, and is returned."""
     private = [name for library in libraries_of(hook) for name in library.private_imports]
     reason = load_failure(hook, driver)
     if reason and not any(name in reason for name in (*private, "GLIBC_PRIVATE")):
@@ -72,12 +73,22 @@ def check_loads(hook: Manifest, driver: Driver) -> str:
     return reason
 
 
+def _run_basics(hook: Manifest, driver: Driver) -> Outcome:
+    program = build_probe(KERNELS / "driver/basics.c", (), driver.folder)
+    return execute(Job([program, "--route=resolver", *_BASIC_STEPS], driver, hook))
+
+
+def last_words(hook: Manifest, driver: Driver) -> str:
+    """How an everyday program ended under the hook, and what was printed. Empty if it got to its end."""
+    outcome = _run_basics(hook, driver)
+    return f"the program {outcome.ending}\n{outcome.output}" if outcome.died else ""
+
+
 def _hangs(hook: Manifest, driver: Driver) -> frozenset[str]:
     """Everyday entry points that never return. Waiting for them again in every cell would take hours."""
-    program = build_probe(KERNELS / "driver/basics.c", (), driver.folder)
     found: list[set[str]] = []
     while len(found) < 2 and (not found or found[0]):
-        outcome = execute(Job([program, "--route=resolver", *_BASIC_STEPS], driver, hook))
+        outcome = _run_basics(hook, driver)
         stuck = {c.entry for step in outcome.trace.steps.values() for c in step.calls if not c.returned}
         found.append((stuck or {""}) if outcome.ending.hung else set())
     return frozenset(set.intersection(*found))

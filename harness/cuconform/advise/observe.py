@@ -1,0 +1,103 @@
+"""What a bare library shows of its needs: in its symbols, in its strings, and in a short run."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.claims import ALL, claim_problem, expand_claims
+from cuconform.api.names import CAPABILITIES, family_of, library_of
+from cuconform.api.profile import Profile, shipped_names, shipped_profile
+from cuconform.build.driver import Driver
+from cuconform.build.elf import read_library
+from cuconform.errors import CannotJudge
+from cuconform.inputs.manifest import RESERVED, Manifest, PrivateFile
+from cuconform.runner.survey import check_loads, last_words, survey
+
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")
+_PATH = re.compile(r"(/[\w.+-]{2,})(/[\w.+-]+)*/?", re.ASCII)
+_RENAMED_DRIVER = re.compile(r"(?!libcuda(rt)?\.so)lib[\w.-]*cuda[\w.-]*\.so[\w.]*", re.ASCII)
+# The witness redirects these libraries wherever they are asked for, and every system has these folders.
+_PROVIDED = re.compile(r".*/lib(cuda|cudart|nvidia-ml)\.so(\..*)?|/proc/(?!driver).*|/(proc|tmp|dev/null)/?")
+_SOURCE = re.compile(r".*\.(c|cc|cpp|cu|h|hpp|rs|go)")  # as log messages name them
+_DAEMON_FOLDER = re.compile(r"(/var)?/run/[^/]+(?=/)")
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`trouble` is how the run went wrong, if it did."""
+
+    replaces: bool
+    claims: list[str]
+    variables: list[str]
+    paths: list[str]
+    driver_names: list[str]
+    connects: bool
+    trouble: str
+
+
+def observe(path: Path) -> Observed:
+    library, newest = read_library(path), shipped_profile(shipped_names()[-1])
+    strings, imports, soname = _contents(path)
+    exported = newest.entry_points.intersection(library.functions)
+    # A preloaded hook cannot do without dlsym; one that has the driver's name or most of its exports can.
+    replaces = any(name.startswith("libcuda.so") for name in (path.name, soname)) or (
+        "dlsym" not in library.functions and 2 * len(exported) > len(newest.entry_points)
+    )
+    paths = [
+        s for s in strings if _PATH.fullmatch(s) and not (_PROVIDED.fullmatch(s) or _SOURCE.fullmatch(s))
+    ]
+    # A daemon that is in service on this machine is not to hear from this run.
+    hidden = sorted(
+        {match[0] for match in map(_DAEMON_FOLDER.match, paths) if match and os.path.isdir(match[0])}
+    )
+    hook = Manifest(path, path.name, (path,), replaces, files=tuple(map(PrivateFile, hidden)))
+    driver = Driver(newest.name, newest)
+    if refusal := check_loads(hook, driver):
+        raise CannotJudge(f"{path}: the loader cannot load this hook: {refusal}")
+    constants = {name for kind in catalogue().types.values() for name, _ in kind.values}
+    variables = filter(_VARIABLE.fullmatch, strings if {"getenv", "secure_getenv"} & imports else ())
+    own_names = (path.name, soname)
+    return Observed(
+        replaces=replaces,
+        claims=_claims(survey(hook, driver).touched, newest),
+        variables=[name for name in variables if name not in constants and name not in RESERVED],
+        paths=paths,
+        driver_names=[text for text in strings if _RENAMED_DRIVER.fullmatch(text) and text not in own_names],
+        connects="connect" in imports,
+        trouble=last_words(hook, driver),
+    )
+
+
+def _contents(path: Path) -> tuple[list[str], set[str], str]:
+    """The library's constant strings, the symbols that it imports, and its soname."""
+    with path.open("rb") as stream:
+        elf = ELFFile(stream)
+        constants: Any = elf.get_section_by_name(".rodata")
+        data = constants.data() if constants else path.read_bytes()
+        dynamic: Any = next(elf.iter_segments("PT_DYNAMIC"))
+        imports = {symbol.name for symbol in dynamic.iter_symbols() if symbol["st_shndx"] == "SHN_UNDEF"}
+        soname = next((tag.soname for tag in dynamic.iter_tags("DT_SONAME")), "")
+    return (
+        sorted({text.decode() for text in re.findall(rb"(?<![ -~])[ -~]{4,200}(?=\0)", data)}),
+        imports,
+        soname,
+    )
+
+
+def _claims(touched: frozenset[str], profile: Profile) -> list[str]:
+    """The families, with a capability's name in place of each one that is intercepted whole."""
+    families = {family for family in touched if not claim_problem(family)}
+    offered = set(map(family_of, profile.entry_points))
+    at_runtime_level = any(library_of(family) == "runtime" for family in families)
+    whole = []
+    for capability in () if at_runtime_level else (ALL, *CAPABILITIES):
+        members = expand_claims([capability])
+        if members & offered and members & offered <= families:
+            whole.append(capability)
+            families -= members
+    return [*whole, *sorted(families)]

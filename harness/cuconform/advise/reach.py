@@ -1,0 +1,65 @@
+"""Which runtime function reached which entry point, and by which route, in the shipped recordings."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import library_of
+from cuconform.files import SUITES
+from cuconform.inputs.cases import version_key
+from cuconform.trace.format import Route
+from cuconform.trace.recording import SUFFIX, Called, LookedUp, read_events, read_origin
+
+MODES = ("legacy", "per-thread")
+_STARTS = ("cuInit", "cuDevicePrimaryCtxRetain")
+_SETTLING = ("context", "device", "other")  # the capabilities with which the runtime ends its start-up
+
+
+class Reach(NamedTuple):
+    """`function` is empty where no function of the runtime's API made the call."""
+
+    toolkit: str
+    mode: str
+    function: str
+    entry: str
+    route: str
+
+
+def recorded_reaches() -> list[Reach]:
+    """Only a shared runtime has a boundary at which its own functions can be seen."""
+    found: dict[Reach, None] = {}
+    for mode in MODES:
+        for path in sorted(SUITES.glob(f"recordings/*/*-shared-{mode}{SUFFIX}")):
+            found.update(dict.fromkeys(_reaches(path, mode)))
+    return sorted(found, key=lambda reach: (MODES.index(reach.mode), version_key(reach.toolkit)))
+
+
+def _route(lookup: LookedUp, lookups: list[LookedUp]) -> str:
+    if lookup.route != Route.RESOLVER or not lookup.via:
+        return "linking" if lookup.route <= Route.NOPLT else "dlsym"
+    resolver = lookups[lookup.via - 1]
+    origin = "its answer for itself" if resolver.route == Route.RESOLVER else _route(resolver, lookups)
+    return f"{resolver.entry} ({origin})"
+
+
+def _reaches(path: Path, mode: str) -> Iterator[Reach]:
+    toolkit = read_origin(path).toolkit
+    lookups: list[LookedUp] = []
+    groups: list[list[Called]] = [[]]  # the driver calls after each call of the runtime
+    for event in read_events(path):
+        if isinstance(event, LookedUp):
+            lookups.append(event)
+        elif isinstance(event, Called) and library_of(event.entry) == "driver":
+            groups[-1].append(event)
+        elif isinstance(event, Called) and not event.within:
+            groups.append([])
+    for calls in groups:
+        # Whichever function comes first also starts the runtime, which says nothing about that function.
+        started = max((index for index, call in enumerate(calls) if call.entry in _STARTS), default=None)
+        for index, call in enumerate(calls):
+            is_start_up = started is not None and (
+                index <= started or catalogue().entry(call.entry).capability in _SETTLING
+            )
+            route = _route(lookups[call.lookup - 1], lookups)
+            yield Reach(toolkit, mode, "" if is_start_up else call.within, call.entry, route)

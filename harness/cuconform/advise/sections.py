@@ -1,0 +1,19 @@
+"""The layout of an explanation: headings, each with indented and wrapped lines."""
+
+import textwrap
+from collections.abc import Iterable
+
+WIDTH = 110
+
+
+def section(heading: str, lines: Iterable[str]) -> str:
+    """Empty if there are no lines. A line keeps its own indentation."""
+    wrapped = [
+        textwrap.fill(line, WIDTH, initial_indent="  ", subsequent_indent=" " * 8, break_on_hyphens=False)
+        for line in lines
+    ]
+    return "\n".join([heading, *wrapped]) if wrapped else ""
+
+
+def joined(*sections: str) -> str:
+    return "\n\n".join(filter(None, sections))

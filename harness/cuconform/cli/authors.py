@@ -1,0 +1,83 @@
+"""The commands for a hook's author."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuconform.errors import CannotJudge
+from cuconform.render.text import printable
+
+
+class SchemaName(StrEnum):
+    MANIFEST = "manifest"
+    CASES = "cases"
+
+
+def explain(
+    name: Annotated[str, typer.Argument(help="A runtime or driver function.", show_default=False)] = "",
+    drivers: Annotated[
+        tuple[str, str] | None,
+        typer.Option(help="Compare two profiles, or two drivers' libraries.", metavar="OLD NEW"),
+    ] = None,
+    hook: Annotated[
+        Path | None,
+        typer.Option(help="With --drivers, only what concerns this hook.", metavar="LIB.so|MANIFEST.yaml"),
+    ] = None,
+) -> None:
+    """What a function reaches and how it is found, or how two drivers differ."""
+    if name and not (drivers or hook):
+        from cuconform.advise.function import explain_function
+
+        typer.echo(explain_function(name))
+    elif drivers and not name:
+        from cuconform.advise.drivers import explain_drivers
+        from cuconform.inputs.manifest import load_manifest
+        from cuconform.runner.selection import one_driver
+
+        old, new = (one_driver(driver, None).profile for driver in drivers)
+        typer.echo(printable(explain_drivers(old, new, load_manifest(hook) if hook else None)))
+    else:
+        raise CannotJudge(
+            "explain takes either a function's name, or --drivers OLD NEW with an optional --hook"
+        )
+
+
+def scaffold(
+    folder: Annotated[Path, typer.Argument(help="Where to write the hook.", metavar="DIR")],
+    claims: Annotated[str, typer.Option(help="The capabilities or families to wrap.", metavar="LIST")],
+) -> None:
+    """Write a small C hook that conforms, with a Makefile and a manifest."""
+    import shlex
+
+    from cuconform.advise.scaffold import write_scaffold
+    from cuconform.inputs.manifest import split_claims
+
+    names = write_scaffold(folder, split_claims(claims))
+    typer.echo(printable(f"{folder}: {', '.join(names)}"))
+    typer.echo(
+        printable(f"Your logic goes in wrappers.c. Build and test: make -C {shlex.quote(str(folder))} check")
+    )
+
+
+def init(
+    library: Annotated[Path, typer.Argument(help="The hook's library.", metavar="LIB.so")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("hook.yaml"),
+) -> None:
+    """Load a hook over the stand-in, and write a commented manifest from what it shows."""
+    import shlex
+
+    from cuconform.advise.draft import write_draft
+
+    seen = write_draft(library, output)
+    if seen.trouble:
+        typer.echo("The hook did not get through a simple program; the manifest's comments have leads.")
+    typer.echo(printable(f"Read {output}, then: cuconform run --hook {shlex.quote(str(output))}"))
+
+
+def schema(name: Annotated[SchemaName, typer.Argument(help="The kind of file.")]) -> None:
+    """Print the JSON Schema of a manifest or of a suite's cases."""
+    from cuconform.inputs.yamlfile import SCHEMAS
+
+    typer.echo((SCHEMAS / f"{name}.schema.json").read_text(), nl=False)

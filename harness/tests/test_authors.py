@@ -1,0 +1,135 @@
+"""explain, scaffold, init and schema."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from cuconform.advise.draft import write_draft
+from cuconform.advise.drivers import explain_drivers
+from cuconform.advise.function import explain_function
+from cuconform.advise.scaffold import write_scaffold
+from cuconform.api.profile import shipped_profile
+from cuconform.errors import CannotJudge
+from cuconform.inputs.manifest import load_manifest
+from small_hooks import assert_refused, built, cuconform, unruly
+
+
+def line_after(text, *words):
+    lines = text.splitlines()
+    return next(lines[n + 1].strip() for n, line in enumerate(lines) if all(word in line for word in words))
+
+
+def test_a_runtime_function_is_explained_by_toolkit_and_route():
+    text = cuconform("explain", "cudaMallocPitch").stdout
+    assert line_after(text, "10.0", "by dlsym") == "cuMemAllocPitch_v2"
+    assert line_after(text, "11.8", "by cuGetProcAddress (its answer for itself)") == "cuMemAllocPitch_v2"
+    assert "size_t *pitch" in text
+    assert "cudaMalloc3D" in text
+
+
+def test_start_up_is_not_put_down_to_the_first_function():
+    assert line_after(explain_function("cudaMalloc"), "12.9") == "cuMemAlloc_v2"
+
+
+def test_a_driver_function_is_explained_with_its_callers_and_version_steps():
+    text = explain_function("cuMemcpyHtoD_v2")
+    assert line_after(text, "10.0", "per-thread").startswith("cuMemcpyHtoD_v2_ptds, from cudaMemcpy")
+    assert "legacy stream: cuMemcpyHtoD from 2000, cuMemcpyHtoD_v2 from 3020\n" in text
+    assert "per-thread stream: cuMemcpyHtoD_v2_ptds from 7000\n" in text
+
+
+def test_a_function_that_no_recording_has_is_still_explained():
+    text = explain_function("cuCtxCreate")
+    assert "No recorded program calls it." in text
+    assert "since CUDA 12.5; exported by 575, 580, 590, 595" in text
+
+
+def test_an_unknown_name_gets_the_nearest():
+    assert_refused(cuconform("explain", "cudamalocpitch"), "the nearest are cudaMallocPitch")
+
+
+@pytest.mark.parametrize("arguments", [[], ["cuInit", "--drivers", "535", "595"], ["--drivers", "535", "1"]])
+def test_explain_refuses_what_is_not_one_question(arguments):
+    assert_refused(cuconform("explain", *arguments), "--driver")
+
+
+def test_two_drivers_are_compared():
+    text = cuconform("explain", "--drivers", "535", "595").stdout
+    assert "cuCtxCreate at 12050: cuCtxCreate_v3 -> cuCtxCreate_v4" in text
+    assert "cuMemcpyBatchAsync" in text
+    assert "succeeds on 535, and returns 1 on 595" in text
+    assert explain_drivers(shipped_profile("580"), shipped_profile("580"), None).endswith("Nothing differs.")
+    assert "are gone" in explain_drivers(shipped_profile("595"), shipped_profile("470"), None)
+
+
+def test_with_a_hook_only_what_concerns_it_is_compared():
+    hook = load_manifest(built("replacement"))
+    text = explain_drivers(shipped_profile("535"), shipped_profile("595"), hook)
+    assert "cuCtxGetDevice_v2" in line_after(text, "that it does not intercept")
+    assert "cuMemcpyBatchAsync" in text  # it has the same effect as a copy that the hook wraps
+    assert "cuCtxCreate" not in text
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_a_scaffold_builds_without_warnings_and_conforms(tmp_path):
+    folder = tmp_path / "my hook"
+    assert cuconform("scaffold", "--claims", "allocate,launch", folder).returncode == 0
+    make = subprocess.run(["make", "-C", folder], capture_output=True, text=True)
+    assert (make.returncode, make.stderr) == (0, "")
+    chosen = ["--driver", "580", "--toolkit", "12.9", "-n0", "--out", tmp_path / "out"]
+    done = cuconform("run", "--hook", folder / "hook.yaml", *chosen)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert json.loads((tmp_path / "out/results.json").read_text())["summary"]["verdicts"]["pass"] > 1000
+
+
+def test_a_scaffold_never_overwrites(tmp_path):
+    (tmp_path / "Makefile").write_text("mine")
+    with pytest.raises(CannotJudge, match="already has Makefile"):
+        write_scaffold(tmp_path, ["launch"])
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("Makefile", "mine")]
+
+
+@pytest.mark.parametrize(
+    ("claims", "words"), [([], "name a capability"), (["lanch"], "'launch'"), (["cudaMalloc"], "driver API")]
+)
+def test_a_scaffold_needs_claims_that_it_can_wrap(tmp_path, claims, words):
+    with pytest.raises(CannotJudge, match=words):
+        write_scaffold(tmp_path / "new", claims)
+    assert not (tmp_path / "new").exists()
+
+
+def test_init_writes_a_manifest_that_loads_back(tmp_path):
+    library = shutil.copy(unruly(), tmp_path / 'lib: "é" #1.so')
+    assert cuconform("init", library, cwd=tmp_path).returncode == 0
+    hook = load_manifest(tmp_path / "hook.yaml")
+    assert (hook.libraries, hook.claims, hook.replaces) == ((library,), ("resolve", "cuMemAlloc"), False)
+
+    (tmp_path / "hook.yaml").write_text("mine")
+    with pytest.raises(CannotJudge, match="already exists"):
+        write_draft(library, tmp_path / "hook.yaml")
+    assert (tmp_path / "hook.yaml").read_text() == "mine"
+
+
+def test_init_knows_a_replacement(tmp_path):
+    write_draft(built("replacement", "-shared", "-ldl", "-Wl,-soname,libcuda.so.1"), tmp_path / "hook.yaml")
+    assert load_manifest(tmp_path / "hook.yaml").replaces
+
+
+def test_init_gives_leads_for_a_hook_that_does_not_start(tmp_path):
+    path = tmp_path / "hook.yaml"
+    write_draft(built("demanding", "-shared", "-Wl,-z,now"), path)
+    text = path.read_text()
+    assert '#   DEMANDING_LIMIT: ""' in text
+    assert "#   /etc/demanding/config: {text" in text
+    assert "\033" not in text
+    assert load_manifest(path).claims == ("cuInit",)
+
+
+@pytest.mark.parametrize(("name", "key"), [("manifest", "library"), ("cases", "cases")])
+def test_the_published_schemas_are_valid(name, key):
+    schema = json.loads(cuconform("schema", name).stdout)
+    Draft202012Validator.check_schema(schema)
+    assert schema["required"] == [key]
