@@ -47,7 +47,7 @@ static int mount_at(const char *source, const char *target, bool is_folder)
     if (is_folder)
         mkdir(target, 0755);
     else
-        close(open(target, O_CREAT | O_RDONLY | O_CLOEXEC, 0644));
+        mknod(target, S_IFREG | 0644, 0);
     return mount(source, target, NULL, MS_BIND | MS_REC, NULL);
 }
 
@@ -115,6 +115,8 @@ static void place(const char *source, const char *path)
             MUST(mkdir(folder, 0755), path);
         }
         unlink(path); /* a link that leads nowhere */
+    } else if (S_ISDIR(there.st_mode) != S_ISDIR(status.st_mode)) {
+        fail("cannot make a private %s: it is %s on this system", path, S_ISDIR(there.st_mode) ? "a folder" : "a file");
     }
     MUST(mount_at(source, path, S_ISDIR(status.st_mode)), path);
 }

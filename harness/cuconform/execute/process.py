@@ -1,5 +1,6 @@
 """Running one program under the witness, by way of the launcher in `shim/launcher/`."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from pathlib import Path
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
-from cuconform.execute.surroundings import Surroundings, is_plain
+from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
 from cuconform.trace.file import create_trace, read_records
@@ -70,11 +71,16 @@ def witnessed(job: Job) -> Iterator[Finished]:
             _prepare(job, folder)
             with taking_turns("hooked", alone=True) if job.hook and not job.hook.overlap else nullcontext():
                 _launch(folder, job.terminal)
+            if not os.statvfs(folder).f_bavail and os.statvfs(folder).f_blocks:
+                # Whatever failed meanwhile, in the witness or in the hook, is not the hook's fault.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
             output = folder / "output"
             text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
             yield Finished(folder / "trace", _ending(job, (folder / "report").read_text(), text), text)
     except OSError as error:
-        raise CannotJudge(f"{error.filename or base}: cannot run a program: {error.strerror}") from error
+        raise CannotJudge(
+            f"{error.filename or base}: cannot run a program: {error.strerror or error}"
+        ) from error
 
 
 def _prepare(job: Job, folder: Path) -> None:
@@ -122,7 +128,7 @@ def _prepare(job: Job, folder: Path) -> None:
         *around.private_files(),
         *around.daemon(plain, witness),
     ]
-    (folder / "job").write_bytes(b"".join(os.fsencode(text) + b"\0" for pair in pairs for text in pair))
+    (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
 
 
 def _launch(folder: Path, terminal: bool) -> None:

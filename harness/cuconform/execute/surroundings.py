@@ -1,5 +1,6 @@
 """What a manifest asks for around one process: variables, a scratch folder, private files and a daemon."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,14 @@ Pair = tuple[str, str]  # a key and a value of the launcher's job
 def is_plain(path: str) -> bool:
     """Whether the loader's lists can hold this path: they split at spaces and colons, and expand `$`."""
     return not re.search(r"[\s:;$]", path)
+
+
+def encoded(text: str) -> bytes:
+    """In the locale's encoding, as paths are. A manifest's text that the locale cannot hold is UTF-8."""
+    try:
+        return os.fsencode(text)
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "surrogateescape")
 
 
 class Surroundings:
@@ -72,11 +81,14 @@ class Surroundings:
         for file in self.hook.files if self.hook else ():
             source = self._new_name()
             if file.text is not None:
-                source.write_text(expand(file.text, self.values))
+                source.write_bytes(encoded(expand(file.text, self.values)))
             elif file.source.startswith("${"):
                 source = Path(expand(file.source, self.values))  # the same file, so the loader loads it once
+            elif file.source and Path(file.source).is_dir():
+                # Links are followed: one in the copy could lead a later file onto the real system.
+                shutil.copytree(file.source, source, ignore_dangling_symlinks=True)
             elif file.source:
-                (shutil.copytree if Path(file.source).is_dir() else shutil.copy)(file.source, source)
+                shutil.copy(file.source, source)
             else:
                 source.mkdir()
             yield from (("file", str(source)), ("file", file.place))
@@ -89,7 +101,8 @@ class Surroundings:
         environment = {**plain, **self._expanded(daemon.environment), **below}
         yield from (("daemon-argument", expand(argument, self.values)) for argument in daemon.command)
         yield from (("daemon-environment", f"{key}={value}") for key, value in environment.items())
-        yield from ((f"ready-{key}", value) for key, value in self._expanded(daemon.ready).items())
+        for key, value in self._expanded(daemon.ready).items():
+            yield f"ready-{key}", str(self.scratch / value) if key == "file" else value
         yield "daemon-timeout", str(daemon.timeout)
         if daemon.private_network:
             yield "private-network", ""

@@ -1,5 +1,6 @@
 """Suites: YAML files of cases."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -92,10 +93,10 @@ def _load(path: Path) -> list[Case]:
 
 
 def _source(document: Document, place: Place, name: str) -> Path:
-    for folder in (document.path.parent, KERNELS):
-        if name and (folder / name).is_file():
-            return folder / name
-    document.fail(place, f"no file {name!r} beside the suite or among the shipped programs")
+    found = [folder / name for folder in (document.path.parent, KERNELS) if os.path.isfile(folder / name)]
+    if not found:
+        document.fail(place, f"no file {name!r} beside the suite or among the shipped programs")
+    return found[0]
 
 
 def _expectation(document: Document, place: Place, raw: str | dict[str, str]) -> Expectation:

@@ -4,6 +4,7 @@ The schema also decides what a scalar is: where it wants text, `12.10`, `007` an
 """
 
 import json
+import unicodedata
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -49,8 +50,9 @@ def schema_named(name: str) -> Schema:
 
 
 def suggest(word: str, choices: list[str]) -> str:
-    near = get_close_matches(word, choices, n=1, cutoff=0.5)
-    return f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(choices)}"
+    folded = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(unicodedata.normalize("NFKC", word).lower(), folded, n=1, cutoff=0.5)
+    return f"did you mean {folded[near[0]]!r}?" if near else f"choose from {', '.join(choices)}"
 
 
 def read_yaml(path: Path, schema_name: str) -> Document:
@@ -97,12 +99,14 @@ def _compose(path: Path) -> yaml.Node | None:
         for event in yaml.parse(text, loader):  # the composer recurses, so depth is checked first
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MOST_DEPTH:
-                raise CannotJudge(f"{path}:{event.start_mark.line + 1}: nested more than {MOST_DEPTH} deep")
+                line = event.start_mark.line if event.start_mark else 0
+                raise CannotJudge(f"{path}:{line + 1}: nested more than {MOST_DEPTH} deep")
         roots = [node for node in yaml.compose_all(text, loader) if not _is_null(node)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         source = [*text.splitlines(), ""][min(line, len(text.splitlines()))]
         advice = "; indent with spaces, not tabs" if "\t" in source else ""
+        advice = advice or ("; take out the Markdown fence" if source.startswith("```") else "")
         advice = advice or ('; put a value with "${...}" in quotes' if "${" in source else "")
         raise CannotJudge(f"{path}:{line + 1}: not valid YAML: {error.problem}{advice}") from error
     except yaml.YAMLError as error:
@@ -183,7 +187,8 @@ def _validate(document: Document, schema: Schema) -> None:
         key = next(key for key in error.instance if key not in known)
         document.lines[place] = document.lines.get((*place, key), document.lines[place])
         document.fail(place, f"unknown key {key!r}; {suggest(key, known)}")
-    shown = {list: "a list", dict: "a mapping"}.get(type(error.instance)) or repr(error.instance)[:80]
+    containers: dict[type, str] = {list: "a list", dict: "a mapping"}
+    shown = containers.get(type(error.instance)) or repr(error.instance)[:80]
     if error.validator == "type":
         document.fail(
             place, f"expected {' or '.join(_NAMES[k] for k in _types(error.schema))}, found {shown}"
@@ -192,4 +197,10 @@ def _validate(document: Document, schema: Schema) -> None:
         document.fail(place, f"{shown} is not allowed; {suggest(str(error.instance), wanted)}")
     if error.validator == "pattern":
         document.fail(place, f"{shown} is not {error.schema['title']}")
+    if error.validator in ("minProperties", "maxProperties"):
+        keys = [key for key in error.schema["properties"] if key not in error.schema.get("required", ())]
+        amount = "exactly" if "maxProperties" in error.schema else "at least"
+        document.fail(place, f"give {amount} one of {', '.join(keys)}")
+    if error.validator in ("minLength", "minItems"):
+        document.fail(place, "this cannot be empty")
     document.fail(place, error.message[:200])
