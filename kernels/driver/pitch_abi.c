@@ -4,6 +4,14 @@
 #define GUARD 0xa5a5a5a5u
 enum { WIDTH = 4000, HEIGHT = 16 };
 
+/* The guards lie before, between and after the call's first two arguments. */
+static void check_guards(uint64_t before, uint64_t between, uint64_t after)
+{
+    if (before != GUARD || between != GUARD || after != GUARD)
+        probe_fact("overrun", after != GUARD);
+    EXPECT(before == GUARD && between == GUARD && after == GUARD);
+}
+
 static void legacy(void)
 {
     struct {
@@ -11,7 +19,7 @@ static void legacy(void)
     } out = {GUARD, 0, GUARD, 0, GUARD};
     start();
     OBSERVE(cuMemAllocPitch(&out.address, &out.pitch, WIDTH, HEIGHT, 4));
-    EXPECT(out.before == GUARD && out.between == GUARD && out.after == GUARD);
+    check_guards(out.before, out.between, out.after);
 }
 
 static void current(void)
@@ -25,7 +33,7 @@ static void current(void)
     } out = {GUARD, ~(CUdeviceptr)0, GUARD, ~(size_t)0, GUARD};
     start();
     OK(cuMemAllocPitch_v2(&out.address, &out.pitch, WIDTH, HEIGHT, 4));
-    EXPECT(out.before == GUARD && out.between == GUARD && out.after == GUARD);
+    check_guards(out.before, out.between, out.after);
     EXPECT(out.pitch >= WIDTH && out.pitch < 2 * WIDTH);
     OK(cuMemsetD2D8_v2(out.address, out.pitch, 1, WIDTH, HEIGHT));
     OK(cuMemFree_v2(out.address));

@@ -18,7 +18,7 @@ static size_t too_much(void)
 /* Whether the allocation was granted, and so is to be freed. */
 static int granted(CUresult result)
 {
-    probe_fact("over the limit", result);
+    probe_fact("over the limit", (int)result);
     return !result;
 }
 

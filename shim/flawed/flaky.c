@@ -1,4 +1,4 @@
-/* Fails every other pitched allocation. The file in HOOK_TOGGLE keeps count across processes, or else luck does. */
+/* Fails a pitched allocation now and then: once in all if HOOK_ONCE names a file to remember it by, else by luck. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -7,10 +7,8 @@
 
 static int is_unlucky(void)
 {
-    const char *toggle = getenv("HOOK_TOGGLE");
-    if (!toggle)
-        return getpid() / 2 % 2;
-    return unlink(toggle) && !close(creat(toggle, 0600));
+    const char *marker = getenv("HOOK_ONCE");
+    return marker ? !close(open(marker, O_CREAT | O_EXCL, 0600)) : getpid() / 2 % 2;
 }
 
 HOOK_EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element)

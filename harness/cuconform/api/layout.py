@@ -88,6 +88,11 @@ def _leaves(type_name: str, path: str, offset: int) -> Iterator[Leaf]:
         yield Leaf(path, offset, catalogue().canonical(type_name), ctype)
 
 
+def is_reserved(leaf: Leaf, type_name: str) -> bool:
+    """Whether a field is unused. An opaque handle's only field has that name too, and is the whole value."""
+    return "reserved" in leaf.path.lower() and len(leaves_of(type_name)) > 1
+
+
 def same_signature(first: Entry, second: Entry) -> bool:
     """Whether two entry points take the same types. Undescribed ones are taken to differ."""
     if first.params is None or second.params is None:

@@ -6,13 +6,15 @@ from functools import cache
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Type, catalogue
-from cuconform.api.layout import Argument, layout_of, leaves_of
+from cuconform.api.layout import Argument, is_reserved, layout_of, leaves_of
 from cuconform.api.names import is_per_thread
 from cuconform.judge import describe
 from cuconform.trace.format import POINTEE, Blob, BlobState, Call, kernel_parameters, unpack_blobs
 
 _LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
 STREAM_TYPES = ("CUstream", "cudaStream_t")
+# Parameters that name a place, rather than point to something that a hook could copy.
+_ADDRESSES = ("p", "Ptr", "ptr", "Address", "addr", "dst", "src", "symbol", "func")
 
 
 class Difference(NamedTuple):
@@ -57,11 +59,14 @@ def _stream(data: bytes, entry: str) -> int:
     return int.from_bytes(data, "little") or (_PER_THREAD_STREAM if is_per_thread(entry) else _LEGACY_STREAM)
 
 
-def _may_be_own(ctype: Type, path: str) -> bool:
-    """Pointers that a hook may exchange for its own: callbacks, their data, and memory that is not captured."""
-    return ctype.kind == "function" or (
-        ctype.kind == "pointer" and not path.endswith(("p", "Address", "addr"))
-    )
+def _may_be_own(ctype: Type, path: str, entry: str) -> bool:
+    """Pointers that a hook may exchange for its own: callbacks, their data, and memory not captured."""
+    if ctype.kind != "pointer":
+        return ctype.kind == "function"
+    if "." in path or "[" in path:
+        return not path.endswith(("Ptr", ".ptr", "Address", "addr"))
+    has_callback = any(argument.type.kind == "function" for argument in layout_of(entry).arguments)
+    return has_callback or not path.endswith(_ADDRESSES)
 
 
 def _values(
@@ -71,9 +76,7 @@ def _values(
     size = catalogue().type(type_name).size
     if not size or len(one) != len(two) or (size == 1 and len(one) > 1):
         if one != two:
-            at = next((n for n, pair in enumerate(zip(one, two, strict=False)) if pair[0] != pair[1]), 0)
-            shown = (f"{len(data)} bytes, with {data[at : at + 8].hex()} at {at}" for data in (one, two))
-            yield Difference(path, "", *shown)
+            yield Difference(path, "", *describe.buffers(one, two))
         return
     for start in range(0, len(one), size):
         for leaf in leaves_of(type_name):
@@ -81,15 +84,13 @@ def _values(
             first, second = one[at : at + leaf.type.size], two[at : at + leaf.type.size]
             if entries and leaf.type_name in STREAM_TYPES:
                 same = _stream(first, entries[0]) == _stream(second, entries[1])
-            elif entries and _may_be_own(leaf.type, where):
+            elif entries and _may_be_own(leaf.type, where, entries[0]):
                 cut_short = first[:4] == second[:4] and first != second
                 same = not cut_short and (any(second) or not any(first))
             else:
-                same = first == second or "reserved" in leaf.path.lower()
+                same = first == second or is_reserved(leaf, type_name)
             if not same:
-                yield Difference(
-                    where, leaf.type_name, *(describe.value(leaf.type, d) for d in (first, second))
-                )
+                yield Difference(where, leaf.type_name, *describe.values(leaf.type, first, second))
 
 
 def _pointees(
@@ -165,7 +166,7 @@ def changed_arguments(above: Call, below: Call) -> list[Difference]:
 
 
 def changed_outputs(given: Call, received: Call) -> list[Difference]:
-    """What the driver wrote, against what the program found. An asynchronous copy may not have arrived yet."""
+    """What the driver wrote, against what the program found. An asynchronous copy may be yet to come."""
     if given.outputs == received.outputs:
         return []
     sides = (_blobs(given.outputs), _blobs(received.outputs))
@@ -190,10 +191,13 @@ def field(call: Call, path: str) -> int | None:
     """The number in a parameter, or in a field of the struct behind it: "desc.Width". Outputs count too."""
     name, dot, rest = path.partition(".")
     argument = next((a for a in layout_of(call.entry).arguments if a.param.name == name), None)
-    if argument is None or not argument.param.role:
-        return int.from_bytes(_bytes(call, argument), "little") if argument else None
-    blob = _blobs(call.outputs).get(argument.word) or _blobs(call.inputs).get(argument.word)
-    leaf = next((leaf for leaf in leaves_of(argument.type.to) if leaf.path == dot + rest), None)
-    if blob is None or blob.state or leaf is None:
+    if argument is None:
         return None
-    return int.from_bytes(blob.data[leaf.offset : leaf.offset + leaf.type.size], "little")
+    data, described = _bytes(call, argument), argument.param.type
+    if argument.param.role:
+        blob = _blobs(call.outputs).get(argument.word) or _blobs(call.inputs).get(argument.word)
+        if blob is None or blob.state:
+            return None
+        data, described = blob.data, argument.type.to
+    leaf = next((leaf for leaf in leaves_of(described) if leaf.path == dot + rest), None)
+    return int.from_bytes(data[leaf.offset : leaf.offset + leaf.type.size], "little") if leaf else None

@@ -1,38 +1,25 @@
-"""The verdict on one call that the hook received. Read `CallJudge.judge` from the top: the order is the rule."""
-
-import re
-from collections import defaultdict
-from functools import cache
+"""The verdict on one call that the hook received. In `CallJudge.judge`, the order is the rule."""
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.layout import layout_of, same_signature
+from cuconform.api.layout import layout_of
 from cuconform.api.names import family_of
 from cuconform.judge import describe
-from cuconform.judge.arguments import STREAM_TYPES, Difference, changed_arguments, changed_outputs, has_stream
+from cuconform.judge.arguments import Difference, changed_arguments, changed_outputs
+from cuconform.judge.effects import changes_state, only_acts, undoes
+from cuconform.judge.forwarding import Forwarding, closest, is_equivalent
 from cuconform.judge.memory import OUT_OF_MEMORY, Usage
-from cuconform.judge.routing import PASSED, Judgement, wrong_entry
+from cuconform.judge.routing import PASSED, Judgement, NamedAddresses, wrong_entry
 from cuconform.judge.rules import Rules
 from cuconform.results.model import Detail, Verdict
-from cuconform.trace.format import Call, Lookup, Owner, Side
+from cuconform.trace.format import Call, Lookup, Route, Side
 from cuconform.trace.steps import Outcome
 
 # Causes that rest on a comparison with the control run. An earlier fault can breed these, and no others.
-RELATIVE = frozenset({"crash", "hang", "refused", "state-differs", "swallowed", "step"})
+RELATIVE = frozenset({"crash", "hang", "refused", "free-refused", "state-differs", "swallowed", "step"})
 REFUSED_BY_QUOTA: Judgement = (Verdict.PASS, Detail(actual="refused, as the memory limit allows"))
 
 _CAPTURE_ERRORS = range(900, 909)
-_EFFECTS = {"allocate", "free", "launch", "copy", "fill", "load"}
-
-
-@cache
-def changes_state(family: str) -> bool:
-    """Whether making the call twice, or not at all, leaves the device or the driver otherwise."""
-    verbs = (
-        r"Create|Destroy|Add|Remove|Push|Pop|Retain|Release|Record|Alloc(?!ation)|Free|Register|Unregister"
-    )
-    verbs += r"|Launch|Instantiate|Map(?!ped|Flags)|Unmap|(Begin|End)Capture|Reserve|Import|Open|Close"
-    is_query = re.search(r"(Get|Set)[A-Z]|Encode|Replace", family) and "AddMemset" not in family
-    return catalogue().entry(family).capability in _EFFECTS or bool(re.search(verbs, family) and not is_query)
+_NOT_READY = 600  # depends on timing
 
 
 def _fault(cause: str, entry: Entry, expected: str, actual: str, allow: str = "") -> Judgement:
@@ -44,97 +31,44 @@ def _undecided(reason: str, entry: Entry, cause: str = "") -> Judgement:
     return Verdict.INCONCLUSIVE, Detail(cause, "warning" if cause else "", "", reason, (entry.name,))
 
 
+def overrun(name: str, word: int) -> Judgement:
+    """The hook wrote past the output that the argument in this word points to."""
+    output = next(argument.param.name for argument in layout_of(name).arguments if argument.word == word)
+    actual = f"memory next to its output `{output}` was written"
+    return _fault("overrun", catalogue().entry(name), "no write outside an output", actual)
+
+
 class CallJudge:
     """Judges the calls of one hooked process, in their order."""
 
     def __init__(self, hooked: Outcome, rules: Rules) -> None:
         self.rules, self.ending, self.usage = rules, hooked.ending, Usage(rules.hook.memory_limit)
         self.other_driver = any(item.side == Side.OTHER_DRIVER for item in hooked.trace.loaded)
-        self.loose: dict[str, list[Call]] = defaultdict(list)
-        for call in hooked.trace.loose:
-            self.loose[family_of(call.entry)].append(call)
-        self.given_for: dict[int, set[str]] = defaultdict(
-            set
-        )  # the entry points for which an address was given
-        self.named: dict[int, set[str]] = defaultdict(
-            set
-        )  # the same, where it was asked for by that very name
-        for step in hooked.trace.steps.values():
-            for event in step.events:
-                if isinstance(event, Lookup) and event.owner == Owner.HOOK and event.entry:
-                    self.given_for[event.target].add(event.entry)
-                    if event.via is None:
-                        self.named[event.target].add(event.entry)
-        self.threads = {(call.pid, call.tid) for step in hooked.trace.steps.values() for call in step.calls}
+        self.forwarding = Forwarding(hooked.trace)
+        self.addresses = NamedAddresses(e for step in hooked.trace.steps.values() for e in step.events)
+        self.process = next((e.pid for step in hooked.trace.steps.values() for e in step.events), 0)
 
     def judge(self, call: Call, lookup: Lookup, control: Call | None, doubtful: bool) -> Judgement:
         """`control` is the same call with no hook. `doubtful` says that its arguments may not be valid."""
         entry = catalogue().entry(call.entry)
-        reached = self._reached(call, entry)
-        forwarded = [below for below in reached if self._is_equivalent(call, below)]
+        reached = self.forwarding.reached(call)
+        forwarded = [below for below in reached if is_equivalent(call, below)]
         if reached and not forwarded and not self._may_become(entry, reached[-1].entry):
-            return wrong_entry(entry, reached[-1].entry, lookup, len(self.given_for[lookup.target]) > 1)
-        below = self._closest(call, forwarded) if forwarded else None
+            is_borrowed = Route.RESOLVER not in self.rules.intercepted.get(entry.name, ())
+            return wrong_entry(entry, reached[-1].entry, lookup, is_borrowed)
+        below = closest(call, forwarded) if forwarded else None
         if below and (fault := self._changed(entry, "argument", changed_arguments(call, below))):
             return fault
         if not call.returned:
-            return self._other_member(entry, lookup, below) or self._death(entry, doubtful)
+            return (not below and self.addresses.mistake(lookup)) or self._death(call, entry, doubtful)
         if call.broken_guards and not (control and control.broken_guards):
-            names = [a.param.name for a in layout_of(call.entry).arguments if a.word in call.broken_guards]
-            return _fault(
-                "overrun", entry, "no write outside an output", f"bytes beside {names[0]} were written"
-            )
+            return overrun(call.entry, call.broken_guards[0])
         if fault := self._spoilt_capture(call, entry, below):
             return fault
         if below:
             return self._forwarded(call, entry, below, forwarded, control)
-        return self._other_member(entry, lookup, None) or self._answered(call, entry, control, doubtful)
-
-    def _reached(self, call: Call, entry: Entry) -> list[Call]:
-        """The calls of the same family that reached the driver for this one: on its thread, or on a worker's."""
-        own = [below for below in call.children if below.below and family_of(below.entry) == entry.family]
-        loose = self.loose.get(entry.family)
-        if own or not loose:
-            return own
-        during = [
-            below for below in loose if call.at < below.at and (below.at < call.end or not call.returned)
-        ]
-        if len(during) > 1 and len(self.threads) > 1:  # some belong to the program's other threads
-            alike = [below for below in during if below.entry == call.entry]
-            during = [self._closest(call, alike)] if alike else during[:1]
-        if not during and call.returned and not call.result and not call.outputs:  # queued, and sent on later
-            later = (
-                b
-                for b in loose
-                if b.at > call.at and b.entry == call.entry and not changed_arguments(call, b)
-            )
-            during = [below] if (below := next(later, None)) else []
-        for below in during:
-            loose.remove(below)
-        return during
-
-    def _is_equivalent(self, call: Call, below: Call) -> bool:
-        """The other stream mode's entry point will do, if the stream that it is given means the same."""
-        if call.entry == below.entry:
-            return True
-        is_twin = call.entry[:-5] == below.entry or call.entry == below.entry[:-5]
-        if not (is_twin and has_stream(call.entry)):
-            return False
-        return not any(
-            d.type_name in STREAM_TYPES and d.sent == d.received for d in changed_arguments(call, below)
-        )
-
-    def _closest(self, call: Call, candidates: list[Call]) -> Call:
-        """The hook may also call this entry point for itself, or try again after a failure."""
-        if len(candidates) == 1:
-            return candidates[0]
-        return min(
-            candidates,
-            key=lambda b: (
-                len(changed_arguments(call, b)),
-                b.result != call.result,
-                len(changed_outputs(b, call)),
-            ),
+        return (not reached and self.addresses.mistake(lookup)) or self._answered(
+            call, entry, control, doubtful
         )
 
     def _may_become(self, entry: Entry, name: str) -> bool:
@@ -164,27 +98,13 @@ class CallJudge:
                 )
         return None
 
-    def _other_member(self, entry: Entry, lookup: Lookup, below: Call | None) -> Judgement | None:
-        """A call that got no further, through the address that the hook exports for a member with another ABI."""
-        names = self.named[lookup.target]
-        if below or not names or entry.name in names:
-            return None
-        others = [
-            n
-            for n in sorted(names)
-            if family_of(n) == entry.family and not same_signature(entry, catalogue().entry(n))
-        ]
-        return wrong_entry(entry, others[0], lookup, shared=True) if others else None
-
-    def _death(self, entry: Entry, doubtful: bool) -> Judgement:
+    def _death(self, call: Call, entry: Entry, doubtful: bool) -> Judgement:
+        in_child = call.pid != self.process and not self.ending.hung
+        actual = "a child process ended in it" if in_child else f"the process {self.ending}"
         if doubtful:
-            return _undecided(
-                f"the process {self.ending}, but the probe's arguments were a guess", entry, "guess"
-            )
+            return _undecided(f"{actual}, but the probe's arguments were a guess", entry, "guess")
         verdict, cause = (Verdict.TIMED_OUT, "hang") if self.ending.hung else (Verdict.CRASHED, "crash")
-        return verdict, Detail(
-            cause, "error", "the call returns", f"the process {self.ending}", (entry.name,)
-        )
+        return verdict, Detail(cause, "error", f"{entry.name} returns", actual, (entry.name,))
 
     def _spoilt_capture(self, call: Call, entry: Entry, forwarded: Call | None) -> Judgement | None:
         for own in call.children:
@@ -203,7 +123,10 @@ class CallJudge:
             and not any(a.repeats for a in self.rules.allowances(entry))
         ):
             alike = [other for other in every if not changed_arguments(call, other)]
-            if any(not earlier.result for earlier in alike[:-1]):
+            undone = sum(
+                not own.result and undoes(family_of(own.entry), entry.family) for own in call.children
+            )
+            if sum(not earlier.result for earlier in alike[:-1]) > undone:
                 return _fault(
                     "repeated", entry, "one call", f"{len(alike)} calls reached the driver", "repeats: true"
                 )
@@ -214,7 +137,7 @@ class CallJudge:
             )
         if not call.result and (fault := self._changed(entry, "output", changed_outputs(below, call))):
             return fault
-        if control and control.result != call.result:
+        if control and control.result != call.result and _NOT_READY not in (control.result, call.result):
             expected = f"{describe.code(control.result, entry.name)}, as with no hook"
             return _fault(
                 "state-differs", entry, expected, f"the driver gave {describe.code(call.result, entry.name)}"
@@ -225,7 +148,7 @@ class CallJudge:
         """The hook returned a code of its own."""
         actual = f"the hook returned {describe.code(call.result, entry.name)}"
         if any(allowance.result == call.result for allowance in self.rules.allowances(entry)):
-            return REFUSED_BY_QUOTA[0], Detail(actual=f"{actual}, as the manifest allows")
+            return Verdict.PASS, Detail(actual=f"{actual}, as the manifest allows")
         if call.result and self.usage.is_over(call):
             if call.result == OUT_OF_MEMORY:
                 return REFUSED_BY_QUOTA
@@ -246,9 +169,9 @@ class CallJudge:
         if control and call.result != control.result:
             if doubtful and not self.usage.is_over(call):
                 return _undecided("the hook refused arguments that were a guess", entry)
-            return self._own_result(
-                call, entry, "refused", f"{describe.code(control.result, entry.name)}, as with no hook"
-            )
+            cause = "free-refused" if entry.capability == "free" and not control.result else "refused"
+            expected = f"{describe.code(control.result, entry.name)}, as with no hook"
+            return self._own_result(call, entry, cause, expected)
         if call.result or any(allowance.answers for allowance in self.rules.allowances(entry)):
             return PASSED
         instead = [
@@ -256,17 +179,20 @@ class CallJudge:
         ]
         if any(self._may_become(entry, below.entry) for below in call.children):
             return PASSED
-        if changes_state(entry.family) or entry.capability == "synchronize":
+        must_be_made = changes_state(entry.family) or entry.capability == "synchronize"
+        if must_be_made or (only_acts(entry.name) and not self.forwarding.is_redundant(call)):
             return self._not_done(call, entry, instead, doubtful)
-        if control is None or scripted:
+        if call.outputs and (control is None or scripted):
             return _undecided(
                 "the hook answered by itself, and the stand-in has no true answer to compare", entry
             )
+        # Handles, addresses and free memory differ from process to process.
         differences = [
-            d for d in changed_outputs(control, call) if not d.is_handle and not d.type_name.endswith("*")
+            d
+            for d in (changed_outputs(control, call) if control else ())
+            if not (d.is_handle or d.type_name.endswith("*") or d.parameter == "free")
         ]
-        fault = self._changed(entry, "output", [d for d in differences if d.parameter != "free"])
-        return fault or PASSED
+        return self._changed(entry, "output", differences) or PASSED
 
     def _not_done(self, call: Call, entry: Entry, instead: list[str], doubtful: bool) -> Judgement:
         arguments = layout_of(call.entry).arguments

@@ -85,8 +85,8 @@ offers-absent:
   why: Programs test for a feature by looking its name up, and will then call a wrapper with nothing behind it.
   fix: Ask the real dlsym or resolver first, and give your wrapper only if that finds something.
 out-of-range:
-  title: The resolver gives a function for a version or flag for which the driver gives none
-  why: The caller then uses it with a signature or stream mode that it does not have.
+  title: The resolver finds functions at versions at which the driver finds none
+  why: A program that asks for a version that this driver cannot serve gets a function with another signature.
   fix: Pass the version and flags to the real resolver, and give your wrapper only if that finds something.
 hides-present:
   title: The hook hides functions that the driver has
@@ -133,6 +133,10 @@ refused:
   title: The hook answers calls by itself, with another code than the driver's
   why: Calls that work without the hook fail with it, or the other way.
   fix: Pass on whatever you do not recognise, such as a pointer that you did not track, and return the driver's code.
+free-refused:
+  title: The hook refuses to free memory that the driver would free
+  why: Memory from pools, graphs and other allocators may be freed by these calls too. It leaks, or the program stops.
+  fix: Pass every free on, whether or not you tracked its pointer, and return the driver's code.
 out-of-memory:
   title: The hook refuses allocations that it has no known reason to refuse
   why: Programs run out of memory with room to spare.

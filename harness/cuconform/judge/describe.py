@@ -15,11 +15,18 @@ def code(result: int, entry: str = "cuInit") -> str:
     return f"{result} ({name})" if name else str(result)
 
 
-def value(ctype: Type, data: bytes) -> str:
-    if len(data) > 8:
-        return data[:24].hex(" ", -4) + (" ..." if len(data) > 24 else "")
-    number = int.from_bytes(data, "little")
-    return str(number) if ctype.kind in ("int", "size", "enum", "device") else hex(number)
+def buffers(one: bytes, two: bytes) -> tuple[str, str]:
+    """Two runs of bytes, from where they first differ."""
+    at = next((n for n, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), 0)
+    first, second = (f"{len(data)} bytes, with {data[at : at + 8].hex()} at {at}" for data in (one, two))
+    return first, second
+
+
+def values(ctype: Type, one: bytes, two: bytes) -> tuple[str, str]:
+    if len(one) > 8:
+        return buffers(one, two)
+    shown = str if ctype.kind in ("int", "size", "enum", "device") else hex
+    return shown(int.from_bytes(one, "little")), shown(int.from_bytes(two, "little"))
 
 
 def call(made: Call) -> str:
@@ -51,7 +58,9 @@ def question(lookup: Lookup) -> str:
     return f'dlsym({handle}, "{lookup.name}")'
 
 
-def answer(given: Answer) -> str:
-    pointer = {"": "a null pointer", UNTOUCHED: "the pointer untouched"}.get(given.pointer, "an address")
-    status = "status untouched" if given.status == NO_STATUS else f"status {given.status}"
-    return f"{code(given.code)}, {pointer}, {status}"
+def answer(given: Answer, with_status: bool) -> str:
+    pointer = {"": "a null pointer", UNTOUCHED: "the pointer untouched"}.get(given.pointer, "a function")
+    status = "the status untouched" if given.status == NO_STATUS else f"status {given.status}"
+    return (
+        f"{code(given.code)}, {pointer} and {status}" if with_status else f"{code(given.code)} and {pointer}"
+    )

@@ -11,9 +11,12 @@ import yaml
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import VITAL, family_of
-from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
+from cuconform.judge.calls import RELATIVE
+from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run, Verdict
+from cuconform.trace.steps import START
 
 _EXAMPLES = 12
+_DEATHS = {Verdict.CRASHED: "crash", Verdict.TIMED_OUT: "hang"}
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
 
@@ -32,12 +35,21 @@ def _causes() -> dict[str, dict[str, str]]:
 
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with errors first and the widest first among them."""
-    groups: dict[tuple[str, str, str], list[_Failure]] = defaultdict(list)
-    for cell in cells:
-        for check in cell.checks:
-            if (detail := check.detail) and detail.severity:
-                groups[check.verdict, detail.cause, detail.severity].append(_Failure(cell, check, detail))
-    findings = [_finding(run, failures) for failures in groups.values()]
+    failures = [
+        _Failure(cell, check, check.detail)
+        for cell in cells
+        for check in cell.checks
+        if check.detail and check.detail.severity
+    ]
+    # A hook that lets no program start fails the loader's cases too, and that is no news.
+    stillborn = {(f.cell.driver, f.detail.cause) for f in failures if f.check.step == START}
+    groups: dict[tuple[Verdict, str], list[_Failure]] = defaultdict(list)
+    for failure in failures:
+        cell, check, detail = failure
+        death = _DEATHS.get(check.verdict, "")
+        is_general = check.step == START and (cell.driver, death) in stillborn
+        groups[check.verdict, death if is_general else detail.cause].append(failure)
+    findings = [_finding(run, cause, group) for (_, cause), group in groups.items()]
     findings.sort(
         key=lambda f: (f.severity != "error", -f.checks if f.severity == "error" else -RANK[f.kind], f.id)
     )
@@ -45,11 +57,12 @@ def conclude(run: Run, cells: list[CellResult]) -> Results:
 
 
 def _telling(failure: _Failure) -> tuple[object, ...]:
-    """The best example is a real program's, then one that needs no GPU, on an everyday entry point."""
+    """The best example is an error, in a real program, that needs no GPU, on an everyday entry point."""
     cell, check, detail = failure
     entry = catalogue().entry(detail.entries[0] if detail.entries else "")
     is_everyday = entry.capability in VITAL - {"resolve"} and not catalogue().is_narrow(entry)
     return (
+        detail.severity != "error",
         not cell.toolkit,
         cell.evidence == "gpu",
         not is_everyday,
@@ -66,34 +79,38 @@ def _counted(count: int, noun: str) -> str:
 
 def _reproduce(run: Run, failure: _Failure) -> str:
     cell, check, _ = failure
-    narrowed = (
-        ["--entry", family_of(check.subject)]
-        if cell.suite == "sweep" and check.subject.isidentifier()
-        else []
-    )
-    return shlex.join(["cuconform", "audit" if cell.case == "audit" else "run", *run.hook_arguments, *cell.selection, *narrowed])
+    family = family_of(check.subject)
+    narrowed = ["--entry", family] if cell.suite == "sweep" and family in catalogue().families else []
+    command = "audit" if cell.case == "audit" else "run"
+    return shlex.join(["cuconform", command, *run.hook_arguments, *cell.selection, *narrowed])
 
 
-def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
-    ordered = sorted(failures, key=_telling)
-    cell, check, detail = first = ordered[0]
-    name, _, case = detail.cause.partition(":")
-    if case:
+def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]:
+    """The title, why it matters, and the fix. The first failure is the example."""
+    cell, _, detail = failures[0]
+    if cause.startswith("step:"):
         title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
-        why, fix = (
-            "The program behaves otherwise with the hook than without it.",
-            cell.fix or _causes()["crash"]["fix"],
-        )
-    else:
-        title, why, fix = (_causes()[name][key] for key in ("title", "why", "fix"))
-    if lines := sorted(
-        {f.detail.allow for f in failures if f.detail.allow}, key=lambda line: line != detail.allow
-    ):
+        why, fix = "The program behaves otherwise with the hook than without it.", _causes()["crash"]["fix"]
+        return title, why, cell.fix or fix
+    title, why, fix = (_causes()[cause][key] for key in ("title", "why", "fix"))
+    if cause in RELATIVE - {"free-refused"} and cell.fix and all(f.cell.fix == cell.fix for f in failures):
+        # A symptom that shows in one kind of case only is best explained by that case.
+        why, fix = f"{why} It shows only against this requirement: {cell.requirement}", cell.fix
+    lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != detail.allow, line))
+    if lines:
         line = lines[0] if lines[0].startswith("memory_limit") else f"allow: [{', '.join(lines[:4])}]"
         fix += f" If this is intended, add to the manifest: {line}"
+    return title, why, fix
 
+
+def _finding(run: Run, cause: str, failures: Sequence[_Failure]) -> Finding:
+    """One cause is one thing to mend, so it is one finding: an error if any of its checks is."""
+    ordered = sorted(failures, key=_telling)
+    _, check, detail = first = ordered[0]
+    title, why, fix = _explained(cause, ordered)
     entries = list(dict.fromkeys(entry for failure in ordered for entry in failure.detail.entries))
-    entries = entries[:1] + sorted(entries[1:])
+    erring = {entry for f in failures if f.detail.severity == "error" for entry in f.detail.entries}
+    entries = entries[:1] + sorted(entries[1:], key=lambda entry: (entry not in erring, entry))
     drivers = sorted({f.cell.driver for f in failures})
     toolkits = sorted({f.cell.toolkit for f in failures} - {""})
     points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
@@ -107,7 +124,8 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
     for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
         examples.setdefault(failure.detail.entries[:1], Example(*failure.cell.key, failure.check.id))
     return Finding(
-        id=f"{check.verdict}.{case or name}" + (".warning" if detail.severity == "warning" else ""),
+        id=f"{check.verdict}.{cause.removeprefix('step:')}"
+        + (".warning" if detail.severity == "warning" else ""),
         kind=check.verdict,
         severity=detail.severity,
         entries=entries,

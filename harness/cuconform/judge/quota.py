@@ -47,7 +47,7 @@ def judge_quota(
             Detail(actual="the device itself has less memory than was asked for"),
         )
     elif result == 0:
-        # No call allocates the device heap, managed memory need not be on the device, and claims may leave a path out.
+        # No call allocates the heap, managed memory need not be on the device, and claims may omit a path.
         entry = catalogue().entry(entries[0])
         is_open = entry.capability != "allocate" or "Managed" in entry.name
         is_open |= bool(rules.hook.claims) and entry.family not in rules.claimed

@@ -1,9 +1,12 @@
 """Judging lookups: is the answer the driver's, and whose address did the program get?"""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import same_signature
+from cuconform.api.names import family_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer, Profile
 from cuconform.judge import describe
 from cuconform.judge.rules import Rules
@@ -55,14 +58,31 @@ def _wrong_resolution(lookup: Lookup, via: Lookup, profile: Profile) -> Detail |
         cause = "resolver-status"
     else:
         cause, severity = "resolver-pointer", "warning"
-    got = Answer(lookup.code, pointer, NO_STATUS if after == before else after)
-    expected = f"{describe.question(lookup)} gives {describe.answer(truth)}"
+    got, with_status = (
+        Answer(lookup.code, pointer, NO_STATUS if after == before else after),
+        bool(lookup.status),
+    )
+    expected, actual = (
+        f"gives {describe.answer(truth, with_status)}",
+        f"it gives {describe.answer(got, with_status)}",
+    )
+    if found and not exists:
+        expected, actual = f"finds nothing, {_why_absent(lookup, via, profile)}", "it finds a function"
     names = (truth.entry or lookup.name or via.entry, via.entry)
-    return Detail(cause, severity, expected, f"it gives {describe.answer(got)}", names)
+    return Detail(cause, severity, f"{describe.question(lookup)} {expected}", actual, names)
+
+
+def _why_absent(lookup: Lookup, via: Lookup, profile: Profile) -> str:
+    if profile.resolve(via.entry, lookup.name, profile.api_version, lookup.flags).entry:
+        is_above = lookup.version > profile.api_version
+        return f"as the driver is of version {profile.api_version}" if is_above else "as that form is newer"
+    if family_of(lookup.name) != lookup.name:
+        return "as the resolver takes no suffixes"
+    return "as this driver has no such function"
 
 
 def judge_ownership(lookup: Lookup, rules: Rules) -> Judgement:
-    """The verdict on an address alone. One of the hook's passes here; its calls are judged as they are made."""
+    """The verdict on an address alone. One of the hook's passes here; its calls are judged when made."""
     if lookup.owner == Owner.UNSEEN:
         return Verdict.INCONCLUSIVE, Detail(
             "unseen", "warning", "", "a real driver's own address", (lookup.entry,)
@@ -99,9 +119,7 @@ def _bypass_cause(entry: Entry, lookup: Lookup, rules: Rules) -> tuple[str, str]
             return "resolver-unhooked", ""
         if entry.family not in rules.touched:
             return "claim-untouched", ""
-        has_plain = entry.per_thread and not any(
-            n.endswith(entry.name[-5:]) for n in _hooked_members(entry, rules)
-        )
+        has_plain = entry.per_thread and entry.name[:-5] in rules.intercepted
         return ("per-thread-missed" if has_plain else "version-missed"), ""
     if lookup.via and lookup.via.owner == Owner.DRIVER:
         # The program had the driver's own resolver, so the fault lies in how it came by that.
@@ -114,12 +132,8 @@ def _bypass_cause(entry: Entry, lookup: Lookup, rules: Rules) -> tuple[str, str]
     return ("rtld-next" if lookup.route == Route.NEXT and rules.exports(entry.name) else "not-exported"), ""
 
 
-def _hooked_members(entry: Entry, rules: Rules) -> list[str]:
-    return [m.name for m in catalogue().families.get(entry.family, ()) if m.name in rules.intercepted]
-
-
 def wrong_entry(entry: Entry, reached: str, lookup: Lookup, shared: bool) -> Judgement:
-    """`shared` says that the same address was also given for another entry point."""
+    """`shared` says that the address is another entry point's, rather than a wrapper that forwards amiss."""
     other = catalogue().entry(reached)
     severity: Severity = "error"
     if other.family == entry.family and other.per_thread != entry.per_thread:
@@ -133,3 +147,30 @@ def wrong_entry(entry: Entry, reached: str, lookup: Lookup, shared: bool) -> Jud
     return Verdict.WRONG_ENTRY, Detail(
         cause, severity, expected, f"it leads to {reached}", (entry.name,), allow
     )
+
+
+class NamedAddresses:
+    """The hook's addresses in one process, each with the names under which the loader gave it."""
+
+    def __init__(self, events: Iterable[object]) -> None:
+        self.names: dict[int, set[str]] = defaultdict(set)
+        for event in events:
+            if isinstance(event, Lookup) and event.via is None and event.owner == Owner.HOOK and event.entry:
+                self.names[event.target].add(event.entry)
+
+    def mistake(self, lookup: Lookup) -> Judgement | None:
+        """A lookup that gave the address which the hook exports for a member with another signature."""
+        names = self.names.get(lookup.target)
+        if not names or lookup.entry in names or lookup.owner != Owner.HOOK:
+            return None
+        entry = catalogue().entry(lookup.entry)
+        for other in map(catalogue().entry, sorted(names)):
+            if other.family == entry.family and not same_signature(entry, other):
+                return wrong_entry(entry, other.name, lookup, shared=True)
+        return None
+
+    def wrong_resolver(self, lookup: Lookup) -> Judgement | None:
+        """No call of a resolver shows below, so it is told by its address. Its answers are then no news."""
+        if lookup.name == "cuGetProcAddress" and lookup.entry and (found := self.mistake(lookup)):
+            return found
+        return self.wrong_resolver(lookup.via) if lookup.via and lookup.via.via else None

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.claims import ALL, expand_claims
-from cuconform.api.names import VITAL, family_of
+from cuconform.api.names import VITAL, family_of, is_per_thread
 from cuconform.api.profile import Profile
 from cuconform.inputs.manifest import Allowance, Manifest
 from cuconform.results.model import Severity
@@ -18,17 +18,31 @@ _ONE_EFFECT = (VITAL - {"resolve"}) | {"fill", "load", "host-memory", "synchroni
 
 
 def intercepted_by(lookups: Iterable[Lookup]) -> dict[str, set[int]]:
-    """For each entry point whose address the hook owned: the routes on which it did."""
-    routes = defaultdict(set)
+    """For each entry point that has a wrapper of its own: the routes that gave it.
+
+    Where one address was given for several members of a family, it belongs to those with the best title:
+    by export, then by dlsym, then the plain forms. The others were only lent it."""
+    sharers: dict[tuple[str, int], set[tuple[str, int]]] = defaultdict(set)
     for lookup in lookups:
         if lookup.owner == Owner.HOOK and lookup.entry:
-            routes[lookup.entry].add(lookup.route)
+            sharers[family_of(lookup.entry), lookup.target].add((lookup.entry, lookup.route))
+    routes = defaultdict(set)
+    for given in sharers.values():
+        best = min(_title(*way) for way in given)
+        owners = {name for name, route in given if _title(name, route) == best}
+        for name, route in given:
+            if name in owners:
+                routes[name].add(route)
     return dict(routes)
+
+
+def _title(name: str, route: int) -> tuple[bool, bool, bool]:
+    return route > Route.NOPLT, route == Route.RESOLVER, route == Route.RESOLVER and is_per_thread(name)
 
 
 @dataclass
 class Rules:
-    """`intercepted` comes from a survey of the hook on this driver, so no verdict depends on what else ran."""
+    """`intercepted` comes from a survey of the hook on this driver, so no verdict depends on other cells."""
 
     hook: Manifest
     profile: Profile

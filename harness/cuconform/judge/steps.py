@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from cuconform.api.names import library_of
+from cuconform.api.names import RESOLVERS, library_of
 from cuconform.judge import describe
-from cuconform.judge.calls import RELATIVE, CallJudge
+from cuconform.judge.calls import RELATIVE, CallJudge, overrun
 from cuconform.judge.routing import PASSED, Judgement, judge_ownership, wrong_answer
 from cuconform.judge.rules import Rules
 from cuconform.results.model import FAILURES, RANK, Check, Detail, Severity, Verdict
@@ -14,13 +14,16 @@ from cuconform.trace.format import Call, Lookup, Mark, MarkKind, Owner
 from cuconform.trace.steps import EXIT, START, Outcome, Step
 
 FOLLOWS = "follows"  # the cause of a failure that an earlier one may have bred
+UNMODELLED = "unmodelled"  # and of one after a call that the stand-in has no model of
+_OVERRUN = "overrun"  # a probe's fact: the number of its last call's argument beside which memory was written
 Judged = dict[str, list[Check]]  # by step
+_FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 
 
 @dataclass(frozen=True)
 class Terms:
     """What a case adds to the rules. `blames` are named by a failure that no call explains. With `routed`
-    false, who sees a call is beside the point, and only the program's own outcome is judged."""
+    false, who sees a call is beside the point: the program's outcome is judged, and calls only explain it."""
 
     case: str
     expected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -65,7 +68,7 @@ class Doubts:
         if self.unmodelled and verdict != Verdict.WRONG_ENTRY:
             reason = f"{detail.actual}, after a call to {self.unmodelled}, which the stand-in does not model"
             return Verdict.INCONCLUSIVE, Detail(
-                "unmodelled", "warning", detail.expected, reason, (self.unmodelled,)
+                UNMODELLED, "warning", detail.expected, reason, (self.unmodelled,)
             )
         if self.earlier and detail.cause.partition(":")[0] in RELATIVE:
             return Verdict.INCONCLUSIVE, Detail(
@@ -110,10 +113,11 @@ def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -
             judged[name] = [Check(name, "", "", *problem)]
             continue
         twin = control.trace.steps[name]
-        checks = _events(step, twin, judge, doubts) if terms.routed else []
+        checks = _events(step, twin, judge, doubts)
         doubts.note_calls(step.below)
         outcome = _outcome(step, twin, hooked if died else None, checks, terms)
-        explained = any(check.verdict in FAILURES - {Verdict.BYPASSED} for check in checks)
+        explained = any(check.verdict in _FAULTS for check in checks)
+        checks = checks if terms.routed else []
         if outcome != PASSED or name not in (START, EXIT):
             checks.append(Check(name, "", "", *(outcome if explained else doubts.weigh(outcome))))
         judged[name] = worst(checks)
@@ -123,23 +127,28 @@ def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -
 def _events(step: Step, twin: Step, judge: CallJudge, doubts: Doubts) -> list[Check]:
     rules, checks, place = judge.rules, [], -1
     counterparts: dict[str, list[Call]] = defaultdict(list)
-    for call in twin.calls:
+    # What the driver answers while a process exits depends on the order of the exit handlers.
+    for call in twin.calls if step.name != EXIT else ():
         counterparts[call.entry].append(call)
     seen: Counter[str] = Counter()
+    shown: set[tuple[str, Verdict]] = set()  # only the first of each is kept, so only that needs its calls
+    unmodelled = next((below for below in step.below if below.unmodelled), None)
     for event in step.events:
         if isinstance(event, Lookup):
-            wrong = event.owner != Owner.PENDING and wrong_answer(event, rules.profile, rules.hook.replaces)
-            if wrong and not _is_as_in_control(event, twin):
-                judgement = doubts.weigh((Verdict.DIVERGED, wrong))
-                checks.append(Check(step.name, event.entry or event.name, event.route_name, *judgement))
+            if judgement := _lookup_fault(event, twin, judge):
+                checks.append(
+                    Check(step.name, event.entry or event.name, event.route_name, *doubts.weigh(judgement))
+                )
             continue
         if isinstance(event, Mark):
+            if (event.kind, event.text) == (MarkKind.FACT, _OVERRUN) and (lookup := step.calls[place].lookup):
+                judgement = doubts.weigh(overrun(lookup.entry, event.value))
+                checks.append(Check(step.name, lookup.entry, lookup.route_name, *judgement))
             continue
         place += 1
         lookup, library = event.lookup, library_of(event.entry)
-        doubts.note_calls(
-            below for below in step.below if below.at < (event.end or below.at + 1) and below.unmodelled
-        )
+        if unmodelled and (unmodelled.at < event.end or not event.returned):
+            doubts.note_calls([unmodelled])
         if lookup is None or library == "nvml" or (library == "runtime" and not rules.at_runtime_level):
             continue
         others = counterparts[event.entry]
@@ -150,36 +159,42 @@ def _events(step: Step, twin: Step, judge: CallJudge, doubts: Doubts) -> list[Ch
         else:
             verdict, detail = judge_ownership(lookup, rules)
         judge.usage.count(event)
-        detail = with_calls(detail, twin, step, place)
-        checks.append(Check(step.name, event.entry, lookup.route_name, *doubts.weigh((verdict, detail))))
+        check = Check(step.name, event.entry, lookup.route_name, *doubts.weigh((verdict, detail)))
+        if check.detail and check.detail.severity == "error" and (check.id, verdict) not in shown:
+            shown.add((check.id, verdict))
+            check = check._replace(detail=with_calls(check.detail, twin, step, place))
+        checks.append(check)
     return checks
 
 
+def _lookup_fault(lookup: Lookup, twin: Step, judge: CallJudge) -> Judgement | None:
+    if lookup.owner == Owner.PENDING:
+        return None
+    wrong = wrong_answer(lookup, judge.rules.profile, judge.rules.hook.replaces)
+    if wrong is None or _is_as_in_control(lookup, twin):
+        return judge.addresses.mistake(lookup) if lookup.entry in RESOLVERS else None
+    return judge.addresses.wrong_resolver(lookup) or (Verdict.DIVERGED, wrong)
+
+
 def _is_as_in_control(lookup: Lookup, twin: Step) -> bool:
-    """The profile speaks of the driver's own handle. A program may ask any library, and is judged by its outcome."""
-    alike = (
-        e for e in twin.events if isinstance(e, Lookup) and (e.name, e.route) == (lookup.name, lookup.route)
-    )
-    return (
-        lookup.via is None
-        and any(other.owner == Owner.NOBODY for other in alike)
-        and lookup.owner == Owner.NOBODY
+    """The profile speaks of the driver's own handle, but a program may ask any library."""
+    return lookup.via is None and any(
+        (other.name, other.route, other.owner == Owner.NOBODY)
+        == (lookup.name, lookup.route, lookup.owner == Owner.NOBODY)
+        for other in twin.events
+        if isinstance(other, Lookup)
     )
 
 
 def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check], terms: Terms) -> Judgement:
-    """The program's own view: did it survive, did its checks hold, and did it see what the control run saw?"""
+    """The program's own view: did it survive, did its checks hold, and did it see what control saw?"""
     failed = step.marks(MarkKind.EXPECT)
     values = zip(twin.marks(MarkKind.VALUE), step.marks(MarkKind.VALUE), strict=False)
     differing = next(((old, new) for old, new in values if old.value != new.value), None)
     if not (death or failed or differing):
         return PASSED
     for check in checks:  # a call that has already been found at fault explains the rest
-        if (
-            check.detail
-            and check.verdict in (FAILURES - {Verdict.BYPASSED})
-            and check.detail.severity == "error"
-        ):
+        if check.verdict in _FAULTS and check.detail and check.detail.severity == "error":
             return check.verdict, check.detail
         if check.verdict == Verdict.INCONCLUSIVE and check.detail and check.detail.cause:
             return check.verdict, check.detail
@@ -189,29 +204,18 @@ def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check],
         e.via.entry if e.via else "dlsym" for e in step.events if isinstance(e, Lookup) and not e.owner
     ]
     blames = tuple(pending) or terms.blames or terms.expected.get(step.name, ()) or _last_entry(step)
+    verdict, cause, severity = Verdict.DIVERGED, f"step:{terms.case}", terms.severity
     if death:
-        verdict = Verdict.TIMED_OUT if death.ending.hung else Verdict.CRASHED
-        cause = (
-            ("hang" if death.ending.hung else "crash")
-            if pending or not terms.blames
-            else f"step:{terms.case}"
-        )
+        verdict, severity = Verdict.TIMED_OUT if death.ending.hung else Verdict.CRASHED, "error"
+        if pending or not terms.blames:
+            cause = "hang" if death.ending.hung else "crash"
         expected, actual = f"the process gets through the step {step.name}", f"it {death.ending}"
     elif differing:
-        verdict, cause = Verdict.DIVERGED, f"step:{terms.case}"
         expected, actual = f"{differing[0].text} is {differing[0].value}", f"it is {differing[1].value}"
     else:
-        verdict, cause, expected, actual = (
-            Verdict.DIVERGED,
-            f"step:{terms.case}",
-            failed[0].text,
-            "it does not hold",
-        )
+        expected, actual = failed[0].text, "it does not hold"
     return verdict, with_calls(
-        Detail(cause, "error" if death else terms.severity, expected, actual, blames),
-        twin,
-        step,
-        len(step.calls) - 1,
+        Detail(cause, severity, expected, actual, blames), twin, step, len(step.calls) - 1
     )
 
 

@@ -7,13 +7,13 @@ from cuconform.api.names import RESOLVERS, family_of, is_entry_point
 from cuconform.api.profile import Profile
 from cuconform.judge import describe
 from cuconform.judge.calls import CallJudge
-from cuconform.judge.routing import PASSED, Judgement, judge_ownership, wrong_answer
+from cuconform.judge.routing import PASSED, Judgement, NamedAddresses, judge_ownership, wrong_answer
 from cuconform.judge.rules import Rules
 from cuconform.judge.steps import Doubts, Judged, with_calls, worst
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.scripts.sweep import Probe
 from cuconform.trace.format import Call, Lookup, Owner, Route
-from cuconform.trace.steps import Outcome, Step
+from cuconform.trace.steps import START, Outcome, Step
 
 
 def _lookups(step: Step) -> list[Lookup]:
@@ -59,35 +59,39 @@ def check_control(control: Outcome, profile: Profile) -> list[Check]:
 
 
 def judge_lookups(hooked: Outcome, rules: Rules) -> Judged:
-    """Checks by family. A library's bindings are made as it loads, so a lookup's step need not be its family's."""
+    """Checks by family. A library's bindings are made as it loads, and so in no family's step."""
     judged: Judged = {name: [] for name in hooked.trace.steps}
-    owners: dict[tuple[str, int, int, str], Judgement] = {}
+    addresses = NamedAddresses(hooked.trace.steps[START].events)
+    owned: set[tuple[str, str, int, int, str]] = set()
+    passed: set[tuple[str, str, int, int]] = set()
+    profile, replaces, has_resolver = rules.profile, rules.hook.replaces, rules.intercepted.keys() & RESOLVERS
     for step in hooked.trace.steps.values():
         for lookup in _lookups(step):
-            subject = lookup.entry or lookup.name
-            family = family_of(subject) if lookup.route <= Route.NOPLT else step.name
-            if lookup.owner == Owner.PENDING or family not in judged:
+            subject, family, owner = lookup.entry or lookup.name, step.name, lookup.owner
+            if lookup.route <= Route.NOPLT:
+                family = family_of(subject)
+                if is_entry_point(subject) and subject not in profile.entry_points:
+                    continue  # nothing that runs on this driver is linked to a name that it lacks
+            if owner == Owner.PENDING or family not in judged:
                 continue
-            if (
-                lookup.route <= Route.NOPLT
-                and is_entry_point(subject)
-                and subject not in rules.profile.entry_points
-            ):
-                continue  # nothing that runs on this driver is linked to a name that it lacks
             judgement: Judgement = PASSED
-            if wrong := wrong_answer(lookup, rules.profile, rules.hook.replaces):
-                judgement = (Verdict.DIVERGED, wrong)
-            elif lookup.owner == Owner.DRIVER or lookup.owner == Owner.UNSEEN:
-                key = (subject, lookup.route, id(lookup.via), lookup.given)
-                judgement = owners.get(key) or owners.setdefault(key, judge_ownership(lookup, rules))
-            elif (
-                lookup.owner != Owner.HOOK
-                and family not in rules.claimed
-                and not rules.intercepted.keys() & RESOLVERS
-            ):
+            if wrong := wrong_answer(lookup, profile, replaces):
+                judgement = addresses.wrong_resolver(lookup) or (Verdict.DIVERGED, wrong)
+            elif owner == Owner.HOOK:
+                judgement = (subject in RESOLVERS and addresses.mistake(lookup)) or PASSED
+            elif owner in (Owner.DRIVER, Owner.UNSEEN):
+                if (key := (family, subject, lookup.route, id(lookup.via), lookup.given)) in owned:
+                    continue
+                owned.add(key)
+                judgement = judge_ownership(lookup, rules)
+            elif family not in rules.claimed and not has_resolver:
                 judgement = (Verdict.UNCLAIMED, None)
-            elif lookup.owner != Owner.HOOK and lookup.via:
+            elif lookup.via:
                 subject = lookup.name if lookup.name != family else f"{family}:absent"
+            if judgement is PASSED:
+                if (way := (family, subject, lookup.route, id(lookup.via))) in passed:
+                    continue
+                passed.add(way)
             judged[family].append(Check("", subject or '""', lookup.route_name, *judgement))
     if hooked.died:
         judged[hooked.trace.last_step].append(_death(hooked.trace.steps[hooked.trace.last_step], hooked))
@@ -118,9 +122,8 @@ def judge_probes(control: Outcome, hooked: Outcome, rules: Rules, probes: Mappin
                 variant = probe.variant if probe and is_probe else "fixture"
                 checks += [Check(variant, call.entry, route, verdict, detail) for route in ways]
             else:
-                doubts.weigh(
-                    judge.judge(call, call.lookup, expected, doubtful=False)
-                )  # it has a probe of its own
+                # A fixture has a probe of its own, so here its fault only casts doubt on what follows.
+                doubts.weigh(judge.judge(call, call.lookup, expected, doubtful=False))
             judge.usage.count(call)
         doubts.note_calls(step.below)
         died_here = hooked.died and hooked.trace.last_step == name

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cuconform.judge.calls import RELATIVE
-from cuconform.judge.steps import FOLLOWS, Judged, worst
+from cuconform.judge.steps import FOLLOWS, UNMODELLED, Judged, worst
 from cuconform.results.model import FAILURES, RANK, Check, Detail, Verdict
 from cuconform.trace.steps import Outcome
 
 _AFTER_A_DEATH = 48  # steps in one process; few, so that the next death wastes little
 _MOST_HANGS = 4
 _MOST_ALONE = 60
+_IN_DOUBT = frozenset({FOLLOWS, UNMODELLED})
 
 
 class Attempt(NamedTuple):
@@ -87,16 +88,17 @@ def _confirm(steps: Steps, judged: Judged, batch_of: dict[str, Sequence[str]]) -
         return attempts[key]
 
     known = set(steps.names)
-    suspects = [name for name in batch_of if _failures(judged[name]) or FOLLOWS in _causes(judged[name])]
+    suspects = [name for name in batch_of if _failures(judged[name]) or _causes(judged[name]) & _IN_DOUBT]
     separable = [name for name in suspects if steps.apart and name in known]
-    alone = [name for name in separable if steps.fresh or _causes(judged[name]) & (RELATIVE | {FOLLOWS})]
-    together = [name for name in separable if name not in set(alone)]
+    alone = [name for name in separable if steps.fresh or _causes(judged[name]) & (RELATIVE | _IN_DOUBT)]
+    by_itself, too_many = set(alone), set(alone[_MOST_ALONE:])
+    together = [name for name in separable if name not in by_itself]
     for name in suspects:
-        if name in alone[_MOST_ALONE:]:
+        if name in too_many:
             continue
-        batch = [name] if name in alone else together if name in known and steps.apart else batch_of[name]
+        batch = [name] if name in by_itself else together if name in known and steps.apart else batch_of[name]
         first, second = judged[name], again(batch).get(name)
-        if second is not None and FOLLOWS in _causes(first) and batch != batch_of[name]:
+        if second is not None and _causes(first) & _IN_DOUBT and batch != batch_of[name]:
             first, second = second, again(batch, 1).get(name) if _failures(second) else second
             batch_of[name] = batch
         if second is not None and _failures(first) != _failures(second):

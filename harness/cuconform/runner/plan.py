@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
 from cuconform.build.driver import Driver
 from cuconform.build.programs import Variant
 from cuconform.build.toolkits import COMPILER_TOOLKITS, RUNTIME_TOOLKITS
@@ -99,24 +99,30 @@ def _matches(cell: Cell, keyword: str) -> bool:
     from _pytest.mark.expression import Expression
 
     try:
-        return Expression.compile(keyword).evaluate(lambda name, **_: name.lower() in cell.id.lower())
+        return Expression.compile(keyword).evaluate(lambda name, /, **_: name.lower() in cell.id.lower())
     except Exception as error:  # its class differs between releases of pytest
         raise CannotJudge(f"-k: {keyword!r} is not an expression: {error}") from error
+
+
+def _has_entry(case: Case, entries: list[str]) -> bool:
+    """--entry narrows a run to the sweeps of its entry points' libraries."""
+    library = "runtime" if case.program.name == "runtime" else "driver"
+    return not entries or (case.kind == "sweep" and library in map(library_of, entries))
 
 
 def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[Cell]:
     """Every chosen cell, the slowest first. Sharding deals them out in that order."""
     cases, toolkits = load_suites(selection.suites), chosen_toolkits(selection.toolkits)
+    columns = chosen_drivers(selection, hook)
+    families = {*catalogue().families, *(family_of(n) for _, d in columns for n in d.profile.entry_points)}
     for name in selection.entries:
-        if family_of(name) not in catalogue().families and not name.startswith("cu"):
-            raise CannotJudge(
-                f"--entry: no entry point {name!r}; {suggest(name, list(catalogue().families)[:20])}"
-            )
+        if family_of(name) not in families:
+            raise CannotJudge(f"--entry: no entry point {name!r}; {suggest(name, sorted(families))[:200]}")
     wanted = {"limit": bool(hook.memory_limit), "runtime-hook": at_runtime_level}
-    cases = [c for c in cases if wanted.get(c.setting, True) and (c.kind == "sweep" or not selection.entries)]
+    cases = [c for c in cases if wanted.get(c.setting, True) and _has_entry(c, selection.entries)]
     cells = [
         cell
-        for column, driver in chosen_drivers(selection, hook)
+        for column, driver in columns
         for case in cases
         for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
         if not selection.keyword or _matches(cell, selection.keyword)

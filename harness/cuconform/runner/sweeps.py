@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from cuconform.api.names import family_of
 from cuconform.judge.rules import Rules
 from cuconform.judge.sweep import check_control, judge_lookups, judge_probes
-from cuconform.results.model import Check, Detail, Verdict
+from cuconform.results.model import FAILURES, Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
 from cuconform.runner.plan import Cell
 from cuconform.runner.survey import libraries_of, play
 from cuconform.scripts.sweep import Sweep, sweep_for
 from cuconform.trace.steps import Outcome
+
+_SAMPLED = 16  # one family in so many
 
 
 def run_sweep(cell: Cell, rules: Rules, entries: Sequence[str]) -> tuple[list[Check], str]:
@@ -43,11 +45,13 @@ def _lookups(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tup
         hooked = play(sweep, blocks(names), cell.driver, rules.hook, runtime)
         return Attempt(hooked, judge_lookups(hooked, rules))
 
-    if broken := check_control(
-        play(sweep, blocks(families), cell.driver, None, runtime), cell.driver.profile
-    ):
-        return broken, ""
-    return run_steps(Steps(families, attempt, not_run))
+    checks, output = run_steps(Steps(families, attempt, not_run))
+    # An answer that is the profile's needs no second opinion. Control repeats the others, and a sample.
+    doubted = {family_of(c.subject) for c in checks if c.verdict in FAILURES - {Verdict.BYPASSED}}
+    if doubted <= set(families):
+        families = [name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0]
+    broken = check_control(play(sweep, blocks(families), cell.driver, None, runtime), cell.driver.profile)
+    return (broken, "") if broken else (checks, output)
 
 
 def _calls(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple[list[Check], str]:

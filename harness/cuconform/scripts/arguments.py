@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal
 
 from cuconform.api.catalogue import Entry, Type, catalogue
-from cuconform.api.layout import Argument, layout_of, leaves_of
+from cuconform.api.layout import Argument, is_reserved, layout_of, leaves_of
 from cuconform.scripts.fixtures import (
     DEVICE,
     KERNEL_LAYOUT,
@@ -24,7 +24,7 @@ from cuconform.scripts.ptx import empty_ptx
 from cuconform.scripts.script import CALLBACK, ZEROES, Frame, Ref, Value
 from cuconform.trace.format import POINTEE, Blob, BlobState
 
-# small: valid and ordinary. wide: sizes past 4 GiB, flags set, a real stream. error: small, and it fails below.
+# small: valid and ordinary. wide: sizes past 4 GiB, flags set, a real stream. error: small, but fails below.
 Variant = Literal["small", "wide", "error"]
 
 _IMAGE = empty_ptx({"kernel": KERNEL_LAYOUT}, {"variable": 256}, {"texture": "texref", "surface": "surfref"})
@@ -80,7 +80,7 @@ class MadeUpCall:
         if catalogue().type(type_name).kind in ("struct", "union"):
             self.guess |= not re.fullmatch(KNOWN_STRUCTS, catalogue().canonical(type_name), re.VERBOSE)
         for leaf in leaves_of(type_name):
-            if "reserved" not in leaf.path.lower():
+            if not is_reserved(leaf, type_name):
                 value = self._value(leaf.type_name, leaf.type, path + leaf.path)
                 if isinstance(value, Ref) and leaf.type.size < 8:  # a 32-bit form cannot hold a real address
                     value, self.guess = 4096 * self._next(), True

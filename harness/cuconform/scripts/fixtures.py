@@ -49,11 +49,14 @@ RECIPES = {
 
 # What an allocation's output is, so that it can be given back and a quota does not fill up.
 ALLOCATES = {
-    "cuMemAlloc": DEVICE, "cuMemAllocPitch": DEVICE, "cuMemAllocManaged": DEVICE, "cuMemAllocAsync": POOLED,
-    "cuMemAllocFromPoolAsync": POOLED, "cuMemAllocHost": HOST, "cuMemHostAlloc": HOST, "cuArrayCreate": "CUarray",
-    "cuArray3DCreate": "CUarray", "cuMipmappedArrayCreate": "CUmipmappedArray", "cuCtxCreate": "CUcontext",
+    **dict.fromkeys(("cuMemAlloc", "cuMemAllocPitch", "cuMemAllocManaged"), DEVICE),
+    **dict.fromkeys(("cuMemAllocAsync", "cuMemAllocFromPoolAsync"), POOLED),
+    **dict.fromkeys(("cuMemAllocHost", "cuMemHostAlloc"), HOST),
+    **dict.fromkeys(("cuArrayCreate", "cuArray3DCreate"), "CUarray"),
+    "cuMipmappedArrayCreate": "CUmipmappedArray",
+    "cuCtxCreate": "CUcontext",
     "cuMemCreate": "CUmemGenericAllocationHandle_v1",
-}  # fmt: skip
+}
 
 # These would spoil what later probes need, so the stand-in only pretends to do them, and they come last.
 DISRUPTIVE = (
@@ -70,14 +73,16 @@ PRESETS: dict[str, Preset] = {
     r"cuMemAddressReserve\.(addr|alignment)|cuMemMap\.offset|cuInit\.Flags": 0,
     r"cu(MemCreate|MemMap|MemAddress\w+|MemHostGetDevicePointer|GraphCreate|StreamAddCallback)\.[fF]lags": 0,
     r".*\.(ordinal|dev|device|\w+Device|peerDev|level|paramIndex|unnamed\d|id)|.*\.numAttrs": 0,
-    r"cuMemAllocManaged\.flags|.*\.(NumChannels|numDevices)|.*[lL]ocation\.type|.*\.(allocType|prop\.type)": 1,
+    r"cuMemAllocManaged\.flags|.*\.(NumChannels|numDevices)": 1,
+    r".*[lL]ocation\.type|.*\.(allocType|prop\.type)": 1,
     r"cuMemAllocPitch\.ElementSizeBytes|.*\.elementSize": 4,
     r"cuMemAllocPitch\.Height": 3,
     r".*\.Format": 0x20,
     r".*\.(src|dst)MemoryType": 2,
     r".*\.resType": 0,
     r".*\.pResDesc\.res": Fixture("CUarray"),
-    r".*\.((src|dst)(Host|Array|LOD)|\w*[hH]andleTypes|win32\w+|maxSize|usage|allocFlags.*|accessDesc\w+|kern)": 0,
+    r".*\.((src|dst)(Host|Array|LOD)|\w*[hH]andleTypes|win32\w+)": 0,
+    r".*\.(maxSize|usage|allocFlags.*|accessDesc\w+|kern)": 0,
     r"cuModuleGetGlobal\.name|cuLibraryGet(Global|Managed)\.name": "variable",
     r"cuModuleGetTexRef\.name": "texture",
     r"cuModuleGetSurfRef\.name": "surface",
@@ -102,7 +107,8 @@ SMALL_PRESETS: dict[str, Preset] = {
 
 # Structs that the presets above make valid. Any other is a guess, and a hook may refuse a guess.
 KNOWN_STRUCTS = r"""CUDA_(MEMCPY[23]D|ARRAY(3D)?_DESCRIPTOR|RESOURCE_DESC|KERNEL_NODE_PARAMS|MEM_ALLOC_NODE_PARAMS
-    |MEMSET_NODE_PARAMS|LAUNCH_PARAMS)(_v\d)?|CU(launchConfig|memAllocationProp|memPoolProps|memAccessDesc|memLocation)(_v\d)?"""
+    |MEMSET_NODE_PARAMS|LAUNCH_PARAMS)(_v\d)?
+    |CU(launchConfig|memAllocationProp|memPoolProps|memAccessDesc|memLocation)(_v\d)?"""
 
 # The kernel of every module: a pointer, a 32-bit number, and a struct passed by value.
 KERNEL_LAYOUT = ((0, 8), (8, 4), (16, 24))

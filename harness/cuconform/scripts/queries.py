@@ -19,7 +19,7 @@ class Query(NamedTuple):
 
 
 def families_of(profile: Profile) -> dict[str, list[str]]:
-    """Every family that any known driver has, with its entry points. Those that this one lacks must stay absent."""
+    """Every family of any known driver, with its entry points. Those that this one lacks must stay absent."""
     families: dict[str, list[str]] = {}
     known = (name for name, entry in catalogue().entries.items() if entry.library == "driver")
     for name in sorted({*known, *profile.entry_points}):

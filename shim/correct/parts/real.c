@@ -9,7 +9,7 @@ void *libc_dlsym(void *handle, const char *name)
 {
     static void *(*_Atomic real)(void *, const char *);
     if (!real)
-        real = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+        real = (void *(*)(void *, const char *))dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5");
     return real(handle, name);
 }
 
