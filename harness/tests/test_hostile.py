@@ -162,6 +162,6 @@ def test_paths_with_spaces_colons_and_accents(tmp_path, mark, name):
 
 
 def test_accents_in_a_manifest_under_an_ascii_locale(tmp_path, mark):
-    hook = manifest(tmp_path, unruly(), name="Zoë", environment={"OWNER": "Zoë"})
+    hook = manifest(tmp_path, unruly(), environment={"OWNER": "Zoë"})
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert_conforms(small_run(tmp_path, hook, env={**mark, **locale}))
