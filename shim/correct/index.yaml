@@ -16,6 +16,7 @@ by-version-table: *own-routing
 tail-calls: {<<: *preloaded, flags: [-s]}
 worker-thread: {<<: *preloaded, suites: [calls, lifecycle, memory]}
 tracer: *preloaded
+context-keeper: {<<: *preloaded, suites: [calls, lifecycle]}
 explicit-stream: {<<: *preloaded, suites: [launch]}
 quota:
   sources: [correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]

@@ -14,7 +14,8 @@ nothing: {sources: [], suites: [calls]}
 # Lookups get the wrong answer.
 legacy-form: {suites: [memory]}
 highest-suffix: {suites: [sweep]}
-version-ignored: {suites: [calls, sweep]}
+version-ignored: {suites: [launch]}
+resolvers-mixed-up: {suites: [calls]}
 flag-ignored: {suites: [launch]}
 stream-lost: {suites: [launch]}
 failure-status: {suites: [calls]}
@@ -33,6 +34,8 @@ overrun: {suites: [memory]}
 error-hidden: {suites: [calls]}
 repeated: {suites: [launch]}
 swallowed: {suites: [launch]}
+setting-swallowed: {suites: [memory]}
+runtime-truncated: {sources: [correct/runtime-level.c], suites: [sweep]}
 
 # Wrappers that take too much for granted.
 no-context-crash: {suites: [calls]}
@@ -50,6 +53,7 @@ hook-is-caller: {suites: [loader]}
 cu-names-global: {suites: [loader]}
 hangs-when-stacked: {manifest: flawed/impatient.yaml, suites: [loader], gpu: false}
 private-import: {suites: [loader]}
+dies-at-start: {suites: [loader]}
 needs-driver: {suites: [loader]}
 child-closes-session: {suites: [lifecycle]}
 already-started: {suites: [lifecycle]}

@@ -20,7 +20,8 @@ from cuconform.files import SHIM
 Kind = Literal["flawed", "correct"]
 
 # What the generated hook under the flawed ones wraps.
-_CLAIMS = ("allocate", "free", "launch", "copy", "memory-info", "cuCtxGetDevice", "cuIpcOpenMemHandle")
+_CLAIMS = ("allocate", "free", "launch", "copy", "memory-info")
+_FAMILIES = ("cuCtxGetDevice", "cuCtxSetLimit", "cuIpcOpenMemHandle")
 _PARTS = SHIM / "correct/parts"
 
 
@@ -51,7 +52,7 @@ def _base() -> Path:
 
     def build(folder: Path) -> None:
         entries = list(catalogue().entries.values())
-        write_hook(folder, _CLAIMS, entries)
+        write_hook(folder, _CLAIMS + _FAMILIES, entries)
         names = [e.name for e in entries if e.library == "driver" and e.name not in RESOLVERS]
         render("correct/parts/entry_names.h.j2", folder / "entry_names.h", names=names)
         for source in folder.glob("*.c"):

@@ -17,10 +17,7 @@ class Sighting(NamedTuple):
 
 def finding_id(check: Check) -> str:
     """The id of the finding that this check belongs to; empty if it makes none."""
-    if check.detail is None or not check.detail.severity:
-        return ""
-    name, _, case = check.detail.cause.partition(":")
-    return f"{check.verdict}.{case or name}{'.warning' if check.detail.severity == 'warning' else ''}"
+    return check.finding
 
 
 def sightings(results: Results) -> dict[str, list[Sighting]]:

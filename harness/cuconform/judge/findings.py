@@ -12,11 +12,9 @@ import yaml
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import VITAL, family_of
 from cuconform.judge.calls import RELATIVE
-from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run, Verdict
-from cuconform.trace.steps import START
+from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
 
 _EXAMPLES = 12
-_DEATHS = {Verdict.CRASHED: "crash", Verdict.TIMED_OUT: "hang"}
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
 
@@ -35,21 +33,12 @@ def _causes() -> dict[str, dict[str, str]]:
 
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with errors first and the widest first among them."""
-    failures = [
-        _Failure(cell, check, check.detail)
-        for cell in cells
-        for check in cell.checks
-        if check.detail and check.detail.severity
-    ]
-    # A hook that lets no program start fails the loader's cases too, and that is no news.
-    stillborn = {(f.cell.driver, f.detail.cause) for f in failures if f.check.step == START}
-    groups: dict[tuple[Verdict, str], list[_Failure]] = defaultdict(list)
-    for failure in failures:
-        cell, check, detail = failure
-        death = _DEATHS.get(check.verdict, "")
-        is_general = check.step == START and (cell.driver, death) in stillborn
-        groups[check.verdict, death if is_general else detail.cause].append(failure)
-    findings = [_finding(run, cause, group) for (_, cause), group in groups.items()]
+    groups: dict[str, list[_Failure]] = defaultdict(list)
+    for cell in cells:
+        for check in cell.checks:
+            if check.detail and check.detail.severity:
+                groups[check.finding].append(_Failure(cell, check, check.detail))
+    findings = [_finding(run, failures) for failures in groups.values()]
     findings.sort(
         key=lambda f: (f.severity != "error", -f.checks if f.severity == "error" else -RANK[f.kind], f.id)
     )
@@ -103,11 +92,11 @@ def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]
     return title, why, fix
 
 
-def _finding(run: Run, cause: str, failures: Sequence[_Failure]) -> Finding:
+def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
     """One cause is one thing to mend, so it is one finding: an error if any of its checks is."""
     ordered = sorted(failures, key=_telling)
     _, check, detail = first = ordered[0]
-    title, why, fix = _explained(cause, ordered)
+    title, why, fix = _explained(detail.cause, ordered)
     entries = list(dict.fromkeys(entry for failure in ordered for entry in failure.detail.entries))
     erring = {entry for f in failures if f.detail.severity == "error" for entry in f.detail.entries}
     entries = entries[:1] + sorted(entries[1:], key=lambda entry: (entry not in erring, entry))
@@ -124,8 +113,7 @@ def _finding(run: Run, cause: str, failures: Sequence[_Failure]) -> Finding:
     for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
         examples.setdefault(failure.detail.entries[:1], Example(*failure.cell.key, failure.check.id))
     return Finding(
-        id=f"{check.verdict}.{cause.removeprefix('step:')}"
-        + (".warning" if detail.severity == "warning" else ""),
+        id=check.finding,
         kind=check.verdict,
         severity=detail.severity,
         entries=entries,

@@ -69,8 +69,10 @@ class Forwarding:
         return during
 
     def is_redundant(self, call: Call) -> bool:
-        """Whether the last call of this family that the driver carried out was just the same."""
+        """Whether the hook looked the setting up first, or the driver has just been told the same."""
         family = family_of(call.entry)
+        if any(family_of(own.entry) == family.replace("Set", "Get") for own in call.children):
+            return True
         earlier = (
             below
             for step in reversed(self.trace.steps.values())

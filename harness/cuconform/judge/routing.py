@@ -95,7 +95,8 @@ def judge_ownership(lookup: Lookup, rules: Rules) -> Judgement:
     if entry.family not in rules.claimed:
         return Verdict.UNCLAIMED, _sibling(entry.name) if rules.is_sibling(entry) else None
     cause, culprit = _bypass_cause(entry, lookup, rules)
-    severity = "warning" if cause in ("legacy-missed", "rtld-next") else rules.bypass_severity(entry)
+    is_minor = cause == "rtld-next" or catalogue().is_narrow(entry)
+    severity = "warning" if is_minor else rules.bypass_severity(entry)
     names = (entry.name, culprit) if culprit and culprit != entry.name else (entry.name,)
     return Verdict.BYPASSED, _bypass(cause, severity, names)
 
@@ -112,9 +113,9 @@ def _bypass(cause: str, severity: Severity, names: tuple[str, ...]) -> Detail:
 
 def _bypass_cause(entry: Entry, lookup: Lookup, rules: Rules) -> tuple[str, str]:
     """The cause, and the function at fault where that is another."""
-    if catalogue().is_narrow(entry):
-        return "legacy-missed", ""
     if entry.name not in rules.intercepted:
+        if catalogue().is_narrow(entry):
+            return "legacy-missed", ""
         if entry.capability == "resolve" and entry.library == "driver":
             return "resolver-unhooked", ""
         if entry.family not in rules.touched:

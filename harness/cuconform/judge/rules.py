@@ -48,6 +48,7 @@ class Rules:
     profile: Profile
     intercepted: dict[str, set[int]]
     hangs_in: frozenset[str] = field(default_factory=frozenset)
+    starts: bool = True  # whether a program gets as far as its first step
 
     @cached_property
     def touched(self) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cuconform.api.names import RESOLVERS, library_of
 from cuconform.judge import describe
@@ -106,6 +106,8 @@ def _broken(expected: str, actual: str) -> Judgement:
 def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -> Judged:
     """The checks of each step that the hooked process began."""
     judge, doubts, judged = CallJudge(hooked, rules), Doubts(), {}
+    if not rules.starts:  # every case fails in the same way, so none has anything of its own to blame
+        terms = replace(terms, blames=())
     for name, step in hooked.trace.steps.items():
         died = hooked.died and hooked.trace.last_step == name
         problem = control_problem(control, name, terms.expected.get(name, ()))

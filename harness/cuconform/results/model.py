@@ -30,7 +30,7 @@ UNDECIDED = frozenset({Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE, Verdict.BROKEN
 
 
 class Detail(NamedTuple):
-    """Why a check has its verdict. Checks with one `cause` and `severity` make one finding.
+    """Why a check has its verdict. Checks with one verdict and `cause` make one finding.
 
     A detail with no severity only explains, and makes none. `control` and `hooked` are the calls around
     the fault, a line each. `attempts` holds each try's verdict where they differed, and then it is flaky.
@@ -60,6 +60,13 @@ class Check(NamedTuple):
     def id(self) -> str:
         """Unique within a cell, and stable from run to run."""
         return " ".join(filter(None, (self.step, self.subject, self.route)))
+
+    @property
+    def finding(self) -> str:
+        """The id of the finding that this check belongs to, whatever else ran; empty if it makes none."""
+        if self.detail is None or not self.detail.severity:
+            return ""
+        return f"{self.verdict}.{self.detail.cause.removeprefix('step:')}"
 
 
 class Fact(NamedTuple):
@@ -160,6 +167,7 @@ class Results:
     cells: list[CellResult]
     findings: list[Finding]
     bench: list[Measure] = field(default_factory=list)
+    interrupted: bool = False  # read from a folder that has no `results.json`
 
     @property
     def verdicts(self) -> Counter[Verdict]:
@@ -179,6 +187,8 @@ class Results:
             return (
                 f"the run is unfinished: {len(self.missing)} of {len(self.run.planned)} cells have no result"
             )
+        if self.interrupted:
+            return "the run is unfinished: it was interrupted before it concluded"
         if counts[Verdict.BROKEN]:
             return f"{counts[Verdict.BROKEN]} checks are broken: their control run went wrong"
         if not any(count for verdict, count in counts.items() if verdict not in UNDECIDED):

@@ -97,6 +97,7 @@ def _check_findings(results: Results) -> None:
         except ValueError:
             raise unexpected("a command", finding.reproduce, "findings", index, "reproduce") from None
     reported = {(finding.kind, finding.severity) for finding in results.findings}
+    reported |= {(kind, "warning") for kind, _ in reported}  # an error takes in the warnings of its cause
     for cell in results.cells:
         for check in cell.checks:
             if (

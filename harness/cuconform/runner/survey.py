@@ -16,7 +16,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge.rules import Rules, intercepted_by
 from cuconform.scripts.sweep import Sweep, sweep_for
 from cuconform.trace.format import Lookup, Route, Side
-from cuconform.trace.steps import Outcome
+from cuconform.trace.steps import START, Outcome
 
 _LOADER_ERROR = re.compile(
     r".*(cannot be preloaded|error while loading shared|symbol lookup error|version `.*not found"
@@ -108,4 +108,4 @@ def survey(hook: Manifest, driver: Driver) -> Rules:
         *runtime_exports(hook),
     ):
         intercepted.setdefault(name, set()).add(Route.NOPLT)
-    return Rules(hook, driver.profile, intercepted, _hangs(hook, driver))
+    return Rules(hook, driver.profile, intercepted, _hangs(hook, driver), outcome.trace.last_step != START)

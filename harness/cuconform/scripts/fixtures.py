@@ -106,8 +106,8 @@ SMALL_PRESETS: dict[str, Preset] = {
 }
 
 # Structs that the presets above make valid. Any other is a guess, and a hook may refuse a guess.
-KNOWN_STRUCTS = r"""CUDA_(MEMCPY[23]D|ARRAY(3D)?_DESCRIPTOR|RESOURCE_DESC|KERNEL_NODE_PARAMS|MEM_ALLOC_NODE_PARAMS
-    |MEMSET_NODE_PARAMS|LAUNCH_PARAMS)(_v\d)?
+KNOWN_STRUCTS = r"""CUDA_(MEMCPY[23]D|ARRAY(3D)?_DESCRIPTOR|RESOURCE_DESC|KERNEL_NODE_PARAMS
+    |MEM_ALLOC_NODE_PARAMS|MEMSET_NODE_PARAMS|LAUNCH_PARAMS)(_v\d)?
     |CU(launchConfig|memAllocationProp|memPoolProps|memAccessDesc|memLocation)(_v\d)?"""
 
 # The kernel of every module: a pointer, a 32-bit number, and a struct passed by value.
