@@ -46,6 +46,10 @@ def sample_names(kind: Kind) -> list[str]:
     return list(_index(kind))
 
 
+def sample_suites(kind: Kind, name: str) -> list[str]:
+    return list(_index(kind)[name].suites)
+
+
 @cache
 def _base() -> Path:
     """A folder with the headers that any sample may need, and the generated hook's objects."""

@@ -77,7 +77,7 @@ def _reproduce(run: Run, failure: _Failure) -> str:
 def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]:
     """The title, why it matters, and the fix. The first failure is the example."""
     cell, _, detail = failures[0]
-    if cause.startswith("step:"):
+    if ":" in cause:  # it names a case
         title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
         why, fix = "The program behaves otherwise with the hook than without it.", _causes()["crash"]["fix"]
         return title, why, cell.fix or fix

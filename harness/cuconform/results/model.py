@@ -66,7 +66,7 @@ class Check(NamedTuple):
         """The id of the finding that this check belongs to, whatever else ran; empty if it makes none."""
         if self.detail is None or not self.detail.severity:
             return ""
-        return f"{self.verdict}.{self.detail.cause.removeprefix('step:')}"
+        return f"{self.verdict}.{self.detail.cause.rpartition(':')[2]}"
 
 
 class Fact(NamedTuple):
