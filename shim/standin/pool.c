@@ -129,6 +129,8 @@ MODEL(cuMemFreeAsync)(CUdeviceptr address, CUstream stream)
         return CUDA_SUCCESS;
     REQUIRE(memory && memory->memory.address == address, INVALID_VALUE);
     enum memory_kind kind = memory->memory.kind;
+    if (kind == MANAGED)
+        return UNMODELLED; /* no recording says what a device answers */
     REQUIRE(kind == POOLED || kind == OF_GRAPH || kind == DEVICE, NOT_SUPPORTED);
     TRY(submit(stream, CU_GRAPH_NODE_TYPE_MEM_FREE, memory, &captured));
     if (!captured)
