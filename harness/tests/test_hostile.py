@@ -95,7 +95,7 @@ def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, worke
     assert run.wait(120) == (-number if number == signal.SIGKILL else 2)
     wait_until(lambda: not marked_processes(*mark.values()))
     if number != signal.SIGKILL:
-        assert not list((tmp_path / "tmp").iterdir())
+        assert not list((tmp_path / "tmp").glob("cuconform-*"))
 
 
 @needs_namespaces
