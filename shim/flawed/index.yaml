@@ -60,7 +60,7 @@ already-started: {suites: [lifecycle]}
 export-missing:
   sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
   manifest: correct/replacement.yaml
-  suites: [sweep]
+  suites: [calls]
 
 # Quotas.
 virtual-uncounted: &quota

@@ -101,13 +101,9 @@ export-visible:
   why: A program that tests for a feature by name will call a wrapper with nothing behind it.
   fix: Have such wrappers return CUDA_ERROR_NOT_FOUND, and hide them in dlsym where you can.
 resolver-status:
-  title: The resolver's code or status differs from the driver's
-  why: The runtime and cuda-python decide by both whether a function can be used.
-  fix: Call the real resolver with the caller's own status pointer, and return its code.
-resolver-pointer:
-  title: After a failed lookup the pointer is not as the driver leaves it
-  why: The 4-argument resolver leaves it untouched, and the 5-argument one sets it to null.
-  fix: Let the real resolver write the caller's pointer, and change it only on success.
+  title: The resolver's code, status or pointer is not as the driver leaves it
+  why: The runtime and cuda-python decide by these whether a function can be used.
+  fix: Call the real resolver with the caller's own pointers, return its code, and change the function only if it found one.
 
 argument-changed:
   title: Arguments do not reach the driver as the program gave them

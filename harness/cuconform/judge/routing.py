@@ -27,14 +27,17 @@ def wrong_answer(lookup: Lookup, profile: Profile, replaces: bool = False) -> De
     found, exists = lookup.owner != Owner.NOBODY, lookup.name in profile.entry_points
     if found == exists or (not found and lookup.route in (Route.DEFAULT, Route.NEXT) and not replaces):
         return None  # whether a global lookup sees the driver depends on how it was opened
-    asked, names = describe.question(lookup), (lookup.name,)
     if exists:
-        cause = "export-missing" if replaces else "hides-present"
-        return Detail(cause, "error", f"{asked} finds it", "it finds nothing", names)
-    expected = f"{asked} finds nothing on this driver"
+        return not_found(lookup, replaces)
+    expected, names = f"{describe.question(lookup)} finds nothing on this driver", (lookup.name,)
     if lookup.route == Route.DLSYM and not replaces:
         return Detail("offers-absent", "error", expected, "it finds the hook's function", names)
     return Detail("export-visible", "warning", expected, "it finds the hook's export", names)
+
+
+def not_found(lookup: Lookup, replaces: bool) -> Detail:
+    cause = "export-missing" if replaces else "hides-present"
+    return Detail(cause, "error", f"{describe.question(lookup)} finds it", "it finds nothing", (lookup.name,))
 
 
 def _wrong_resolution(lookup: Lookup, via: Lookup, profile: Profile) -> Detail | None:
@@ -54,10 +57,9 @@ def _wrong_resolution(lookup: Lookup, via: Lookup, profile: Profile) -> Detail |
         cause = "out-of-range" if lookup.name in profile.names and lookup.name else "offers-absent"
     elif exists and not found:
         cause = "hides-present"
-    elif lookup.code != truth.code or not status_holds:
-        cause = "resolver-status"
     else:
-        cause, severity = "resolver-pointer", "warning"
+        cause = "resolver-status"
+        severity = "warning" if lookup.code == truth.code and status_holds else "error"
     got, with_status = (
         Answer(lookup.code, pointer, NO_STATUS if after == before else after),
         bool(lookup.status),

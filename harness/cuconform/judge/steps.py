@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from cuconform.api.names import RESOLVERS, library_of
 from cuconform.judge import describe
 from cuconform.judge.calls import RELATIVE, CallJudge, overrun
-from cuconform.judge.routing import PASSED, Judgement, judge_ownership, wrong_answer
+from cuconform.judge.routing import PASSED, Judgement, judge_ownership, not_found, wrong_answer
 from cuconform.judge.rules import Rules
 from cuconform.results.model import FAILURES, RANK, Check, Detail, Severity, Verdict
 from cuconform.trace.format import Call, Lookup, Mark, MarkKind, Owner
@@ -116,6 +116,7 @@ def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -
             continue
         twin = control.trace.steps[name]
         checks = _events(step, twin, judge, doubts)
+        checks += _missing_export(step, twin, rules) if died else []
         doubts.note_calls(step.below)
         outcome = _outcome(step, twin, hooked if died else None, checks, terms)
         explained = any(check.verdict in _FAULTS for check in checks)
@@ -167,6 +168,19 @@ def _events(step: Step, twin: Step, judge: CallJudge, doubts: Doubts) -> list[Ch
             check = check._replace(detail=with_calls(check.detail, twin, step, place))
         checks.append(check)
     return checks
+
+
+def _missing_export(step: Step, twin: Step, rules: Rules) -> list[Check]:
+    """A linked program dies between two calls if the next one is to a name that a replacement lacks."""
+    made = step.calls
+    due = (
+        twin.calls[len(made) : len(made) + 1] if rules.hook.replaces and all(c.returned for c in made) else []
+    )
+    return [
+        Check(step.name, call.entry, call.lookup.route_name, Verdict.DIVERGED, not_found(call.lookup, True))
+        for call in due
+        if call.lookup and call.entry in rules.profile.entry_points and not rules.exports(call.entry)
+    ]
 
 
 def _lookup_fault(lookup: Lookup, twin: Step, judge: CallJudge) -> Judgement | None:

@@ -1,0 +1,151 @@
+"""Each flawed hook gets the finding for its fault, and no other."""
+
+import shlex
+
+import pytest
+
+from cuconform.api.names import family_of
+from cuconform.build.samples import gpu_samples, sample_hook, sample_names, sample_suites
+
+ARGUMENT, CRASH, WRONG_VERSION = "diverged.argument-changed", "crashed.crash", "wrong-entry.wrong-version"
+
+# The finding's id, and its entries. With ... it has more than these.
+EXPECTED = {
+    "resolver-v2-unhooked": ("bypassed.resolver-unhooked", "cuGetProcAddress_v2", "cuMemAlloc_v2", ...),
+    "resolver-self": ("bypassed.resolver-self", "cuGetProcAddress", "cuGetProcAddress_v2", ...),
+    "resolver-missed": ("bypassed.resolver-missed", "cuMemAlloc", "cuMemAlloc_v2"),
+    "dlsym-missed": ("bypassed.dlsym-missed", "cuMemAllocPitch_v2", "dlsym"),
+    "not-exported": ("bypassed.not-exported", "cuMemFree_v2"),
+    "per-thread-missed": ("bypassed.per-thread-missed", "cuLaunchKernel_ptsz", "cuMemcpyHtoD_v2_ptds"),
+    "launch-paths-missed": ("bypassed.claim-untouched", "cuGraphLaunch", "cuLaunchKernelEx", ...),
+    "nothing": ("bypassed.nothing",),
+    "legacy-form": (WRONG_VERSION, "cuMemAllocPitch_v2"),
+    "highest-suffix": (WRONG_VERSION, "cuMemAlloc"),
+    "version-ignored": (WRONG_VERSION, "cuCtxGetDevice_v2"),
+    "resolvers-mixed-up": (WRONG_VERSION, "cuGetProcAddress_v2"),
+    "flag-ignored": ("wrong-entry.flag-ignored", "cuLaunchKernel_ptsz"),
+    "stream-lost": ("wrong-entry.stream-lost", "cuLaunchKernel_ptsz"),
+    "failure-status": ("diverged.resolver-status", "cuGetProcAddress_v2", "cuMemAlloc", "cuMemAlloc_v2"),
+    "offers-absent": ("diverged.offers-absent", "cuGetProcAddress_v2"),
+    "size-truncated": (ARGUMENT, "cuMemAlloc_v2"),
+    "argument-dropped": (ARGUMENT, "cuLaunchKernel"),
+    "registers-swapped": (ARGUMENT, "cuLaunchCooperativeKernel"),
+    "stack-swapped": (ARGUMENT, "cuLaunchKernel"),
+    "by-value-cut": (ARGUMENT, "cuIpcOpenMemHandle_v2"),
+    "field-swapped": (ARGUMENT, "cuLaunchKernelEx"),
+    "parameter-bytes": (ARGUMENT, "cuLaunchKernel"),
+    "runtime-truncated": (ARGUMENT, "cudaMalloc"),
+    "output-changed": ("diverged.output-changed", "cuMemAllocPitch_v2"),
+    "overrun": ("diverged.overrun", "cuMemAllocPitch"),
+    "error-hidden": ("diverged.error-hidden", "cuMemcpyHtoD_v2"),
+    "repeated": ("diverged.repeated", "cuLaunchKernel"),
+    "swallowed": ("diverged.swallowed", "cuLaunchKernelEx"),
+    "setting-swallowed": ("diverged.swallowed", "cuCtxSetLimit"),
+    "no-context-crash": (CRASH, "cuMemAlloc_v2"),
+    "host-location-crash": (CRASH, "cuMemCreate"),
+    "null-output": (CRASH, "cuMemGetInfo_v2"),
+    "untracked-free": ("diverged.free-refused", "cuMemFree_v2"),
+    "synchronises": ("diverged.capture-spoilt", "cuLaunchKernel"),
+    "crash": (CRASH, "cuMemAllocPitch_v2"),
+    "hang": ("timed-out.hang", "cuMemcpyHtoD_v2"),
+    "flaky": ("diverged.result-changed", "cuMemAllocPitch_v2"),
+    "next-only-once": ("diverged.loader.next-twice", "dlsym"),
+    "hook-is-caller": ("diverged.loader.caller", "dlsym"),
+    "cu-names-global": ("diverged.loader.handle", "dlsym"),
+    "hangs-when-stacked": ("timed-out.hang", "dlsym"),
+    "private-import": ("crashed.private-import", "__libc_dlsym", "dlsym"),
+    "dies-at-start": (CRASH,),
+    "needs-driver": ("crashed.loader.no-driver", "dlopen"),
+    "child-closes-session": ("diverged.refused", "cuLaunchKernel"),
+    "already-started": ("diverged.refused", "cuMemAlloc_v2"),
+    "export-missing": ("diverged.export-missing", "cuCtxSynchronize"),
+    "virtual-uncounted": ("bypassed.quota-escape", "cuMemCreate"),
+    "nvml-whole-card": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
+    "refusal-code": ("diverged.refusal-code", "cuMemAllocAsync"),
+    "async-leak": ("diverged.out-of-memory", ...),
+    "usage-wraps": ("diverged.quota.churn", "cuMemAllocAsync", "cuMemFreeAsync", "cuMemGetInfo_v2"),
+}
+
+# The warnings of the correct hooks that some are built on. The generated hook has none.
+INHERITED = {
+    **dict.fromkeys(
+        ("virtual-uncounted", "nvml-whole-card", "refusal-code", "async-leak", "usage-wraps"),
+        frozenset({"bypassed.legacy-missed", "bypassed.rtld-next"}),
+    ),
+    "export-missing": {"diverged.export-visible"},
+    "runtime-truncated": {"bypassed.static-runtime", "unclaimed.sibling"},
+}
+SWEPT = ["cuGetProcAddress", "cuLaunchKernel", "cuMemAlloc", "cuMemcpyHtoD"]
+
+
+def test_every_flawed_hook_has_an_expectation():
+    assert sorted(EXPECTED) == sorted(sample_names("flawed"))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOOK_ONCE", str(tmp_path / "failed"))
+    wanted, *entries = EXPECTED[name]
+    named = {entry for entry in entries if entry is not ...}
+    hook, drivers = sample_hook("flawed", name), ["470" if name == "offers-absent" else "580"]
+    suites = sorted({"calls", *sample_suites("flawed", name)} - {"sweep"})
+    swept = [*SWEPT, *(family_of(entry) for entry in named if entry.startswith("cu"))]
+
+    findings = [
+        *run_hook(hook, drivers, suites=suites, toolkits=["13.0"], keyword="not static").findings,
+        *run_hook(hook, drivers, entries=swept).findings,
+    ]
+
+    own = [finding for finding in findings if finding.id == wanted]
+    others = {(f.id, f.severity) for f in findings if f.id != wanted}
+    assert {(f.kind, f.severity) for f in own} == {(wanted.partition(".")[0], "error")}
+    assert others <= {(warning, "warning") for warning in INHERITED.get(name, ())}
+    found = {entry for finding in own for entry in finding.entries}
+    assert found > named if ... in entries else found == named
+    assert any(finding.flaky for finding in own) == (name == "flaky")
+
+
+def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):
+    results = run_hook(
+        sample_hook("flawed", "dlsym-missed"), toolkits=["10.0", "12.9"], keyword="memory.pitch["
+    )
+    (finding,) = results.findings
+    assert (finding.kind, finding.toolkits, finding.routes) == ("bypassed", ["10.0"], ["dlsym"])
+    assert "dlsym gives the driver's own address" in finding.summary
+    assert "cuMemAllocPitch_v2" in finding.summary
+    assert "Interpose dlsym" in finding.fix
+
+
+def test_a_findings_command_reproduces_it(run_hook, cli):
+    (finding,) = run_hook(sample_hook("flawed", "size-truncated"), entries=SWEPT).findings
+    again = cli(*shlex.split(finding.reproduce)[1:])
+    assert again.returncode == 1
+    assert finding.summary in again.stdout
+
+
+def test_a_fault_that_one_case_shows_gets_that_cases_fix(run_hook):
+    (finding,) = run_hook(sample_hook("flawed", "already-started"), suites=["lifecycle", "calls"]).findings
+    assert "pthread_atfork" in finding.fix
+
+
+@pytest.mark.parametrize(("name", "finding"), [("stack-swapped", ARGUMENT), ("dies-at-start", CRASH)])
+def test_a_general_fault_is_not_blamed_on_the_loaders_cases(name, finding, run_hook):
+    results = run_hook(sample_hook("flawed", name), suites=["loader"])
+    assert [found.id for found in results.findings] == [finding]
+
+
+def test_the_manifest_line_of_a_finding_allows_that_change(run_hook, tmp_path):
+    library, selection = sample_hook("flawed", "output-changed"), {"entries": ["cuMemAllocPitch"]}
+    (finding,) = run_hook(library, **selection).findings
+    manifest = tmp_path / "hook.yaml"
+    manifest.write_text(f"library: {library}\n{finding.fix.partition('add to the manifest: ')[2]}\n")
+    assert run_hook(manifest, **selection).status == 0
+
+
+def test_no_hook_that_hangs_goes_to_a_gpu():
+    safe = {name: suites for name, _, suites in gpu_samples()}
+    assert safe["flawed/dlsym-missed"] == ["memory"]
+    assert not any(
+        EXPECTED[name[7:]][0].startswith("timed-out") for name in safe if name.startswith("flawed/")
+    )
+    assert not any("sweep" in suites for suites in safe.values())
