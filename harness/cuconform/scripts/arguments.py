@@ -17,6 +17,7 @@ from cuconform.scripts.fixtures import (
     RECIPES,
     SMALL_PRESETS,
     WIDE,
+    WIDE_PRESETS,
     Fixture,
     Preset,
 )
@@ -32,7 +33,7 @@ _IMAGE = empty_ptx({"kernel": KERNEL_LAYOUT}, {"variable": 256}, {"texture": "te
 
 @cache
 def _preset(path: str, wide: bool) -> Preset | None:
-    presets = PRESETS if wide else SMALL_PRESETS | PRESETS
+    presets = (WIDE_PRESETS if wide else SMALL_PRESETS) | PRESETS
     return next((value for pattern, value in presets.items() if re.fullmatch(pattern, path)), None)
 
 

@@ -64,7 +64,7 @@ DISRUPTIVE = (
 )
 
 # Patterns match "family.parameter" and the path of a field below it. The first match counts.
-# Those under "small" hold for the ordinary call alone, so that the wide call still has its own values.
+# The small and the wide call each have presets of their own too, which come first.
 PRESETS: dict[str, Preset] = {
     r"cuMemFree\.dptr": Fixture(DEVICE),
     r"cuMemFreeAsync\.dptr": Fixture(POOLED),
@@ -94,6 +94,13 @@ PRESETS: dict[str, Preset] = {
     r"cuDeviceGetAttribute\.attrib": 16,
     r"cuPointerGetAttribute\.attribute": 2,
     r"cuCtx(Get|Set)Limit\.limit": 2,
+}
+# Second values for arguments that would otherwise always be the same, so that dropping one shows.
+WIDE_PRESETS: dict[str, Preset] = {
+    r"\w+\.(ordinal|dev|device|dstDevice|peerDev|level|paramIndex)": 1,
+    r"\w+\.srcContext": Fixture("another context"),
+    r"cuMemMap\.offset": 2 * MIB,
+    r"cuMemAllocPitch\.ElementSizeBytes": 8,
 }
 SMALL_PRESETS: dict[str, Preset] = {
     r"cuMem(Create|Map|Unmap|SetAccess|Address\w+)\.size": 2 * MIB,
