@@ -44,8 +44,9 @@ def nvml_beside(library: Path) -> Path | None:
 def capture_profile(library: Path, nvml: Path | None = None) -> Profile:
     symbols = read_library(library)
     library = library.resolve()
-    if "cuInit" not in symbols.functions:
-        raise CannotJudge(f"{library}: not a CUDA driver: it does not export cuInit")
+    for name in ("cuInit", "cuDevicePrimaryCtxRetain", "cuCtxSetCurrent"):
+        if name not in symbols.functions:
+            raise CannotJudge(f"{library}: not a CUDA driver: it does not export {name}")
     nvml = nvml or nvml_beside(library)
     with library.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         sha256 = hashlib.sha256(content).hexdigest()

@@ -51,7 +51,7 @@ def build_probe(program: Path, libraries: tuple[Path, ...], driver_folder: Path)
             compile_c(
                 folder / f"lib/lib{source.stem}.so", "-shared", *shim().includes, source, *options, "-ldl"
             )
-        nvml = (
+        nvml: list[str | Path] = (
             ["-Wl,--as-needed", driver_folder / "libnvidia-ml.so.1"]
             if b"nvml" in program.read_bytes()
             else []

@@ -1,5 +1,6 @@
 """The `cuconform` command."""
 
+import io
 import signal
 import sys
 from typing import Annotated
@@ -57,6 +58,8 @@ def _options(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a hook's name need not fit the locale
     arguments = sys.argv[1:]
     if arguments[:1] == ["report"]:
         arguments[1:] = report.normalise(arguments[1:])

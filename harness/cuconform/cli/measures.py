@@ -12,6 +12,7 @@ from cuconform.render.text import printable
 
 def bench(
     hook: Hook = None,
+    claims: Annotated[str, typer.Option(help="With --into: the claims that the run was given.")] = "",
     driver: OneDriver = "",
     rounds: Annotated[int, typer.Option(min=3, max=1000, help="Pairs of control and hooked processes.")] = 16,
     into: Annotated[
@@ -29,7 +30,7 @@ def bench(
     from cuconform.runner.survey import check_loads
     from cuconform.workloads.bench import bench as measure
 
-    manifest = chosen_hook(absolute(hook), "")
+    manifest = chosen_hook(absolute(hook), claims)
     column, results = one_driver(driver, manifest), store.load_results(into) if into else None
     if results and results.run.hook_id != describe_run(Selection(absolute(hook)), manifest, []).hook_id:
         raise CannotJudge(f"{into}: that run is of another hook, {results.run.hook}")

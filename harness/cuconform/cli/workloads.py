@@ -21,7 +21,7 @@ Command = Annotated[
     list[str], typer.Argument(help="The program and its arguments, after --.", metavar="COMMAND")
 ]
 OptionalHook = Annotated[
-    Path | None, typer.Option(help="The hook's library, or its manifest.", metavar="HOOK")
+    Path | None, typer.Option(help="The hook's library, or its manifest.", metavar="LIB.so|MANIFEST.yaml")
 ]
 _TRACE_LIMIT = 31 << 30  # a reference to a record has 32 bits, in words
 
@@ -176,7 +176,7 @@ def tables(command: Command) -> None:
     column = one_driver(GPU, None)
     with witnessed(_job(command, column, Option.TABLES)) as finished:
         found = observe_tables(read_records(finished.trace, column.names))
-    asked = sorted(found.askers.items())
+    asked = sorted((dict.fromkeys(found.sizes, {"(a library of the driver's)"}) | found.askers).items())
     print_rows(
         ["table", "bytes", "asked for by"],
         [(i, found.sizes.get(i) or "not stated", ", ".join(sorted(by))) for i, by in asked],

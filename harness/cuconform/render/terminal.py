@@ -9,6 +9,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from cuconform.render.command import finding_command
+from cuconform.render.subject import cells_that_ran
 from cuconform.render.text import printable
 from cuconform.results.model import RANK, Finding, Results
 
@@ -46,7 +48,7 @@ def _print_finding(console: Console, finding: Finding, results: Results) -> None
         wrapped = textwrap.fill(printable(line), console.width, initial_indent="  ", subsequent_indent="    ")
         console.print(Text(wrapped), soft_wrap=True)
     if is_error:
-        console.print(_plain(f"  {finding.reproduce}", "cyan"), soft_wrap=True)
+        console.print(_plain(f"  {finding_command(finding)}", "cyan"), soft_wrap=True)
     console.print()
 
 
@@ -69,13 +71,13 @@ def print_summary(results: Results, folder: Path) -> None:
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
     console.print(_plain(f"{counts.total():,} checks: {verdicts}"))
-    evidence = Counter(cell.evidence for cell in results.cells)
+    evidence: Counter[str] = Counter(cell.evidence for cell in cells_that_ran(results))
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     console.print(
-        _plain(f"{len(results.cells)} cells: {cells}{'' if evidence['gpu'] else '; no GPU was used'}")
+        _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{'' if evidence['gpu'] else '; no GPU was used'}")
     )
     severities = Counter(finding.severity for finding in results.findings)
-    tally = ", ".join(f"{severities[s]} {s}{'' if severities[s] == 1 else 's'}" for s in ("error", "warning"))  # type: ignore[index]
+    tally = ", ".join(f"{severities[s]} {s}{'' if severities[s] == 1 else 's'}" for s in ("error", "warning"))
     verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
     console.print(
         _plain(f"{results.run.hook} {verdict} ({tally})", "bold red" if results.status else "bold green")

@@ -50,7 +50,7 @@ def compare_resolvers(profile: Profile, library: Path, random_count: int) -> tup
     """How many queries were put to both, and those that they answered differently."""
     if not profile.resolvers:
         raise CannotJudge(f"{library}: this driver has no resolver to compare")
-    families = (families_of(profile) | {ODD_NAMES: []}).items()
+    families = [*families_of(profile).items(), (ODD_NAMES, [])]
     swept = [query for family, members in families for query in queries_for(profile, family, members)]
     queries = [(r, query) for r in profile.resolvers for query in swept] + list(
         _random_queries(profile, random_count)

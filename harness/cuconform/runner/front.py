@@ -21,6 +21,9 @@ from cuconform.runner.survey import check_loads, libraries_of
 
 _CELLS_FOR_A_WORKER = 12  # fewer would not pay for starting it
 _MOST_WORKERS = 8  # more contexts at once are no faster
+# No file is collected, and no argument is a path, which a remote worker would not have.
+_ISOLATED = """--config-file=/dev/null --rootdir=/ --ignore-glob=* --noconftest --assert=plain -q
+    --disable-plugin-autoload -p xdist.plugin -p cuconform.plugin -p no:cacheprovider -p no:python --dist=load --maxschedchunk=2"""
 
 Progress = Callable[[str, int], contextlib.AbstractContextManager[Callable[[], object]]]
 
@@ -101,37 +104,11 @@ def _under_pytest(
     left = {cell.id for cell in cells}
     selection = replace(session.selection, skip=[cell.id for cell in session.cells if cell.id not in left])
     collector, printed = Collector(folder, advance), io.StringIO()
-    # The user's own pytest settings and plugins have no say in a run.
-    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
-    saved = dict(os.environ)
+    arguments = [*_ISOLATED.split(), *spread, f"--cuconform-selection={selection.dump()}"]
     with tempfile.TemporaryDirectory(prefix="cuconform-") as empty, contextlib.redirect_stdout(printed):
-        arguments = [
-            "-c",
-            os.devnull,
-            "--rootdir",
-            empty,
-            "--noconftest",
-            "--assert=plain",
-            "-q",
-            "--basetemp",
-            f"{empty}/tmp",
-        ]
-        arguments += [
-            "-p",
-            "xdist.plugin",
-            "-p",
-            "cuconform.plugin",
-            "-p",
-            "no:cacheprovider",
-            "-p",
-            "no:python",
-        ]
-        arguments += [
-            *spread,
-            "--dist=load",
-            "--maxschedchunk=2",
-            f"--cuconform-selection={selection.dump()}",
-        ]
+        # The user's own pytest settings have no say in a run.
+        settings = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DEBUG_TEMPROOT": empty}
+        saved = dict(os.environ)
         os.environ.update(settings)
         try:
             status = pytest.main(arguments, plugins=[collector])

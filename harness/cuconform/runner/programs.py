@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
@@ -97,17 +98,12 @@ def _unfaithful(replay: Replay, control: Outcome) -> list[Check]:
     """With no hook, the stand-in must answer each call as the GPU did."""
     for name, recorded in replay.results.items():
         step = control.trace.steps.get(name)
-        played = [[call.entry, call.result] for call in step.calls] if step else []
-        if played != recorded:
-            pairs = zip(recorded, [*played, ["nothing", 0]], strict=False)
-            old, new = next(
-                ((a, b) for a, b in pairs if list(a) != b),
-                (recorded[-1], played[-1] if played else ["nothing", 0]),
-            )
-            detail = Detail(
-                "broken", "warning", f"{old[0]} gives {old[1]}, as recorded", f"{new[0]} gives {new[1]}"
-            )
-            return [Check(name, "", "", Verdict.BROKEN, detail)]
+        played = [(call.entry, call.result) for call in step.calls] if step else []
+        for old, new in zip_longest(recorded, played, fillvalue=("nothing", 0)):
+            if tuple(old) != new:
+                expected = f"{old[0]} gives {old[1]}, as recorded"
+                detail = Detail("broken", "warning", expected, f"{new[0]} gives {new[1]}")
+                return [Check(name, "", "", Verdict.BROKEN, detail)]
     return []
 
 

@@ -51,7 +51,7 @@ class Addresses:
         size, variable = self.ranges[start := self.starts[index]]
         return Ref(variable, value - start) if value - start <= size else None
 
-    def within(self, data: bytes, handles: bool = False) -> Iterator[tuple[int, Ref]]:
+    def within(self, data: bytes | bytearray, handles: bool = False) -> Iterator[tuple[int, Ref]]:
         """The aligned words of untyped bytes that are known addresses, or handles, with their offsets."""
         lowest = 1 << 16 if handles else LOWEST_ADDRESS
         if not self.starts and not handles:

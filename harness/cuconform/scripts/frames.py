@@ -1,10 +1,12 @@
 """Turning one recorded call into a frame for the player, with its handles and addresses mapped."""
 
+import os
 import re
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import Argument, layout_of, leaves_of
 from cuconform.api.names import family_of
+from cuconform.build.cache import cached, digest
 from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.modules import output_of
 from cuconform.scripts.script import CALLBACK, ZEROES, Frame, Ref, Script, Value
@@ -98,7 +100,7 @@ class RecordedCall:
             self.unmapped.append(name)
         elif not name.endswith("userData") and not (name.endswith(".attrs") and not self._attribute_count()):
             self.lost.append(f"the memory behind {name}")
-        return ZEROES
+        return self._pointers([ZEROES] * 64) if type_name == "void **" else ZEROES
 
     def _attribute_count(self) -> int:
         config = self.inputs.get((0, POINTEE))
@@ -116,6 +118,10 @@ class RecordedCall:
         blob = self.inputs.get(key) or self.outputs.get(key)
         if param.role == "image" and self.image is not None:
             return self.frame.add(self.image)
+        if param.role == "text" and self.image is not None:  # the recorded file is on another machine
+            image = self.image
+            folder = cached("module", digest(image), lambda made: (made / "module.ptx").write_bytes(image))
+            return self.frame.add(os.fsencode(folder / "module.ptx") + b"\0")
         if blob is None and param.role == "out":  # the call failed, so nothing was kept
             return ZEROES
         if blob is None or blob.state != BlobState.BYTES:

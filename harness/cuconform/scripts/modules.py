@@ -36,7 +36,7 @@ def empty_images(events: Iterable[Event]) -> dict[int, bytes]:
         if not isinstance(call, Called):
             continue
         family, arguments = family_of(call.entry), layout_of(call.entry).arguments
-        if any(argument.param.role == "image" for argument in arguments):
+        if family == "cuModuleLoad" or any(argument.param.role == "image" for argument in arguments):
             loaded[number] = modules[output_of(call, 0)] = _Module()
         elif call.result or len(call.words) < 2:
             continue

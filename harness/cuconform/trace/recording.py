@@ -107,6 +107,8 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
             inside = outer.entry if outer and outer.at < record.at < outer.end else ""
             if library_of(record.entry) == "runtime" and not inside:
                 runtime_calls[record.tid] = record
+            if record.entry.startswith("__cuda") and not whole:
+                continue  # a library registers its kernels by the ten thousand, and no driver call comes of it
             images = {
                 a.word for a in layout_of(record.entry).arguments if a.param.role == "image" and not whole
             }
