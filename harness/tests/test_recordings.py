@@ -1,0 +1,98 @@
+"""The shipped recordings are current, and a damaged one is refused."""
+
+import gzip
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from user_programs import standin
+
+from cuconform.api.layout import layout_of
+from cuconform.errors import CannotJudge
+from cuconform.files import SUITES
+from cuconform.runner.recordings import is_stale
+from cuconform.runner.selection import Selection
+from cuconform.runner.session import Session
+from cuconform.scripts.addresses import Addresses
+from cuconform.scripts.replay import write_replay
+from cuconform.scripts.script import Ref
+from cuconform.trace.recording import Called, read_events, read_origin, write_recording
+
+SAMPLE = SUITES / "recordings/launch.runtime/12.9-static-legacy.cucorec"
+
+
+@pytest.fixture(scope="module")
+def replayed():
+    return [cell for cell in Session(Selection(drivers=["580"])).cells if cell.evidence == "replay"]
+
+
+def test_every_cell_has_a_recording_of_its_program_as_it_is_now(replayed):
+    assert {cell.recording for cell in replayed} == set(SUITES.glob("recordings/*/*"))
+    assert [cell.id for cell in replayed if is_stale(cell)] == []
+
+
+def test_a_changed_program_makes_its_recording_stale(replayed, tmp_path):
+    cell = replayed[0]
+    changed = tmp_path / cell.case.program.name
+    changed.write_text(cell.case.program.read_text() + "\n")
+    assert is_stale(replace(cell, case=replace(cell.case, program=changed)))
+
+
+def test_shipped_recordings_came_from_a_gpu_and_hold_no_device_code(replayed):
+    for cell in replayed:
+        origin = read_origin(cell.recording)
+        assert origin.device.startswith("NVIDIA") and origin.driver and origin.toolkit and not origin.whole
+        for call in (e for e in read_events(cell.recording) if isinstance(e, Called) and "Load" in e.entry):
+            images = [a.word for a in layout_of(call.entry).arguments if a.param.role == "image"]
+            assert not [blob for blob in call.inputs if blob.word in images]
+
+
+def test_a_recording_is_written_back_byte_for_byte(tmp_path):
+    write_recording(tmp_path / "copy", read_origin(SAMPLE), read_events(SAMPLE))
+    assert gzip.decompress((tmp_path / "copy").read_bytes()) == gzip.decompress(SAMPLE.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (lambda good: good[: len(good) // 2], "truncated or corrupt"),
+        (lambda _: b"\x7fELF and so on", "line 1: not a recording"),
+        (lambda _: b"", "line 1: not a recording"),
+        (lambda good: gzip.compress(gzip.decompress(good)[:-8]), "before its end mark"),
+        (lambda _: gzip.compress(b'{"recording": 2}\n'), "recording format 2"),
+        (lambda _: gzip.compress(b" " * (120 << 20), 6), "expands past the limit"),
+    ],
+)
+def test_a_bad_file_gets_exit_2_and_the_place(tmp_path, cli, content, complaint):
+    (tmp_path / "bad").write_bytes(content(SAMPLE.read_bytes()))
+    done = cli("replay", "bad", "--driver", "580")
+    assert (done.returncode, complaint in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+
+
+ROWS = [json.loads(line) for line in gzip.decompress(SAMPLE.read_bytes()).splitlines()]
+ANYTHING = st.recursive(st.none() | st.integers() | st.text(max_size=8), lambda inner: st.lists(inner, max_size=4), max_leaves=6)
+BLOBS = st.lists(st.tuples(st.integers(0, 15), st.integers(0, 1), st.integers(0, 2), st.sampled_from(["", "AA==", "////////"])), max_size=2)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.integers(1, 90), st.integers(0, 8), ANYTHING | BLOBS)
+def test_no_change_to_a_line_gives_anything_but_a_script_or_a_message(tmp_path_factory, back, column, value):
+    rows, folder = json.loads(json.dumps(ROWS)), tmp_path_factory.mktemp("changed")
+    rows[-back][column % len(rows[-back])] = value
+    (folder / "file").write_bytes(gzip.compress("".join(json.dumps(row) + "\n" for row in rows).encode(), 1))
+    with suppress(CannotJudge):
+        assert write_replay(folder, folder / "file", standin()).script.stat().st_size > 0
+
+
+def test_addresses_map_by_interval_and_handles_by_type():
+    known, base = Addresses(), 0x7F00_0000_0000
+    known.add_range(base + 512, 100, variable=7)
+    known.add_handle("CUkernel", 0x5555_0000, variable=8)
+    assert [known.address(base + n) for n in (511, 512, 612, 613)] == [None, Ref(7), Ref(7, 100), None]
+    assert list(known.within(bytes(8) + (base + 520).to_bytes(8, "little"))) == [(8, Ref(7, 8))]
+    assert [known.handle(kind, 0x5555_0000) for kind in ("CUfunction", "CUevent")] == [Ref(8), None]
+    known.add_range(base, 4096, variable=9)  # the old one was freed, and its place is used again
+    assert known.address(base + 520) == Ref(9, 520)

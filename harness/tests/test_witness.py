@@ -1,0 +1,73 @@
+"""The witness sees each route, and the hook cannot tell it from the driver."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+from user_programs import PROGRAMS, build, linked_program, standin
+
+from cuconform.api.profile import shipped_names
+from cuconform.build.compiler import compile_c
+from cuconform.build.elf import read_library
+from cuconform.build.shim import shim
+from cuconform.errors import CannotJudge
+from cuconform.execute.process import Job, execute
+from cuconform.files import SHIM
+from cuconform.inputs.manifest import load_manifest
+from cuconform.judge.arguments import field
+from cuconform.runner.selection import one_driver
+from cuconform.trace.file import create_trace, read_records
+from cuconform.trace.format import Call, Option
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_the_lower_witness_has_exactly_the_drivers_exports(name):
+    driver = one_driver(name, None)
+    twin = read_library(driver.folder / "libcuda.so.1")
+    assert (twin.functions, twin.data) == (driver.profile.functions, driver.profile.data)
+
+
+def test_a_hook_finds_one_address_with_its_true_name_under_every_spelling(tmp_path):
+    hook = load_manifest(build(tmp_path, "view", "-shared"))
+    assert execute(Job(["true"], standin(), hook)).output == "cuMemAlloc_v2 1 1 1 1\n"
+
+
+@pytest.mark.parametrize(("option", "route"), [("-Wl,-z,lazy", "lazy"), ("-Wl,-z,now", "now"), ("-fno-plt", "noplt")])
+def test_both_sides_see_a_call_by_each_kind_of_binding(tmp_path, option, route):
+    calls = execute(Job([linked_program(tmp_path, option)], standin())).trace.steps["start"].calls
+    above = next(call for call in calls if call.entry == "cuMemAlloc_v2")
+    [below] = above.children
+    assert (above.lookup.route_name, below.entry, field(below, "bytesize")) == (route, "cuMemAlloc_v2", 4096)
+    assert field(above, "dptr") == field(below, "dptr") > 1 << 32
+
+
+def test_the_trace_survives_a_crash(tmp_path):
+    outcome = execute(Job([linked_program(tmp_path), "abort"], standin()))
+    assert outcome.ending == ("signal", signal.SIGABRT)
+    assert [call.entry for call in outcome.trace.steps["start"].calls].count("cuMemFree_v2") == 3
+
+
+def test_a_trace_past_its_limit_is_refused_not_judged(tmp_path):
+    with pytest.raises(CannotJudge, match="grew past its limit"):
+        execute(Job([linked_program(tmp_path)], standin(), trace_limit=6000))
+
+
+@pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
+def test_the_shim_is_clean_under_a_sanitizer(tmp_path, sanitizer):
+    options = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-O1"]
+    (tmp_path / "empty.c").write_text("int main(void) { return 0; }")
+    try:
+        compile_c(tmp_path / "empty", *options, tmp_path / "empty.c")
+        subprocess.run([tmp_path / "empty"], check=True, capture_output=True)
+    except (CannotJudge, subprocess.CalledProcessError):
+        pytest.skip(f"-fsanitize={sanitizer} does not work on this machine")
+    sources = [p for p in (SHIM / "witness").rglob("*.[cS]") if p.name not in ("audit.c", "exports.c")]
+    compile_c(tmp_path / "shim", *options, *shim().includes, PROGRAMS / "sanitized.c", *sources, *SHIM.glob("standin/*.c"))
+    create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
+    settings = {"CUCONFORM_TRACE": str(tmp_path / "trace"), "ASAN_OPTIONS": "detect_leaks=0"}
+    done = subprocess.run([tmp_path / "shim"], env=os.environ | settings, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    launches = [r for r in read_records(tmp_path / "trace", standin().names) if isinstance(r, Call) and "Launch" in r.entry]
+    assert len(launches) == 2 * 4 * 20
+    assert all(b"\1\0\0\0\2\0\0\0\3\0\0\0" in launch.inputs for launch in launches)
