@@ -1,0 +1,107 @@
+"""cuconform's own speed with no GPU. Run it on a quiet machine.
+
+python scripts/speed.py [stream] [run] [cold] [reproduce] [scale] [planted] [repeat]
+"""
+
+import json
+import os
+import resource
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from cuconform.api.profile import PROFILES, shipped_names
+from cuconform.build.compiler import compile_c
+from cuconform.build.hooks import HOOK_FLAGS, write_hook
+from cuconform.build.samples import sample_hook
+from cuconform.build.shim import shim
+from cuconform.results.store import load_results
+from cuconform.runner.selection import chosen_hook, one_driver
+from cuconform.workloads.bench import bench
+
+HERE = Path(__file__).parent
+EVERY_PROFILE = [f"--driver={name}" for name in shipped_names()]
+
+
+def timed(*arguments: str, **settings: str) -> float:
+    begun = time.perf_counter()
+    command = [sys.executable, "-m", "cuconform", *arguments]
+    if subprocess.run(command, env=os.environ | settings, stdout=subprocess.DEVNULL).returncode > 1:
+        sys.exit(f"{shlex.join(arguments)} could not be judged")
+    return time.perf_counter() - begun
+
+
+def peak() -> str:
+    return f"largest process so far {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
+
+
+def run(folder: Path) -> str:
+    return f"{timed('run', *EVERY_PROFILE, f'--out={folder}/run'):.1f} s; {peak()}"
+
+
+def cold(folder: Path) -> str:
+    return f"{timed('run', *EVERY_PROFILE, f'--out={folder}/run', CUCONFORM_CACHE=f'{folder}/cache'):.1f} s"
+
+
+def reproduce(folder: Path) -> str:
+    timed("run", f"--hook={sample_hook('flawed', 'flag-ignored')}", "--driver=580", f"--out={folder}/run")
+    command = shlex.split(load_results(folder / "run").findings[0].reproduce)[1:]
+    return f"{min(timed(*command, f'--out={folder}/again') for _ in range(3)):.2f} s"
+
+
+def scale(folder: Path) -> str:
+    """Ten profiles against one, and so ten times the cells, in one process with a warm cache."""
+    profile = json.loads((PROFILES / "580.json").read_text())
+    for number in range(10):
+        (folder / f"{number}.json").write_text(json.dumps(profile | {"version": f"580.{number}"}))
+    common, drivers = ["run", "-n0", f"--out={folder}/run"], [f"--driver={folder}/{n}.json" for n in range(10)]
+    timed(*common, *drivers, "-k", "sweep.calls", "--entry=cuInit")
+    return f"{timed(*common, *drivers) / timed(*common, drivers[0]):.1f} times"
+
+
+def stream(folder: Path) -> str:
+    """On the stand-in an audit writes a record of each call that reaches the driver, and reads them all."""
+    driver = one_driver("580", None).folder
+    links = ("-Wl,--allow-shlib-undefined", f"-L{driver}", "-l:libcuda.so.1")
+    compile_c(folder / "calls", *shim().includes, HERE / "many_calls.c", *links)
+    small, large = (timed("audit", "--driver=580", "--", f"{folder}/calls", str(10**n)) for n in (6, 7))
+    return f"a million calls {small:.1f} s, ten million {large:.1f} s; {peak()}"
+
+
+def planted(folder: Path) -> str:
+    write_hook(folder, ["cuCtxGetDevice"])
+    sources = (*folder.glob("*.c"), HERE / "planted_delay.c")
+    compile_c(folder / "libdelay.so", *HOOK_FLAGS, f"-I{folder}", *sources, "-ldl")
+    driver = one_driver("580", None)
+    slow, same = (bench(hook, driver, 16, lambda: None) for hook in (chosen_hook(f"{folder}/libdelay.so", ""), None))
+    added = next(measure.hooked - measure.control for measure in slow if measure.name == "call")
+    alike = sum(measure.low <= 1 <= measure.high for measure in same)
+    return f"200 ns planted, {added:.0f} ns found; control against control: no difference in {alike} of {len(same)}"
+
+
+def repeat(folder: Path) -> str:
+    """Twenty full runs of each of two hooks, beside a busy process for each core."""
+    load = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
+    try:
+        counts = []
+        for hook in ([], [f"--hook={sample_hook('flawed', 'flag-ignored')}"]):
+            outcomes = set()
+            for _ in range(20):
+                timed("run", *hook, *EVERY_PROFILE, f"--out={folder}/run")
+                cells = load_results(folder / "run").cells
+                outcomes.add(hash(frozenset((cell.id, *check[:4]) for cell in cells for check in cell.checks)))
+            counts.append(len(outcomes))
+    finally:
+        for process in load:
+            process.kill()
+    return f"distinct sets of verdicts: {counts[0]} for the reference hook, {counts[1]} for a flawed one"
+
+
+if __name__ == "__main__":
+    measures = {f.__name__: f for f in (stream, run, cold, reproduce, scale, planted, repeat)}
+    for name in sys.argv[1:] or measures:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(f"{name}: {measures[name](Path(scratch))}", flush=True)
