@@ -81,8 +81,17 @@ class Profile:
         return self._rows[name]
 
     def resolve(self, resolver: str, name: str, version: int, flags: int) -> Answer:
-        row = self.rows(name)[RESOLVERS.index(resolver) * FLAG_CLASSES + min(flags, FLAG_CLASSES - 1)]
-        return row[bisect_right(row, version & 0xFFFFFFFF, key=lambda step: step.version) - 1].answer
+        answer = self._answers.get(query := (resolver, name, version, flags))
+        if answer is None:
+            row = self.rows(name)[RESOLVERS.index(resolver) * FLAG_CLASSES + min(flags, FLAG_CLASSES - 1)]
+            found = bisect_right(row, version & 0xFFFFFFFF, key=lambda step: step.version)
+            answer = self._answers[query] = row[found - 1].answer
+        return answer
+
+    @cached_property
+    def _answers(self) -> dict[tuple[str, str, int, int], Answer]:
+        """Every run of a program asks the same few hundred questions."""
+        return {}
 
     @cached_property
     def queries(self) -> dict[str, tuple[str, int, int]]:

@@ -1,5 +1,6 @@
 """The `cuconform` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -57,6 +58,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the catalogue and the results are many small objects, and none is garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a hook's name need not fit the locale

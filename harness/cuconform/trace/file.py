@@ -3,7 +3,7 @@
 import os
 import struct
 from collections.abc import Generator, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
@@ -45,8 +45,9 @@ def _words(count: int) -> struct.Struct:
     return struct.Struct(f"<{count}Q")
 
 
-def _text(data: bytes, start: int, end: int) -> str:
-    return data[start:end].partition(b"\0")[0].decode("utf-8", "backslashreplace")
+@lru_cache(maxsize=8192)
+def _text(padded: bytes) -> str:
+    return padded.partition(b"\0")[0].decode("utf-8", "backslashreplace")
 
 
 def read_records(path: Path, names: Sequence[str]) -> Iterator[Record]:
@@ -109,15 +110,15 @@ class _Decoder:
                     LOOKUP.unpack_from(data, body)
                 )
                 found = lookups[reference] = Lookup(
-                    flags, _text(data, body + LOOKUP.size, end), names.get(number, ""), owner,
+                    flags, _text(data[body + LOOKUP.size : end]), names.get(number, ""), owner,
                     names.get(given, ""), target, self.objects.get(caller, ""), lookups.get(via), version,
                     asked, code, (before, after) if has_status else None, calls, pid,
                 )  # fmt: skip
                 yield found
             elif kind == _MARK:
                 value = int.from_bytes(data[body : body + 8], "little", signed=True)
-                yield Mark(flags, _text(data, body + 8, end), value, pid)
+                yield Mark(flags, _text(data[body + 8 : end]), value, pid)
             elif kind == _OBJECT:
-                self.objects[reference] = _text(data, body, end)
+                self.objects[reference] = _text(data[body:end])
                 yield Loaded(flags, self.objects[reference])
         return at

@@ -18,13 +18,11 @@ class Step:
     name: str
     events: list[Lookup | Call | Mark] = field(default_factory=list)
     below: list[Call] = field(default_factory=list)
-
-    @property
-    def calls(self) -> list[Call]:
-        return [event for event in self.events if isinstance(event, Call)]
+    calls: list[Call] = field(default_factory=list)
+    all_marks: list[Mark] = field(default_factory=list)
 
     def marks(self, kind: MarkKind) -> list[Mark]:
-        return [event for event in self.events if isinstance(event, Mark) and event.kind == kind]
+        return [mark for mark in self.all_marks if mark.kind == kind]
 
 
 @dataclass
@@ -88,12 +86,14 @@ def gather(records: Iterable[Record]) -> Trace:
                     trace.loose.append(record)
             elif not (parent and _is_inside_hook(parent)):
                 step.events.append(latest := record)
+                step.calls.append(record)
         elif isinstance(record, Loaded):
             trace.loaded.append(record)
         elif record.kind == MarkKind.GUARD and latest:
             latest.broken_guards += (record.value,)
         elif record.kind not in (MarkKind.STEP, MarkKind.END):
             step.events.append(record)
+            step.all_marks.append(record)
         elif record.pid == (main_process := main_process or record.pid):
             trace.last_step = EXIT if record.kind == MarkKind.END else record.text
             step = trace.steps.setdefault(trace.last_step, Step(trace.last_step))
