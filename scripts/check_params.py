@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cuda.bindings import driver  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
 from cuconform.errors import CannotJudge
 from cuconform.params import Kernel, Param, limits, read_params
 from cuconform.params.fatbin import Image, Kind
 from cuconform.params.ptx import read_ptx
 from cuconform.params.reader import code_images, kernels_in
 from cuconform.params.span import Span, open_span
-from cuda.bindings import driver  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 SHOWN = 20  # mismatches printed for each file
 PTX_TARGET = re.compile(rb"^[ \t]*\.target\s+(?:sm|compute)_\w+", re.M)

@@ -25,8 +25,14 @@ if __name__ == "__main__":
 
     def run(sample: tuple[str, Path, list[str]]) -> None:
         name, hook, suites = sample
-        chosen = [f"--hook={hook}", f"--out={given.out / name.replace('/', '-')}", *(f"--suite={s}" for s in suites)]
-        done = subprocess.run([sys.executable, "-m", "cuconform", "run", *common, *chosen], capture_output=True, text=True)
+        chosen = [
+            f"--hook={hook}",
+            f"--out={given.out / name.replace('/', '-')}",
+            *(f"--suite={s}" for s in suites),
+        ]
+        done = subprocess.run(
+            [sys.executable, "-m", "cuconform", "run", *common, *chosen], capture_output=True, text=True
+        )
         print(f"{name}: exit status {done.returncode} {done.stderr.strip()}", flush=True)
 
     with ThreadPoolExecutor(8) as pool:

@@ -57,7 +57,10 @@ def scale(folder: Path) -> str:
     profile = json.loads((PROFILES / "580.json").read_text())
     for number in range(10):
         (folder / f"{number}.json").write_text(json.dumps(profile | {"version": f"580.{number}"}))
-    common, drivers = ["run", "-n0", f"--out={folder}/run"], [f"--driver={folder}/{n}.json" for n in range(10)]
+    common, drivers = (
+        ["run", "-n0", f"--out={folder}/run"],
+        [f"--driver={folder}/{n}.json" for n in range(10)],
+    )
     timed(*common, *drivers, "-k", "sweep.calls", "--entry=cuInit")
     return f"{timed(*common, *drivers) / timed(*common, drivers[0]):.1f} times"
 
@@ -76,7 +79,9 @@ def planted(folder: Path) -> str:
     sources = (*folder.glob("*.c"), HERE / "planted_delay.c")
     compile_c(folder / "libdelay.so", *HOOK_FLAGS, f"-I{folder}", *sources, "-ldl")
     driver = one_driver("580", None)
-    slow, same = (bench(hook, driver, 16, lambda: None) for hook in (chosen_hook(f"{folder}/libdelay.so", ""), None))
+    slow, same = (
+        bench(hook, driver, 16, lambda: None) for hook in (chosen_hook(f"{folder}/libdelay.so", ""), None)
+    )
     added = next(measure.hooked - measure.control for measure in slow if measure.name == "call")
     alike = sum(measure.low <= 1 <= measure.high for measure in same)
     return f"200 ns planted, {added:.0f} ns found; control against control: no difference in {alike} of {len(same)}"
@@ -92,7 +97,9 @@ def repeat(folder: Path) -> str:
             for _ in range(20):
                 timed("run", *hook, *EVERY_PROFILE, f"--out={folder}/run")
                 cells = load_results(folder / "run").cells
-                outcomes.add(hash(frozenset((cell.id, *check[:4]) for cell in cells for check in cell.checks)))
+                outcomes.add(
+                    hash(frozenset((cell.id, *check[:4]) for cell in cells for check in cell.checks))
+                )
             counts.append(len(outcomes))
     finally:
         for process in load:

@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from user_programs import build
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.profile import NO_STATUS, PROFILES, UNTOUCHED, load_profile, shipped_names, shipped_profile
 from cuconform.errors import CannotJudge
+from user_programs import build
 
 V1, V2 = "cuGetProcAddress", "cuGetProcAddress_v2"
 
@@ -53,7 +53,11 @@ def test_a_newer_driver_is_profiled_and_its_unknown_functions_are_checked(tmp_pa
     done = cli("profile", library, "-o", "future.json", "--verify", "3000")
     assert done.returncode == 0, done.stdout + done.stderr
     profile = load_profile(tmp_path / "future.json")
-    assert [profile.resolve(V1, "cuFuture", v, 0).entry for v in (13056, 13057, 14000)] == ["", "cuFuture", "cuFuture_v2"]
+    assert [profile.resolve(V1, "cuFuture", v, 0).entry for v in (13056, 13057, 14000)] == [
+        "",
+        "cuFuture",
+        "cuFuture_v2",
+    ]
     assert profile.data == {"cudbgSomething": 12}
     [cell] = run_hook(drivers=[str(library)], keyword="sweep.lookups", entries=["cuFuture"]).cells
     assert ("cuFuture_v2", "dlsym", "unclaimed") in {check[1:4] for check in cell.checks}
@@ -66,7 +70,11 @@ def test_what_is_not_a_driver_is_refused(tmp_path, cli):
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
-    [({"format": 2}, "profile format 2"), ({"functions": ["a b"]}, "not a symbol's name"), ({"shapes": []}, "do not match")],
+    [
+        ({"format": 2}, "profile format 2"),
+        ({"functions": ["a b"]}, "not a symbol's name"),
+        ({"shapes": []}, "do not match"),
+    ],
 )
 def test_a_damaged_profile_is_refused(tmp_path, change, complaint):
     (tmp_path / "bad.json").write_text(json.dumps(json.loads((PROFILES / "470.json").read_text()) | change))

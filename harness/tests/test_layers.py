@@ -21,7 +21,11 @@ def imported_layers(path):
 
 
 def test_no_layer_imports_a_later_one():
-    files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem != "__init__"}
+    files = {
+        path.relative_to(PACKAGE).as_posix(): path
+        for path in PACKAGE.rglob("*.py")
+        if path.parent != PACKAGE or path.stem != "__init__"
+    }
     upward = {
         (name, layer)
         for name, path in files.items()

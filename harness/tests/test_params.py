@@ -7,13 +7,14 @@ import tracemalloc
 
 import pytest
 import typer
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
 from cuconform.cli.params import params
 from cuconform.errors import CannotJudge
 from cuconform.params import Kernel, Param, limits, read_params
 from device_code import PTX_HEAD, cubin, elf, entry, fatbin, host, param_record, total_record
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 MIXED = [(0, 1), (8, 8), (16, 12)]
 CUBIN = cubin({"mixed": MIXED, "none": []})

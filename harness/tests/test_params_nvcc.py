@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from cuconform.build.toolkits import COMPILER_TOOLKITS, find_toolkit
 from cuconform.params import Param, read_params
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from user_programs import standin
 
 from cuconform.api.layout import layout_of
 from cuconform.errors import CannotJudge
@@ -20,6 +19,7 @@ from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.replay import write_replay
 from cuconform.scripts.script import Ref
 from cuconform.trace.recording import Called, read_events, read_origin, write_recording
+from user_programs import standin
 
 SAMPLE = SUITES / "recordings/launch.runtime/12.9-static-legacy.cucorec"
 
@@ -69,12 +69,21 @@ def test_a_recording_is_written_back_byte_for_byte(tmp_path):
 def test_a_bad_file_gets_exit_2_and_the_place(tmp_path, cli, content, complaint):
     (tmp_path / "bad").write_bytes(content(SAMPLE.read_bytes()))
     done = cli("replay", "bad", "--driver", "580")
-    assert (done.returncode, complaint in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+    assert (done.returncode, complaint in done.stderr, "Traceback" in done.stderr) == (2, True, False), (
+        done.stderr
+    )
 
 
 ROWS = [json.loads(line) for line in gzip.decompress(SAMPLE.read_bytes()).splitlines()]
-ANYTHING = st.recursive(st.none() | st.integers() | st.text(max_size=8), lambda inner: st.lists(inner, max_size=4), max_leaves=6)
-BLOBS = st.lists(st.tuples(st.integers(0, 15), st.integers(0, 1), st.integers(0, 2), st.sampled_from(["", "AA==", "////////"])), max_size=2)
+ANYTHING = st.recursive(
+    st.none() | st.integers() | st.text(max_size=8), lambda inner: st.lists(inner, max_size=4), max_leaves=6
+)
+BLOBS = st.lists(
+    st.tuples(
+        st.integers(0, 15), st.integers(0, 1), st.integers(0, 2), st.sampled_from(["", "AA==", "////////"])
+    ),
+    max_size=2,
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)

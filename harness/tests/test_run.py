@@ -31,7 +31,9 @@ def checks_in(folder):
 
 
 def test_the_reference_hook_passes_every_check_on_every_profile(tmp_path, cli):
-    drivers = [argument for name in ("470", "535", "575", "580", "590", "595") for argument in ("--driver", name)]
+    drivers = [
+        argument for name in ("470", "535", "575", "580", "590", "595") for argument in ("--driver", name)
+    ]
     done = cli("run", *drivers, "--out", "run")
     saved = json.loads((tmp_path / "run/results.json").read_text())
     assert (done.returncode, saved["format"], saved["findings"]) == (0, 1, []), done.stdout + done.stderr
@@ -74,7 +76,9 @@ def test_two_socket_workers_give_the_plain_run(tmp_path, cli, flawed, plain):
             with socket.create_server(("127.0.0.1", 0)) as free:
                 address = f"127.0.0.1:{free.getsockname()[1]}"
             command = [sys.executable, "-u", "-m", "execnet.script.socketserver", address]
-            server = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
+            server = stack.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+            )
             stack.callback(server.kill)
             assert "Entering Accept loop" in server.stdout.readline()
             specs += ["--tx", f"socket={address}"]
@@ -97,12 +101,21 @@ def test_a_run_that_is_killed_halfway_resumes_to_the_plain_run(tmp_path, cli, fl
 
 
 def test_plain_pytest_runs_the_cells_with_the_plugin(tmp_path, flawed):
-    options = [f"--cuconform-hook={flawed[1]}", "--cuconform-driver=580", "--cuconform-toolkit=10.0", "--cuconform-out=run"]
+    options = [
+        f"--cuconform-hook={flawed[1]}",
+        "--cuconform-driver=580",
+        "--cuconform-toolkit=10.0",
+        "--cuconform-out=run",
+    ]
     command = [sys.executable, "-m", "pytest", *options, "-k", "memory.pitch and legacy", "-n", "2"]
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST")}
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
-    assert (done.returncode, "1 failed" in done.stdout, "bypassed" in done.stdout) == (1, True, True), done.stdout
-    assert [cell.id for cell in store.load_results(tmp_path / "run").cells] == ["memory.pitch[10.0-shared-legacy-580]"]
+    assert (done.returncode, "1 failed" in done.stdout, "bypassed" in done.stdout) == (1, True, True), (
+        done.stdout
+    )
+    assert [cell.id for cell in store.load_results(tmp_path / "run").cells] == [
+        "memory.pitch[10.0-shared-legacy-580]"
+    ]
 
 
 def test_a_folder_that_is_not_a_runs_is_left_alone(tmp_path, cli):
@@ -137,4 +150,8 @@ def test_agreement_counts_each_check_that_both_sides_decided(run_hook):
     results.cells.append(live)
     found, count = measure_agreement([results]), len(played.checks)
     assert vars(found.tallies[ALL]) == {"decided": count - 1, "same": count - 2, "inconclusive": 1}
-    assert (found.tallies[FAILING].same, found.tallies[FAILING].is_enough, len(found.disagreements)) == (0, False, 2)
+    assert (found.tallies[FAILING].same, found.tallies[FAILING].is_enough, len(found.disagreements)) == (
+        0,
+        False,
+        2,
+    )

@@ -9,6 +9,7 @@ import tarfile
 
 import pytest
 import rattler
+
 from cuconform.build import download, toolkits
 from cuconform.build.toolkits import find_toolkit, obtain_toolkit
 from cuconform.errors import CannotJudge

@@ -5,7 +5,6 @@ import signal
 import subprocess
 
 import pytest
-from user_programs import PROGRAMS, build, linked_program, standin
 
 from cuconform.api.profile import shipped_names
 from cuconform.build.compiler import compile_c
@@ -19,6 +18,7 @@ from cuconform.judge.arguments import field
 from cuconform.runner.selection import one_driver
 from cuconform.trace.file import create_trace, read_records
 from cuconform.trace.format import Call, Option
+from user_programs import PROGRAMS, build, linked_program, standin
 
 
 @pytest.mark.parametrize("name", shipped_names())
@@ -33,7 +33,9 @@ def test_a_hook_finds_one_address_with_its_true_name_under_every_spelling(tmp_pa
     assert execute(Job(["true"], standin(), hook)).output == "cuMemAlloc_v2 1 1 1 1\n"
 
 
-@pytest.mark.parametrize(("option", "route"), [("-Wl,-z,lazy", "lazy"), ("-Wl,-z,now", "now"), ("-fno-plt", "noplt")])
+@pytest.mark.parametrize(
+    ("option", "route"), [("-Wl,-z,lazy", "lazy"), ("-Wl,-z,now", "now"), ("-fno-plt", "noplt")]
+)
 def test_both_sides_see_a_call_by_each_kind_of_binding(tmp_path, option, route):
     calls = execute(Job([linked_program(tmp_path, option)], standin())).trace.steps["start"].calls
     above = next(call for call in calls if call.entry == "cuMemAlloc_v2")
@@ -63,11 +65,22 @@ def test_the_shim_is_clean_under_a_sanitizer(tmp_path, sanitizer):
     except (CannotJudge, subprocess.CalledProcessError):
         pytest.skip(f"-fsanitize={sanitizer} does not work on this machine")
     sources = [p for p in (SHIM / "witness").rglob("*.[cS]") if p.name not in ("audit.c", "exports.c")]
-    compile_c(tmp_path / "shim", *options, *shim().includes, PROGRAMS / "sanitized.c", *sources, *SHIM.glob("standin/*.c"))
+    compile_c(
+        tmp_path / "shim",
+        *options,
+        *shim().includes,
+        PROGRAMS / "sanitized.c",
+        *sources,
+        *SHIM.glob("standin/*.c"),
+    )
     create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
     settings = {"CUCONFORM_TRACE": str(tmp_path / "trace"), "ASAN_OPTIONS": "detect_leaks=0"}
     done = subprocess.run([tmp_path / "shim"], env=os.environ | settings, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    launches = [r for r in read_records(tmp_path / "trace", standin().names) if isinstance(r, Call) and "Launch" in r.entry]
+    launches = [
+        r
+        for r in read_records(tmp_path / "trace", standin().names)
+        if isinstance(r, Call) and "Launch" in r.entry
+    ]
     assert len(launches) == 2 * 4 * 20
     assert all(b"\1\0\0\0\2\0\0\0\3\0\0\0" in launch.inputs for launch in launches)

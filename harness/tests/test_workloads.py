@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 
 import pytest
-from user_programs import linked_program, standin
 
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
@@ -18,6 +17,7 @@ from cuconform.workloads import rerun
 from cuconform.workloads.bench import summarise
 from cuconform.workloads.listing import list_calls
 from cuconform.workloads.tables import observe_tables
+from user_programs import linked_program, standin
 
 
 @pytest.mark.parametrize("timeline", [[], ["--timeline", "timeline.json"]])
@@ -33,14 +33,35 @@ def test_audit_counts_the_calls_of_threads_and_children(tmp_path, cli, timeline)
 
 def test_audit_makes_a_finding_of_a_bypass_and_its_command_finds_it_again(tmp_path, cli):
     program, hook = linked_program(tmp_path), sample_hook("flawed", "resolver-missed")
-    done = cli("audit", "--driver", "580", "--hook", hook, "--claims", "allocate,context", "--out", "run", "--", program)
+    done = cli(
+        "audit",
+        "--driver",
+        "580",
+        "--hook",
+        hook,
+        "--claims",
+        "allocate,context",
+        "--out",
+        "run",
+        "--",
+        program,
+    )
     [finding] = [f for f in store.load_results(tmp_path / "run").findings if f.severity == "error"]
-    assert (done.returncode, finding.kind, sorted(finding.entries)) == (1, "bypassed", ["cuCtxSetCurrent", "cuDevicePrimaryCtxRetain"])
-    assert re.search(r"cuMemAlloc_v2 .* yes", done.stdout) and re.search(r"cuCtxSetCurrent .* no", done.stdout)
+    assert (done.returncode, finding.kind, sorted(finding.entries)) == (
+        1,
+        "bypassed",
+        ["cuCtxSetCurrent", "cuDevicePrimaryCtxRetain"],
+    )
+    assert re.search(r"cuMemAlloc_v2 .* yes", done.stdout) and re.search(
+        r"cuCtxSetCurrent .* no", done.stdout
+    )
     assert cli(*finding.reproduce.split()[1:]).returncode == 1
 
 
-@pytest.mark.parametrize(("command", "complaint"), [("no-such-program", "no such program"), ("true", "made no CUDA call"), ("false", "status 1")])
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [("no-such-program", "no such program"), ("true", "made no CUDA call"), ("false", "status 1")],
+)
 def test_audit_does_not_pass_a_program_that_did_nothing(cli, command, complaint):
     done = cli("audit", "--driver", "580", "--", command)
     assert (done.returncode, complaint in done.stderr) == (2, True)
@@ -48,13 +69,20 @@ def test_audit_does_not_pass_a_program_that_did_nothing(cli, command, complaint)
 
 @pytest.fixture
 def recording(tmp_path, cli):
-    assert cli("record", "--driver", "580", "-o", "mine.cucorec", "--", linked_program(tmp_path)).returncode == 0
+    assert (
+        cli("record", "--driver", "580", "-o", "mine.cucorec", "--", linked_program(tmp_path)).returncode == 0
+    )
     return tmp_path / "mine.cucorec"
 
 
 def test_a_recording_says_where_it_was_made_and_plays_again(recording, cli):
     assert read_origin(recording).device == "the stand-in"
-    assert any(b"the program's data" in blob.data for e in read_events(recording) if isinstance(e, Called) for blob in e.inputs)
+    assert any(
+        b"the program's data" in blob.data
+        for e in read_events(recording)
+        if isinstance(e, Called)
+        for blob in e.inputs
+    )
     done = cli("replay", recording, "--driver", "580")
     assert (done.returncode, done.stdout.split()[0]) == (0, "16")
 
@@ -70,7 +98,9 @@ def test_a_recording_is_a_case_for_anyones_suite(recording, run_hook):
 def test_a_handle_that_no_call_made_is_an_error_that_names_the_call(recording, tmp_path):
     events = [e for e in read_events(recording) if not (isinstance(e, Called) and e.entry == "cuMemAlloc_v2")]
     write_recording(recording, read_origin(recording), events)
-    with pytest.raises(CannotJudge, match=r"line \d+: cannot replay cuMemcpyHtoD_v2: its dstDevice is a handle or address"):
+    with pytest.raises(
+        CannotJudge, match=r"line \d+: cannot replay cuMemcpyHtoD_v2: its dstDevice is a handle or address"
+    ):
         write_replay(tmp_path, recording, replace(standin(), library=tmp_path))
 
 
@@ -80,7 +110,9 @@ def test_a_handle_that_no_call_made_is_an_error_that_names_the_call(recording, t
 )
 def test_copied_bytes_must_be_the_same_unless_both_are_addresses(old, new, differences, addresses):
     def copy(number):
-        return Called("cuMemcpyDtoH_v2", 1, 0, (1, 1, 8), (), (Blob(0, 0, 0, number.to_bytes(8, "little")),), 0, "")
+        return Called(
+            "cuMemcpyDtoH_v2", 1, 0, (1, 1, 8), (), (Blob(0, 0, 0, number.to_bytes(8, "little")),), 0, ""
+        )
 
     found = rerun.Comparison()
     rerun._compare(2, copy(old), copy(new), found, with_bytes=True)
@@ -91,7 +123,9 @@ def test_the_listing_ties_a_driver_call_to_the_registration_of_its_kernel():
     name = (b"add\0",)
     register = Called("__cudaRegisterFunction", 1, 0, (), (Blob(3, 0, 0, *name),), (), 0, "")
     find = Called("cuLibraryGetKernel", 2, 0, (), (Blob(2, 0, 0, *name),), (), 0, "cudaLaunchKernel")
-    assert list(list_calls([register, find]))[1].endswith("cuLibraryGetKernel(add) = 0  <- __cudaRegisterFunction, line 2")
+    assert list(list_calls([register, find]))[1].endswith(
+        "cuLibraryGetKernel(add) = 0  <- __cudaRegisterFunction, line 2"
+    )
 
 
 def test_a_shipped_recording_is_not_run_on_a_gpu(tmp_path):
@@ -119,6 +153,8 @@ def test_bench_adds_each_measure_to_a_run_of_the_same_hook(tmp_path, cli):
     assert cli("run", "--driver", "580", "-k", "calls.basics", "--out", "run").returncode == 0
     assert cli("bench", "--driver", "580", "--rounds", "3", "--into", "run").returncode == 0
     names = {measure.name for measure in store.load_results(tmp_path / "run").bench}
-    assert names == {f"{n}{many}" for n in ("call", "launch", "allocate-free", "lookup") for many in ("", "-4-threads")} | {"start", "start-8-processes"}
+    assert names == {
+        f"{n}{many}" for n in ("call", "launch", "allocate-free", "lookup") for many in ("", "-4-threads")
+    } | {"start", "start-8-processes"}
     other = cli("bench", "--hook", sample_hook("correct", "tracer"), "--into", "run")
     assert (other.returncode, "another hook" in other.stderr) == (2, True)

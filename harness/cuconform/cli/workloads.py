@@ -176,7 +176,7 @@ def tables(command: Command) -> None:
     column = one_driver(GPU, None)
     with witnessed(_job(command, column, Option.TABLES)) as finished:
         found = observe_tables(read_records(finished.trace, column.names))
-    asked = sorted((dict.fromkeys(found.sizes, {"(a library of the driver's)"}) | found.askers).items())
+    asked = sorted(({name: {"(no witnessed call)"} for name in found.sizes} | found.askers).items())
     print_rows(
         ["table", "bytes", "asked for by"],
         [(i, found.sizes.get(i) or "not stated", ", ".join(sorted(by))) for i, by in asked],

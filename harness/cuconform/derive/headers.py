@@ -113,9 +113,8 @@ class Headers:
         under = under.get_named_type() if under.kind.name == "ELABORATED" else under
         if name in _NAMED:
             return self._define(name, Type(_NAMED[name], plain.get_size(), plain.get_align()))
-        if plain.kind.name in ("RECORD", "ENUM", "POINTER") and under.kind.name == "TYPEDEF":
-            inner = self._add(under)
-        elif under.kind.name == "TYPEDEF" and under.spelling in _NAMED:
+        is_named = under.spelling in _NAMED or plain.kind.name in ("RECORD", "ENUM", "POINTER")
+        if under.kind.name == "TYPEDEF" and is_named:
             inner = self._add(under)
         elif plain.kind.name in ("RECORD", "ENUM"):
             return self._tagged(name, plain)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cuconform.gate.baseline import Baseline, Known, Scope, scope_of
 from cuconform.gate.coverage import Place, cells_of, place_of
-from cuconform.gate.failures import Sighting, finding_id, sightings, why_empty, why_unfinished
+from cuconform.gate.failures import Sighting, sightings, why_empty, why_unfinished
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import CellResult, Example, Finding, Results, Verdict
@@ -228,7 +228,7 @@ class _Comparison:
             passing = {check[:3] for check in cell.checks if check.verdict == Verdict.PASS}
             for key in sorted(self.covered[place].passed - passing):
                 check = now.get(key)
-                if check is None or finding_id(check) not in present:
+                if check is None or check.finding not in present:
                     lost[check.verdict if check else "absent"].append((cell, " ".join(filter(None, key))))
         for verdict, checks in lost.items():
             message = f"{counted(len(checks), 'check')} passed before, now {verdict}"

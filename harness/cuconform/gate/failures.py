@@ -15,17 +15,12 @@ class Sighting(NamedTuple):
         return Example(*self.cell.key, self.check.id)
 
 
-def finding_id(check: Check) -> str:
-    """The id of the finding that this check belongs to; empty if it makes none."""
-    return check.finding
-
-
 def sightings(results: Results) -> dict[str, list[Sighting]]:
     """By finding id."""
     found = defaultdict(list)
     for cell in results.cells:
         for check in cell.checks:
-            if name := finding_id(check):
+            if name := check.finding:
                 found[name].append(Sighting(cell, check))
     return found
 

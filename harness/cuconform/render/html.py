@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from cuconform.gate.failures import finding_id
 from cuconform.gate.wording import counted, listed, title_of
 from cuconform.render import tables
 from cuconform.render.chart import chart_of, duration
@@ -53,7 +52,7 @@ def _first_checks(results: Results) -> dict[str, Check]:
         name: check
         for name, example in firsts
         for check in cells[example.cell, example.driver].checks
-        if check.id == example.check and finding_id(check) == name
+        if check.id == example.check and check.finding == name
     }
 
 

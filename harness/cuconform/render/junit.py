@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from cuconform.gate.failures import finding_id
 from cuconform.gate.wording import counted, listed
 from cuconform.render.command import cell_command
 from cuconform.render.pagedata import shortened
@@ -42,20 +41,20 @@ def _add_cell(suite: Element, cell: CellResult, subject: Subject, known: set[str
         suite, "testcase", classname=cell.case, name=f"{cell.id} ({cell.evidence}, driver {cell.driver})"
     )
     errors = [check for check in cell.checks if state_of(check) == State.ERROR]
-    fresh = [check for check in errors if finding_id(check) not in known]
+    fresh = [check for check in errors if check.finding not in known]
     broken = [check for check in cell.checks if check.verdict == Verdict.BROKEN]
     if faults := fresh or broken:
         body = "\n".join([cell.requirement, *_lines(faults), cell_command(subject.results.run, cell)])
-        message = f"{counted(len(faults), 'check')}: {listed(map(finding_id, faults))}"
+        message = f"{counted(len(faults), 'check')}: {listed(check.finding for check in faults)}"
         _add(test, "failure" if fresh else "error", body, type=faults[0].verdict, message=message)
         if cell.output:
             _add(test, "system-out", shortened(cell.output, _MOST_OUTPUT))
     elif errors:
-        _add(test, "skipped", message=f"known in the baseline: {listed(map(finding_id, errors))}")
+        _add(test, "skipped", message=f"known in the baseline: {listed(check.finding for check in errors)}")
     elif all(check.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE) for check in cell.checks):
         _add(test, "skipped", message=next(_lines(cell.checks), "no checks"))
     elif warnings := [check for check in cell.checks if state_of(check) == State.WARNING]:
-        _add(test, "system-out", f"warnings: {listed(map(finding_id, warnings))}")
+        _add(test, "system-out", f"warnings: {listed(check.finding for check in warnings)}")
 
 
 def render_junit(subject: Subject) -> str:

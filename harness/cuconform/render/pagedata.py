@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import CAPABILITIES, is_entry_point
-from cuconform.gate.failures import finding_id
 from cuconform.render.command import cell_command
 from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
 from cuconform.render.text import printable
@@ -45,7 +44,7 @@ def shortened(output: str, most: int) -> str:
 def _outcome(verdict: Verdict, detail: Detail | None) -> dict[str, object]:
     check = Check("", "", "", verdict, detail)
     shown = {key: getattr(detail, key) for key in _SHOWN if getattr(detail, key, None)}
-    return {**shown, "verdict": verdict, "state": state_of(check), "finding": finding_id(check)}
+    return {**shown, "verdict": verdict, "state": state_of(check), "finding": check.finding}
 
 
 def packed(results: Results) -> str:

@@ -73,9 +73,8 @@ def print_summary(results: Results, folder: Path) -> None:
     console.print(_plain(f"{counts.total():,} checks: {verdicts}"))
     evidence: Counter[str] = Counter(cell.evidence for cell in cells_that_ran(results))
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
-    console.print(
-        _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{'' if evidence['gpu'] else '; no GPU was used'}")
-    )
+    without = "" if evidence["gpu"] else "; no GPU was used"
+    console.print(_plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}"))
     severities = Counter(finding.severity for finding in results.findings)
     tally = ", ".join(f"{severities[s]} {s}{'' if severities[s] == 1 else 's'}" for s in ("error", "warning"))
     verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]

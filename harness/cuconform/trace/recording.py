@@ -113,7 +113,11 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
                 a.word for a in layout_of(record.entry).arguments if a.param.role == "image" and not whole
             }
             inputs = tuple(blob for blob in unpack_blobs(record.inputs) if blob.word not in images)
-            outputs = () if record.result or (not whole and "Uuid" in record.entry) else tuple(unpack_blobs(record.outputs))
+            outputs = (
+                ()
+                if record.result or (not whole and "Uuid" in record.entry)
+                else tuple(unpack_blobs(record.outputs))
+            )
             thread = threads.setdefault(record.tid, len(threads))
             assert record.lookup
             yield Called(
@@ -155,11 +159,13 @@ def write_recording(path: Path, origin: Origin, events: Iterable[Event]) -> None
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw, mtime=0) as packed:
-            with io.TextIOWrapper(packed, "ascii") as text:
-                text.write(json.dumps({"recording": FORMAT, **asdict(origin)}) + "\n")
-                text.writelines(json.dumps(_row(event), separators=(",", ":")) + "\n" for event in events)
-                text.write('["end"]\n')
+        with (
+            partial.open("wb") as raw,
+            io.TextIOWrapper(gzip.GzipFile("", "wb", 6, raw, mtime=0), "ascii") as text,
+        ):
+            text.write(json.dumps({"recording": FORMAT, **asdict(origin)}) + "\n")
+            text.writelines(json.dumps(_row(event), separators=(",", ":")) + "\n" for event in events)
+            text.write('["end"]\n')
         partial.replace(path)
     except OSError as error:
         raise CannotJudge(f"{path}: cannot write: {error.strerror}") from error
