@@ -1,7 +1,10 @@
 """Where the shipped files are, and how a user's file is replaced without being lost."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from cuconform.errors import CannotJudge
 
@@ -14,20 +17,27 @@ SHIM = _ROOT / "shim"
 SUITES = _ROOT / "suites"
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace `path` in one step, so that a failure leaves the old file as it was."""
-    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` in one step, so that a failure leaves the old one as it was."""
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        if target.exists() and not target.is_file():
-            path.write_bytes(data)  # a device or a pipe cannot be replaced
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            with path.open("wb") as file:
+                yield file
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(data)
+            with partial.open("wb") as file:
+                yield file
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise CannotJudge(f"{path}: cannot write: {error.strerror}") from error
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content)

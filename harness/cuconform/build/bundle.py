@@ -3,7 +3,6 @@
 import io
 import json
 import lzma
-import os
 import shutil
 import tarfile
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from pathlib import Path
 from cuconform.build.cache import cached, digest
 from cuconform.build.programs import Variant, source_hash
 from cuconform.errors import CannotJudge
+from cuconform.files import replacing
 
 FORMAT = 1
 MOST_BYTES = 2 << 30
@@ -39,25 +39,15 @@ class Bundle:
 
 def write_bundle(path: Path, programs: Iterable[tuple[Path, Variant, Path]]) -> None:
     """Each item is a source, a variant and the built program, whose folder holds its shared runtime too."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     index = json.dumps({"format": FORMAT}).encode()
-    try:
-        with tarfile.open(partial, "w:xz", preset=4) as archive:
-            head = tarfile.TarInfo(_INDEX)
-            head.size = len(index)
-            archive.addfile(head, io.BytesIO(index))
-            # By toolkit, so that the copies of one runtime lie close enough together to compress away.
-            for source, variant, built in sorted(
-                programs, key=lambda item: (item[1].toolkit, item[1].static)
-            ):
-                for file in sorted(built.parent.iterdir()):
-                    archive.add(file, f"{_place(source, variant)}/{file.name}")
-        partial.replace(path)
-    except OSError as error:
-        raise CannotJudge(f"{path}: cannot write: {error.strerror}") from error
-    finally:
-        if os.path.exists(partial):
-            partial.unlink()
+    with replacing(path) as raw, tarfile.open(fileobj=raw, mode="w:xz", preset=4) as archive:
+        head = tarfile.TarInfo(_INDEX)
+        head.size = len(index)
+        archive.addfile(head, io.BytesIO(index))
+        # By toolkit, so that the copies of one runtime lie close enough together to compress away.
+        for source, variant, built in sorted(programs, key=lambda item: (item[1].toolkit, item[1].static)):
+            for file in sorted(built.parent.iterdir()):
+                archive.add(file, f"{_place(source, variant)}/{file.name}")
 
 
 def open_bundle(path: Path) -> Bundle:

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
+from cuconform.files import replacing
 from cuconform.trace.format import Blob, BlobState, Call, Lookup, Mark, MarkKind, Record, Route, unpack_blobs
 from cuconform.trace.steps import EXIT
 
@@ -156,22 +157,10 @@ def _row(event: Event) -> list[object]:
 
 def write_recording(path: Path, origin: Origin, events: Iterable[Event]) -> None:
     """The file appears whole or not at all, and the same events give the same bytes."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            partial.open("wb") as raw,
-            io.TextIOWrapper(gzip.GzipFile("", "wb", 6, raw, mtime=0), "ascii") as text,
-        ):
-            text.write(json.dumps({"recording": FORMAT, **asdict(origin)}) + "\n")
-            text.writelines(json.dumps(_row(event), separators=(",", ":")) + "\n" for event in events)
-            text.write('["end"]\n')
-        partial.replace(path)
-    except OSError as error:
-        raise CannotJudge(f"{path}: cannot write: {error.strerror}") from error
-    finally:
-        if os.path.exists(partial):
-            partial.unlink()
+    with replacing(path) as raw, io.TextIOWrapper(gzip.GzipFile("", "wb", 6, raw, mtime=0), "ascii") as text:
+        text.write(json.dumps({"recording": FORMAT, **asdict(origin)}) + "\n")
+        text.writelines(json.dumps(_row(event), separators=(",", ":")) + "\n" for event in events)
+        text.write('["end"]\n')
 
 
 def _lines(path: Path) -> Iterator[tuple[int, Any]]:
