@@ -75,8 +75,7 @@ def texture():
     linear.devPtr, linear.numChannels, linear.sizeInBytes = address, 1, NUMBERS.nbytes
     linear.format = cu.CUarray_format.CU_AD_FORMAT_FLOAT
     made = call(cu.cuTexObjectCreate, resource, cu.CUDA_TEXTURE_DESC(), None)
-    described = call(cu.cuTexObjectGetResourceDesc, made)  # its fields live only as long as it does
-    right = int(described.res.linear.devPtr) == int(address)
+    right = int(call(cu.cuTexObjectGetResourceDesc, made).res.linear.devPtr) == int(address)
     call(cu.cuTexObjectDestroy, made)
     call(cu.cuMemFree, address)
     return right
