@@ -12,7 +12,7 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
-enum { PAGE = 4096, LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20 };
+enum { PAGE = 4096, LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20, KEPT_BEHIND = 32 << 20 };
 
 struct trace_header *trace;
 const struct table *table;
@@ -73,6 +73,9 @@ static bool back(uint64_t start, uint64_t end)
     end = end + ahead < trace->limit ? (end + ahead) & ~(uint64_t)(PAGE - 1) : trace->limit;
     if (madvise((char *)trace + start, end - start, MADV_POPULATE_WRITE) && errno == EFAULT)
         return false;
+    /* Old pages stay in the file, but need not count as the program's memory. */
+    if (start > 2 * KEPT_BEHIND)
+        madvise((char *)trace + start - 2 * KEPT_BEHIND, KEPT_BEHIND, MADV_DONTNEED);
     atomic_store_explicit(&process->backed, end, memory_order_relaxed);
     return true;
 }
