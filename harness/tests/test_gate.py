@@ -87,6 +87,12 @@ def test_spread_is_seen_among_more_entry_points_than_the_file_names(nights):
     assert "entries cuZeta" in nights.gate(cell(*many[1:], bypassed("cuZeta")))[1]
 
 
+def test_a_known_warning_that_becomes_an_error(nights):
+    nights.accept(cell(bypassed(severity="warning"), FREE))
+    status, out = nights.gate(cell(bypassed(), FREE))
+    assert (status, labels(out)) == (1, ["new error"])
+
+
 def test_a_flaky_check_fails_even_when_known(nights):
     flaky = cell(bypassed(attempts=("bypassed", "pass")), FREE)
     assert "still fails flaky" in nights.accept(flaky)

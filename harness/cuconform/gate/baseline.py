@@ -32,6 +32,7 @@ class Known:
     expires: date | None = None
     checks: int | None = None
     scope: Scope = field(default_factory=Scope)
+    severity: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def updated(old: Baseline, results: Results) -> Baseline:
         replace(
             earlier.get(finding.id, Known(finding.id)),
             summary=title_of(finding),
+            severity=finding.severity,
             checks=len(seen[finding.id]),
             scope=scope_of(seen[finding.id]),
         )

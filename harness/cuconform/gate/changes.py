@@ -116,6 +116,8 @@ class _Comparison:
             if known is None:
                 yield self._unknown(finding, seen)
                 continue
+            if known.severity == "warning" and finding.severity == "error":
+                yield Change(Kind.NEW_ERROR, f"{finding.summary} (known as a warning)", finding.id)
             yield from self._still_there(known, seen)
             if known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)

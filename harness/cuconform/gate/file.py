@@ -66,8 +66,9 @@ def _known(document: Document, index: int) -> Known:
     scope = Scope(*(tuple(raw.get(side, ())) for side in Scope._fields))
     entries = scope.entries + _unpacked(tuple[str, ...], document, "known", index, "more_entries")
     return Known(
-        raw["id"], summary, reason, link, expires, raw.get("checks"), scope._replace(entries=entries)
-    )
+        raw["id"], summary, reason, link, expires, raw.get("checks"), scope._replace(entries=entries),
+        raw.get("severity", ""),
+    )  # fmt: skip
 
 
 def _block(document: Document, index: int) -> Block:
@@ -123,7 +124,7 @@ def _known_item(known: Known) -> dict[str, object]:
     ]  # YAML cannot hold every name
     more = [entry for entry in known.scope.entries if entry not in named]
     optional = {"link": known.link, "expires": known.expires, "checks": known.checks, **known.scope._asdict()}
-    optional |= {"entries": named, "more_entries": more and to_line(more)}
+    optional |= {"severity": known.severity, "entries": named, "more_entries": more and to_line(more)}
     item: dict[str, object] = {"id": known.id, "summary": known.summary, "reason": known.reason}
     return item | {key: value for key, value in optional.items() if value}
 
