@@ -17,11 +17,6 @@ cases:
     <<: *bindings
     program: clients/cuda_python_13.py
     from: 13.0
-    steps:  # with this release the texture step fails its own check with no hook, so it is only replayed
-      pitched: [cuMemAllocPitch_v2]
-      symbol-and-kernel: [cuModuleGetGlobal_v2, cuLaunchKernel]
-      pool: [cuMemAllocFromPoolAsync, cuMemFreeAsync]
-      per-thread: [cuLaunchKernel]
 
   - id: clients.cupy-12
     <<: &cupy

@@ -75,7 +75,8 @@ def texture():
     linear.devPtr, linear.numChannels, linear.sizeInBytes = address, 1, NUMBERS.nbytes
     linear.format = cu.CUarray_format.CU_AD_FORMAT_FLOAT
     made = call(cu.cuTexObjectCreate, resource, cu.CUDA_TEXTURE_DESC(), None)
-    right = int(call(cu.cuTexObjectGetResourceDesc, made).res.linear.devPtr) == int(address)
+    described = call(cu.cuTexObjectGetResourceDesc, made)  # its fields are views, which do not keep it alive
+    right = int(described.res.linear.devPtr) == int(address)
     call(cu.cuTexObjectDestroy, made)
     call(cu.cuMemFree, address)
     return right
