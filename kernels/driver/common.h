@@ -1,5 +1,6 @@
 /* What the driver-API probes share: a context, one module, and the ways to allocate. */
 #pragma once
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,11 +22,13 @@ static inline CUcontext start(void)
     return context;
 }
 
-/* add(total, small, wide) adds its two numbers to *total. The texture reference is there to be asked for. */
+/* Each thread adds the kernel's two numbers to *total; the stand-in knows it by its name, and does the same.
+ * The texture reference is there to be asked for. */
+#define KERNEL_NAME "cuconform_add"
 static const char ADD_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
                               ".visible .global .texref texture;\n"
                               ".visible .global .align 8 .b8 variable[64];\n"
-                              ".visible .entry add(.param .u64 total, .param .u8 small, .param .u64 wide) {\n"
+                              ".visible .entry " KERNEL_NAME "(.param .u64 total, .param .u8 small, .param .u64 wide) {\n"
                               "  .reg .u64 %r<4>;\n"
                               "  ld.param.u64 %r0, [total];\n"
                               "  ld.param.u8 %r1, [small];\n"
@@ -53,7 +56,7 @@ static inline CUmodule the_module(void)
 static inline CUfunction the_kernel(void)
 {
     CUfunction kernel;
-    OK(cuModuleGetFunction(&kernel, the_module(), "add"));
+    OK(cuModuleGetFunction(&kernel, the_module(), KERNEL_NAME));
     return kernel;
 }
 
@@ -75,7 +78,9 @@ static inline void expect_launches(struct addition addition, unsigned count)
     uint64_t total = 0;
     OK(cuCtxSynchronize());
     OK(cuMemcpyDtoH_v2(&total, addition.total, sizeof total));
-    EXPECT(!probe_on_gpu() || total == count * (addition.small + addition.wide));
+    uint64_t due = count * (addition.small + addition.wide);
+    DEMAND(total == due, "the kernel runs as often as it is launched, with its parameters whole",
+           "its threads add up to %#" PRIx64 ", not %#" PRIx64, total, due);
     OK(cuMemFree_v2(addition.total));
 }
 

@@ -42,7 +42,7 @@ static void from_library(void)
     CUdeviceptr variable;
     size_t size = 0;
     OK(cuLibraryLoadData(&library, ADD_PTX, NULL, NULL, 0, NULL, NULL, 0));
-    OK(cuLibraryGetKernel(&kernel, library, "add"));
+    OK(cuLibraryGetKernel(&kernel, library, KERNEL_NAME));
     OK(cuLibraryGetGlobal(&variable, &size, library, "variable"));
     EXPECT(size == 64);
     OK(cuLaunchKernel((CUfunction)kernel, 1, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL));

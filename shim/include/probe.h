@@ -29,6 +29,10 @@ void probe_expect(int holds, const char *what);
 #define EXPECT(condition) probe_expect(!!(condition), #condition)
 #define OK(call) probe_expect((call) == 0, #call " succeeds")
 
+/* EXPECT in words, for a finding to show: what should be so, and a printf format for what is so instead. */
+void probe_demand(int holds, const char *expected, const char *actual, ...) __attribute__((format(printf, 3, 4)));
+#define DEMAND(condition, ...) probe_demand(!!(condition), __VA_ARGS__)
+
 /* Must be the same with the hook as without it, whatever it is. */
 void probe_observe(const char *what, int64_t value);
 #define OBSERVE(value) probe_observe(#value, (int64_t)(value))
@@ -42,7 +46,7 @@ void probe_skip(const char *why) __attribute__((noreturn));
 /* The value of the argument --NAME=VALUE, or "". */
 const char *probe_option(const char *name);
 
-/* False on the stand-in, which runs no kernels. */
+/* False on the stand-in, which runs no device code. */
 int probe_on_gpu(void);
 
 /* A driver function, by the route that --route names. The step is skipped if this driver lacks it. */

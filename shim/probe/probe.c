@@ -1,6 +1,7 @@
 /* Running a program's steps, and writing what it finds into the trace. */
 #include <pthread.h>
 #include <setjmp.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -50,6 +51,21 @@ void probe_expect(int holds, const char *what)
     probe_note(holds, what);
     if (!holds)
         end_step();
+}
+
+/* The mark has two lines. */
+void probe_demand(int holds, const char *expected, const char *actual, ...)
+{
+    char text[1024];
+    int length = snprintf(text, sizeof text / 2, "%s", expected);
+    if (!holds && length < (int)sizeof text / 2) {
+        va_list values;
+        va_start(values, actual);
+        text[length] = '\n';
+        vsnprintf(text + length + 1, sizeof text / 2 - 1, actual, values);
+        va_end(values);
+    }
+    probe_expect(holds, text);
 }
 
 void probe_observe(const char *what, int64_t value)

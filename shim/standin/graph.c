@@ -56,12 +56,21 @@ MODEL(cuGraphAddKernelNode)(NODE_PARAMETERS, const CUDA_KERNEL_NODE_PARAMS_v1 *k
 {
     ENTER(INIT);
     REQUIRE(kernel && find(kernel->func, FUNCTION), INVALID_VALUE);
-    return add(node, graph, CU_GRAPH_NODE_TYPE_KERNEL, (struct object *)kernel->func);
+    struct object *function = (struct object *)kernel->func;
+    uint64_t blocks = (uint64_t)kernel->gridDimX * kernel->gridDimY * kernel->gridDimZ;
+    uint64_t threads = blocks * kernel->blockDimX * kernel->blockDimY * kernel->blockDimZ;
+    TRY(add(node, graph, CU_GRAPH_NODE_TYPE_KERNEL, function));
+    ((struct object *)*node)->node.sum = sum_of(function, threads, kernel->kernelParams, kernel->extra);
+    return CUDA_SUCCESS;
 }
 
 MODEL(cuGraphAddKernelNode_v2)(NODE_PARAMETERS, const CUDA_KERNEL_NODE_PARAMS *kernel)
 {
-    CUDA_KERNEL_NODE_PARAMS_v1 older = {.func = !kernel ? NULL : kernel->func ? kernel->func : (CUfunction)kernel->kern};
+    CUDA_KERNEL_NODE_PARAMS_v1 older = {0};
+    if (kernel) {
+        memcpy(&older, kernel, sizeof older); /* the newer form starts with the older */
+        older.func = kernel->func ? kernel->func : (CUfunction)kernel->kern;
+    }
     return standin_cuGraphAddKernelNode(node, graph, after, count, &older);
 }
 
@@ -117,7 +126,7 @@ MODEL(cuGraphInstantiateWithFlags)(CUgraphExec *handle, CUgraph graph, unsigned 
     struct object *executable = create(EXECUTABLE, NULL);
     EACH(node, NODE) /* newest first, so the copies are listed oldest first */
         if (node->owner == (struct object *)graph)
-            add_node(executable, node->node.type, node->node.subject);
+            add_node(executable, node->node.type, node->node.subject)->node.sum = node->node.sum;
     *handle = (CUgraphExec)executable;
     return CUDA_SUCCESS;
 }
@@ -142,7 +151,7 @@ MODEL(cuGraphLaunch)(CUgraphExec executable, CUstream stream)
         if (node->owner != (struct object *)executable || captured)
             continue;
         if (function) {
-            TRY(run_kernel(function));
+            TRY(run_kernel(function, node->node.sum));
         } else if (memory && node->node.type == CU_GRAPH_NODE_TYPE_MEM_FREE) {
             used_memory -= memory->charged;
             memory->charged = 0;

@@ -1,9 +1,31 @@
-/* Launches are checked and then dropped. The first one that may call malloc takes the device heap. */
+/* Launches are checked and then dropped. The first one that may call malloc takes the device heap.
+ * The probes' own kernel is modelled, so that a launch that is lost, doubled or cut short shows in their results. */
 #include "standin.h"
 
-CUresult run_kernel(struct object *function)
+static const char PROBE_KERNEL[] = "cuconform_add"; /* see kernels/driver/common.h */
+enum { EXTRA_BUFFER = 1 };
+
+struct sum sum_of(const struct object *function, uint64_t threads, void **parameters, void **extra)
 {
-    struct object *context = current_context();
+    const char *buffer = NULL;
+    uint64_t values[3] = {0};
+    if (function->symbol.count < 3 || strcmp(function->symbol.name, PROBE_KERNEL))
+        return (struct sum){0};
+    for (; extra && *extra; extra += 2)
+        buffer = (uintptr_t)*extra == EXTRA_BUFFER ? extra[1] : buffer;
+    for (unsigned index = 0; index < 3 && (parameters || buffer); index++) {
+        const uint32_t *place = function->symbol.layout[index];
+        memcpy(&values[index], parameters ? parameters[index] : buffer + place[0], place[1] < 8 ? place[1] : 8);
+    }
+    return (struct sum){values[0], threads * (values[1] + values[2])};
+}
+
+CUresult run_kernel(struct object *function, struct sum sum)
+{
+    struct object *context = current_context(), *memory = sum.amount ? memory_at(sum.address) : NULL;
+    uint64_t offset = memory ? sum.address - memory->memory.address : 0;
+    if (memory && offset % 8 == 0 && offset + 8 <= memory->memory.size)
+        *(uint64_t *)(memory->memory.bytes + offset) += sum.amount;
     if (!function->owner->module.uses_heap || context->context.heap)
         return CUDA_SUCCESS;
     return allocate(&context->context.heap, OF_MODULE, context->context.limits[CU_LIMIT_MALLOC_HEAP_SIZE], context);
@@ -19,7 +41,11 @@ MODEL(cuLaunchKernel)(CUfunction handle, unsigned grid_x, unsigned grid_y, unsig
     REQUIRE(grid_x && grid_y && grid_z && x && y && z && (uint64_t)x * y * z <= 1024 && shared < 1 << 18, INVALID_VALUE);
     REQUIRE(!(parameters && extra) && (parameters || extra || !function->symbol.count), INVALID_VALUE);
     TRY(submit(stream, CU_GRAPH_NODE_TYPE_KERNEL, function, &captured));
-    return captured ? CUDA_SUCCESS : run_kernel(function);
+    struct sum sum = sum_of(function, (uint64_t)grid_x * grid_y * grid_z * x * y * z, parameters, extra);
+    if (!captured)
+        return run_kernel(function, sum);
+    live[NODE]->node.sum = sum; /* the newest node, which the capture has just made */
+    return CUDA_SUCCESS;
 }
 
 MODEL(cuLaunchCooperativeKernel)(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,

@@ -1,4 +1,4 @@
-/* The stand-in: a model of one device in host memory. It keeps handles, sizes and bytes, and runs no kernel.
+/* The stand-in: a model of one device in host memory. It keeps handles, sizes and bytes, and runs no device code.
  * The witness calls `standin_<entry point>`; what has no such function is reported as not modelled. */
 #pragma once
 #include <pthread.h>
@@ -30,6 +30,11 @@ enum kind { DEAD, CTX, STREAM, EVENT, MEMORY, PHYSICAL, POOL, ARRAY, MIPMAP, VIE
             REFERENCE, GRAPH, NODE, EXECUTABLE };
 enum memory_kind { DEVICE, MANAGED, HOST, REGISTERED, POOLED, OF_GRAPH, RESERVED, OF_MODULE };
 
+/* What one launch of the probes' kernel adds, and where. Any other launch has none. */
+struct sum {
+    uint64_t address, amount;
+};
+
 struct object {
     enum kind kind;
     unsigned flags;
@@ -45,7 +50,7 @@ struct object {
         struct { CUDA_RESOURCE_DESC resource; } view;
         struct { bool opaque, uses_heap; } module;
         struct { char *name; struct object *memory; uint32_t count, (*layout)[2]; } symbol;
-        struct { CUgraphNodeType type; struct object *subject; } node;
+        struct { CUgraphNodeType type; struct object *subject; struct sum sum; } node;
     };
 };
 
@@ -79,7 +84,8 @@ CUresult wait_for_everything(void);
 struct object *add_node(struct object *graph, CUgraphNodeType type, struct object *subject);
 
 /* launch.c */
-CUresult run_kernel(struct object *function);
+struct sum sum_of(const struct object *function, uint64_t threads, void **parameters, void **extra);
+CUresult run_kernel(struct object *function, struct sum sum);
 
 static inline const struct device *device_facts(void)
 {
