@@ -9,6 +9,7 @@ cases:
       setting: limit
     steps:
       plain: [cuMemAlloc_v2]
+      plain-past-4gib: [cuMemAlloc_v2]
       pitched: [cuMemAllocPitch_v2]
       async: [cuMemAllocAsync]
       pool: [cuMemAllocFromPoolAsync]
@@ -25,17 +26,56 @@ cases:
     steps:
       managed: [cuMemAllocManaged]
 
+  - id: quota.sum
+    requirement: Allocations that each fit the limit are refused once together they do not.
+    fix: Keep one count for all paths. Add each allocation to it, and take off at a free only what that one added.
+    <<: &counting
+      <<: *quota
+      program: driver/counting.c
+      exclusive: true
+    steps:
+      sum-plain: [cuMemAlloc_v2]
+      sum-async: [cuMemAllocAsync]
+      sum-virtual: [cuMemCreate]
+      sum-mixed: [cuMemAlloc_v2, cuMemAllocAsync, cuMemCreate]
+
+  - id: quota.failures
+    requirement: An allocation that the driver fails does not count against the limit.
+    fix: Give the room back when the driver's call fails.
+    <<: *counting
+    steps:
+      after-failures: [cuMemAlloc_v2]
+
+  - id: quota.free
+    requirement: Free memory falls with an allocation.
+    fix: In cuMemGetInfo_v2, give the limit less what the program holds as the free memory.
+    <<: *counting
+    blames: [cuMemGetInfo_v2]
+    steps:
+      free-falls: [cuMemGetInfo_v2, cuMemAlloc_v2]
+
   - id: quota.churn
     requirement: After many allocations and frees, free memory is what it was, and never more than the total.
     fix: Take off at each free exactly what you added at its allocation, on every path.
-    <<: *quota
-    exclusive: true
+    <<: *counting
     steps:
       churn: [cuMemGetInfo_v2, cuMemAllocAsync, cuMemFreeAsync]
 
+  - id: quota.threads
+    requirement: After threads have allocated and freed at the same time, free memory is what it was.
+    fix: >-
+      Hold a lock while you change the count and the table of allocations. Take a pointer out of the table before
+      the driver frees it, since another thread may be given that address at once.
+    <<: *counting
+    steps:
+      threads: [cuMemAlloc_v2, cuMemFree_v2]
+
   - id: quota.nvml
     requirement: CUDA and NVML both show the limit as the total memory, linked and by dlsym.
-    fix: Wrap nvmlDeviceGetMemoryInfo and its _v2, by export and in dlsym, and report what cuMemGetInfo does.
+    fix: >-
+      Wrap cuMemGetInfo_v2, nvmlDeviceGetMemoryInfo and nvmlDeviceGetMemoryInfo_v2, by export and in dlsym, and give
+      the limit as the total in all three.
     <<: *quota
+    program: driver/totals.c
     blames: [nvmlDeviceGetMemoryInfo, cuMemGetInfo_v2]
-    steps: {nvml-linked: [], nvml-dlsym: []}
+    steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: []}

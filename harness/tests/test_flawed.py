@@ -34,6 +34,8 @@ EXPECTED = {
     "by-value-cut": (ARGUMENT, "cuIpcOpenMemHandle_v2"),
     "field-swapped": (ARGUMENT, "cuLaunchKernelEx"),
     "parameter-bytes": (ARGUMENT, "cuLaunchKernel"),
+    "extra-dropped": (ARGUMENT, "cuLaunchKernel"),
+    "node-parameters": ("diverged.launch.paths", "cuGraphAddKernelNode", "cuGraphLaunch"),
     "runtime-truncated": (ARGUMENT, "cudaMalloc"),
     "output-changed": ("diverged.output-changed", "cuMemAllocPitch_v2"),
     "overrun": ("diverged.overrun", "cuMemAllocPitch"),
@@ -64,12 +66,19 @@ EXPECTED = {
     "refusal-code": ("diverged.refusal-code", "cuMemAllocAsync"),
     "async-leak": ("diverged.out-of-memory", ...),
     "usage-wraps": ("diverged.quota.churn", "cuMemAllocAsync", "cuMemFreeAsync", "cuMemGetInfo_v2"),
+    "never-adds-up": ("diverged.quota.sum", "cuMemAlloc_v2", ...),
+    "free-clears-count": ("diverged.quota.sum", "cuMemAlloc_v2"),
+    "failure-charged": ("diverged.out-of-memory", "cuMemAlloc_v2"),
+    "limit-32-bits": ("bypassed.quota-escape", "cuMemAlloc_v2"),
+    "free-never-falls": ("diverged.quota.free", "cuMemGetInfo_v2"),
+    "nvml-v2-missed": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
+    "lost-update": ("diverged.quota.threads", "cuMemAlloc_v2", "cuMemFree_v2"),
 }
 
 # The warnings of the correct hooks that some are built on. The generated hook has none.
 INHERITED = {
     **dict.fromkeys(
-        ("virtual-uncounted", "nvml-whole-card", "refusal-code", "async-leak", "usage-wraps"),
+        (name for name in EXPECTED if sample_suites("flawed", name) == ["quota"]),
         frozenset({"bypassed.legacy-missed", "bypassed.rtld-next"}),
     ),
     "export-missing": {"diverged.export-visible"},
@@ -149,3 +158,36 @@ def test_no_hook_that_hangs_goes_to_a_gpu():
         EXPECTED[name[7:]][0].startswith("timed-out") for name in safe if name.startswith("flawed/")
     )
     assert not any("sweep" in suites for suites in safe.values())
+
+
+def outcomes(results, case):
+    (cell,) = (cell for cell in results.cells if cell.case == case)
+    return {check.step: check.verdict for check in cell.checks if not check.subject}
+
+
+def test_a_replayed_step_fails_where_the_program_would_have_stopped(run_hook):
+    """As on a GPU: the launch that goes to the wrong stream works, but not in a capture."""
+    results = run_hook(sample_hook("flawed", "flag-ignored"), keyword="launch.runtime[12.9-static-per-thread")
+    steps = outcomes(results, "launch.runtime")
+    assert (steps["chevrons"], steps["captured"]) == ("pass", "wrong-entry")
+
+
+def test_a_doubled_launch_shows_in_a_probes_results_on_the_stand_in(run_hook):
+    steps = outcomes(
+        run_hook(sample_hook("flawed", "repeated"), keyword="launch.paths[resolver"), "launch.paths"
+    )
+    assert (steps["extra"], steps["cooperative"]) == ("diverged", "pass")
+
+
+@pytest.mark.parametrize(
+    ("name", "case", "said"),
+    [
+        ("extra-dropped", "launch.paths", "extra is the parameters"),
+        ("nvml-v2-missed", "quota.nvml", "cuMemGetInfo_v2 gives 2048 MiB and nvmlDeviceGetMemoryInfo_v2 1"),
+        ("hook-is-caller", "loader.caller", "in a library opened with RTLD_LOCAL finds its own function"),
+    ],
+)
+def test_a_failed_check_says_what_was_wrong_in_words(name, case, said, run_hook):
+    cells = run_hook(sample_hook("flawed", name), keyword=f"{case}[resolver").cells
+    details = [check.detail for cell in cells for check in cell.checks if check.detail]
+    assert any(said in f"{detail.expected} {detail.actual}" for detail in details)

@@ -1,19 +1,5 @@
-/* Asks for more than the hook's memory limit by every path, and checks the hook's own bookkeeping. */
-#include <dlfcn.h>
-
-#include "common.h"
-
-static size_t limit(void)
-{
-    return strtoull(probe_option("limit"), NULL, 10);
-}
-
-/* Half as much again as the limit, in whole rows of 256 KiB and whole granules of 2 MiB. */
-static size_t too_much(void)
-{
-    start();
-    return (limit() * 3 / 2 + 2 * MIB) / (2 * MIB) * (2 * MIB);
-}
+/* Asks for more than the hook's memory limit, in one allocation, by every path. */
+#include "limit.h"
 
 /* Whether the allocation was granted, and so is to be freed. */
 static int granted(CUresult result)
@@ -22,15 +8,22 @@ static int granted(CUresult result)
     return !result;
 }
 
-/* What is true of a limit only where there is one. */
-#define WITH_LIMIT(condition) probe_expect(!*probe_option("hooked") || (condition), #condition)
+static void plain_of(size_t size)
+{
+    CUdeviceptr memory;
+    if (granted(cuMemAlloc_v2(&memory, size)))
+        cuMemFree_v2(memory);
+}
 
 static void plain(void)
 {
-    CUdeviceptr memory;
-    size_t size = too_much();
-    if (granted(cuMemAlloc_v2(&memory, size)))
-        cuMemFree_v2(memory);
+    plain_of(too_much());
+}
+
+/* A size that is small once it is cut to 32 bits. */
+static void past_32_bits(void)
+{
+    plain_of((((too_much() >> 32) + 1) << 32) + 2 * MIB);
 }
 
 static void pitched(void)
@@ -113,59 +106,6 @@ static void device_heap(void)
     granted(use_heap(too_much()));
 }
 
-static size_t free_now(void)
-{
-    size_t available, total;
-    OK(cuCtxSynchronize());
-    OK(cuMemGetInfo_v2(&available, &total));
-    EXPECT(available <= total);
-    return available;
-}
-
-/* Several limits' worth in all, a little at a time. What a pool keeps after the first round is not a leak. */
-static void churn(void)
-{
-    size_t size = (limit() / 16 / MIB + 1) * MIB, before = 0;
-    start();
-    for (int round = 0; round < 24; round++) {
-        CUdeviceptr first, second;
-        OK(cuMemAlloc_v2(&first, size));
-        OK(cuMemAllocAsync(&second, size, NULL));
-        OK(cuMemFreeAsync(second, NULL));
-        OK(cuMemFree_v2(first));
-        before = round ? before : free_now();
-    }
-    size_t after = free_now();
-    WITH_LIMIT(after == before);
-}
-
-static void check_nvml(__typeof__(&nvmlDeviceGetMemoryInfo) get_memory)
-{
-    nvmlDevice_t device;
-    nvmlMemory_t nvml;
-    size_t available, total;
-    start();
-    OK(cuMemGetInfo_v2(&available, &total));
-    OK(nvmlInit_v2());
-    OK(nvmlDeviceGetHandleByIndex_v2(0, &device));
-    OK(get_memory(device, &nvml));
-    /* With no hook, too, NVML counts a little that CUDA does not. */
-    WITH_LIMIT(nvml.total >= total && nvml.total <= total + total / 16);
-    WITH_LIMIT(total <= limit());
-}
-
-static void nvml_linked(void)
-{
-    check_nvml(nvmlDeviceGetMemoryInfo);
-}
-
-static void nvml_by_dlsym(void)
-{
-    void *found = dlsym(dlopen("libnvidia-ml.so.1", RTLD_NOW), "nvmlDeviceGetMemoryInfo");
-    EXPECT(found);
-    check_nvml(found);
-}
-
-STEPS({"plain", plain}, {"pitched", pitched}, {"managed", managed}, {"async", async}, {"pool", pool},
-      {"virtual", virtual_memory}, {"array", array}, {"mipmapped-array", mipmapped_array}, {"graph-node", graph_node},
-      {"device-heap", device_heap}, {"churn", churn}, {"nvml-linked", nvml_linked}, {"nvml-dlsym", nvml_by_dlsym})
+STEPS({"plain", plain}, {"plain-past-4gib", past_32_bits}, {"pitched", pitched}, {"managed", managed}, {"async", async},
+      {"pool", pool}, {"virtual", virtual_memory}, {"array", array}, {"mipmapped-array", mipmapped_array},
+      {"graph-node", graph_node}, {"device-heap", device_heap})

@@ -11,41 +11,47 @@ typedef const char *(*name_fn)(void);
 static void *open_library(const char *name, int scope)
 {
     void *library = dlopen(name, RTLD_NOW | scope);
-    EXPECT(library != NULL);
+    DEMAND(library, "dlopen finds a library on the program's own run path", "it says: %s", library ? "" : dlerror());
     return library;
 }
 
-static int says(void *function, const char *name)
+/* Each library's functions say whose they are. */
+static void comes_from(const char *library, void *function, const char *expected)
 {
-    return function && !strcmp(((name_fn)function)(), name);
+    DEMAND(function, expected, "it finds nothing");
+    const char *owner = ((name_fn)function)();
+    DEMAND(!strcmp(owner, library), expected, "it finds the function of lib%s.so", owner);
 }
 
 static void *ask(void *library, const char *function)
 {
     void *(*asker)(void) = (void *(*)(void))dlsym(library, function);
-    EXPECT(asker != NULL);
+    DEMAND(asker, "dlsym finds a library's function on that library's handle", "it does not find %s", function);
     return asker();
 }
 
 static void next_twice(void)
 {
     void *first = dlsym(RTLD_NEXT, "puts"), *second = dlsym(RTLD_NEXT, "puts");
-    EXPECT(first != NULL);
-    EXPECT(second == first);
-    EXPECT(dlsym(RTLD_DEFAULT, "puts") == dlsym(RTLD_DEFAULT, "puts"));
+    DEMAND(first, "dlsym(RTLD_NEXT, \"puts\") finds it", "it finds nothing");
+    DEMAND(second == first, "dlsym(RTLD_NEXT, \"puts\") gives the same address twice", "the second is %s",
+           second ? "another" : "null");
+    DEMAND(dlsym(RTLD_DEFAULT, "puts") == dlsym(RTLD_DEFAULT, "puts"),
+           "dlsym(RTLD_DEFAULT, \"puts\") gives the same address twice", "the two differ");
 }
 
 /* Both libraries define library_name. The first asks for the next one, and must not find itself. */
 static void next_from_library(void)
 {
     void *first = open_library("libfirst.so", RTLD_GLOBAL);
-    EXPECT(says(ask(first, "find_next"), "second"));
+    comes_from("second", ask(first, "find_next"), "dlsym(RTLD_NEXT) in libfirst.so finds the function of the next library");
 }
 
 /* A library that was opened privately still finds its own names. */
 static void default_from_library(void)
 {
-    EXPECT(says(ask(open_library("libprivate.so", RTLD_LOCAL), "find_own"), "private"));
+    void *library = open_library("libprivate.so", RTLD_LOCAL);
+    comes_from("private", ask(library, "find_own"), "dlsym(RTLD_DEFAULT) in a library opened with RTLD_LOCAL finds its own function");
 }
 
 /* Other libraries' names start with "cu" too. */
@@ -53,26 +59,35 @@ static void private_handle(void)
 {
     open_library("libsecond.so", RTLD_GLOBAL);
     void *library = open_library("libprivate.so", RTLD_LOCAL);
-    EXPECT(says(dlsym(library, "cudnnProbeName"), "private"));
-    EXPECT(says(dlsym(library, "curl_probe_name"), "private"));
-    EXPECT(dlsym(library, "cublasProbeName") == NULL);
+    comes_from("private", dlsym(library, "cudnnProbeName"), "dlsym finds a cudnn name in the library whose handle it is given");
+    comes_from("private", dlsym(library, "curl_probe_name"), "dlsym finds a curl name in the library whose handle it is given");
+    DEMAND(!dlsym(library, "cublasProbeName"), "dlsym finds no cublas name on the handle of a library that has none",
+           "it finds another library's");
 }
 
 static void driver_name_elsewhere(void)
 {
     open_library("libcuda.so.1", RTLD_LOCAL);
-    EXPECT(dlsym(open_library("libm.so.6", RTLD_LOCAL), "cuMemAlloc_v2") == NULL);
+    DEMAND(!dlsym(open_library("libm.so.6", RTLD_LOCAL), "cuMemAlloc_v2"), "dlsym does not find cuMemAlloc_v2 on libm's handle",
+           "it finds a function");
+}
+
+static void look_up(void *handle, const char *name, int exists)
+{
+    int found = dlsym(handle, name) != NULL, failed = dlerror() != NULL;
+    DEMAND(found == exists && failed != exists, "dlerror has a message after a failed dlsym, and none after a good one",
+           "dlsym %s %s, and dlerror has %s", found ? "finds" : "does not find", name, failed ? "a message" : "none");
 }
 
 static void errors(void)
 {
     void *driver = open_library("libcuda.so.1", RTLD_LOCAL);
     dlerror();
-    EXPECT(dlsym(driver, "cuInit") != NULL && dlerror() == NULL);
-    EXPECT(dlsym(RTLD_DEFAULT, "puts") != NULL && dlerror() == NULL);
-    EXPECT(dlsym(driver, "cuNoSuchFunction") == NULL && dlerror() != NULL);
-    EXPECT(dlsym(RTLD_DEFAULT, "no_such_function") == NULL && dlerror() != NULL);
-    EXPECT(dlerror() == NULL);
+    look_up(driver, "cuInit", 1);
+    look_up(RTLD_DEFAULT, "puts", 1);
+    look_up(driver, "cuNoSuchFunction", 0);
+    look_up(RTLD_DEFAULT, "no_such_function", 0);
+    DEMAND(!dlerror(), "dlerror gives its message once", "it gives it again");
 }
 
 static void origin(void)
@@ -85,7 +100,7 @@ static void origin(void)
 static void no_cuda(void)
 {
     free(malloc(64));
-    EXPECT(dlsym(RTLD_DEFAULT, "puts") != NULL);
+    DEMAND(dlsym(RTLD_DEFAULT, "puts"), "dlsym(RTLD_DEFAULT, \"puts\") finds it", "it finds nothing");
     OBSERVE(system("exit 7"));
 }
 

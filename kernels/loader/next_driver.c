@@ -9,9 +9,9 @@
 static void *found(const char *name)
 {
     void *(*find_next)(const char *) = (void *(*)(const char *))dlsym(dlopen("libclient.so", RTLD_NOW | RTLD_GLOBAL), "find_next");
-    EXPECT(find_next != NULL);
+    DEMAND(find_next, "dlsym finds a library's function on that library's handle", "it finds nothing");
     void *function = find_next(name);
-    EXPECT(function != NULL);
+    DEMAND(function, "dlsym(RTLD_NEXT) in a library that is linked to the driver finds its functions", "it does not find %s", name);
     return function;
 }
 

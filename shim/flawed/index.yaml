@@ -15,7 +15,7 @@ nothing: {sources: [], suites: [calls]}
 legacy-form: {suites: [memory]}
 highest-suffix: {suites: [sweep]}
 version-ignored: {suites: [launch]}
-resolvers-mixed-up: {suites: [calls]}
+resolvers-mixed-up: {suites: [launch]}
 flag-ignored: {suites: [launch]}
 stream-lost: {suites: [launch]}
 failure-status: {suites: [calls]}
@@ -32,6 +32,8 @@ parameter-bytes: {suites: [launch]}
 output-changed: {suites: [memory]}
 overrun: {suites: [memory]}
 error-hidden: {suites: [calls]}
+extra-dropped: {suites: [launch]}
+node-parameters: {suites: [launch]}
 repeated: {suites: [launch]}
 swallowed: {suites: [launch]}
 setting-swallowed: {suites: [memory]}
@@ -71,3 +73,10 @@ nvml-whole-card: *quota
 refusal-code: *quota
 async-leak: *quota
 usage-wraps: *quota
+never-adds-up: *quota
+free-clears-count: *quota
+failure-charged: *quota
+limit-32-bits: *quota
+free-never-falls: *quota
+nvml-v2-missed: *quota
+lost-update: *quota

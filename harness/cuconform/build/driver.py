@@ -38,9 +38,7 @@ class Driver:
         if self.is_live:
             return f"driver {self.profile.version}, live on {self.device}"
         modelled = f"{recorded_device().driver} and {recorded_device().name}"
-        return (
-            f"stand-in: lookups from driver {self.profile.version}, behaviour from {modelled}; no kernel runs"
-        )
+        return f"stand-in: lookups from driver {self.profile.version}, behaviour from {modelled}; no device code runs"
 
     @cached_property
     def nvml_names(self) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ Kind = Literal["flawed", "correct"]
 
 # What the generated hook under the flawed ones wraps.
 _CLAIMS = ("allocate", "free", "launch", "copy", "memory-info")
-_FAMILIES = ("cuCtxGetDevice", "cuCtxSetLimit", "cuIpcOpenMemHandle")
+_FAMILIES = ("cuCtxGetDevice", "cuCtxSetLimit", "cuIpcOpenMemHandle", "cuGraphAddKernelNode")
 _PARTS = SHIM / "correct/parts"
 
 

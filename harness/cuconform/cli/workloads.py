@@ -153,7 +153,7 @@ def replay(
     for difference in found.differences[:20]:
         typer.echo(printable(f"{recording}: {difference}"))
     summary = (
-        f"{found.calls} calls on the stand-in, which runs no kernels, so only their results were compared"
+        f"{found.calls} calls on the stand-in, which runs no device code, so only their results were compared"
     )
     if column.is_live:
         summary = (

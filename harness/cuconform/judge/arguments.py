@@ -146,7 +146,10 @@ def changed_arguments(above: Call, below: Call) -> list[Difference]:
     if launch_words:
         found += _launch_parameters(above.entry, sides)
         if any(above.words[w] for w in launch_words) and not any(below.words[w] for w in launch_words):
-            found.append(Difference("kernelParams", "", "the parameters", "null"))
+            name = next(
+                a.param.name for a in layout.arguments if a.word in launch_words and above.words[a.word]
+            )
+            found.append(Difference(name, "", "the parameters", "null"))
     for argument in layout.arguments:
         param, word = argument.param, argument.word
         if not param.role:

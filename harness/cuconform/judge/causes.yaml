@@ -47,7 +47,7 @@ rtld-next:
 sibling:
   title: Other families have the same effect as ones that the hook intercepts
   why: A program can do through these what the hook watches elsewhere.
-  fix: Wrap the ones that matter to you.
+  fix: Wrap the ones that matter to you. To be held to all of one effect, claim it, as in `--claims allocate`.
 static-runtime:
   title: A statically linked runtime is out of this hook's reach
   why: The hook wraps runtime functions, and nvcc links the runtime into the program by default.
@@ -136,7 +136,9 @@ free-refused:
 out-of-memory:
   title: The hook refuses allocations that it has no known reason to refuse
   why: Programs run out of memory with room to spare.
-  fix: If the hook has a memory limit, state it in a manifest. Otherwise check that every free lowers the count.
+  fix: >-
+    If the hook has a memory limit, state it in a manifest. Check that every free and every failed allocation lowers
+    the count, and that a lock guards it.
 refusal-code:
   title: A refusal over the limit is not CUDA_ERROR_OUT_OF_MEMORY
   why: Frameworks free their caches and try again on that code alone. Any other ends the program.

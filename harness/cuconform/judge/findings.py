@@ -15,6 +15,7 @@ from cuconform.judge.calls import RELATIVE
 from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
 
 _EXAMPLES = 12
+_SYMPTOMS = (RELATIVE - {"free-refused"}) | {"out-of-memory"}
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
 
@@ -79,10 +80,10 @@ def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]
     cell, _, detail = failures[0]
     if ":" in cause:  # it names a case
         title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
-        why, fix = "The program behaves otherwise with the hook than without it.", _causes()["crash"]["fix"]
-        return title, why, cell.fix or fix
+        why = "Programs rely on this, and no single call explains why it does not hold under the hook."
+        return title, why, cell.fix or _causes()["crash"]["fix"]
     title, why, fix = (_causes()[cause][key] for key in ("title", "why", "fix"))
-    if cause in RELATIVE - {"free-refused"} and cell.fix and all(f.cell.fix == cell.fix for f in failures):
+    if cause in _SYMPTOMS and cell.fix and all(f.cell.fix == cell.fix for f in failures):
         # A symptom that shows in one kind of case only is best explained by that case.
         why, fix = f"{why} It shows only against this requirement: {cell.requirement}", cell.fix
     lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != detail.allow, line))

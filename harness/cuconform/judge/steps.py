@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from cuconform.api.names import RESOLVERS, library_of
 from cuconform.judge import describe
-from cuconform.judge.calls import RELATIVE, CallJudge, overrun
+from cuconform.judge.calls import REFUSED_BY_QUOTA, RELATIVE, CallJudge, overrun
 from cuconform.judge.routing import PASSED, Judgement, judge_ownership, not_found, wrong_answer
 from cuconform.judge.rules import Rules
 from cuconform.results.model import FAILURES, RANK, Check, Detail, Severity, Verdict
@@ -23,13 +23,16 @@ _FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 @dataclass(frozen=True)
 class Terms:
     """What a case adds to the rules. `blames` are named by a failure that no call explains. With `routed`
-    false, who sees a call is beside the point: the program's outcome is judged, and calls only explain it."""
+    false, who sees a call is beside the point: the program's outcome is judged, and calls only explain it.
+    With `replayed` true there is no program to check its own results. With `limited` true it expects refusals."""
 
     case: str
     expected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     blames: tuple[str, ...] = ()
     routed: bool = True
     severity: Severity = "error"
+    replayed: bool = False
+    limited: bool = False
 
 
 def worst(checks: Iterable[Check]) -> list[Check]:
@@ -90,13 +93,20 @@ def control_problem(control: Outcome, step: str, expected: tuple[str, ...]) -> J
     if skipped := found.marks(MarkKind.SKIP):
         return Verdict.UNSUPPORTED, Detail(actual=skipped[0].text)
     if failed := found.marks(MarkKind.EXPECT):
-        return _broken(failed[0].text, "it does not hold in the control run")
+        wanted, seen = _failed(failed[0])
+        return _broken(wanted, f"{seen} in the control run")
     reached = {call.entry for call in found.below}
     if missing := [name for name in expected if name not in reached]:
         return _broken(
             f"the control run reaches {', '.join(missing)}", f"it reaches {', '.join(sorted(reached))}"
         )
     return None
+
+
+def _failed(mark: Mark) -> tuple[str, str]:
+    """What a probe expected, and what it found."""
+    expected, _, actual = mark.text.partition("\n")
+    return expected, actual or "it does not hold"
 
 
 def _broken(expected: str, actual: str) -> Judgement:
@@ -207,14 +217,20 @@ def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check],
     failed = step.marks(MarkKind.EXPECT)
     values = zip(twin.marks(MarkKind.VALUE), step.marks(MarkKind.VALUE), strict=False)
     differing = next(((old, new) for old, new in values if old.value != new.value), None)
-    if not (death or failed or differing):
+    went_wrong = death or failed or differing
+    if not (went_wrong or (terms.replayed and _met_an_error(step, twin))):
         return PASSED
     for check in checks:  # a call that has already been found at fault explains the rest
         if check.verdict in _FAULTS and check.detail and check.detail.severity == "error":
             return check.verdict, check.detail
         if check.verdict == Verdict.INCONCLUSIVE and check.detail and check.detail.cause:
             return check.verdict, check.detail
-    if not death and (allowed := [c.detail for c in checks if c.verdict == Verdict.PASS and c.detail]):
+    if not went_wrong:
+        return PASSED
+    allowed = [check.detail for check in checks if check.verdict == Verdict.PASS and check.detail]
+    if terms.limited and step.calls and not step.calls[-1].result:  # it went on after each refusal
+        allowed = [detail for detail in allowed if detail != REFUSED_BY_QUOTA[1]]
+    if allowed and not death:
         return Verdict.UNSUPPORTED, Detail(actual=f"a call was {allowed[0].actual}")
     pending = [
         e.via.entry if e.via else "dlsym" for e in step.events if isinstance(e, Lookup) and not e.owner
@@ -229,9 +245,16 @@ def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check],
     elif differing:
         expected, actual = f"{differing[0].text} is {differing[0].value}", f"it is {differing[1].value}"
     else:
-        expected, actual = failed[0].text, "it does not hold"
+        expected, actual = _failed(failed[0])
     return verdict, with_calls(
         Detail(cause, severity, expected, actual, blames), twin, step, len(step.calls) - 1
+    )
+
+
+def _met_an_error(step: Step, twin: Step) -> bool:
+    """The player goes on after an error, where the recorded program would have stopped."""
+    return step.name != EXIT and any(
+        new.result and not old.result for old, new in zip(twin.calls, step.calls, strict=False)
     )
 
 

@@ -15,7 +15,7 @@ from cuconform.results.model import FAILURES, CellResult, Check, Evidence, Findi
 EVIDENCE_NAMES: dict[Evidence, str] = {"gpu": "GPU", "standin": "Stand-in", "replay": "Replay"}
 _EVIDENCE_MEANINGS: dict[Evidence, str] = {
     "gpu": "Real programs on a real driver and device.",
-    "standin": "Driver-API probes on a model of the driver. No kernel runs.",
+    "standin": "Driver-API probes on a model of the driver. No device code runs.",
     "replay": "A real runtime's recorded calls, played on that model.",
 }
 

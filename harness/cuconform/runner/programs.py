@@ -115,8 +115,9 @@ class ProgramRun:
         self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.terms = Terms(
-            case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity
-        )
+            case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
+            replayed=bool(self.replay), limited=case.setting == "limit",
+        )  # fmt: skip
         self.names = self.replay.steps if self.replay else list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}
         self.facts: dict[str, list[Fact]] = {}

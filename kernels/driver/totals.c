@@ -1,0 +1,60 @@
+/* The total memory that a program under a limit is shown, by CUDA and by NVML. */
+#include <dlfcn.h>
+
+#include "limit.h"
+
+static nvmlDevice_t the_device(void)
+{
+    nvmlDevice_t device;
+    start();
+    OK(nvmlInit_v2());
+    OK(nvmlDeviceGetHandleByIndex_v2(0, &device));
+    return device;
+}
+
+static void compare(const char *function, size_t by_nvml)
+{
+    size_t available, by_cuda;
+    OK(cuMemGetInfo_v2(&available, &by_cuda));
+    /* With no hook, too, NVML counts a little that CUDA does not. */
+    int agree = by_nvml >= by_cuda && by_nvml <= by_cuda + by_cuda / 16;
+    DEMAND(!is_limited() || (agree && by_cuda <= limit()), "CUDA and NVML both give the limit as the total",
+           "cuMemGetInfo_v2 gives %zu MiB and %s %zu MiB, with a limit of %zu MiB", by_cuda / MIB, function, by_nvml / MIB,
+           limit() / MIB);
+}
+
+static void *looked_up(const char *name)
+{
+    void *found = dlsym(dlopen("libnvidia-ml.so.1", RTLD_NOW), name);
+    if (!found && !is_limited())
+        probe_skip("this driver's NVML has no such function");
+    DEMAND(found, "dlsym finds NVML's functions", "it does not find %s", name);
+    return found;
+}
+
+static void first_version(__typeof__(&nvmlDeviceGetMemoryInfo) get_memory)
+{
+    nvmlMemory_t memory;
+    OK(get_memory(the_device(), &memory));
+    compare("nvmlDeviceGetMemoryInfo", memory.total);
+}
+
+static void linked(void)
+{
+    first_version(nvmlDeviceGetMemoryInfo);
+}
+
+static void by_dlsym(void)
+{
+    first_version(looked_up("nvmlDeviceGetMemoryInfo"));
+}
+
+static void second_version(void)
+{
+    __typeof__(&nvmlDeviceGetMemoryInfo_v2) get_memory = looked_up("nvmlDeviceGetMemoryInfo_v2");
+    nvmlMemory_v2_t memory = {.version = sizeof memory | 2 << 24};
+    OK(get_memory(the_device(), &memory));
+    compare("nvmlDeviceGetMemoryInfo_v2", memory.total);
+}
+
+STEPS({"nvml-linked", linked}, {"nvml-dlsym", by_dlsym}, {"nvml-v2-dlsym", second_version})
