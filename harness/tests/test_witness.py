@@ -3,16 +3,19 @@
 import os
 import signal
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from cuconform.api.profile import shipped_names
 from cuconform.build.compiler import compile_c
 from cuconform.build.elf import read_library
+from cuconform.build.programs import build_probe
+from cuconform.build.samples import sample_hook
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, execute
-from cuconform.files import SHIM
+from cuconform.files import KERNELS, SHIM
 from cuconform.inputs.manifest import load_manifest
 from cuconform.judge.arguments import field
 from cuconform.runner.selection import one_driver
@@ -84,3 +87,40 @@ def test_the_shim_is_clean_under_a_sanitizer(tmp_path, sanitizer):
     ]
     assert len(launches) == 2 * 4 * 20
     assert all(b"\1\0\0\0\2\0\0\0\3\0\0\0" in launch.inputs for launch in launches)
+
+
+@pytest.mark.parametrize("hook", [None, "output-changed", "size-truncated", "crash"])
+def test_the_short_form_of_a_call_reads_as_the_long_one(hook):
+    """Watching export tables turns the short form off, and changes nothing else on the stand-in."""
+    program = build_probe(KERNELS / "driver/pairs.c", (), standin().folder)
+    manifest = hook and load_manifest(sample_hook("flawed", hook))
+    job = Job([program, "--route=resolver", "plain", "async", "pitched"], standin(), manifest)
+
+    def seen(call):
+        pitch = field(call, "pPitch") if call.returned else None
+        return (call.entry, call.flags, call.result, len(call.outputs), pitch, [*map(seen, call.children)])
+
+    short, long = (
+        [
+            seen(call)
+            for step in execute(replace(job, options=options)).trace.steps.values()
+            for call in step.calls
+        ]
+        for options in (Option(0), Option.TABLES)
+    )
+    assert short == long
+    assert any(children for *_, children in short)
+
+
+def test_a_control_run_read_for_its_calls_has_the_same_calls_and_their_lookups():
+    job = Job([build_probe(KERNELS / "driver/basics.c", (), standin().folder), "--route=resolver"], standin())
+    whole, called = (
+        [
+            (c.entry, c.lookup.name, c.lookup.route_name)
+            for s in execute(job, only).trace.steps.values()
+            for c in s.calls
+        ]
+        for only in (False, True)
+    )
+    assert whole == called
+    assert ("cuMemAlloc_v2", "cuMemAlloc", "cuGetProcAddress_v2-self") in called

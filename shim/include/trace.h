@@ -67,7 +67,10 @@ struct lookup_record {
     char name[];
 };
 
-enum call_flag { CALL_BELOW = 1, CALL_RETURNED = 2, CALL_SCRIPTED = 4, CALL_UNMODELLED = 8 };
+enum call_flag {
+    CALL_BELOW = 1, CALL_RETURNED = 2, CALL_SCRIPTED = 4, CALL_UNMODELLED = 8,
+    CALL_ECHO_ROOM = 16, CALL_ECHOED = 32,
+};
 
 /* After this: two times if asked for, the frame's words, the input blobs, the output blobs. */
 struct call_record {
@@ -75,6 +78,13 @@ struct call_record {
     uint32_t lookup, parent, end; /* end: where the trace stood on return */
     int32_t result;
     uint32_t input_size, words;
+};
+
+/* A simple call above ends with room for its echo: the call below, if that comes next and has the same entry and
+ * words. The echo's output blobs follow it. It is scripted or unmodelled if the call above says so. */
+struct echo {
+    uint32_t end; /* 0 until it returns */
+    int32_t result;
 };
 
 enum blob_state { BLOB_BYTES, BLOB_DIGEST, BLOB_UNREADABLE };

@@ -2,14 +2,9 @@
  * asking again in the same way gives the same thunk. */
 #include "witness.h"
 
-static struct binding bindings[THUNKS];
+struct binding bindings[THUNKS];
 static _Atomic uint32_t binding_count;
 static _Atomic uint16_t hashed[2 * THUNKS]; /* a binding's number plus one */
-
-struct binding *binding_numbered(unsigned number)
-{
-    return &bindings[number];
-}
 
 struct binding *binding_at(uintptr_t address)
 {

@@ -28,8 +28,45 @@ static void learn(const struct entry *entry, const uint64_t *words)
         payload_settle(entry, words);
 }
 
-static uint64_t witness_call(unsigned id, void *target, struct lookup_record *lookup, bool below, uint64_t *words,
-                             const uint64_t *stack)
+/* Takes room for a call, with `extra` bytes after its words, and notes how it was made. */
+static inline struct call_record *begin_call(unsigned id, struct lookup_record *lookup, unsigned flags, unsigned words,
+                                             uint64_t extra)
+{
+    struct call_record *call = trace_append(RECORD_CALL, flags, id, sizeof *call + 8 * words + extra);
+    if (call) {
+        call->lookup = reference(lookup);
+        call->parent = open_call;
+        call->words = words;
+    }
+    return call;
+}
+
+static inline uint64_t pass_on(unsigned id, const struct entry *entry, void *target, bool below, uint64_t *words,
+                               uint8_t *flags)
+{
+    if (below && (trace->arm.mode || trace->options & OPTION_STANDIN))
+        return answer_below(id, target, words, flags);
+    return invoke(target, words, entry->words);
+}
+
+/* Where the trace stands, as a reference. */
+static inline uint32_t here(void)
+{
+    return (uint32_t)(atomic_load_explicit(&trace->next, memory_order_relaxed) / 8);
+}
+
+static inline uint64_t end_call(struct call_record *call, uint64_t result, uint8_t flags)
+{
+    call->result = (int32_t)result;
+    call->end = here();
+    call->head.flags |= flags | CALL_RETURNED;
+    if (!(call->head.flags & CALL_BELOW) && !open_call)
+        atomic_store_explicit(&trace->progress, reference(call), memory_order_relaxed);
+    return result;
+}
+
+static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup, bool below, uint64_t *words,
+                         const uint64_t *stack)
 {
     static const struct entry undescribed = {.words = UNKNOWN_WORDS, .library = RUNTIME};
     const struct entry *entry = id == NO_ENTRY ? &undescribed : table_entry(table, id);
@@ -39,18 +76,14 @@ static uint64_t witness_call(unsigned id, void *target, struct lookup_record *lo
     struct capture plan;
     capture_plan(&plan, entry, words, below);
     unsigned times = trace->options & OPTION_TIME ? 2 : 0, count = id == NO_ENTRY ? 0 : entry->words;
-    uint64_t size = sizeof(struct call_record) + 8 * (times + count) + plan.input_size + plan.output_size;
-    struct call_record *call = trace_append(RECORD_CALL, below ? CALL_BELOW : 0, id, size);
+    struct call_record *call = begin_call(id, lookup, below ? CALL_BELOW : 0, count,
+                                          8 * times + plan.input_size + plan.output_size);
     uint8_t flags = 0;
     if (!call)
-        return below ? answer_below(id, target, words, &flags) : invoke(target, words, entry->words);
+        return pass_on(id, entry, target, below, words, &flags);
 
     uint64_t *rest = (uint64_t *)(call + 1);
-    uint32_t parent = open_call;
-    call->lookup = reference(lookup);
-    call->parent = parent;
     call->input_size = (uint32_t)plan.input_size;
-    call->words = count;
     for (unsigned word = 0; word < count; word++)
         rest[times + word] = words[word];
     char *blobs = (char *)(rest + times + count);
@@ -59,8 +92,9 @@ static uint64_t witness_call(unsigned id, void *target, struct lookup_record *lo
     if (times)
         rest[0] = now();
 
+    uint32_t parent = open_call;
     open_call = reference(call);
-    uint64_t result = below ? answer_below(id, target, words, &flags) : invoke(target, words, entry->words);
+    uint64_t result = pass_on(id, entry, target, below, words, &flags);
     open_call = parent;
 
     if (times)
@@ -69,17 +103,94 @@ static uint64_t witness_call(unsigned id, void *target, struct lookup_record *lo
         learn(entry, words);
     if (plan.outputs)
         capture_store(blobs + plan.input_size, plan.output, plan.outputs);
-    call->result = (int32_t)result;
-    call->end = (uint32_t)(atomic_load_explicit(&trace->next, memory_order_relaxed) / 8);
-    call->head.flags |= flags | CALL_RETURNED;
-    if (!below && !parent)
-        atomic_store_explicit(&trace->progress, reference(call), memory_order_relaxed);
+    return end_call(call, result, flags);
+}
+
+/* Most cheap calls are simple, and a plan for their outputs would cost more than they do. */
+#define INLINED static inline __attribute__((always_inline))
+enum { SMALL_BLOB = sizeof(struct blob) + 8 };
+
+INLINED const struct pointee *outputs_of(const struct entry *entry)
+{
+    return (const struct pointee *)table_at(table, table->pointees) + entry->first_pointee;
+}
+
+INLINED void store_small_outputs(char *to, const struct entry *entry, const uint64_t *words)
+{
+    const struct pointee *output = outputs_of(entry);
+    for (unsigned left = entry->pointees; left; left--, output++) {
+        const void *address = (const void *)words[output->word];
+        struct blob *blob = (struct blob *)to;
+        if (!address)
+            continue;
+        to += SMALL_BLOB;
+        *blob = (struct blob){.word = output->word, .size = output->element};
+        if (!is_on_stack(address, 8))
+            blob->state = read_memory(blob + 1, address, output->element) ? BLOB_BYTES : BLOB_UNREADABLE;
+        else if (output->element == 4)
+            memcpy(blob + 1, address, 4);
+        else
+            memcpy(blob + 1, address, 8);
+    }
+}
+
+INLINED uint64_t simple_call_above(const struct binding *binding, uint64_t *words)
+{
+    const struct entry *entry = table_entry(table, binding->entry);
+    unsigned count = entry->words, blobs = 0;
+    for (unsigned index = 0; index < entry->pointees; index++)
+        blobs += words[outputs_of(entry)[index].word] ? SMALL_BLOB : 0;
+    struct call_record *call = begin_call(binding->entry, binding->lookup, CALL_ECHO_ROOM, count, 2 * blobs + sizeof(struct echo));
+    if (!call)
+        return invoke((void *)binding->target, words, count);
+    volatile uint64_t *kept = (uint64_t *)(call + 1); /* volatile: a call of memcpy would take longer */
+    for (unsigned word = 0; word < count; word++)
+        kept[word] = words[word];
+    uint32_t parent = open_call;
+    open_call = reference(call);
+    uint64_t result = invoke((void *)binding->target, words, count);
+    open_call = parent;
+    store_small_outputs((char *)(kept + count), entry, words);
+    return end_call(call, result, 0);
+}
+
+/* The call above that this one below is the echo of, or null. */
+INLINED struct call_record *echoed_call(unsigned id, const uint64_t *words)
+{
+    struct call_record *above = (struct call_record *)((uint64_t *)trace + open_call);
+    if (!open_call || above->head.flags != CALL_ECHO_ROOM || above->head.entry != id ||
+        here() != open_call + above->head.size / 8)
+        return NULL;
+    for (unsigned word = 0; word < above->words; word++)
+        if (((const uint64_t *)(above + 1))[word] != words[word])
+            return NULL;
+    return above;
+}
+
+INLINED uint64_t echo_call(unsigned id, struct call_record *above, uint64_t *words)
+{
+    const struct entry *entry = table_entry(table, id);
+    uint64_t blobs = (above->head.size - sizeof *above - 8 * above->words - sizeof(struct echo)) / 2;
+    struct echo *echo = (struct echo *)((char *)above + above->head.size - blobs) - 1;
+    uint8_t flags = CALL_ECHO_ROOM | CALL_ECHOED;
+    above->head.flags = flags;
+    uint64_t result = pass_on(id, entry, function_behind(id), true, words, &flags);
+    store_small_outputs((char *)(echo + 1), entry, words);
+    above->head.flags = flags;
+    *echo = (struct echo){here(), (int32_t)result};
     return result;
+}
+
+static inline bool is_simple(unsigned id)
+{
+    return id != NO_ENTRY && table_entry(table, id)->is_simple && !(trace->options & ~OPTION_STANDIN);
 }
 
 struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
 {
-    struct binding *binding = binding_numbered(number);
+    struct binding *binding = &bindings[number];
+    if (binding->kind == BINDING_ABOVE && is_simple(binding->entry) && !peeking)
+        return (struct outcome){.value = simple_call_above(binding, words)};
     if (binding->kind == BINDING_DLSYM) {
         const char *name = (const char *)words[1];
         got_scan_deferred();
@@ -101,7 +212,7 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
         return (struct outcome){.go_on_to = binding->target};
     bool below = binding->kind == BINDING_BELOW;
     return (struct outcome){
-        .value = witness_call(binding->entry, (void *)binding->target, binding->lookup, below, words, stack)};
+        .value = any_call(binding->entry, (void *)binding->target, binding->lookup, below, words, stack)};
 }
 
 /* Where calls are only counted, those below are counted on a lookup record of their own. */
@@ -118,6 +229,9 @@ static void count_below(unsigned id)
 
 struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
 {
+    struct call_record *above = echoed_call(id, words);
+    if (above)
+        return (struct outcome){.value = echo_call(id, above, words)};
     unsigned special = table_entry(table, id)->special;
     if (special == RESOLVER || special == RESOLVER_V2)
         return (struct outcome){.value = resolver_below(id, words)};
@@ -130,7 +244,7 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};
     }
-    return (struct outcome){.value = witness_call(id, target, NULL, true, words, stack)};
+    return (struct outcome){.value = any_call(id, target, NULL, true, words, stack)};
 }
 
 struct peeked call_peek(void *function)

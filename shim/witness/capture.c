@@ -5,13 +5,11 @@
 
 #include "witness.h"
 
-enum { KEPT_BYTES = 4096, HASHED_BYTES = 64 << 10, KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10, NEAR = 16 << 10 };
+enum { KEPT_BYTES = 4096, HASHED_BYTES = 64 << 10, KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10 };
 
 static bool move(void *to, const void *from, uint64_t size, bool writing)
 {
-    /* What lies just above this frame is the callers' stack, which needs no system call to be safe. */
-    uintptr_t above_us = (uintptr_t)(writing ? to : from) - (uintptr_t)__builtin_frame_address(0);
-    if (!(trace->options & OPTION_PAYLOAD) && (above_us > NEAR || size > NEAR - above_us)) {
+    if (!(trace->options & OPTION_PAYLOAD) && !is_on_stack(writing ? to : from, size)) {
         struct iovec source = {(void *)from, size}, destination = {to, size};
         ssize_t moved = writing ? process_vm_writev(process_id(), &source, 1, &destination, 1, 0)
                                 : process_vm_readv(process_id(), &destination, 1, &source, 1, 0);
@@ -20,10 +18,7 @@ static bool move(void *to, const void *from, uint64_t size, bool writing)
     }
     if (!to || !from)
         return false;
-    if (size == 4)
-        memcpy(to, from, 4);
-    else
-        memcpy(to, from, size);
+    memcpy(to, from, size);
     return true;
 }
 

@@ -17,13 +17,9 @@ enum { PAGE = 4096, LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20, KEPT_BEHIND = 
 struct trace_header *trace;
 const struct table *table;
 
-/* The kernel zeroes this page in a forked child, which is how the child is noticed without a system call. */
-static struct process {
-    _Atomic uint32_t pid;
-    _Atomic uint64_t backed;
-} *process;
+struct process *process;
+THREAD_LOCAL uint32_t thread_pid, thread_tid;
 static bool wiped_on_fork;
-static THREAD_LOCAL uint32_t thread_pid, thread_tid;
 
 static void *map_file(const char *path, bool writable)
 {
@@ -36,7 +32,7 @@ static void *map_file(const char *path, bool writable)
         memory = mmap(NULL, status.st_size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
     close(fd);
     if (memory != MAP_FAILED && writable)
-        madvise(memory, status.st_size, MADV_RANDOM); /* reading ahead would fill pages that nobody uses */
+        madvise(memory, status.st_size, MADV_RANDOM); /* in a short trace, reading ahead would fill unused pages */
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -60,8 +56,10 @@ const char *trace_path(unsigned index)
 uint32_t process_id(void)
 {
     uint32_t pid = atomic_load_explicit(&process->pid, memory_order_relaxed);
-    if (!pid || !wiped_on_fork)
-        atomic_store_explicit(&process->pid, pid = (uint32_t)getpid(), memory_order_relaxed);
+    if (!pid) {
+        pid = (uint32_t)getpid();
+        atomic_store_explicit(&process->pid, wiped_on_fork ? pid : 0, memory_order_relaxed);
+    }
     return pid;
 }
 
@@ -71,6 +69,8 @@ static bool back(uint64_t start, uint64_t end)
     uint64_t ahead = end < LEAST_AHEAD ? LEAST_AHEAD : end < MOST_AHEAD ? end : MOST_AHEAD;
     start &= ~(uint64_t)(PAGE - 1);
     end = end + ahead < trace->limit ? (end + ahead) & ~(uint64_t)(PAGE - 1) : trace->limit;
+    if (ahead == MOST_AHEAD) /* in a long one it gives large pages, at a third of the cost */
+        madvise(trace, trace->limit, MADV_NORMAL);
     if (madvise((char *)trace + start, end - start, MADV_POPULATE_WRITE) && errno == EFAULT)
         return false;
     /* Old pages stay in the file, but need not count as the program's memory. */
@@ -80,17 +80,14 @@ static bool back(uint64_t start, uint64_t end)
     return true;
 }
 
-void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size)
+/* The seldom part of trace_append. False if there is no room. */
+bool trace_prepare(uint64_t start, uint64_t end)
 {
-    if (atomic_load_explicit(&trace->problems, memory_order_relaxed))
-        return NULL;
-    size = padded(size);
-    uint64_t start = atomic_fetch_add_explicit(&trace->next, size, memory_order_relaxed);
-    if (start + size > atomic_load_explicit(&process->backed, memory_order_relaxed)) {
-        enum problem problem = start + size > trace->limit ? PROBLEM_FULL : 0;
-        if (problem || !back(start, start + size)) {
+    if (end > atomic_load_explicit(&process->backed, memory_order_relaxed)) {
+        enum problem problem = end > trace->limit ? PROBLEM_FULL : 0;
+        if (problem || !back(start, end)) {
             trace->problems |= problem ? problem : PROBLEM_DISK;
-            return NULL;
+            return false;
         }
     }
     uint32_t pid = process_id();
@@ -98,9 +95,7 @@ void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64
         thread_pid = pid;
         thread_tid = (uint32_t)syscall(SYS_gettid);
     }
-    struct record *record = (struct record *)((char *)trace + start);
-    *record = (struct record){(uint32_t)size, type, (uint8_t)flags, (uint16_t)entry, pid, thread_tid};
-    return record;
+    return true;
 }
 
 void trace_mark(enum mark kind, const char *text, int64_t value)

@@ -14,12 +14,36 @@ extern struct trace_header *trace;
 extern const struct table *table;
 bool trace_open(void);
 const char *trace_path(unsigned index);
-void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size);
 void trace_mark(enum mark kind, const char *text, int64_t value);
 uint32_t process_id(void);
 static inline uint32_t reference(const void *record)
 {
     return record ? (uint32_t)(((const char *)record - (const char *)trace) / 8) : 0;
+}
+
+/* The kernel zeroes this page in a forked child, which is how the child is noticed without a system call. */
+extern struct process {
+    _Atomic uint32_t pid;    /* stays 0 where the kernel cannot do that */
+    _Atomic uint64_t backed; /* the trace has pages up to here */
+} *process;
+extern THREAD_LOCAL uint32_t thread_pid, thread_tid;
+bool trace_prepare(uint64_t start, uint64_t end);
+
+static inline void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size)
+{
+    enum { FETCHED_AHEAD = 512 }; /* the next addition waits for this record's stores, so they must not miss */
+    if (atomic_load_explicit(&trace->problems, memory_order_relaxed))
+        return NULL;
+    size = padded(size);
+    uint64_t start = atomic_fetch_add_explicit(&trace->next, size, memory_order_relaxed);
+    bool is_ready = start + size <= atomic_load_explicit(&process->backed, memory_order_relaxed) && thread_pid &&
+                    thread_pid == atomic_load_explicit(&process->pid, memory_order_relaxed);
+    if (__builtin_expect(!is_ready, 0) && !trace_prepare(start, start + size))
+        return NULL;
+    struct record *record = (struct record *)((char *)trace + start);
+    __builtin_prefetch((char *)record + FETCHED_AHEAD, 1);
+    *record = (struct record){(uint32_t)size, type, (uint8_t)flags, (uint16_t)entry, thread_pid, thread_tid};
+    return record;
 }
 
 /* objects.c */
@@ -54,7 +78,7 @@ struct binding {
     uint16_t entry;
     uint8_t route, kind;
 };
-struct binding *binding_numbered(unsigned number);
+extern struct binding bindings[];
 struct binding *binding_at(uintptr_t address);
 uintptr_t binding_thunk(struct binding wanted);
 
@@ -93,6 +117,13 @@ struct capture {
 };
 bool read_memory(void *to, const void *from, uint64_t size);
 bool write_memory(void *to, const void *from, uint64_t size);
+/* What lies just above this frame is the callers' stack, which needs no system call to be safe. */
+static inline bool is_on_stack(const void *address, uint64_t size)
+{
+    enum { NEAR = 16 << 10 };
+    uintptr_t above_us = (uintptr_t)address - (uintptr_t)__builtin_frame_address(0);
+    return above_us <= NEAR && size <= NEAR - above_us;
+}
 void capture_plan(struct capture *plan, const struct entry *entry, const uint64_t *words, bool below);
 void capture_add(struct capture *plan, struct piece piece);
 void capture_store(char *to, const struct piece *pieces, unsigned count);

@@ -75,6 +75,11 @@ class Driver:
         _twin(folder / "runtime/libcudart.so", {name: numbers[name] for name in runtime}, {}, "cuda")
         _links(folder, "driver", folder / "libcuda.so.1", filter(is_entry_point, names), numbers)
 
+    def link_libraries(self, runtime: bool = False) -> list[Path]:
+        """One library for each kind of linking, to every function of the driver or of the runtime."""
+        folder = self.runtime_links() if runtime else self.folder
+        return [folder / f"lib{kind}.so" for kind in LINK_KINDS]
+
     def runtime_links(self) -> Path:
         """A folder with libraries that are linked to the runtime, as `folder` has for the driver."""
         numbers = {name: number for number, name in enumerate(self.names)}

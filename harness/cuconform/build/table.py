@@ -9,10 +9,11 @@ from cuconform.api.layout import layout_of
 from cuconform.api.profile import FLAG_CLASSES, UNEXPORTED, UNTOUCHED, Profile
 
 _HEAD = struct.Struct("<8I2Q6I")
-_ENTRY = struct.Struct("<3I3H6B")
+_ENTRY = struct.Struct("<3I3H7B7x")
 _POINTEE = struct.Struct("<5B3xI")
 _ANSWER = struct.Struct("<I3i")
 _NO_WORD = 0xFF
+_INTEGER_REGISTERS = 6
 _LIBRARIES = ("driver", "nvml", "runtime")
 _ROLES = ("", "in", "out", "inout", "text", "image", "arguments", "extra")
 _POINTERS = {"": -1, UNTOUCHED: -2, UNEXPORTED: -3}
@@ -55,6 +56,15 @@ def _pointees(entry: Entry) -> Iterator[bytes]:
         yield _POINTEE.pack(argument.word, _ROLES.index(param.role), word, size, indirect, argument.element)
 
 
+def _is_simple(entry: Entry) -> bool:
+    layout = layout_of(entry.name)
+    return layout.words <= _INTEGER_REGISTERS and all(
+        argument.param.role == "out" and not argument.param.count_from and argument.element in (4, 8)
+        for argument in layout.arguments
+        if argument.param.role
+    )
+
+
 class _File:
     def __init__(self) -> None:
         self.data = bytearray(_HEAD.size)
@@ -85,6 +95,7 @@ def pack_table(profile: Profile, nvml: Sequence[str]) -> bytes:
                 file.text(name), file.text(query), version, families.setdefault(entry.family, len(families)),
                 numbers[plain], len(pointees), len(own), layout.words, _LIBRARIES.index(entry.library),
                 _SPECIAL.get(plain, 0), layout.stream.word if layout.stream else _NO_WORD, name in exported,
+                plain not in _SPECIAL and _is_simple(entry),
             )
         )  # fmt: skip
         pointees += own

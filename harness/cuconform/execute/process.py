@@ -52,11 +52,11 @@ class Finished:
     output: str
 
 
-def execute(job: Job) -> Outcome:
+def execute(job: Job, called_only: bool = False) -> Outcome:
+    """A control run that is wanted for its calls can leave the resolvers' other answers unread."""
     with witnessed(job) as finished:
-        return Outcome(
-            gather(read_records(finished.trace, job.driver.names)), finished.ending, finished.output
-        )
+        records = read_records(finished.trace, job.driver.names, called_only)
+        return Outcome(gather(records), finished.ending, finished.output)
 
 
 @contextmanager

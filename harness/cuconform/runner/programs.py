@@ -9,7 +9,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
-from cuconform.build.driver import LINK_KINDS
 from cuconform.build.hooks import reference_hook
 from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
@@ -71,7 +70,7 @@ def job_for(cell: Cell, limit: int, bundle: Bundle | None) -> JobFor:
     case, driver = cell.case, cell.driver
     if cell.evidence == "replay":
         replay = replay_for(cell.recording, driver)
-        links = [driver.folder / f"lib{kind}.so" for kind in LINK_KINDS] if replay.is_linked else []
+        links = driver.link_libraries() if replay.is_linked else []
         return lambda _, hook: Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
     if case.kind == "client":
         environment = {"CUCONFORM_PROBE": str(shim().folder / "libcuconform_probe.so")}
@@ -124,7 +123,7 @@ class ProgramRun:
 
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
-            self.controls[key] = execute(self.job(steps, None))
+            self.controls[key] = execute(self.job(steps, None), called_only=True)
         return self.controls[key]
 
     def _attempt(self, steps: Sequence[str]) -> Attempt:

@@ -5,7 +5,7 @@ from functools import cache
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.profile import shipped_names, shipped_profile
-from cuconform.build.driver import LINK_KINDS, Driver
+from cuconform.build.driver import Driver
 from cuconform.build.elf import Library, read_library
 from cuconform.build.programs import build_probe
 from cuconform.build.shim import shim
@@ -36,13 +36,18 @@ def runtime_exports(hook: Manifest) -> list[str]:
     return [name for name in names if name in entries and entries[name].library == "runtime"]
 
 
+def sweep_job(
+    sweep: Sweep, blocks: list[int | str], driver: Driver, hook: Manifest | None, runtime: bool = False
+) -> Job:
+    """Blocks of the sweep, in a program that is linked to the driver, or to the runtime, in every way."""
+    command = [shim().folder / "player", sweep.script, *map(str, blocks)]
+    return Job(command, driver, hook, driver.link_libraries(runtime))
+
+
 def play(
     sweep: Sweep, blocks: list[int | str], driver: Driver, hook: Manifest | None, runtime: bool = False
 ) -> Outcome:
-    """Play blocks of the sweep in a program that is linked to the driver, or to the runtime, in every way."""
-    folder = driver.runtime_links() if runtime else driver.folder
-    linked = [folder / f"lib{kind}.so" for kind in LINK_KINDS]
-    return execute(Job([shim().folder / "player", sweep.script, *map(str, blocks)], driver, hook, linked))
+    return execute(sweep_job(sweep, blocks, driver, hook, runtime))
 
 
 def load_failure(hook: Manifest, chosen: Driver) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from cuconform.api.names import family_of
+from cuconform.execute.process import execute
 from cuconform.judge.rules import Rules
 from cuconform.judge.sweep import check_control, judge_lookups, judge_probes
 from cuconform.results.model import FAILURES, Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
 from cuconform.runner.plan import Cell
-from cuconform.runner.survey import libraries_of, play
+from cuconform.runner.survey import libraries_of, play, sweep_job
 from cuconform.scripts.sweep import Sweep, sweep_for
 from cuconform.trace.steps import Outcome
 
@@ -69,7 +70,7 @@ def _calls(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple
             *(probes[n].block for n in names),
         ]
 
-    control = play(sweep, blocks(list(probes)), cell.driver, None, runtime)
+    control = execute(sweep_job(sweep, blocks(list(probes)), cell.driver, None, runtime), called_only=True)
     if control.died:
         return check_control(control, cell.driver.profile), ""
 

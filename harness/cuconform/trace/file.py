@@ -9,6 +9,7 @@ from pathlib import Path
 from cuconform.errors import CannotJudge
 from cuconform.trace.format import (
     CALL,
+    ECHO,
     HEADER,
     LOOKUP,
     MAGIC,
@@ -20,9 +21,16 @@ from cuconform.trace.format import (
     Mark,
     Option,
     Record,
+    Route,
 )
 
 _OBJECT, _LOOKUP, _CALL, _MARK = 1, 2, 3, 4
+_BELOW, _RETURNED, _ANSWERED_BY, _ECHO_ROOM, _ECHOED = 1, 2, 4 | 8, 16, 32
+_RESOLVER = Route.RESOLVER.value
+_START = struct.Struct("<IBB")
+_WHOLE_CALL = struct.Struct("<6xHII" + CALL.format[1:])
+_WHOLE_LOOKUP = struct.Struct("<5xBHI4x" + LOOKUP.format[1:])
+_WHOLE_MARK = struct.Struct("<8xI4xq")
 _CHUNK = 4 << 20
 _PROBLEMS = {
     1: "the trace grew past its limit",
@@ -50,8 +58,15 @@ def _text(padded: bytes) -> str:
     return padded.partition(b"\0")[0].decode("utf-8", "backslashreplace")
 
 
-def read_records(path: Path, names: Sequence[str]) -> Iterator[Record]:
-    """Each record in the order in which it was begun. Memory grows with lookups, never with calls."""
+@lru_cache(maxsize=16)
+def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names + ("",) * (NO_ENTRY + 1 - len(names))
+
+
+def read_records(path: Path, names: Sequence[str], called_only: bool = False) -> Iterator[Record]:
+    """Each record in the order in which it was begun. Memory grows with lookups, never with calls.
+
+    With `called_only`, a resolver's answers are left out, and are found only through the calls made with them."""
     with path.open("rb") as file:
         head = file.read(HEADER.size)
         if len(head) < HEADER.size or not head.startswith(MAGIC):
@@ -59,7 +74,7 @@ def read_records(path: Path, names: Sequence[str]) -> Iterator[Record]:
         _, options, problems, _, at, end, _ = HEADER.unpack(head)
         if problems:
             raise CannotJudge(f"{path}: {_PROBLEMS.get(problems & -problems, 'the trace is damaged')}")
-        decoder = _Decoder(names, 2 if options & Option.TIME else 0)
+        decoder = _Decoder(names, 2 if options & Option.TIME else 0, called_only)
         while at < end:
             file.seek(at)
             data = file.read(min(_CHUNK, end - at))
@@ -76,49 +91,87 @@ def read_records(path: Path, names: Sequence[str]) -> Iterator[Record]:
 
 
 class _Decoder:
-    def __init__(self, names: Sequence[str], times: int) -> None:
-        self.names = {**dict(enumerate(names)), NO_ENTRY: ""}
-        self.times = times
+    """Most of a run's time is spent here, so it trades some clarity for speed."""
+
+    def __init__(self, names: Sequence[str], times: int, called_only: bool) -> None:
+        self.names = _numbered(tuple(names))
+        self.times, self.called_only = times, called_only
         self.objects: dict[int, str] = {}
         self.lookups: dict[int, Lookup] = {}
+        self.put_off: dict[int, bytes] = {}
 
     def decode(self, data: bytes, base: int) -> Generator[Record, None, int]:
         """Yields the whole records in `data`, and returns how many bytes they took."""
         names, lookups, times, at, length = self.names, self.lookups, self.times, 0, len(data)
-        while at < length:
-            if at + RECORD.size > length:
-                return at if any(data[at:]) else length
-            size, kind, flags, number, pid, tid = RECORD.unpack_from(data, at)
+        read_start, read_call, last_start = _START.unpack_from, _WHOLE_CALL.unpack_from, length - RECORD.size
+        while at <= last_start:
+            size, kind, flags = read_start(data, at)
             if not size:  # a process died between taking room and writing to it
                 at += 8
                 continue
-            body, end, reference = at + RECORD.size, at + size, (base + at) >> 3
-            if end > length or size % 8:
-                break
+            start, end, reference = at, at + size, (base + at) >> 3
+            if end > length or size & 7:
+                return at
             at = end
-            if kind == _CALL:
-                lookup, parent, until, result, input_size, count = CALL.unpack_from(data, body)
-                words = _words(times + count).unpack_from(data, body + CALL.size)
-                blobs = body + CALL.size + 8 * len(words)
+            if kind == _LOOKUP:
+                if self.called_only and flags == _RESOLVER:
+                    self.put_off[reference] = data[start:end]
+                else:
+                    yield self._lookup(reference, data[start:end])
+            elif kind == _CALL:
+                number, pid, tid, source, parent, until, result, input_size, count = read_call(data, start)
+                entry, lookup = names[number], lookups.get(source) or (self._late(source) if source else None)
+                words = _words(times + count).unpack_from(data, start + _WHOLE_CALL.size)
+                blobs = start + _WHOLE_CALL.size + 8 * (times + count)
+                if not flags & _ECHO_ROOM:
+                    yield Call(
+                        reference, entry, flags, lookup, parent, until, result, words[times:],
+                        data[blobs : blobs + input_size], data[blobs + input_size : end], pid, tid, words[:times],
+                    )  # fmt: skip
+                    continue
+                echo = (blobs + end - ECHO.size) >> 1
+                own = flags & _RETURNED
                 yield Call(
-                    reference, names.get(number, ""), flags, lookups.get(lookup), parent, until, result,
-                    words[times:], data[blobs : blobs + input_size], data[blobs + input_size : end], pid, tid,
-                    words[:times],
-                )  # fmt: skip
-            elif kind == _LOOKUP:
-                target, asked, calls, caller, via, version, code, before, after, given, owner, has_status = (
-                    LOOKUP.unpack_from(data, body)
+                    reference,
+                    entry,
+                    own,
+                    lookup,
+                    parent,
+                    until,
+                    result,
+                    words,
+                    b"",
+                    data[blobs:echo],
+                    pid,
+                    tid,
                 )
-                found = lookups[reference] = Lookup(
-                    flags, _text(data[body + LOOKUP.size : end]), names.get(number, ""), owner,
-                    names.get(given, ""), target, self.objects.get(caller, ""), lookups.get(via), version,
-                    asked, code, (before, after) if has_status else None, calls, pid,
-                )  # fmt: skip
-                yield found
+                if flags & _ECHOED:
+                    until, result = ECHO.unpack_from(data, echo)
+                    own = flags & _ANSWERED_BY | (_BELOW | _RETURNED if until else _BELOW)
+                    yield Call(
+                        (base + echo) >> 3, entry, own, None, reference, until, result, words, b"",
+                        data[echo + ECHO.size : end], pid, tid,
+                    )  # fmt: skip
             elif kind == _MARK:
-                value = int.from_bytes(data[body : body + 8], "little", signed=True)
-                yield Mark(flags, _text(data[body + 8 : end]), value, pid)
+                pid, value = _WHOLE_MARK.unpack_from(data, start)
+                yield Mark(flags, _text(data[start + _WHOLE_MARK.size : end]), value, pid)
             elif kind == _OBJECT:
-                self.objects[reference] = _text(data[body:end])
+                self.objects[reference] = _text(data[start + RECORD.size : end])
                 yield Loaded(flags, self.objects[reference])
-        return at
+        return at if any(data[at:]) else length
+
+    def _lookup(self, reference: int, data: bytes) -> Lookup:
+        (
+            route, number, pid, target, flags, calls, caller, via, version, code, before, after, given, owner,
+            has_status,
+        ) = _WHOLE_LOOKUP.unpack_from(data)  # fmt: skip
+        found = self.lookups[reference] = Lookup(
+            route, _text(data[_WHOLE_LOOKUP.size :]), self.names[number], owner, self.names[given], target,
+            self.objects.get(caller, ""), self.lookups.get(via) or (self._late(via) if via else None), version,
+            flags, code, (before, after) if has_status else None, calls, pid,
+        )  # fmt: skip
+        return found
+
+    def _late(self, reference: int) -> Lookup | None:
+        data = self.put_off.pop(reference, None)
+        return self._lookup(reference, data) if data else None

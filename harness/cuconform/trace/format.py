@@ -11,6 +11,7 @@ HEADER = struct.Struct("<8sIIQQQQ4112x")  # the paths follow
 RECORD = struct.Struct("<IBBHII")
 LOOKUP = struct.Struct("<QQQIIiiiiHBB")
 CALL = struct.Struct("<IIIiII")
+ECHO = struct.Struct("<Ii")
 BLOB = struct.Struct("<BBBxI")
 NO_ENTRY = 0xFFFF
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of, leaves_of
 from cuconform.api.names import library_of
-from cuconform.build.driver import LINK_KINDS, Driver
+from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
@@ -117,7 +117,7 @@ def play_again(recording: Path, driver: Driver) -> Comparison:
         replay = write_replay(Path(folder), recording, driver)
         if obstacle := replay.obstacle(driver.profile):
             raise CannotJudge(f"{recording}: cannot replay: {obstacle}")
-        links = [driver.folder / f"lib{kind}.so" for kind in LINK_KINDS] if replay.is_linked else []
+        links = driver.link_libraries() if replay.is_linked else []
         options = Option.PAYLOAD if driver.is_live else Option(0)
         job = Job(
             [shim().folder / "player", replay.script, "0"],
