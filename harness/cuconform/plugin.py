@@ -65,14 +65,13 @@ def pytest_configure(config: pytest.Config) -> None:
     from cuconform.errors import CannotJudge
     from cuconform.runner import recorder
     from cuconform.runner.items import Collector
-    from cuconform.runner.survey import check_loads
+    from cuconform.runner.survey import require_loading
 
     session, out = _session(config), config.option.cuconform_out
     if config.option.collectonly:
         return
     try:
-        if reason := check_loads(session.hook, session.cells[0].driver):
-            raise CannotJudge(f"{session.hook.name} does not load: {reason}")
+        require_loading(session.hook, session.cells[0].driver)
         run = recorder.describe_run(session.selection, session.hook, [cell.id for cell in session.cells])
         config.stash[_FOLDER] = recorder.begin(Path(out) if out else None, run)
     except CannotJudge as error:

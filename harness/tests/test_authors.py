@@ -133,3 +133,17 @@ def test_the_published_schemas_are_valid(name, key):
     schema = json.loads(cuconform("schema", name).stdout)
     Draft202012Validator.check_schema(schema)
     assert schema["required"] == [key]
+
+
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [
+        ("allocate", "cuMemAllocFromPoolAsync"),
+        ("bypassed.per-thread-missed", "The per-thread forms are not intercepted"),
+        ("diverged.quota.sum", "Keep one count for all paths"),
+        ("nvmlDeviceGetMemoryInfo", "nvmlMemory_v2_t, 40 bytes: unsigned int version;"),
+    ],
+)
+def test_the_words_of_a_finding_are_explained(word, said, cli):
+    done = cli("explain", word)
+    assert (done.returncode, said in done.stdout, done.stdout.count("\n") < 30) == (0, True, True)

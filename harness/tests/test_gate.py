@@ -90,7 +90,13 @@ def test_spread_is_seen_among_more_entry_points_than_the_file_names(nights):
 def test_a_known_warning_that_becomes_an_error(nights):
     nights.accept(cell(bypassed(severity="warning"), FREE))
     status, out = nights.gate(cell(bypassed(), FREE))
-    assert (status, labels(out)) == (1, ["new error"])
+    assert (status, labels(out)) == (1, ["regression"])
+
+
+def test_a_finding_that_shrinks_beside_a_regression_is_not_called_fixed(nights):
+    nights.accept(cell(bypassed(), bypassed("cuMemFree_v2")))
+    status, out = nights.gate(cell(bypassed(), misled()))
+    assert (status, labels(out)) == (1, ["regression"])
 
 
 def test_a_flaky_check_fails_even_when_known(nights):

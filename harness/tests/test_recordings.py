@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from cuconform.api.layout import layout_of
 from cuconform.errors import CannotJudge
-from cuconform.files import SUITES
+from cuconform.files import KERNELS, SUITES
 from cuconform.runner.recordings import is_stale
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
@@ -105,3 +106,17 @@ def test_addresses_map_by_interval_and_handles_by_type():
     assert [known.handle(kind, 0x5555_0000) for kind in ("CUfunction", "CUevent")] == [Ref(8), None]
     known.add_range(base, 4096, variable=9)  # the old one was freed, and its place is used again
     assert known.address(base + 520) == Ref(9, 520)
+
+
+def test_a_users_stale_recording_is_played_with_a_warning(tmp_path, cli):
+    shutil.copytree(SUITES / "recordings/memory.pitch", tmp_path / "recordings/mine.pitch")
+    shutil.copy(KERNELS / "runtime/pitch.c", tmp_path)
+    case = "{id: mine.pitch, requirement: It works., kind: runtime, program: pitch.c, steps: {malloc: []}}"
+    (tmp_path / "mine.yaml").write_text(f"format: 1\ncases: [{case}]\n")
+    arguments = ("run", "--suite=mine.yaml", "--driver=580", "-k", "10.0-shared-legacy")
+    assert cli(*arguments).stderr == ""
+    with (tmp_path / "pitch.c").open("a") as source:
+        source.write("/* changed */\n")
+    done = cli(*arguments)
+    assert done.returncode == 0
+    assert "10.0-shared-legacy.cucorec: its program has changed" in done.stderr

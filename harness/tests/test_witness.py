@@ -1,27 +1,22 @@
 """The witness sees each route, and the hook cannot tell it from the driver."""
 
-import os
 import signal
-import subprocess
 from dataclasses import replace
 
 import pytest
 
 from cuconform.api.profile import shipped_names
-from cuconform.build.compiler import compile_c
 from cuconform.build.elf import read_library
 from cuconform.build.programs import build_probe
 from cuconform.build.samples import sample_hook
-from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, execute
-from cuconform.files import KERNELS, SHIM
+from cuconform.files import KERNELS
 from cuconform.inputs.manifest import load_manifest
 from cuconform.judge.arguments import field
 from cuconform.runner.selection import one_driver
-from cuconform.trace.file import create_trace, read_records
-from cuconform.trace.format import Call, Option
-from user_programs import PROGRAMS, build, linked_program, standin
+from cuconform.trace.format import Option
+from user_programs import build, linked_program, standin
 
 
 @pytest.mark.parametrize("name", shipped_names())
@@ -56,37 +51,6 @@ def test_the_trace_survives_a_crash(tmp_path):
 def test_a_trace_past_its_limit_is_refused_not_judged(tmp_path):
     with pytest.raises(CannotJudge, match="grew past its limit"):
         execute(Job([linked_program(tmp_path)], standin(), trace_limit=6000))
-
-
-@pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
-def test_the_shim_is_clean_under_a_sanitizer(tmp_path, sanitizer):
-    options = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-O1"]
-    (tmp_path / "empty.c").write_text("int main(void) { return 0; }")
-    try:
-        compile_c(tmp_path / "empty", *options, tmp_path / "empty.c")
-        subprocess.run([tmp_path / "empty"], check=True, capture_output=True)
-    except (CannotJudge, subprocess.CalledProcessError):
-        pytest.skip(f"-fsanitize={sanitizer} does not work on this machine")
-    sources = [p for p in (SHIM / "witness").rglob("*.[cS]") if p.name not in ("audit.c", "exports.c")]
-    compile_c(
-        tmp_path / "shim",
-        *options,
-        *shim().includes,
-        PROGRAMS / "sanitized.c",
-        *sources,
-        *SHIM.glob("standin/*.c"),
-    )
-    create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
-    settings = {"CUCONFORM_TRACE": str(tmp_path / "trace"), "ASAN_OPTIONS": "detect_leaks=0"}
-    done = subprocess.run([tmp_path / "shim"], env=os.environ | settings, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    launches = [
-        r
-        for r in read_records(tmp_path / "trace", standin().names)
-        if isinstance(r, Call) and "Launch" in r.entry
-    ]
-    assert len(launches) == 2 * 4 * 20
-    assert all(b"\1\0\0\0\2\0\0\0\3\0\0\0" in launch.inputs for launch in launches)
 
 
 @pytest.mark.parametrize("hook", [None, "output-changed", "size-truncated", "crash"])

@@ -44,8 +44,11 @@ static void pairs(int count)
     __auto_type allocate = cuMemAlloc_v2;
     __auto_type release = cuMemFree_v2;
     CUdeviceptr memory;
-    while (count--)
-        OK(allocate(&memory, 4096) || release(memory));
+    CUresult failed = CUDA_SUCCESS;
+    while (count-- && !failed)
+        if (!(failed = allocate(&memory, 4096)))
+            failed = release(memory);
+    DEMAND(!failed, "4 KiB can be allocated and freed again and again, by one thread or several", "a call gave %d", failed);
 }
 
 static void lookups(int count)

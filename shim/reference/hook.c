@@ -113,7 +113,8 @@ static int defines(void *caller, const char *name)
 
 dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 {
-    struct hook_entry *entry = hook_named(name);
+    /* A sanitizer's runtime looks strcmp up through here, before strcmp can be called. */
+    struct hook_entry *entry = name[0] == 'c' && name[1] == 'u' ? hook_named(name) : NULL;
     if (!entry)
         return hook_next_dlsym();
     if (handle != RTLD_NEXT && handle != RTLD_DEFAULT)

@@ -52,7 +52,8 @@ def _claims(claims: list[str]) -> Iterator[str]:
     if not claims:
         yield "\n# It was not seen to intercept anything.\n# claims: [allocate, launch]"
         return
-    yield "\n# What it intercepts. Any bypass of these is an error, so take out what it only forwards."
+    yield "\n# What it intercepts. A bypass of these is an error, so take out what it only forwards."
+    yield "# A capability, such as allocate, holds it to every family with that effect."
     yield textwrap.fill(
         f"claims: [{', '.join(claims)}]", WIDTH, subsequent_indent="  ", break_on_hyphens=False
     )

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from cuconform.advise.reach import Reach, recorded_reaches
 from cuconform.advise.sections import joined, section
-from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.catalogue import Entry, catalogue, declare
 from cuconform.api.names import family_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.errors import CannotJudge
@@ -32,10 +32,13 @@ def explain_function(name: str) -> str:
         f"{family}: {library} API, capability {capability}",
         _recorded(family, library) if library != "nvml" else "",
         section("Signatures", (line for entry in members for line in _signature(entry, profiles))),
+        section("Structures", _structures(members)),
         section(
             f"Version steps, by the resolver of driver {profiles[-1].name}", _steps(family, profiles[-1])
         ),
-        section(f"Other members of {capability}", [", ".join(others)] if others else []),
+        section(
+            f"Other members of {capability}", [", ".join(others)] if others and library != "nvml" else []
+        ),
     )
 
 
@@ -84,6 +87,17 @@ def _signature(entry: Entry, profiles: list[Profile]) -> Iterator[str]:
         facts.append(f"exported by {drivers or 'no shipped driver'}")
     if facts:
         yield f"  {'; '.join(facts)}"
+
+
+def _structures(members: list[Entry]) -> Iterator[str]:
+    """Those that the parameters are, or point to."""
+    known = catalogue()
+    given = (param.type for entry in members for param in entry.params or ())
+    names = (known.type(name).to if known.type(name).kind == "pointer" else name for name in given)
+    for name in dict.fromkeys(name.removeprefix("const ") for name in names):
+        if (described := known.type(name)).fields:
+            fields = " ".join(f"{declare(field.type, field.name)};" for field in described.fields)
+            yield f"{name}, {described.size} bytes: {fields}"
 
 
 def _steps(family: str, profile: Profile) -> Iterator[str]:

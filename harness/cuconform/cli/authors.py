@@ -16,7 +16,9 @@ class SchemaName(StrEnum):
 
 
 def explain(
-    name: Annotated[str, typer.Argument(help="A runtime or driver function.", show_default=False)] = "",
+    name: Annotated[
+        str, typer.Argument(help="A function, a capability, or a finding's id.", show_default=False)
+    ] = "",
     drivers: Annotated[
         tuple[str, str] | None,
         typer.Option(help="Compare two profiles, or two drivers' libraries.", metavar="OLD NEW"),
@@ -29,8 +31,9 @@ def explain(
     """What a function reaches and how it is found, or how two drivers differ."""
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
+        from cuconform.advise.words import explain_word
 
-        typer.echo(explain_function(name))
+        typer.echo(explain_word(name) or explain_function(name))
     elif drivers and not name:
         from cuconform.advise.drivers import explain_drivers
         from cuconform.inputs.manifest import load_manifest

@@ -27,15 +27,14 @@ def bench(
     from cuconform.results import store
     from cuconform.runner.recorder import describe_run
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
-    from cuconform.runner.survey import check_loads
+    from cuconform.runner.survey import require_loading
     from cuconform.workloads.bench import bench as measure
 
     manifest = chosen_hook(absolute(hook), claims)
     column, results = one_driver(driver, manifest), store.load_results(into) if into else None
     if results and results.run.hook_id != describe_run(Selection(absolute(hook)), manifest, []).hook_id:
         raise CannotJudge(f"{into}: that run is of another hook, {results.run.hook}")
-    if reason := check_loads(manifest, column):
-        raise CannotJudge(f"{manifest.name} does not load: {reason}")
+    require_loading(manifest, column)
     with progress("timing", rounds) as advance:
         measures = measure(None if control else manifest, column, rounds, advance)
     rows = [

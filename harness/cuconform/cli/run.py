@@ -18,6 +18,7 @@ from cuconform.cli.options import (
     suite_arguments,
 )
 from cuconform.errors import CannotJudge
+from cuconform.render.text import printable
 
 Drivers = Annotated[
     list[str] | None,
@@ -65,6 +66,7 @@ def run(
     """Test a hook. Exit status: 0 it conforms, 1 it has an error, 2 it could not be judged."""
     from cuconform.render.terminal import print_summary
     from cuconform.runner import front
+    from cuconform.runner.recordings import stale_recordings
     from cuconform.runner.selection import Selection, parse_shard
     from cuconform.runner.session import Session
 
@@ -73,6 +75,9 @@ def run(
         parse_shard(shard), absolute(bundle), managed,
     )  # fmt: skip
     session = Session(selection)
+    for path in stale_recordings(session.cells):
+        advice = "its program has changed since it was recorded; `cuconform recordings` renews it on a GPU"
+        typer.echo(printable(f"cuconform: warning: {path}: {advice}"), err=True)
     if build or bundle:
         front.build_programs(session, session.cells if build else [], progress)
     folder, cells = front.start(session, out, resume)
@@ -96,19 +101,20 @@ def bundle(
     """Pack the runtime programs and their runtimes, for a GPU machine with no toolkit and no network."""
     from cuconform.api.profile import shipped_names
     from cuconform.build.bundle import write_bundle
-    from cuconform.runner.front import build_programs
+    from cuconform.runner.front import build_programs, one_for_each_program
     from cuconform.runner.selection import Selection
     from cuconform.runner.session import Session
 
     session = Session(
         Selection(drivers=shipped_names()[-1:], toolkits=toolkits or [], suites=suite_arguments(suites))
     )
-    wanted = {(cell.case.program, cell.variant): cell for cell in session.cells if cell.variant}
+    wanted = one_for_each_program(session.cells)
     if not wanted:
         raise CannotJudge("the selection has no runtime program to bundle")
-    built = build_programs(session, list(wanted.values()), progress)
+    built = build_programs(session, wanted, progress)
+    pairs = zip(wanted, built, strict=True)
     write_bundle(
-        output, [(source, variant, program) for (source, variant), program in zip(wanted, built, strict=True)]
+        output, [(cell.case.program, cell.variant, program) for cell, program in pairs if cell.variant]
     )
     typer.echo(f"{output}: {len(built)} programs")
 

@@ -52,7 +52,7 @@ def audit(
     from cuconform.results import store
     from cuconform.runner import recorder
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
-    from cuconform.runner.survey import check_loads, survey
+    from cuconform.runner.survey import require_loading, survey
     from cuconform.trace.file import read_records
     from cuconform.trace.format import Option
     from cuconform.workloads.audit import Usage, audit_cell
@@ -62,8 +62,7 @@ def audit(
     column, usage = one_driver(driver, manifest), Usage()
     job = _job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
     if manifest:
-        if reason := check_loads(manifest, column):
-            raise CannotJudge(f"{manifest.name} does not load: {reason}")
+        require_loading(manifest, column)
         cell = audit_cell(command, column, [])
         folder = recorder.begin(
             out, recorder.describe_run(Selection(absolute(hook), claims), manifest, [cell.id])

@@ -68,6 +68,10 @@ def hold(results: Results, baseline: Baseline, today: date) -> Gate:
         *comparison.coverage(),
         *comparison.budgets(),
     ]
+    if any(change.kind == Kind.REGRESSION for change in changes):
+        # A finding also shrinks when its checks turn into a worse one's, and that is no fix to accept.
+        present = {finding.id for finding in results.findings}
+        changes = [c for c in changes if c.kind not in (Kind.FIXED, Kind.STALE) or c.finding not in present]
     return Gate(sorted(changes, key=lambda change: list(Kind).index(change.kind)), comparison.known)
 
 
@@ -117,7 +121,10 @@ class _Comparison:
                 yield self._unknown(finding, seen)
                 continue
             if known.severity == "warning" and finding.severity == "error":
-                yield Change(Kind.NEW_ERROR, f"{finding.summary} (known as a warning)", finding.id)
+                errors = [s for s in seen if s.check.detail and s.check.detail.severity == "error"]
+                is_worse = self.is_same_release and self._in_old_cells(errors)
+                kind = Kind.REGRESSION if is_worse else Kind.NEW_ERROR
+                yield Change(kind, f"{finding.summary} (known as a warning)", finding.id, _examples(errors))
             yield from self._still_there(known, seen)
             if known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)

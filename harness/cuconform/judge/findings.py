@@ -32,6 +32,12 @@ def _causes() -> dict[str, dict[str, str]]:
     return causes
 
 
+def explain_cause(cause: str) -> tuple[str, str, str] | None:
+    """The title, why it matters, and the fix."""
+    words = _causes().get(cause)
+    return (words["title"], words["why"], words["fix"]) if words else None
+
+
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with errors first and the widest first among them."""
     groups: dict[str, list[_Failure]] = defaultdict(list)

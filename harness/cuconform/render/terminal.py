@@ -9,11 +9,14 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from cuconform.api.names import family_of
+from cuconform.gate.wording import listed
 from cuconform.render.command import finding_command
 from cuconform.render.subject import cells_that_ran
 from cuconform.render.text import printable
-from cuconform.results.model import RANK, Finding, Results
+from cuconform.results.model import RANK, CellResult, Finding, Results
 
+_MOST_FAMILIES = 24
 _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by replay of GPU recordings"}
 
 
@@ -37,6 +40,8 @@ def _print_finding(console: Console, finding: Finding, results: Results) -> None
         soft_wrap=True,
     )
     lines = []
+    if len(finding.entries) > 3:
+        lines.append(f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}")
     if is_error:
         example = finding.examples[0]
         cell = next(cell for cell in results.cells if cell.key == example[:2])
@@ -63,6 +68,10 @@ def _print_quota(console: Console, results: Results) -> None:
         console.print(_plain(f"over the limit, {outcome}: {', '.join(paths)}"))
 
 
+def _why_not_run(cell: CellResult) -> str:
+    return next((check.detail.actual for check in cell.checks if check.detail), "they have nothing to check")
+
+
 def print_summary(results: Results, folder: Path) -> None:
     console = Console(highlight=False, soft_wrap=True, width=None if sys.stdout.isatty() else 110)
     for finding in results.findings:
@@ -71,10 +80,15 @@ def print_summary(results: Results, folder: Path) -> None:
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
     console.print(_plain(f"{counts.total():,} checks: {verdicts}"))
-    evidence: Counter[str] = Counter(cell.evidence for cell in cells_that_ran(results))
+    ran = {cell.key: cell.evidence for cell in cells_that_ran(results)}
+    evidence: Counter[str] = Counter(ran.values())
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
     console.print(_plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}"))
+    if reasons := Counter(_why_not_run(cell) for cell in results.cells if cell.key not in ran):
+        console.print(
+            _plain(f"the others are unsupported, most often because {reasons.most_common(1)[0][0]}")
+        )
     severities = Counter(finding.severity for finding in results.findings)
     tally = ", ".join(f"{severities[s]} {s}{'' if severities[s] == 1 else 's'}" for s in ("error", "warning"))
     verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]

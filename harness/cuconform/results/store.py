@@ -175,7 +175,8 @@ def latest_run() -> Path:
     runs = sorted(RUNS.glob(f"*/{RUN_FILE}"), key=lambda path: path.stat().st_mtime_ns)
     if not runs:
         raise CannotJudge(f"no run in {RUNS}/: start one with `cuconform run`, or name its folder")
-    return runs[-1].parent
+    latest = runs[-1].parent
+    return latest.resolve() if latest.is_symlink() else latest
 
 
 def remember_as_latest(folder: Path) -> None:

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from cuconform.build.toolkits import obtain_toolkit
 from cuconform.errors import CannotJudge
+from cuconform.judge.hook import judge_refusal
 from cuconform.results import store
-from cuconform.results.model import Check, Detail, Results, Verdict
+from cuconform.results.model import CellResult, Results
 from cuconform.runner import recorder
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import live_program
 from cuconform.runner.session import Session, blank_result
-from cuconform.runner.survey import check_loads, libraries_of
+from cuconform.runner.survey import check_loads, private_imports
 
 _CELLS_FOR_A_WORKER = 12  # fewer would not pay for starting it
 _MOST_WORKERS = 8  # more contexts at once are no faster
@@ -29,43 +30,47 @@ _ISOLATED = """--config-file=/dev/null --rootdir=/ --ignore-glob=* --noconftest 
 Progress = Callable[[str, int], contextlib.AbstractContextManager[Callable[[], object]]]
 
 
+def one_for_each_program(cells: Sequence[Cell]) -> list[Cell]:
+    """Cells on different drivers share a runtime program."""
+    return list({(cell.case.program, cell.variant): cell for cell in cells if cell.variant}.values())
+
+
 def build_programs(session: Session, cells: Sequence[Cell], progress: Progress) -> list[Path]:
     """Fetch the toolkits that these runtime cells need, and build their programs."""
-    wanted = list({(cell.case.program, cell.variant): cell for cell in cells if cell.variant}.values())
+    wanted, built = one_for_each_program(cells), []
     if not session.bundle:
         for toolkit in sorted({cell.variant.toolkit for cell in wanted if cell.variant}):
             obtain_toolkit(toolkit)
     with progress("building", len(wanted)) as advance, ThreadPoolExecutor(os.cpu_count()) as pool:
-        built = pool.map(lambda cell: live_program(cell, session.bundle), wanted)
-        return [program for program in built if advance() or True]
+        for program in pool.map(lambda cell: live_program(cell, session.bundle), wanted):
+            built.append(program)
+            advance()
+    return built
 
 
 def start(session: Session, out: Path | None, resuming: bool) -> tuple[Path, list[Cell]]:
     """The run's folder, and the cells that are left to do."""
+    refused = _refused(session)
+    planned = [cell.id for cell in session.cells[: 1 if refused else None]]
+    run = recorder.describe_run(session.selection, session.hook, planned)
+    folder = (out or store.latest_run()) if resuming else recorder.begin(out, run)
+    done = set(recorder.resume(folder, run) if resuming else ())
+    if refused and not done:
+        store.append_cell(folder, store.dump_cell(refused))
+    return folder, [] if refused else [cell for cell in session.cells if cell.id not in done]
+
+
+def _refused(session: Session) -> CellResult | None:
+    """Where a private import keeps the hook from loading, every program stops alike, so one cell says it all."""
     cells, hook = session.cells, session.hook
-    refusal = (
-        check_loads(hook, next((c.driver for c in cells if not c.driver.refusal), cells[0].driver))
-        if cells
-        else ""
+    if not cells:
+        return None
+    reason = check_loads(hook, next((cell for cell in cells if not cell.driver.refusal), cells[0]).driver)
+    if not reason:
+        return None
+    return replace(
+        blank_result(cells[0]), checks=[judge_refusal(private_imports(hook), reason)], output=reason
     )
-    run = recorder.describe_run(
-        session.selection, hook, [cell.id for cell in cells[: 1 if refusal else None]]
-    )
-    if resuming:
-        folder = out or store.latest_run()
-        done = set(recorder.resume(folder, run))
-        return folder, [cell for cell in cells if cell.id not in done and not refusal]
-    folder = recorder.begin(out, run)
-    if refusal:  # every program would stop in the same way, so one cell says it all
-        private = tuple(name for library in libraries_of(hook) for name in library.private_imports)
-        detail = Detail(
-            "private-import", "error", "a program starts under the hook", refusal, (*private, "dlsym")
-        )
-        result = replace(
-            blank_result(cells[0]), checks=[Check("start", "", "", Verdict.CRASHED, detail)], output=refusal
-        )
-        store.append_cell(folder, store.dump_cell(result))
-    return folder, [] if refusal else cells
 
 
 def run_cells(

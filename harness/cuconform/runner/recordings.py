@@ -1,11 +1,13 @@
 """Making the recordings of cases' programs on a GPU, and telling when one is out of date."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
 from cuconform.build.programs import source_hash
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
+from cuconform.files import SUITES
 from cuconform.judge.steps import control_problem
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
@@ -41,3 +43,15 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
 
 def is_stale(cell: Cell) -> bool:
     return read_origin(cell.recording).source != source_hash(cell.case.program)
+
+
+def stale_recordings(cells: Iterable[Cell]) -> list[Path]:
+    """Those of the user's own cases. The project's tests hold the shipped ones to their programs."""
+    own = {
+        cell.recording: cell
+        for cell in cells
+        if cell.evidence == "replay"
+        and cell.case.kind != "recording"
+        and cell.case.suite_file.parent != SUITES
+    }
+    return [path for path, cell in own.items() if path.is_file() and is_stale(cell)]

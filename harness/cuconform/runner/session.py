@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.execute.turns import taking_turns
+from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.rules import Rules
 from cuconform.results.model import CellResult, Check, Detail, Verdict
 from cuconform.runner.plan import Cell, plan
@@ -58,14 +59,6 @@ class Session:
             result.checks, result.output = run_sweep(cell, rules, self.selection.entries)
         else:
             result.checks, result.output, result.facts = ProgramRun(cell, rules, self.bundle).run()
-        if not rules.intercepted and not any(
-            c.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT) for c in result.checks
-        ):
-            detail = Detail("nothing", "error", "some entry point's address is the hook's", "none is")
-            result.checks.append(Check("hook", "", "", Verdict.BYPASSED, detail))
-        if rules.at_runtime_level and cell.variant and cell.variant.static:
-            names = tuple(sorted(name for name in rules.intercepted if "cuda" in name[:6]))
-            detail = Detail(
-                "static-runtime", "warning", "", "the program has its own copy of the runtime", names
-            )
-            result.checks.append(Check("runtime", "", "", Verdict.BYPASSED, detail))
+        result.checks += judge_presence(rules, result.checks)
+        if cell.variant and cell.variant.static:
+            result.checks += judge_static_runtime(rules)

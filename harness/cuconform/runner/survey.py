@@ -30,6 +30,10 @@ def libraries_of(hook: Manifest) -> list[Library]:
     return [_symbols(path) for path in hook.libraries]
 
 
+def private_imports(hook: Manifest) -> tuple[str, ...]:
+    return tuple(name for library in libraries_of(hook) for name in library.private_imports)
+
+
 def runtime_exports(hook: Manifest) -> list[str]:
     entries = catalogue().entries
     names = (name for library in libraries_of(hook) for name in library.functions)
@@ -40,8 +44,8 @@ def sweep_job(
     sweep: Sweep, blocks: list[int | str], driver: Driver, hook: Manifest | None, runtime: bool = False
 ) -> Job:
     """Blocks of the sweep, in a program that is linked to the driver, or to the runtime, in every way."""
-    command = [shim().folder / "player", sweep.script, *map(str, blocks)]
-    return Job(command, driver, hook, driver.link_libraries(runtime))
+    player = shim().folder / "player"
+    return Job([player, sweep.script, *map(str, blocks)], driver, hook, driver.link_libraries(runtime))
 
 
 def play(
@@ -71,11 +75,16 @@ def load_failure(hook: Manifest, chosen: Driver) -> str:
 
 def check_loads(hook: Manifest, driver: Driver) -> str:
     """Refuses a hook that cannot be loaded. A missing private glibc symbol is a finding, and is returned."""
-    private = [name for library in libraries_of(hook) for name in library.private_imports]
     reason = load_failure(hook, driver)
-    if reason and not any(name in reason for name in (*private, "GLIBC_PRIVATE")):
+    if reason and not any(name in reason for name in (*private_imports(hook), "GLIBC_PRIVATE")):
         raise CannotJudge(f"{hook.libraries[0]}: the loader cannot load this hook: {reason}")
     return reason
+
+
+def require_loading(hook: Manifest, driver: Driver) -> None:
+    """For commands that make no finding of a hook that does not load."""
+    if reason := check_loads(hook, driver):
+        raise CannotJudge(f"{hook.name} does not load: {reason}")
 
 
 def _run_basics(hook: Manifest, driver: Driver) -> Outcome:

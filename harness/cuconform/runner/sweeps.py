@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 
 from cuconform.api.names import family_of
 from cuconform.execute.process import execute
+from cuconform.judge.hook import judge_imports
 from cuconform.judge.rules import Rules
 from cuconform.judge.sweep import check_control, judge_lookups, judge_probes
 from cuconform.results.model import FAILURES, Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
 from cuconform.runner.plan import Cell
-from cuconform.runner.survey import libraries_of, play, sweep_job
+from cuconform.runner.survey import play, private_imports, sweep_job
 from cuconform.scripts.sweep import Sweep, sweep_for
 from cuconform.trace.steps import Outcome
 
@@ -24,16 +25,7 @@ def run_sweep(cell: Cell, rules: Rules, entries: Sequence[str]) -> tuple[list[Ch
     if which != "lookups":
         called, printed = _calls(cell, rules, sweep, [name for name in families if name in rules.touched])
         checks, output = checks + called, printed or output
-    return checks + (_whole_hook(rules) if which == "lookups" else []), output
-
-
-def _whole_hook(rules: Rules) -> list[Check]:
-    """Checks on the hook's file rather than on a call."""
-    private = tuple(name for library in libraries_of(rules.hook) for name in library.private_imports)
-    if not private:
-        return [Check("imports", "", "", Verdict.PASS)]
-    detail = Detail("private-import", "warning", "only public glibc symbols", ", ".join(private), private)
-    return [Check("imports", "", "", Verdict.DIVERGED, detail)]
+    return checks + ([judge_imports(private_imports(rules.hook))] if which == "lookups" else []), output
 
 
 def _lookups(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple[list[Check], str]:

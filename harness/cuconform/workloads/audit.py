@@ -9,10 +9,11 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
+from cuconform.judge.hook import judge_presence
 from cuconform.judge.routing import judge_ownership
 from cuconform.judge.rules import Rules
 from cuconform.judge.steps import worst
-from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.results.model import CellResult, Check
 from cuconform.trace.format import Call, Lookup, Owner, Record, Route
 
 UNSEEN_ROUTE = "unknown"  # the driver was reached through no binding that the witness knew of
@@ -76,10 +77,7 @@ class Usage:
             for lookup in self.calls
             if lookup.entry and library_of(lookup.entry) in judged
         )
-        if not rules.intercepted:
-            detail = Detail("nothing", "error", "some entry point's address is the hook's", "none is")
-            checks.append(Check("hook", "", "", Verdict.BYPASSED, detail))
-        return checks
+        return checks + judge_presence(rules, checks)
 
 
 def audit_cell(command: list[str], driver: Driver, checks: list[Check]) -> CellResult:

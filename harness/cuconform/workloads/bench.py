@@ -35,8 +35,9 @@ def time_once(job: Job) -> dict[str, float]:
             elif mark.kind == MarkKind.FACT:
                 times[step + mark.text] = mark.value / 1000
             elif mark.kind == MarkKind.EXPECT:
+                failed = mark.text.replace("\n", ", but ")
                 raise CannotJudge(
-                    f"cannot time {step}: expected that {mark.text}; `cuconform run` may say why not"
+                    f"cannot time {step}: expected that {failed}; `cuconform run` may say why not"
                 )
     if finished.ending != ("exit", 0) or not times:
         raise CannotJudge(f"cannot time {step}: the program {finished.ending}: {finished.output[-500:]}")
