@@ -53,10 +53,11 @@ static void pairs(int count)
 
 static void lookups(int count)
 {
-    __auto_type resolve = cuGetProcAddress;
+    /* With a fifth argument, since some hooks give their newer resolver for the older. */
+    CUresult (*resolve)(const char *, void **, int, cuuint64_t, int *) = probe_entry("cuGetProcAddress");
     void *function;
     while (count--)
-        OK(resolve("cuMemAlloc", &function, 11030, 0));
+        OK(resolve("cuMemAlloc", &function, 11030, 0, NULL));
 }
 
 struct work {
