@@ -3,6 +3,7 @@
 It is loaded by every pytest in the environment, so it imports nothing of the product until it is asked to run.
 """
 
+import gc
 import json
 import os
 from collections.abc import Generator
@@ -54,6 +55,11 @@ def _session(config: pytest.Config) -> "Session":
                 Selection(**json.loads(given)) if given else Selection(hook, option.cuconform_claims, *chosen)
             )
             config.stash[_SESSION] = Session(selection)
+            if given and hasattr(
+                config, "workerinput"
+            ):  # the process is ours, and what it holds so far lasts
+                gc.freeze()
+                gc.set_threshold(100_000)
         except CannotJudge as error:
             raise pytest.UsageError(str(error)) from error
     return config.stash[_SESSION]

@@ -25,6 +25,7 @@ _MOST_WORKERS = 8  # more contexts at once are no faster
 # No file is collected, and no argument is a path, which a remote worker would not have.
 _ISOLATED = """--config-file=/dev/null --rootdir=/ --ignore-glob=* --noconftest --assert=plain -q
     --disable-plugin-autoload -p xdist.plugin -p cuconform.plugin -p no:cacheprovider -p no:python
+    -p no:unraisableexception -p no:threadexception -p no:logging
     --dist=load --maxschedchunk=2"""
 
 Progress = Callable[[str, int], contextlib.AbstractContextManager[Callable[[], object]]]
