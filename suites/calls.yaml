@@ -32,3 +32,13 @@ cases:
       free: [cuMemFree_v2]
       copy: [cuMemcpyHtoD_v2]
       launch: [cuLaunchKernel]
+
+  - id: calls.context
+    requirement: A context that the program made stays current through its calls.
+    fix: Push a context that you need for calls of your own, and pop it again.
+    kind: driver
+    program: driver/other_context.c
+    routes: [resolver]
+    blames: [cuCtxGetCurrent]
+    steps:
+      own-context: [cuCtxCreate_v2, cuMemAlloc_v2, cuLaunchKernel]

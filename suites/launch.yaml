@@ -24,6 +24,9 @@ cases:
       per-thread: [cuLaunchKernel_ptsz]
       extended: [cuLaunchKernelEx]
       cooperative: [cuLaunchCooperativeKernel]
+      attribute: [cuLaunchKernelEx]
+      large-grid: [cuLaunchKernel]
+      many-parameters: [cuLaunchKernel]
       library: [cuLibraryLoadData, cuLaunchKernel]
       graph: [cuGraphAddKernelNode, cuGraphLaunch]
 

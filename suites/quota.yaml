@@ -12,9 +12,12 @@ cases:
       plain-past-4gib: [cuMemAlloc_v2]
       pitched: [cuMemAllocPitch_v2]
       async: [cuMemAllocAsync]
+      async-per-thread: [cuMemAllocAsync_ptsz]
       pool: [cuMemAllocFromPoolAsync]
+      pool-per-thread: [cuMemAllocFromPoolAsync_ptsz]
       virtual: [cuMemCreate]
       array: [cuArray3DCreate_v2]
+      array-2d: [cuArrayCreate_v2]
       mipmapped-array: [cuMipmappedArrayCreate]
       graph-node: [cuGraphAddMemAllocNode]
       device-heap: [cuCtxSetLimit]
@@ -27,15 +30,23 @@ cases:
       managed: [cuMemAllocManaged]
 
   - id: quota.sum
-    requirement: Allocations that each fit the limit are refused once together they do not.
-    fix: Keep one count for all paths. Add each allocation to it, and take off at a free only what that one added.
+    requirement: Allocations that each fit the limit are refused once together they do not, and granted again once freed.
+    fix: >-
+      Keep one count for all paths and threads. Add to it what each allocation takes, a pitch's padding too, and take
+      off at a free just what that one added.
     <<: &counting
       <<: *quota
       program: driver/counting.c
       exclusive: true
     steps:
       sum-plain: [cuMemAlloc_v2]
+      sum-pitched: [cuMemAllocPitch_v2]
       sum-async: [cuMemAllocAsync]
+      sum-per-thread: [cuMemAllocAsync_ptsz]
+      sum-pool: [cuMemAllocFromPoolAsync]
+      sum-array: [cuArray3DCreate_v2]
+      sum-array-2d: [cuArrayCreate_v2]
+      sum-threads: [cuMemAlloc_v2]
       sum-virtual: [cuMemCreate]
       sum-mixed: [cuMemAlloc_v2, cuMemAllocAsync, cuMemCreate]
 
@@ -60,6 +71,15 @@ cases:
     <<: *counting
     steps:
       churn: [cuMemGetInfo_v2, cuMemAllocAsync, cuMemFreeAsync]
+      many: [cuMemAlloc_v2, cuMemFree_v2]
+
+  - id: quota.context
+    requirement: Memory that goes with a destroyed context no longer counts.
+    fix: Note each allocation's context, and take them all off the count when it is destroyed or reset.
+    <<: *counting
+    severity: warning
+    steps:
+      context-destroyed: [cuCtxDestroy_v2]
 
   - id: quota.threads
     requirement: After threads have allocated and freed at the same time, free memory is what it was.
@@ -69,6 +89,14 @@ cases:
     <<: *counting
     steps:
       threads: [cuMemAlloc_v2, cuMemFree_v2]
+
+  - id: quota.total
+    requirement: The device's total memory is the limit.
+    fix: Wrap cuDeviceTotalMem_v2, which frameworks size their pools by, and give the limit.
+    <<: *quota
+    program: driver/totals.c
+    steps:
+      device-total: [cuDeviceTotalMem_v2]
 
   - id: quota.nvml
     requirement: CUDA and NVML both show the limit as the total memory, linked and by dlsym.

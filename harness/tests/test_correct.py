@@ -15,6 +15,7 @@ FAIR_WARNINGS = {
 # An entry point whose calls each hook must be seen to pass on.
 WRAPPED = {
     "explicit-stream": "cuLaunchKernel_ptsz",
+    "extended-launch": "cuLaunchKernel",
     "context-keeper": "cuCtxSetCurrent",
     "runtime-level": "cudaMalloc",
 }

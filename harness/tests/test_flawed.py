@@ -35,6 +35,9 @@ EXPECTED = {
     "field-swapped": (ARGUMENT, "cuLaunchKernelEx"),
     "parameter-bytes": (ARGUMENT, "cuLaunchKernel"),
     "extra-dropped": (ARGUMENT, "cuLaunchKernel"),
+    "attributes-dropped": (ARGUMENT, "cuLaunchKernelEx"),
+    "few-parameters": (ARGUMENT, "cuLaunchKernel"),
+    "managed-truncated": (ARGUMENT, "cuMemAlloc_v2"),
     "node-parameters": ("diverged.launch.paths", "cuGraphAddKernelNode", "cuGraphLaunch"),
     "runtime-truncated": (ARGUMENT, "cudaMalloc"),
     "output-changed": ("diverged.output-changed", "cuMemAllocPitch_v2"),
@@ -49,6 +52,8 @@ EXPECTED = {
     "untracked-free": ("diverged.free-refused", "cuMemFree_v2"),
     "synchronises": ("diverged.capture-spoilt", "cuLaunchKernel"),
     "crash": (CRASH, "cuMemAllocPitch_v2"),
+    "context-switched": ("diverged.calls.context", "cuCtxGetCurrent"),
+    "small-bucket": ("timed-out.hang", "cuLaunchKernel"),
     "hang": ("timed-out.hang", "cuMemcpyHtoD_v2"),
     "flaky": ("diverged.result-changed", "cuMemAllocPitch_v2"),
     "next-only-once": ("diverged.loader.next-twice", "dlsym"),
@@ -72,6 +77,12 @@ EXPECTED = {
     "limit-32-bits": ("bypassed.quota-escape", "cuMemAlloc_v2"),
     "free-never-falls": ("diverged.quota.free", "cuMemGetInfo_v2"),
     "nvml-v2-missed": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
+    "refusal-leaks": ("diverged.refusal-leaks", "cuMemAlloc_v2"),
+    "pitch-uncounted": ("diverged.quota.sum", "cuMemAllocPitch_v2"),
+    "per-thread-uncounted": ("bypassed.quota-escape", "cuMemAllocAsync_ptsz"),
+    "array-leak": ("diverged.out-of-memory", ...),
+    "context-leak": ("diverged.quota.context", "cuCtxDestroy_v2"),
+    "total-whole-card": ("diverged.quota.total", "cuDeviceTotalMem_v2"),
     "lost-update": ("diverged.quota.threads", "cuMemAlloc_v2", "cuMemFree_v2"),
 }
 
@@ -107,7 +118,8 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
 
     own = [finding for finding in findings if finding.id == wanted]
     others = {(f.id, f.severity) for f in findings if f.id != wanted}
-    assert {(f.kind, f.severity) for f in own} == {(wanted.partition(".")[0], "error")}
+    severity = "warning" if name == "context-leak" else "error"
+    assert {(f.kind, f.severity) for f in own} == {(wanted.partition(".")[0], severity)}
     assert others <= {(warning, "warning") for warning in INHERITED.get(name, ())}
     found = {entry for finding in own for entry in finding.entries}
     assert found > named if ... in entries else found == named

@@ -7,6 +7,7 @@
 #include "probe_driver.h"
 
 #define MIB ((size_t)1 << 20)
+#define LARGE_GRID 70000 /* blocks: more than 16 bits hold */
 #define PER_THREAD_STREAM ((CUstream)2)
 
 static inline CUcontext start(void)

@@ -3,101 +3,160 @@
 
 #include "limit.h"
 
-enum way { PLAIN, ASYNC, VIRTUAL, WAYS };
-enum { PIECES = 5, THREADS = 4, PAIRS = 400, INJECTED_ERROR = 999 };
+enum way { PLAIN, ASYNC, PER_THREAD, POOL, VIRTUAL, FLAT_ARRAY, DEEP_ARRAY, PITCHED };
+enum { PIECES = 4, THREADS = 4, PAIRS = 400, MOST_HELD = 1100, INJECTED_ERROR = 999 };
+enum { PITCH = 512, NARROW_ROW = 260 }; /* the driver pads the row to the pitch */
 
 struct piece {
     enum way way;
-    unsigned long long handle;
+    size_t size;
+    CUresult result;
+    union {
+        unsigned long long handle;
+        CUarray array;
+    };
 };
 
-static CUresult take(struct piece *piece, size_t size)
+static CUresult allocate(struct piece *piece)
 {
+    static CUmemoryPool pool;
     CUmemAllocationProp properties = physical_memory(CU_MEM_LOCATION_TYPE_DEVICE);
-    return piece->way == PLAIN   ? cuMemAlloc_v2(&piece->handle, size)
-           : piece->way == ASYNC ? cuMemAllocAsync(&piece->handle, size, NULL)
-                                 : cuMemCreate(&piece->handle, size, &properties, 0);
+    size_t size = piece->size, pitch;
+    CUDA_ARRAY_DESCRIPTOR flat = flat_array_of(size);
+    CUDA_ARRAY3D_DESCRIPTOR deep = deep_array_of(size);
+    switch (piece->way) {
+    case PLAIN: return cuMemAlloc_v2(&piece->handle, size);
+    case ASYNC: return cuMemAllocAsync(&piece->handle, size, NULL);
+    case PER_THREAD: return cuMemAllocAsync_ptsz(&piece->handle, size, NULL);
+    case POOL: return cuMemAllocFromPoolAsync(&piece->handle, size, pool = pool ? pool : new_pool(), NULL);
+    case VIRTUAL: return cuMemCreate(&piece->handle, size, &properties, 0);
+    case FLAT_ARRAY: return cuArrayCreate_v2(&piece->array, &flat);
+    case DEEP_ARRAY: return cuArray3DCreate_v2(&piece->array, &deep);
+    default: /* what is over the limit by itself is so without its padding too */
+        return cuMemAllocPitch_v2(&piece->handle, &pitch, size > limit() ? PITCH : NARROW_ROW, size / PITCH, 4);
+    }
+}
+
+/* Whether it was granted. */
+static int take(struct piece *piece)
+{
+    return !allocate(piece);
+}
+
+static void needs_room(int has_room)
+{
+    if (!has_room && !is_limited())
+        probe_skip("the device itself does not have that much memory by this path");
 }
 
 static void give_back(struct piece piece)
 {
-    OK(piece.way == PLAIN   ? cuMemFree_v2(piece.handle)
-       : piece.way == ASYNC ? cuMemFreeAsync(piece.handle, NULL)
-                            : cuMemRelease(piece.handle));
+    switch (piece.way) {
+    case ASYNC: case POOL: OK(cuMemFreeAsync(piece.handle, NULL)); break;
+    case PER_THREAD: OK(cuMemFreeAsync_ptsz(piece.handle, NULL)); break;
+    case VIRTUAL: OK(cuMemRelease(piece.handle)); break;
+    case FLAT_ARRAY: case DEEP_ARRAY: OK(cuArrayDestroy(piece.array)); break;
+    default: OK(cuMemFree_v2(piece.handle));
+    }
     OK(cuCtxSynchronize());
 }
 
-static size_t quarter(void)
+static void *take_with_context(void *piece)
 {
     start();
-    return in_granules(limit() / 4);
+    ((struct piece *)piece)->result = allocate(piece);
+    return NULL;
+}
+
+static int take_on_a_new_thread(struct piece *piece)
+{
+    pthread_t thread;
+    piece->result = CUDA_ERROR_UNKNOWN;
+    OK(pthread_create(&thread, NULL, take_with_context, piece));
+    pthread_join(thread, NULL);
+    return !piece->result;
+}
+
+static struct piece quarter(enum way way)
+{
+    start();
+    return (struct piece){.way = way, .size = in_granules(limit() / 4)};
 }
 
 /* A path that escapes the limit altogether is another case's finding. The control run takes every path. */
 static int is_counted(enum way way)
 {
-    struct piece piece = {way, 0};
-    CUresult refusal = take(&piece, too_much());
-    if (refusal && !is_limited())
-        probe_skip("the device itself has less memory than was asked for");
-    if (!refusal)
+    struct piece piece = {.way = way, .size = too_much()};
+    int granted = take(&piece);
+    needs_room(granted);
+    if (granted)
         give_back(piece);
-    return refusal || !is_limited();
+    return !granted || !is_limited();
 }
 
-/* Takes pieces by these ways in turn until one is refused, gives one back, and goes on. */
-static void add_up(const enum way *ways, unsigned count)
+/* Takes pieces by these ways in turn until one is refused: from nothing, after one is freed, and after all are. */
+static void add_up(const enum way *ways, unsigned count, int (*taker)(struct piece *))
 {
-    struct piece pieces[PIECES];
-    size_t size = quarter(), held = 0, most = 0;
-    for (int round = 0; round < 2 && count; round++) {
-        if (round && held)
-            give_back(pieces[--held]);
-        for (; held < PIECES; held++) {
-            pieces[held].way = ways[held % count];
-            if (take(&pieces[held], size))
+    struct piece pieces[PIECES + 1];
+    /* A hook may learn the pitch too late for one allocation, so that one is not held against it. */
+    size_t size = quarter(PLAIN).size, spare = count && *ways == PITCHED, held = 0, reached[3] = {0};
+    for (int round = 0; round < 3 && count; round++) {
+        for (; held < PIECES + spare; held++) {
+            pieces[held] = quarter(ways[held % count]);
+            if (!taker(&pieces[held]))
                 break;
         }
-        most = held > most ? held : most;
+        reached[round] = held;
+        for (size_t kept = round || !held ? 0 : held - 1; held > kept;)
+            give_back(pieces[--held]);
     }
-    while (held)
-        give_back(pieces[--held]);
-    DEMAND(!is_limited() || most * size <= limit(), "what the program holds stays within the limit",
+    OK(cuCtxSynchronize());
+    needs_room(reached[0] == PIECES + spare);
+    size_t most = reached[0] > reached[1] ? reached[0] : reached[1];
+    DEMAND(!is_limited() || most < PIECES + spare, "what the program holds stays within the limit",
            "it was granted %zu pieces of %zu MiB at once, with a limit of %zu MiB", most, size / MIB, limit() / MIB);
+    DEMAND(reached[2] >= reached[0], "what was freed can be allocated again",
+           "%zu pieces of %zu MiB were granted at first, and %zu later", reached[0], size / MIB, reached[2]);
 }
 
-static void sum_by(enum way way)
-{
-    add_up(&way, (unsigned)is_counted(way));
-}
-
-static void sum_plain(void) { sum_by(PLAIN); }
-static void sum_async(void) { sum_by(ASYNC); }
-static void sum_virtual(void) { sum_by(VIRTUAL); }
+#define SUM(name, path) static void name(void) { add_up((enum way[]){path}, (unsigned)is_counted(path), take); }
+SUM(sum_plain, PLAIN)
+SUM(sum_pitched, PITCHED)
+SUM(sum_async, ASYNC)
+SUM(sum_per_thread, PER_THREAD)
+SUM(sum_pool, POOL)
+SUM(sum_virtual, VIRTUAL)
+SUM(sum_flat, FLAT_ARRAY)
+SUM(sum_deep, DEEP_ARRAY)
 
 static void sum_mixed(void)
 {
-    enum way ways[WAYS];
+    static const enum way wanted[] = {PLAIN, ASYNC, VIRTUAL};
+    enum way ways[3];
     unsigned count = 0;
-    for (enum way way = PLAIN; way < WAYS; way++)
-        if (is_counted(way))
-            ways[count++] = way;
-    add_up(ways, count);
+    for (int index = 0; index < 3; index++)
+        if (is_counted(wanted[index]))
+            ways[count++] = wanted[index];
+    add_up(ways, count, take);
+}
+
+static void sum_threads(void)
+{
+    add_up((enum way[]){PLAIN}, (unsigned)is_counted(PLAIN), take_on_a_new_thread);
 }
 
 /* The judge holds the hook to granting again what it granted before. */
 static void after_failures(void)
 {
-    struct piece piece = {PLAIN, 0};
-    size_t size = quarter();
-    if (take(&piece, size))
+    struct piece piece = quarter(PLAIN);
+    if (!take(&piece))
         return;
     give_back(piece);
     probe_inject("cuMemAlloc_v2", INJECTED_ERROR);
-    for (int round = 0; round < PIECES; round++)
-        take(&piece, size);
+    for (int round = 0; round <= PIECES; round++)
+        allocate(&piece);
     probe_inject("cuMemAlloc_v2", 0);
-    OK(take(&piece, size));
+    OK(allocate(&piece));
     give_back(piece);
 }
 
@@ -113,9 +172,9 @@ static size_t free_now(void)
 
 static void free_falls(void)
 {
-    struct piece piece = {PLAIN, 0};
-    size_t size = quarter(), before = free_now();
-    if (take(&piece, size))
+    struct piece piece = quarter(PLAIN);
+    size_t size = piece.size, before = free_now();
+    if (!take(&piece))
         return;
     size_t after = free_now();
     give_back(piece);
@@ -146,6 +205,35 @@ static void churn(void)
     expect_free(before);
 }
 
+/* More allocations at once than a small table holds. */
+static void many(void)
+{
+    static CUdeviceptr held[MOST_HELD];
+    size_t count = 0;
+    start();
+    allocate_and_free();
+    size_t before = free_now();
+    while (count < MOST_HELD && count * 2 * MIB < limit() / 8 * 3 && !cuMemAlloc_v2(&held[count], 2 * MIB))
+        count++;
+    while (count)
+        OK(cuMemFree_v2(held[--count]));
+    expect_free(before);
+}
+
+static void context_destroyed(void)
+{
+    struct piece piece = quarter(PLAIN);
+    size_t before = free_now();
+    CUcontext context;
+    OK(cuCtxCreate_v2(&context, 0, 0));
+    int granted = take(&piece);
+    OK(cuCtxDestroy_v2(context));
+    start();
+    size_t after = free_now();
+    DEMAND(!is_limited() || !granted || after + piece.size / 2 > before, "a destroyed context's memory is free again",
+           "cuMemGetInfo gives %zu MiB before it and %zu MiB after it", before / MIB, after / MIB);
+}
+
 static void *churn_on_thread(void *together)
 {
     start();
@@ -170,5 +258,8 @@ static void threads(void)
     expect_free(before);
 }
 
-STEPS({"sum-plain", sum_plain}, {"sum-async", sum_async}, {"sum-virtual", sum_virtual}, {"sum-mixed", sum_mixed},
-      {"after-failures", after_failures}, {"free-falls", free_falls}, {"churn", churn}, {"threads", threads})
+STEPS({"sum-plain", sum_plain}, {"sum-pitched", sum_pitched}, {"sum-async", sum_async}, {"sum-per-thread", sum_per_thread},
+      {"sum-pool", sum_pool}, {"sum-virtual", sum_virtual}, {"sum-array-2d", sum_flat}, {"sum-array", sum_deep},
+      {"sum-mixed", sum_mixed}, {"sum-threads", sum_threads}, {"after-failures", after_failures},
+      {"free-falls", free_falls}, {"churn", churn}, {"many", many}, {"context-destroyed", context_destroyed},
+      {"threads", threads})

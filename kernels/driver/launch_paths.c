@@ -1,4 +1,6 @@
 /* Every way to launch a kernel, and stream capture in each mode. */
+#include <stdio.h>
+
 #include "common.h"
 
 enum { CAPTURED_LAUNCHES = 40 }; /* hooks that synchronise do so every so many launches */
@@ -25,6 +27,43 @@ static void extended(void)
     CUlaunchConfig config = {.gridDimX = 2, .gridDimY = 1, .gridDimZ = 1, .blockDimX = 1, .blockDimY = 3, .blockDimZ = 1};
     OK(cuLaunchKernelEx(&config, the_kernel(), ARGUMENTS(addition), NULL));
     expect_launches(addition, 6);
+}
+
+static void with_attribute(void)
+{
+    struct addition addition = new_addition();
+    CUlaunchAttribute attribute = {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    CUlaunchConfig config = {1, 1, 1, 1, 1, 1, .attrs = &attribute, .numAttrs = 1};
+    OK(cuLaunchKernelEx(&config, the_kernel(), ARGUMENTS(addition), NULL));
+    expect_launches(addition, 1);
+}
+
+static void large_grid(void)
+{
+    struct addition addition = new_addition();
+    OK(cuLaunchKernel(the_kernel(), LARGE_GRID, 2, 3, 1, 1, 1, 64, NULL, ARGUMENTS(addition), NULL));
+    expect_launches(addition, LARGE_GRID * 6);
+}
+
+/* More parameters, and more bytes of them, than a hook's fixed buffer may hold. */
+static void many_parameters(void)
+{
+    enum { COUNT = 70 };
+    char ptx[COUNT * 32 + 256] = ".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry wide(";
+    uint64_t values[COUNT];
+    void *parameters[COUNT];
+    for (int index = 0; index < COUNT; index++) {
+        sprintf(ptx + strlen(ptx), ".param .u64 p%d%s", index, index + 1 < COUNT ? ", " : ") { ret; }\n");
+        values[index] = 0x0101010101010101 * (uint64_t)(index + 1);
+        parameters[index] = &values[index];
+    }
+    CUmodule module;
+    CUfunction kernel;
+    start();
+    OK(cuModuleLoadData(&module, ptx));
+    OK(cuModuleGetFunction(&kernel, module, "wide"));
+    OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, parameters, NULL));
+    OK(cuCtxSynchronize());
 }
 
 static void cooperative(void)
@@ -100,5 +139,6 @@ static void relaxed(void) { capture(CU_STREAM_CAPTURE_MODE_RELAXED, 1); }
 static void default_stream(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 0); }
 
 STEPS({"extra", with_extra}, {"per-thread", per_thread}, {"extended", extended}, {"cooperative", cooperative},
+      {"attribute", with_attribute}, {"large-grid", large_grid}, {"many-parameters", many_parameters},
       {"library", from_library}, {"graph", graph_node}, {"global", global}, {"thread-local", thread_local},
       {"relaxed", relaxed}, {"per-thread-stream", default_stream})

@@ -53,6 +53,19 @@ static int first_use(void)
            cuMemAlloc_v2(&memory, MIB) || cuMemFree_v2(memory);
 }
 
+/* Enough work to need whatever thread of the hook's paces launches. */
+static int first_launches(void)
+{
+    CUmodule module;
+    CUfunction kernel;
+    struct addition addition = {0};
+    int failed = first_use() || cuModuleLoadData(&module, ADD_PTX) || cuModuleGetFunction(&kernel, module, KERNEL_NAME) ||
+                 cuMemAlloc_v2(&addition.total, sizeof(uint64_t));
+    for (int round = 0; round < 8 && !failed; round++)
+        failed = cuLaunchKernel(kernel, LARGE_GRID / 2, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL);
+    return failed || cuCtxSynchronize();
+}
+
 static void child_exits(void)
 {
     struct addition addition = new_addition();
@@ -67,7 +80,7 @@ static void child_starts(void)
 {
     int version;
     OK(cuDriverGetVersion(&version));
-    in_child(first_use);
+    in_child(first_launches);
     OK(first_use());
 }
 
@@ -88,17 +101,21 @@ static void exec(void)
     allocate_and_free();
 }
 
-static CUdeviceptr left_over;
+static CUdeviceptr left_over[2];
 
 static void free_at_exit(void)
 {
-    cuMemFree_v2(left_over);
+    static int freed;
+    cuMemFree_v2(left_over[freed++]);
 }
 
+/* One handler runs before those that the hook sets up on first use, and one after, as a global's destructor does. */
 static void at_exit(void)
 {
+    atexit(free_at_exit);
     start();
-    OK(cuMemAlloc_v2(&left_over, MIB));
+    OK(cuMemAlloc_v2(&left_over[0], MIB));
+    OK(cuMemAlloc_v2(&left_over[1], MIB));
     atexit(free_at_exit);
 }
 

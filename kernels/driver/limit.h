@@ -19,9 +19,26 @@ static inline size_t in_granules(size_t size)
     return (size + 2 * MIB) / (2 * MIB) * (2 * MIB);
 }
 
-/* Half as much again as the limit. */
+/* Half as much again as the limit, but no more than 1 GiB past it, so that the device still has it. */
 static inline size_t too_much(void)
 {
     start();
-    return in_granules(limit() * 3 / 2);
+    return in_granules(limit() + (limit() < 2048 * MIB ? limit() / 2 : 1024 * MIB));
+}
+
+/* Arrays of at least this size. The first has slices of 2 MiB, and the second rows of 512 KiB, or multiples of that. */
+static inline CUDA_ARRAY3D_DESCRIPTOR deep_array_of(size_t size)
+{
+    size_t slices = size / (2 * MIB), factor = 1;
+    while (slices / factor > 2048)
+        factor *= 2;
+    return (CUDA_ARRAY3D_DESCRIPTOR){2048, 64 * factor, (slices + factor - 1) / factor, CU_AD_FORMAT_FLOAT, 4, 0};
+}
+
+static inline CUDA_ARRAY_DESCRIPTOR flat_array_of(size_t size)
+{
+    size_t rows = size / (MIB / 2), factor = 1;
+    while (rows / factor > 65536)
+        factor *= 2;
+    return (CUDA_ARRAY_DESCRIPTOR){32768 * factor, (rows + factor - 1) / factor, CU_AD_FORMAT_FLOAT, 4};
 }

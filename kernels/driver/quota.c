@@ -42,23 +42,29 @@ static void managed(void)
         cuMemFree_v2(memory);
 }
 
-static void async(void)
+static void async_by(CUresult (*allocate)(CUdeviceptr *, size_t, CUstream), CUresult (*release)(CUdeviceptr, CUstream))
 {
     CUdeviceptr memory;
     size_t size = too_much();
-    if (granted(cuMemAllocAsync(&memory, size, NULL)))
-        cuMemFreeAsync(memory, NULL);
+    if (granted(allocate(&memory, size, NULL)))
+        release(memory, NULL);
     OK(cuCtxSynchronize());
 }
 
-static void pool(void)
+static void pool_by(CUresult (*allocate)(CUdeviceptr *, size_t, CUmemoryPool, CUstream),
+                    CUresult (*release)(CUdeviceptr, CUstream))
 {
     CUdeviceptr memory;
     size_t size = too_much();
-    if (granted(cuMemAllocFromPoolAsync(&memory, size, new_pool(), NULL)))
-        cuMemFreeAsync(memory, NULL);
+    if (granted(allocate(&memory, size, new_pool(), NULL)))
+        release(memory, NULL);
     OK(cuCtxSynchronize());
 }
+
+static void async(void) { async_by(cuMemAllocAsync, cuMemFreeAsync); }
+static void async_per_thread(void) { async_by(cuMemAllocAsync_ptsz, cuMemFreeAsync_ptsz); }
+static void pool(void) { pool_by(cuMemAllocFromPoolAsync, cuMemFreeAsync); }
+static void pool_per_thread(void) { pool_by(cuMemAllocFromPoolAsync_ptsz, cuMemFreeAsync_ptsz); }
 
 static void virtual_memory(void)
 {
@@ -69,18 +75,17 @@ static void virtual_memory(void)
         cuMemRelease(handle);
 }
 
-/* Slices of 2 MiB. */
-static CUDA_ARRAY3D_DESCRIPTOR large_array(void)
+static void flat_array(void)
 {
-    size_t slices = too_much() / (2 * MIB), factor = 1;
-    while (slices / factor > 2048)
-        factor *= 2;
-    return (CUDA_ARRAY3D_DESCRIPTOR){2048, 64 * factor, slices / factor + 1, CU_AD_FORMAT_FLOAT, 4, 0};
+    CUDA_ARRAY_DESCRIPTOR shape = flat_array_of(too_much());
+    CUarray made;
+    if (granted(cuArrayCreate_v2(&made, &shape)))
+        cuArrayDestroy(made);
 }
 
 static void array(void)
 {
-    CUDA_ARRAY3D_DESCRIPTOR shape = large_array();
+    CUDA_ARRAY3D_DESCRIPTOR shape = deep_array_of(too_much());
     CUarray made;
     if (granted(cuArray3DCreate_v2(&made, &shape)))
         cuArrayDestroy(made);
@@ -88,7 +93,7 @@ static void array(void)
 
 static void mipmapped_array(void)
 {
-    CUDA_ARRAY3D_DESCRIPTOR shape = large_array();
+    CUDA_ARRAY3D_DESCRIPTOR shape = deep_array_of(too_much());
     CUmipmappedArray made;
     if (granted(cuMipmappedArrayCreate(&made, &shape, 1)))
         cuMipmappedArrayDestroy(made);
@@ -107,5 +112,6 @@ static void device_heap(void)
 }
 
 STEPS({"plain", plain}, {"plain-past-4gib", past_32_bits}, {"pitched", pitched}, {"managed", managed}, {"async", async},
-      {"pool", pool}, {"virtual", virtual_memory}, {"array", array}, {"mipmapped-array", mipmapped_array},
+      {"async-per-thread", async_per_thread}, {"pool", pool}, {"pool-per-thread", pool_per_thread},
+      {"virtual", virtual_memory}, {"array", array}, {"array-2d", flat_array}, {"mipmapped-array", mipmapped_array},
       {"graph-node", graph_node}, {"device-heap", device_heap})

@@ -12,15 +12,17 @@ static nvmlDevice_t the_device(void)
     return device;
 }
 
-static void compare(const char *function, size_t by_nvml)
+static void compare(const char *function, size_t by_nvml, size_t free_by_nvml)
 {
     size_t available, by_cuda;
     OK(cuMemGetInfo_v2(&available, &by_cuda));
-    /* With no hook, too, NVML counts a little that CUDA does not. */
-    int agree = by_nvml >= by_cuda && by_nvml <= by_cuda + by_cuda / 16;
+    /* With no hook, too, NVML counts a reserve that CUDA does not. */
+    int agree = by_nvml >= by_cuda && by_nvml <= limit() + limit() / 16;
     DEMAND(!is_limited() || (agree && by_cuda <= limit()), "CUDA and NVML both give the limit as the total",
            "cuMemGetInfo_v2 gives %zu MiB and %s %zu MiB, with a limit of %zu MiB", by_cuda / MIB, function, by_nvml / MIB,
            limit() / MIB);
+    DEMAND(free_by_nvml <= by_nvml, "NVML's free memory is no more than its total", "%s gives %zu MiB free of %zu MiB",
+           function, free_by_nvml / MIB, by_nvml / MIB);
 }
 
 static void *looked_up(const char *name)
@@ -36,7 +38,7 @@ static void first_version(__typeof__(&nvmlDeviceGetMemoryInfo) get_memory)
 {
     nvmlMemory_t memory;
     OK(get_memory(the_device(), &memory));
-    compare("nvmlDeviceGetMemoryInfo", memory.total);
+    compare("nvmlDeviceGetMemoryInfo", memory.total, memory.free);
 }
 
 static void linked(void)
@@ -54,7 +56,16 @@ static void second_version(void)
     __typeof__(&nvmlDeviceGetMemoryInfo_v2) get_memory = looked_up("nvmlDeviceGetMemoryInfo_v2");
     nvmlMemory_v2_t memory = {.version = sizeof memory | 2 << 24};
     OK(get_memory(the_device(), &memory));
-    compare("nvmlDeviceGetMemoryInfo_v2", memory.total);
+    compare("nvmlDeviceGetMemoryInfo_v2", memory.total, memory.free);
 }
 
-STEPS({"nvml-linked", linked}, {"nvml-dlsym", by_dlsym}, {"nvml-v2-dlsym", second_version})
+static void device_total(void)
+{
+    size_t total;
+    start();
+    OK(cuDeviceTotalMem_v2(&total, 0));
+    DEMAND(!is_limited() || total <= limit(), "the device's total memory is the limit",
+           "cuDeviceTotalMem_v2 gives %zu MiB, with a limit of %zu MiB", total / MIB, limit() / MIB);
+}
+
+STEPS({"device-total", device_total}, {"nvml-linked", linked}, {"nvml-dlsym", by_dlsym}, {"nvml-v2-dlsym", second_version})

@@ -18,6 +18,7 @@ worker-thread: {<<: *preloaded, suites: [calls, lifecycle, memory]}
 tracer: *preloaded
 context-keeper: {<<: *preloaded, suites: [calls, lifecycle]}
 explicit-stream: {<<: *preloaded, suites: [launch]}
+extended-launch: {<<: *preloaded, suites: [launch]}
 quota:
   sources: [correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   suites: [calls, memory, quota]

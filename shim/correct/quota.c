@@ -58,6 +58,15 @@ FREES(cuMipmappedArrayDestroy, (CUmipmappedArray array), (array), array)
 FREES(cuGraphAddMemFreeNode, (CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUdeviceptr memory),
       (node, graph, after, count, memory), memory)
 
+#define DESTROYS(name)                                               \
+    WRAPS(name)                                                      \
+    CUresult name(CUcontext context)                                 \
+    {                                                                \
+        return ledger_release_context(REAL(name)(context), context); \
+    }
+DESTROYS(cuCtxDestroy)
+DESTROYS(cuCtxDestroy_v2)
+
 /* The device heap is taken with no allocation call, so it is counted when its size is set. */
 WRAPS(cuCtxSetLimit)
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)

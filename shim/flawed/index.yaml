@@ -34,6 +34,9 @@ overrun: {suites: [memory]}
 error-hidden: {suites: [calls]}
 extra-dropped: {suites: [launch]}
 node-parameters: {suites: [launch]}
+attributes-dropped: {suites: [launch]}
+few-parameters: {suites: [launch]}
+managed-truncated: {suites: [sweep], gpu: false}
 repeated: {suites: [launch]}
 swallowed: {suites: [launch]}
 setting-swallowed: {suites: [memory]}
@@ -46,6 +49,8 @@ null-output: {suites: [calls]}
 untracked-free: {suites: [memory]}
 synchronises: {suites: [launch]}
 crash: {suites: [memory]}
+context-switched: {suites: [calls]}
+small-bucket: {manifest: flawed/impatient.yaml, suites: [launch], gpu: false}
 hang: {manifest: flawed/impatient.yaml, suites: [calls], gpu: false}
 flaky: {suites: [memory], gpu: false}
 
@@ -80,3 +85,9 @@ limit-32-bits: *quota
 free-never-falls: *quota
 nvml-v2-missed: *quota
 lost-update: *quota
+refusal-leaks: *quota
+pitch-uncounted: *quota
+per-thread-uncounted: *quota
+array-leak: *quota
+context-leak: *quota
+total-whole-card: *quota

@@ -17,7 +17,8 @@ struct entry {
     uint16_t family, plain;                   /* plain: the same function on the legacy stream */
     uint16_t first_pointee;
     uint8_t pointees, words, library, special, stream_word, exported;
-    uint8_t is_simple, unused[7]; /* simple: all its arguments are in registers, and point to small outputs if to anything */
+    uint8_t is_simple; /* all its arguments are in registers, and point to small outputs if to anything */
+    uint8_t capability, unused[6];
 };
 
 /* The memory behind one argument. Its length is `element` times the count, where there is one. */

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.device import recorded_device
 from cuconform.api.layout import layout_of
+from cuconform.api.names import CAPABILITIES
 from cuconform.api.profile import FLAG_CLASSES, UNEXPORTED, UNTOUCHED, Profile
 
 _HEAD = struct.Struct("<8I2Q6I")
-_ENTRY = struct.Struct("<3I3H7B7x")
+_ENTRY = struct.Struct("<3I3H8B6x")
 _POINTEE = struct.Struct("<5B3xI")
 _ANSWER = struct.Struct("<I3i")
 _NO_WORD = 0xFF
@@ -95,7 +96,7 @@ def pack_table(profile: Profile, nvml: Sequence[str]) -> bytes:
                 file.text(name), file.text(query), version, families.setdefault(entry.family, len(families)),
                 numbers[plain], len(pointees), len(own), layout.words, _LIBRARIES.index(entry.library),
                 _SPECIAL.get(plain, 0), layout.stream.word if layout.stream else _NO_WORD, name in exported,
-                plain not in _SPECIAL and _is_simple(entry),
+                plain not in _SPECIAL and _is_simple(entry), CAPABILITIES.index(entry.capability),
             )
         )  # fmt: skip
         pointees += own

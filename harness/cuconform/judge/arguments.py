@@ -113,11 +113,13 @@ def _pointees(
         yield from _values(name, argument.type.to, one.data, two.data, entries)
 
 
-def _launch_parameters(entry: str, sides: tuple[dict[int, Blob], dict[int, Blob]]) -> Iterator[Difference]:
+def _launch_parameters(
+    entries: tuple[str, str], sides: tuple[dict[int, Blob], dict[int, Blob]]
+) -> Iterator[Difference]:
     """They may come as `kernelParams` and go on as `extra`, or the other way."""
     layout: list[tuple[int, int]] = []
     buffers = []
-    for blobs in sides:
+    for entry, blobs in zip(entries, sides, strict=True):
         for argument in layout_of(entry).arguments:
             blob = blobs.get(argument.word) if argument.param.role in ("arguments", "extra") else None
             if blob and blob.state:
@@ -144,7 +146,7 @@ def changed_arguments(above: Call, below: Call) -> list[Difference]:
     found: list[Difference] = []
     launch_words = [a.word for a in layout.arguments if a.param.role in ("arguments", "extra")]
     if launch_words:
-        found += _launch_parameters(above.entry, sides)
+        found += _launch_parameters(entries, sides)
         if any(above.words[w] for w in launch_words) and not any(below.words[w] for w in launch_words):
             name = next(
                 a.param.name for a in layout.arguments if a.word in launch_words and above.words[a.word]
@@ -165,6 +167,34 @@ def changed_arguments(above: Call, below: Call) -> list[Difference]:
             found.append(Difference(param.name, "", "a pointer", "null"))
         elif above.words[word] != below.words[word] == above.words[word] & 0xFFFFFFFF:
             found.append(Difference(param.name, "", hex(above.words[word]), hex(below.words[word])))
+    return found
+
+
+def _named_values(call: Call) -> dict[str, tuple[str, bytes]]:
+    """The type and bytes of each value that a call is given, by the name of its parameter or field."""
+    found, blobs = {}, _blobs(call.inputs)
+    for argument in layout_of(call.entry).arguments:
+        param, blob = argument.param, blobs.get(argument.word)
+        if not param.role:
+            found[param.name] = (param.type, _bytes(call, argument))
+        elif param.role == "in" and not param.count_from and blob and not blob.state:
+            for leaf in leaves_of(argument.type.to):
+                found[leaf.path[1:]] = (leaf.type_name, blob.data[leaf.offset : leaf.offset + leaf.type.size])
+    return found
+
+
+def changed_on_the_way(above: Call, below: Call) -> list[Difference]:
+    """For a call that was turned into another family's: the values that have one name and type in both.
+
+    Flags mean something else to each function, and another allocator may need a size rounded up."""
+    entries, sent, received = (above.entry, below.entry), _named_values(above), _named_values(below)
+    found = list(_launch_parameters(entries, (_blobs(above.inputs), _blobs(below.inputs))))
+    for name, (type_name, one) in sent.items():
+        other_type, two = received.get(name, (type_name, one))
+        is_rounded = name == "bytesize" and int.from_bytes(two, "little") >= int.from_bytes(one, "little")
+        is_alike = catalogue().canonical(type_name) == catalogue().canonical(other_type)
+        if name in received and name and is_alike and not is_rounded and name.lower() != "flags":
+            found += _values(name, type_name, one, two, entries)
     return found
 
 

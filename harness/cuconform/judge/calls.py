@@ -4,7 +4,7 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.names import family_of
 from cuconform.judge import describe
-from cuconform.judge.arguments import Difference, changed_arguments, changed_outputs
+from cuconform.judge.arguments import Difference, changed_arguments, changed_on_the_way, changed_outputs
 from cuconform.judge.effects import changes_state, only_acts, undoes
 from cuconform.judge.forwarding import Forwarding, closest, is_equivalent
 from cuconform.judge.memory import OUT_OF_MEMORY, Usage
@@ -130,6 +130,9 @@ class CallJudge:
                 return _fault(
                     "repeated", entry, "one call", f"{len(alike)} calls reached the driver", "repeats: true"
                 )
+        if call.result and self._is_left_allocated(call, entry, below):
+            expected = "what the driver has allocated is freed before the call is refused"
+            return _fault("refusal-leaks", entry, expected, "the hook freed nothing")
         if call.result != below.result:
             expected = f"{describe.code(below.result, entry.name)}, as the driver gave"
             return self._own_result(
@@ -143,6 +146,18 @@ class CallJudge:
                 "state-differs", entry, expected, f"the driver gave {describe.code(call.result, entry.name)}"
             )
         return PASSED
+
+    def _is_left_allocated(self, call: Call, entry: Entry, below: Call) -> bool:
+        """Under a memory limit. What a worker thread does about it cannot be told from here."""
+        if (
+            entry.capability != "allocate"
+            or below.result
+            or below not in call.children
+            or not self.usage.is_over(call)
+        ):
+            return False
+        later = call.children[call.children.index(below) + 1 :]
+        return not any(catalogue().entry(own.entry).capability in ("free", "graph") for own in later)
 
     def _own_result(self, call: Call, entry: Entry, cause: str, expected: str) -> Judgement:
         """The hook returned a code of its own."""
@@ -177,8 +192,10 @@ class CallJudge:
         instead = [
             below.entry for below in call.children if below.below and changes_state(family_of(below.entry))
         ]
-        if any(self._may_become(entry, below.entry) for below in call.children):
-            return PASSED
+        if became := [below for below in call.children if self._may_become(entry, below.entry)]:
+            # Of several, each may have only its share of the work.
+            differences = changed_on_the_way(call, became[0]) if len(became) == 1 else []
+            return self._changed(entry, "argument", differences) or PASSED
         must_be_made = changes_state(entry.family) or entry.capability == "synchronize"
         if must_be_made or (only_acts(entry.name) and not self.forwarding.is_redundant(call)):
             return self._not_done(call, entry, instead, doubtful)

@@ -143,6 +143,10 @@ refusal-code:
   title: A refusal over the limit is not CUDA_ERROR_OUT_OF_MEMORY
   why: Frameworks free their caches and try again on that code alone. Any other ends the program.
   fix: Return CUDA_ERROR_OUT_OF_MEMORY (2).
+refusal-leaks:
+  title: A refused allocation stays on the device
+  why: The program was told that it failed and will never free it, so each refusal takes memory from everyone.
+  fix: Check the limit before you call the driver, or free what it gave before you refuse.
 repeated:
   title: Calls that change state reach the driver more than once
   why: Kernels run twice, and memory leaks or is freed twice.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ledger.h"
+#include "pointers.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic size_t used;
@@ -10,6 +11,7 @@ static struct item {
     struct item *next;
     uint64_t key;
     size_t size;
+    CUcontext context;
 } *items;
 
 size_t ledger_limit(void)
@@ -35,9 +37,12 @@ CUresult ledger_reserve(size_t size)
 CUresult ledger_settle(CUresult result, const void *key, size_t size)
 {
     struct item *item = result || !size ? NULL : malloc(sizeof *item);
+    CUcontext context = NULL;
+    if (item)
+        REAL(cuCtxGetCurrent)(&context);
     pthread_mutex_lock(&lock);
     if (item) {
-        *item = (struct item){items, 0, size};
+        *item = (struct item){items, 0, size, context};
         memcpy(&item->key, key, sizeof item->key);
         items = item;
     } else {
@@ -60,5 +65,21 @@ CUresult ledger_release(CUresult result, uint64_t key)
     }
     pthread_mutex_unlock(&lock);
     free(item);
+    return result;
+}
+
+CUresult ledger_release_context(CUresult result, CUcontext context)
+{
+    pthread_mutex_lock(&lock);
+    for (struct item **link = &items, *item; !result && (item = *link);) {
+        if (item->context != context) {
+            link = &item->next;
+            continue;
+        }
+        used -= item->size;
+        *link = item->next;
+        free(item);
+    }
+    pthread_mutex_unlock(&lock);
     return result;
 }

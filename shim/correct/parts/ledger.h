@@ -13,3 +13,6 @@ CUresult ledger_settle(CUresult result, const void *key, size_t size);
 
 /* After a free. A key that was never counted is no error. Returns `result`. */
 CUresult ledger_release(CUresult result, uint64_t key);
+
+/* After a context has been destroyed, with all that was allocated in it. Returns `result`. */
+CUresult ledger_release_context(CUresult result, CUcontext context);
