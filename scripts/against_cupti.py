@@ -76,7 +76,7 @@ def compare_cost(arguments: argparse.Namespace, observer: str) -> int:
     }
     hooks = (chosen_hook(path, "") for path in ("", *arguments.hook))
     jobs |= {hook.name: replace(bare, hook=hook) for hook in hooks}
-    rounds = [{name: time_once(job)["call"] for name, job in jobs.items()} for _ in range(5)]
+    rounds = [{name: time_once(job)["call"] for name, job in jobs.items()} for _ in range(9)]
     times = {name: median(found[name] for found in rounds) for name in jobs}
     for name, time in times.items():
         added = time - times["nothing"]

@@ -19,7 +19,8 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("--bundle")
     parser.add_argument(
-        "-k", default="resolver or 12.9-static-per-thread or 13.0-shared-legacy or 10.0-shared or basics"
+        "-k",
+        default="resolver or 12.9-static-per-thread or 13.0-shared-legacy or 10.0-shared-legacy or basics",
     )
     given = parser.parse_args()
     common = ["--driver", GPU, "--driver", one_driver(GPU, None).profile.name, "-n0", "-k", given.k]
