@@ -65,6 +65,7 @@ EXPECTED = {
     "needs-driver": ("crashed.loader.no-driver", "dlopen"),
     "child-closes-session": ("diverged.refused", "cuLaunchKernel"),
     "already-started": ("diverged.refused", "cuMemAlloc_v2"),
+    "aborts-at-exit": (CRASH, "cuMemFree_v2"),
     "export-missing": ("diverged.export-missing", "cuCtxSynchronize"),
     "virtual-uncounted": ("bypassed.quota-escape", "cuMemCreate"),
     "nvml-whole-card": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),

@@ -64,6 +64,7 @@ dies-at-start: {suites: [loader]}
 needs-driver: {suites: [loader]}
 child-closes-session: {suites: [lifecycle]}
 already-started: {suites: [lifecycle]}
+aborts-at-exit: {suites: [lifecycle]}
 export-missing:
   sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
   manifest: correct/replacement.yaml

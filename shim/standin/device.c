@@ -7,6 +7,7 @@
 
 bool initialised;
 static bool forked; /* a real driver is of no use in the child of a process that has started it */
+static _Atomic bool ended; /* it shuts down in an exit handler, before those that were registered earlier */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void before_fork(void)
@@ -28,6 +29,7 @@ static void in_child(void)
 CUresult enter(enum needs needs)
 {
     pthread_mutex_lock(&lock);
+    REQUIRE(needs == NOTHING || !ended, DEINITIALIZED);
     REQUIRE(needs == NOTHING || (initialised && !forked), NOT_INITIALIZED);
     REQUIRE(needs != CONTEXT || current_context(), INVALID_CONTEXT);
     REQUIRE(needs != CONTEXT || current_context()->charged, CONTEXT_IS_DESTROYED);
@@ -45,11 +47,19 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(before_fork, in_parent, in_child);
 }
 
+static void shut_down(void)
+{
+    ended = true;
+}
+
 MODEL(cuInit)(unsigned flags)
 {
     ENTER(NOTHING);
     REQUIRE(!flags, INVALID_VALUE);
     REQUIRE(!forked, NOT_INITIALIZED);
+    REQUIRE(!ended, DEINITIALIZED);
+    if (!initialised)
+        atexit(shut_down);
     initialised = true;
     return CUDA_SUCCESS;
 }
