@@ -4,7 +4,7 @@ cases:
     requirement: An allocation beyond the memory limit is refused with CUDA_ERROR_OUT_OF_MEMORY, by every path.
     <<: &quota
       kind: driver
-      program: driver/quota.c
+      program: driver/over_limit.c
       routes: [resolver]
       setting: limit
     steps:

@@ -1,4 +1,4 @@
-"""What an earlier release wrote opens whole. Each folder of stored/ has files from that release's own commands."""
+"""What an earlier release wrote opens whole. Each folder of stored/ has files from one release."""
 
 import json
 import shutil
@@ -44,3 +44,11 @@ def test_a_manifest_loads(folder, tmp_path):
 def test_a_recording_plays(folder, cli):
     done = cli("replay", folder / "pitch.cucorec", "--driver", "580")
     assert (done.returncode, "; 0 differences" in done.stdout) == (0, True)
+
+
+def test_a_suite_that_names_shipped_programs_runs(folder, run_hook):
+    results = run_hook(sample_hook("correct", "quota"), suites=[str(folder / "suite.yaml")])
+    steps = {
+        check.step: check.verdict for cell in results.cells for check in cell.checks if not check.subject
+    }
+    assert (len(steps), set(steps.values())) == (13, {"pass"})
