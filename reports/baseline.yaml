@@ -1,7 +1,7 @@
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
 # Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link` and `expires` (YYYY-MM-DD).
 format: 1
-release: 0.1.0
+release: 0.2.0
 hook: the reference hook
 
 known: []
@@ -14,6 +14,12 @@ covered:
     drivers: [470, 535, 575, 580, 590, 595]
     passed: 264
     which: eNrFlFFPwjAUhf9Ln2di1AV8JCyIEROij8tianuVxtKSrlscv967VmSBKGyd8NK1t+0533ZPlqYpkUJ9ACdZlJKbwSWJSHwd1+PAjUNXufVj7E69wrtQbsaKsf28AzsujAFl8cymkkApGLiCn86NWFJT4e4TWIr36617JawTknRdkQxnnXFQTq8qfEhaKLbY4j1v8UKdnIMXfoQlW1VTq5OX8qof4R10dBhJqVmtH/n1xAA0lgiQWD3tA2Dvo1W4NFqJte/hzO0/gFEgN/Y5dnn4g6N5IQEbP8GDVmjVqM405Qm19BfKiBjItSzB9NL078E57An/U3xZgXfmRrMR5+iZX+Qg3w4zHJvZ1vJ/BrWbWmg6W7ueLpJHo53hx7jLhi8XiNc1dCHOrfIYbNR3VEOAzpfiBnX2BTUBeOM=
+  - case: calls.context
+    evidence: standin
+    variants: [resolver]
+    drivers: [470, 535, 575, 580, 590, 595]
+    passed: 90
+    which: eNrtkcFqwzAMht/F5xRGt9D2WBK6lbVQtmMIwzgqM7jSUJSs2dNPc5phaC+77/IbfZJ+21JVVYahpdADmzqrzMPiLp70iTNHKHCWGLuukHPBYAXe+rnJRlBCK0xDQh5Bio4ZUCbyek0GdO9M6L8gohJ67+DA/mR50PwLiPUYU1v0Y9vOdtr0DIwQItjDaR0CuelujTcMkIT6lC0eKSHuY3gSKn8JNV0ALduot3jChO7INqUVe/m8Fh2Y3LppdFrtrIVwNLWmbkwvM/l9/qOLqMtIVqPmN2d7kWu7vxr9LylZkhpMe6q/AU4C+NI=
   - case: calls.errors
     evidence: standin
     variants: [linked, resolver]
@@ -61,8 +67,8 @@ covered:
     evidence: standin
     variants: [linked, resolver]
     drivers: [470, 535, 575, 580, 590, 595]
-    passed: 750
-    which: eNrVVt9PwjAQ/l/2PBKjEvCRMEAiGqIxPhBCynZCY2lJdxDGX++x8qNuhmxsCL5069fu7vuud9cNBgNHcPkFgTN0B8597cZxnepddTPW4rEeIw9mrMa7fKXmoBnyJZj5oscW0p82D/gTaAkiXhVsHTlDeivoyXVghZrRc6LZfEpPWqrgVAMLtjSauHoDbC60Bom0wSARUdNK8jXE0DPMGkIof7S83c3bGsCa+vPIQ/VoISGgV9/PVbAQ0AFsk2jkShaWaYQZDR4suQ99zWdMR0T/FZBxGTvuSm5UmXBvY3yg1FMs8BiywnxMgA2fzua9EQTG24sKTBRjuEmxR2vuQYhaRQegtQI/BVLkNmbCA9KVITKJnIx9cJy2BZtYq0ZtYVGpbLGjOJpjuD7iIsMJggzgN9OtVe6syezNpa/GmhLlzwrgdNI/maZSuGeWKUAdocYsCaZ37rPdwt6lUNvzTZN0HQ2hEkvQ5+pA2+GI0xNP1jacEpG/JVNhAfa18qmuyVxYCUF8ZjV/5X04t7ZzNN/cJK624+ZWkrHNZrZb7s9I0i3lUimeXbtyk/Wxq+SLVMrFVKe0ZqvXItyO38Jn8JarcWToE8XpuMfu2bJd/puuVURkIp4l/6aUyfTE1mu5HH4D6h6BYg==
+    passed: 1020
+    which: eNrVVlFv2jAQ/i95Bmnahto9VlBYNTpVm6Y9IFSZ5AbWHDu6XBDh1+8Sw0gbBElsRvfixOfkvu/su/s8m80CJfVviIJ5bxZ8vHkX9ILBh0Ex3pTjbWn5ZMdB+VVoTAIoSK7BzrOpyHS4Gh7sXwA1qHJViW0ezPnNEakXwIZQ8HOJIlnxUwlcQn+JMuJJLHTeTwSKGAgwZQv/2acVgoh2LIe0+Q40zBBBE39gLTkzR6PlFkrTo4kyBROgMYdE0uh/GUSN8iPEd0qZ8Hn93rKDeIwAlWmY5CMynyuWFGh0W8xdiVuqlsgI1jKEJ5SxwJy37RuQkLqEfNCSPGGdOdNqsnnKsD3ucSibDFMjopEg4Qxmz9y6nhTvd1Fk4/hqIpt+pXnIGUCV+QhSQpMfDPcbCGtGztnCTXqwPOiUhCbJzn5KWo2VWFZW7T46B1XL2er5PCeUbk9AnHMuiFAuMtpVDugIjsHcb1rXbidkzk+5QK6AVh3lMjV8LoCXTF8UTQEytcu8WRNlFuK1sf7l3yqo2H5oZXbnXifZCxBSo9aAV+r4u+EEJw9JUAWpxdteLbk2gZ7QhNwa2F3aT0H9aur+qhJ5Seb+dbE127Zi2BGgmwJ2Bmsse60R3qzWtY6kocA19tum6dRqZN+CTpbLvj/5KfljwXEZvYn4Lt8Yrhtpg/Nr1o19hXH6EuYb2U07XZBd2707duOabqgJPhh1lgsX8P9GSVyCfHVb93w598m0oxxWIOd/ALqf6PQ=
   - case: launch.runtime
     evidence: replay
     variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy,
@@ -76,8 +82,8 @@ covered:
     evidence: standin
     variants: [resolver]
     drivers: [470, 535, 575, 580, 590, 595]
-    passed: 186
-    which: eNrNUlFLwzAQ/i957mCoZfNxrExlE4aCL6VISE8WyBK5XErrr/ea1lnQIbMTfLnjvku+77vj8jwXCN6ZClAUSS6uZtOYJU2g1iQSoXbalLHwh8qTxFhCDSq+V2FJ9SPQMiCCjf9CBpVWsEW9l9hw+wFIahtbd7bjDvewXxjj1HN10fPcAG3RqUVZsjE/8WBeRMGtI0aH9j6NNFbt0Fn9BlFlIwMDa0AL5kNWvTYZudtWuEc8UDY/1K4MBtjMir+SdnaAbpwsM0lyvOPvF9om3k/HzsZWCDByQb1Ax5Ch5lfM8wTo29FOJk5Eepm2cRbjPCLXXUx/dUB9+Cp3bqG/ulTGj67spxn+3RGfa5jx9z3eyemnP9As3gEa8avQ
+    passed: 210
+    which: eNq9U1FLwzAQ/i957kDUsvk4VqbihKHgSykS0pMFskQul9L6672mZVZlyLbOlwt3l37fd19zeZ4LBO9MBSiKJBfX04t4SppArUkkQm20KWPid5kniTGFGlS8r8KC6megRUAEG78LGVRawRr1VmLD7ScgqW1s3dsOOzzCdm6MU6/VZY9zC7RGp+ZlycL8xIN5EwW39ggdyusAGFK9Nxm5uxa0J/FA2WwUkh8efA3fWLVBZ/UHRNKVDFx4ALRgOhWuDAaYeckN0s4Oqisny0ySHF1e/4vagx3fGbREgBPd+DZ/hppvMc4LoG9HOxg4EelV2sZpjLNYuelietST7MNvurGJzvX2ub7Xsr9mGGMtxuL//405k/Ijlul0JYfv2YCz+ATEUejk
   - case: lifecycle.threads
     evidence: standin
     variants: [resolver]
