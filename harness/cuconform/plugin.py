@@ -55,9 +55,8 @@ def _session(config: pytest.Config) -> "Session":
                 Selection(**json.loads(given)) if given else Selection(hook, option.cuconform_claims, *chosen)
             )
             config.stash[_SESSION] = Session(selection)
-            if given and hasattr(
-                config, "workerinput"
-            ):  # the process is ours, and what it holds so far lasts
+            # A worker of `cuconform run` is ours alone, and what it holds so far lasts.
+            if given and hasattr(config, "workerinput"):
                 gc.freeze()
                 gc.set_threshold(100_000)
         except CannotJudge as error:

@@ -8,9 +8,8 @@ from cuconform.advise.sections import joined, section
 from cuconform.api.catalogue import catalogue
 from cuconform.api.profile import Profile
 from cuconform.build.driver import Driver
-from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import Manifest
-from cuconform.runner.survey import check_loads, survey
+from cuconform.runner.survey import cannot_load, load_failure, survey
 
 
 def explain_drivers(old: Profile, new: Profile, hook: Manifest | None) -> str:
@@ -40,8 +39,8 @@ def explain_drivers(old: Profile, new: Profile, hook: Manifest | None) -> str:
 def _concerns(hook: Manifest, old: Profile, new: Profile) -> tuple[Callable[[str], bool], set[str]]:
     """Whether a name is claimed or has a claimed one's effect, and what is intercepted on `new`."""
     drivers = [Driver(profile.name, profile) for profile in (old, new)]
-    if refusal := check_loads(hook, drivers[1]):
-        raise CannotJudge(f"{hook.libraries[0]}: the loader cannot load this hook: {refusal}")
+    if reason := load_failure(hook, drivers[1]):
+        raise cannot_load(hook, reason)
     both = [survey(hook, driver) for driver in drivers]
 
     def concerns(name: str) -> bool:

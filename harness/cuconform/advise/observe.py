@@ -14,9 +14,8 @@ from cuconform.api.names import CAPABILITIES, family_of, library_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.build.driver import Driver
 from cuconform.build.elf import read_library
-from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import RESERVED, Manifest, PrivateFile
-from cuconform.runner.survey import check_loads, last_words, survey
+from cuconform.runner.survey import cannot_load, last_words, load_failure, survey
 
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")
 _PATH = re.compile(r"(/[\w.+-]{2,})(/[\w.+-]+)*/?", re.ASCII)
@@ -57,8 +56,8 @@ def observe(path: Path) -> Observed:
     )
     hook = Manifest(path, path.name, (path,), replaces, files=tuple(map(PrivateFile, hidden)))
     driver = Driver(newest.name, newest)
-    if refusal := check_loads(hook, driver):
-        raise CannotJudge(f"{path}: the loader cannot load this hook: {refusal}")
+    if reason := load_failure(hook, driver):
+        raise cannot_load(hook, reason)
     constants = {name for kind in catalogue().types.values() for name, _ in kind.values}
     variables = filter(_VARIABLE.fullmatch, strings if {"getenv", "secure_getenv"} & imports else ())
     own_names = (path.name, soname)

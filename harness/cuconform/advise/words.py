@@ -1,5 +1,7 @@
 """`cuconform explain` for the other words that findings use: capabilities, and findings' ids."""
 
+from contextlib import suppress
+
 from cuconform.advise.sections import joined, section
 from cuconform.api.claims import expand_claims
 from cuconform.api.names import CAPABILITIES
@@ -21,8 +23,8 @@ def explain_word(word: str) -> str:
     kind, _, cause = word.partition(".")
     if kind not in list(Verdict):
         return ""
-    if known := explain_cause(cause):
-        title, why, fix = known
+    with suppress(KeyError):
+        title, why, fix = explain_cause(cause)
         return joined(f"{word}: {title}", section("Why it matters", [why]), section("Fix", [fix]))
     for case in load_suites():
         if case.id == cause:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.device import recorded_device
-from cuconform.api.layout import layout_of
+from cuconform.api.layout import FIRST_VECTOR, layout_of
 from cuconform.api.names import CAPABILITIES
 from cuconform.api.profile import FLAG_CLASSES, UNEXPORTED, UNTOUCHED, Profile
 
@@ -14,7 +14,6 @@ _ENTRY = struct.Struct("<3I3H8B6x")
 _POINTEE = struct.Struct("<5B3xI")
 _ANSWER = struct.Struct("<I3i")
 _NO_WORD = 0xFF
-_INTEGER_REGISTERS = 6
 _LIBRARIES = ("driver", "nvml", "runtime")
 _ROLES = ("", "in", "out", "inout", "text", "image", "arguments", "extra")
 _POINTERS = {"": -1, UNTOUCHED: -2, UNEXPORTED: -3}
@@ -59,7 +58,7 @@ def _pointees(entry: Entry) -> Iterator[bytes]:
 
 def _is_simple(entry: Entry) -> bool:
     layout = layout_of(entry.name)
-    return layout.words <= _INTEGER_REGISTERS and all(
+    return layout.words <= FIRST_VECTOR and all(
         argument.param.role == "out" and not argument.param.count_from and argument.element in (4, 8)
         for argument in layout.arguments
         if argument.param.role

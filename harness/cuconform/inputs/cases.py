@@ -49,6 +49,10 @@ class Case:
     managed: bool
     steps: dict[str, tuple[Expectation, ...]]
 
+    @property
+    def is_shipped(self) -> bool:
+        return self.suite_file.parent == SUITES
+
     def expected(self, toolkit: str, per_thread: bool) -> dict[str, tuple[str, ...]]:
         """For each step, the entry points that it reaches with this toolkit and stream mode."""
         version = version_key(toolkit or "99.0")

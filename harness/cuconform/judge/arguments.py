@@ -190,10 +190,12 @@ def changed_on_the_way(above: Call, below: Call) -> list[Difference]:
     entries, sent, received = (above.entry, below.entry), _named_values(above), _named_values(below)
     found = list(_launch_parameters(entries, (_blobs(above.inputs), _blobs(below.inputs))))
     for name, (type_name, one) in sent.items():
-        other_type, two = received.get(name, (type_name, one))
+        if name.lower() in ("", "flags") or name not in received:
+            continue
+        other_type, two = received[name]
         is_rounded = name == "bytesize" and int.from_bytes(two, "little") >= int.from_bytes(one, "little")
         is_alike = catalogue().canonical(type_name) == catalogue().canonical(other_type)
-        if name in received and name and is_alike and not is_rounded and name.lower() != "flags":
+        if is_alike and not is_rounded:
             found += _values(name, type_name, one, two, entries)
     return found
 

@@ -32,10 +32,10 @@ def _causes() -> dict[str, dict[str, str]]:
     return causes
 
 
-def explain_cause(cause: str) -> tuple[str, str, str] | None:
-    """The title, why it matters, and the fix."""
-    words = _causes().get(cause)
-    return (words["title"], words["why"], words["fix"]) if words else None
+def explain_cause(cause: str) -> tuple[str, str, str]:
+    """The title, why it matters, and the fix. An unknown cause is a KeyError."""
+    words = _causes()[cause]
+    return words["title"], words["why"], words["fix"]
 
 
 def conclude(run: Run, cells: list[CellResult]) -> Results:
@@ -88,7 +88,7 @@ def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]
         title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
         why = "Programs rely on this, and no single call explains why it does not hold under the hook."
         return title, why, cell.fix or _causes()["crash"]["fix"]
-    title, why, fix = (_causes()[cause][key] for key in ("title", "why", "fix"))
+    title, why, fix = explain_cause(cause)
     if cause in _SYMPTOMS and cell.fix and all(f.cell.fix == cell.fix for f in failures):
         # A symptom that shows in one kind of case only is best explained by that case.
         why, fix = f"{why} It shows only against this requirement: {cell.requirement}", cell.fix

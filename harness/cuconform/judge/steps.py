@@ -17,7 +17,7 @@ FOLLOWS = "follows"  # the cause of a failure that an earlier one may have bred
 UNMODELLED = "unmodelled"  # and of one after a call that the stand-in has no model of
 _OVERRUN = "overrun"  # a probe's fact: the number of its last call's argument beside which memory was written
 Judged = dict[str, list[Check]]  # by step
-_FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
+FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def judge_steps(control: Outcome, hooked: Outcome, rules: Rules, terms: Terms) -
         checks += _missing_export(step, twin, rules) if died else []
         doubts.note_calls(step.below)
         outcome = _outcome(step, twin, hooked if died else None, checks, terms)
-        explained = any(check.verdict in _FAULTS for check in checks)
+        explained = any(check.verdict in FAULTS for check in checks)
         checks = checks if terms.routed else []
         if outcome != PASSED or name not in (START, EXIT):
             checks.append(Check(name, "", "", *(outcome if explained else doubts.weigh(outcome))))
@@ -221,7 +221,7 @@ def _outcome(step: Step, twin: Step, death: Outcome | None, checks: list[Check],
     if not (went_wrong or (terms.replayed and _met_an_error(step, twin))):
         return PASSED
     for check in checks:  # a call that has already been found at fault explains the rest
-        if check.verdict in _FAULTS and check.detail and check.detail.severity == "error":
+        if check.verdict in FAULTS and check.detail and check.detail.severity == "error":
             return check.verdict, check.detail
         if check.verdict == Verdict.INCONCLUSIVE and check.detail and check.detail.cause:
             return check.verdict, check.detail

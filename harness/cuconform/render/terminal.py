@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from cuconform.api.names import family_of
-from cuconform.gate.wording import listed
+from cuconform.gate.wording import counted, listed
 from cuconform.render.command import finding_command
 from cuconform.render.subject import cells_that_ran
 from cuconform.render.text import printable
@@ -90,7 +90,7 @@ def print_summary(results: Results, folder: Path) -> None:
             _plain(f"the others are unsupported, most often because {reasons.most_common(1)[0][0]}")
         )
     severities = Counter(finding.severity for finding in results.findings)
-    tally = ", ".join(f"{severities[s]} {s}{'' if severities[s] == 1 else 's'}" for s in ("error", "warning"))
+    tally = ", ".join(counted(severities[s], s) for s in ("error", "warning"))
     verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
     console.print(
         _plain(f"{results.run.hook} {verdict} ({tally})", "bold red" if results.status else "bold green")

@@ -11,7 +11,6 @@ from cuconform.build.driver import Driver
 from cuconform.build.programs import Variant
 from cuconform.build.toolkits import COMPILER_TOOLKITS, RUNTIME_TOOLKITS
 from cuconform.errors import CannotJudge
-from cuconform.files import SUITES
 from cuconform.inputs.cases import Case, load_suites, version_key
 from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.yamlfile import suggest
@@ -56,9 +55,8 @@ class Cell:
 
     @property
     def selection(self) -> list[str]:
-        is_shipped = self.case.suite_file.parent == SUITES
         toolkit = ["--toolkit", self.variant.toolkit] if self.variant else []
-        suite = self.case.suite if is_shipped else str(self.case.suite_file)
+        suite = self.case.suite if self.case.is_shipped else str(self.case.suite_file)
         managed = ["--managed"] if self.case.managed and self.driver.is_live else []
         return ["--driver", self.column, *toolkit, "--suite", suite, *managed, "-k", self.id]
 

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
+from cuconform.build.driver import Driver
 from cuconform.build.hooks import reference_hook
 from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
@@ -66,12 +67,16 @@ def live_program(cell: Cell, bundle: Bundle | None) -> Path:
     return build_runtime_program(cell.case.program, cell.variant, obtain_toolkit(cell.variant.toolkit))
 
 
+def replay_job(replay: Replay, driver: Driver, hook: Manifest | None) -> Job:
+    links = driver.link_libraries() if replay.is_linked else []
+    return Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
+
+
 def job_for(cell: Cell, limit: int, bundle: Bundle | None) -> JobFor:
     case, driver = cell.case, cell.driver
     if cell.evidence == "replay":
         replay = replay_for(cell.recording, driver)
-        links = driver.link_libraries() if replay.is_linked else []
-        return lambda _, hook: Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
+        return lambda _, hook: replay_job(replay, driver, hook)
     if case.kind == "client":
         environment = {"CUCONFORM_PROBE": str(shim().folder / "libcuconform_probe.so")}
         command = [sys.executable, "-B", str(case.program)]

@@ -7,7 +7,6 @@ from cuconform.build.bundle import Bundle
 from cuconform.build.programs import source_hash
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
-from cuconform.files import SUITES
 from cuconform.judge.steps import control_problem
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
@@ -50,8 +49,6 @@ def stale_recordings(cells: Iterable[Cell]) -> list[Path]:
     own = {
         cell.recording: cell
         for cell in cells
-        if cell.evidence == "replay"
-        and cell.case.kind != "recording"
-        and cell.case.suite_file.parent != SUITES
+        if cell.evidence == "replay" and cell.case.kind != "recording" and not cell.case.is_shipped
     }
     return [path for path, cell in own.items() if path.is_file() and is_stale(cell)]

@@ -40,18 +40,18 @@ def runtime_exports(hook: Manifest) -> list[str]:
     return [name for name in names if name in entries and entries[name].library == "runtime"]
 
 
-def sweep_job(
-    sweep: Sweep, blocks: list[int | str], driver: Driver, hook: Manifest | None, runtime: bool = False
-) -> Job:
-    """Blocks of the sweep, in a program that is linked to the driver, or to the runtime, in every way."""
-    player = shim().folder / "player"
-    return Job([player, sweep.script, *map(str, blocks)], driver, hook, driver.link_libraries(runtime))
-
-
 def play(
-    sweep: Sweep, blocks: list[int | str], driver: Driver, hook: Manifest | None, runtime: bool = False
+    sweep: Sweep,
+    blocks: list[int | str],
+    driver: Driver,
+    hook: Manifest | None,
+    runtime: bool = False,
+    called_only: bool = False,
 ) -> Outcome:
-    return execute(sweep_job(sweep, blocks, driver, hook, runtime))
+    """Play blocks of the sweep in a program that is linked to the driver, or to the runtime, in every way."""
+    player = shim().folder / "player"
+    job = Job([player, sweep.script, *map(str, blocks)], driver, hook, driver.link_libraries(runtime))
+    return execute(job, called_only)
 
 
 def load_failure(hook: Manifest, chosen: Driver) -> str:
@@ -73,11 +73,15 @@ def load_failure(hook: Manifest, chosen: Driver) -> str:
     return reason.replace(f"{shim().folder / 'player'}: ", "")
 
 
+def cannot_load(hook: Manifest, reason: str) -> CannotJudge:
+    return CannotJudge(f"{hook.libraries[0]}: the loader cannot load this hook: {reason}")
+
+
 def check_loads(hook: Manifest, driver: Driver) -> str:
     """Refuses a hook that cannot be loaded. A missing private glibc symbol is a finding, and is returned."""
     reason = load_failure(hook, driver)
     if reason and not any(name in reason for name in (*private_imports(hook), "GLIBC_PRIVATE")):
-        raise CannotJudge(f"{hook.libraries[0]}: the loader cannot load this hook: {reason}")
+        raise cannot_load(hook, reason)
     return reason
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from cuconform.api.names import family_of
-from cuconform.execute.process import execute
 from cuconform.judge.hook import judge_imports
 from cuconform.judge.rules import Rules
+from cuconform.judge.steps import FAULTS
 from cuconform.judge.sweep import check_control, judge_lookups, judge_probes
-from cuconform.results.model import FAILURES, Check, Detail, Verdict
+from cuconform.results.model import Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
 from cuconform.runner.plan import Cell
-from cuconform.runner.survey import play, private_imports, sweep_job
+from cuconform.runner.survey import play, private_imports
 from cuconform.scripts.sweep import Sweep, sweep_for
 from cuconform.trace.steps import Outcome
 
@@ -40,7 +40,7 @@ def _lookups(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tup
 
     checks, output = run_steps(Steps(families, attempt, not_run))
     # An answer that is the profile's needs no second opinion. Control repeats the others, and a sample.
-    doubted = {family_of(c.subject) for c in checks if c.verdict in FAILURES - {Verdict.BYPASSED}}
+    doubted = {family_of(c.subject) for c in checks if c.verdict in FAULTS}
     if doubted <= set(families):
         families = [name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0]
     broken = check_control(play(sweep, blocks(families), cell.driver, None, runtime), cell.driver.profile)
@@ -62,7 +62,7 @@ def _calls(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple
             *(probes[n].block for n in names),
         ]
 
-    control = execute(sweep_job(sweep, blocks(list(probes)), cell.driver, None, runtime), called_only=True)
+    control = play(sweep, blocks(list(probes)), cell.driver, None, runtime, called_only=True)
     if control.died:
         return check_control(control, cell.driver.profile), ""
 

@@ -91,7 +91,7 @@ def read_records(path: Path, names: Sequence[str], called_only: bool = False) ->
 
 
 class _Decoder:
-    """Most of a run's time is spent here, so it trades some clarity for speed."""
+    """A full run decodes over a million records, so it trades some clarity for speed."""
 
     def __init__(self, names: Sequence[str], times: int, called_only: bool) -> None:
         self.names = _numbered(tuple(names))
@@ -132,19 +132,8 @@ class _Decoder:
                 echo = (blobs + end - ECHO.size) >> 1
                 own = flags & _RETURNED
                 yield Call(
-                    reference,
-                    entry,
-                    own,
-                    lookup,
-                    parent,
-                    until,
-                    result,
-                    words,
-                    b"",
-                    data[blobs:echo],
-                    pid,
-                    tid,
-                )
+                    reference, entry, own, lookup, parent, until, result, words, b"", data[blobs:echo], pid, tid
+                )  # fmt: skip
                 if flags & _ECHOED:
                     until, result = ECHO.unpack_from(data, echo)
                     own = flags & _ANSWERED_BY | (_BELOW | _RETURNED if until else _BELOW)

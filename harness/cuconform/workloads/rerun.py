@@ -2,16 +2,16 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of, leaves_of
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
-from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
-from cuconform.execute.process import Job, witnessed
+from cuconform.execute.process import witnessed
+from cuconform.runner.programs import replay_job
 from cuconform.scripts.modules import output_of
 from cuconform.scripts.replay import is_replayed_live, retain_first, write_replay
 from cuconform.trace.file import read_records
@@ -117,16 +117,8 @@ def play_again(recording: Path, driver: Driver) -> Comparison:
         replay = write_replay(Path(folder), recording, driver)
         if obstacle := replay.obstacle(driver.profile):
             raise CannotJudge(f"{recording}: cannot replay: {obstacle}")
-        links = driver.link_libraries() if replay.is_linked else []
         options = Option.PAYLOAD if driver.is_live else Option(0)
-        job = Job(
-            [shim().folder / "player", replay.script, "0"],
-            driver,
-            None,
-            links,
-            options=options,
-            trace_limit=16 << 30,
-        )
+        job = replace(replay_job(replay, driver, None), options=options, trace_limit=16 << 30)
         with witnessed(job) as finished:
             events = events_of(read_records(finished.trace, driver.names), whole=True)
             played = (event for event in events if isinstance(event, Called))
