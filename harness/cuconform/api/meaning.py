@@ -1,0 +1,165 @@
+"""What headers do not say about the API, as `shim/meaning/` holds it. The README there describes each key."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+import yaml
+
+from cuconform.files import SHIM
+
+MEANING_FILES = tuple(SHIM / f"meaning/{library}.yaml" for library in ("driver", "runtime", "nvml"))
+
+CAPABILITIES = (
+    "resolve", "host-memory", "allocate", "free", "launch", "copy", "fill", "load", "module", "synchronize",
+    "memory-info", "graphics", "graph", "memory", "texture", "stream", "event", "context", "device", "other", "nvml",
+)  # fmt: skip
+# A bypass of an inferred claim is an error in these capabilities and a warning in the rest.
+VITAL = frozenset({"resolve", "allocate", "free", "launch", "copy"})
+
+Scalar = int | float | str | None
+Values = Mapping[str, Scalar | list[Scalar]]
+
+
+class Effect(StrEnum):
+    QUERY = "query"
+    POLL = "poll"
+    WAIT = "wait"
+    SET = "set"
+    CREATE = "create"
+    DESTROY = "destroy"
+    WORK = "work"
+    ACT = "act"
+    UNKNOWN = "unknown"  # a function that is newer than the table
+
+    @property
+    def only_reads(self) -> bool:
+        return self in (Effect.QUERY, Effect.POLL)
+
+    @property
+    def counts(self) -> bool:
+        """Whether making the call twice differs from making it once."""
+        return self in (Effect.CREATE, Effect.DESTROY, Effect.WORK, Effect.ACT)
+
+
+class Role(StrEnum):
+    IN = "in"
+    OUT = "out"
+    INOUT = "inout"
+    LATER = "later"
+    TEXT = "text"
+    STRING = "string"
+    LENT = "lent"
+    IMAGE = "image"
+    ARGUMENTS = "arguments"
+    EXTRA = "extra"
+    ADDRESS = "address"
+    OPAQUE = "opaque"
+
+
+WRITTEN = frozenset({Role.OUT, Role.INOUT, Role.LATER, Role.STRING, Role.LENT})
+TYPED = WRITTEN | {Role.IN}  # what lies behind these is elements of the pointer's type
+
+
+class Pointer(NamedTuple):
+    """There are `count` elements, plus the number in `count_from`, or as many as `value_sizes` has for `sized_by`.
+
+    For a kernel's arguments, `count_from` names the kernel."""
+
+    role: Role
+    count: int = 1  # type: ignore[assignment]
+    count_from: str = ""
+    sized_by: str = ""
+
+    @property
+    def is_followed(self) -> bool:
+        return self.role not in (Role.ADDRESS, Role.OPAQUE)
+
+
+@cache
+def parse_pointer(text: str) -> Pointer:
+    match = re.fullmatch(r"(\w+)(?:\[(?:(\d+)|by (\w+)|([\w.]+)(-1)?)\])?", text)
+    if match is None:
+        raise ValueError(f"{text!r} is not a role and a length")
+    role, fixed, sized_by, count_from, less = match.groups("")
+    count = int(less or 0) if count_from else int(fixed or 1)
+    return Pointer(Role(role), count, count_from, sized_by)
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    capability: str = "other"
+    effect: Effect = Effect.UNKNOWN
+    pointers: Mapping[str, str] = field(default_factory=dict)
+    values: Values = field(default_factory=dict)
+    also: tuple[str, ...] = ()
+    creates: Mapping[str, str] = field(default_factory=dict)
+    destroys: Mapping[str, str] = field(default_factory=dict)
+    undone_by: tuple[str, ...] = ()
+    read_by: tuple[str, ...] = ()
+    size: Mapping[str, list[str]] = field(default_factory=dict)
+    size_if: Mapping[str, int] = field(default_factory=dict)
+    commits: bool = False
+    limited: tuple[str, ...] = ()
+    varies: tuple[str, ...] = ()
+    splits: Mapping[str, Mapping[str, int | str] | str] = field(default_factory=dict)
+    managed: bool = False
+    external: bool = False
+    private: bool = False
+    pretend: bool = False
+    unswept: str = ""
+
+
+class Union(NamedTuple):
+    tag: str
+    members: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Struct:
+    values: Values = field(default_factory=dict)
+    pointers: Mapping[str, str] = field(default_factory=dict)
+    unions: Mapping[str, Union] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    make: tuple[str, ...] = ()
+    gives: str = ""
+    values: Values = field(default_factory=dict)
+    unmake: str = ""
+    copies: int = 1
+    bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`kinds` are by library, since each makes its own objects."""
+
+    families: dict[str, Family] = field(default_factory=dict)
+    structs: dict[str, Struct] = field(default_factory=dict)
+    kinds: dict[str, dict[str, Kind]] = field(default_factory=dict)
+    value_sizes: dict[str, Mapping[str, int]] = field(default_factory=dict)
+
+
+def _frozen(raw: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in raw.items()}
+
+
+@cache
+def meaning() -> Meaning:
+    known = Meaning()
+    for path in MEANING_FILES:
+        raw = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        for capability, families in raw["families"].items():
+            for name, item in families.items():
+                known.families[name] = Family(capability, Effect(item.pop("effect")), **_frozen(item))
+        for name, item in raw.get("structs", {}).items():
+            unions = {path: Union(**union) for path, union in item.pop("unions", {}).items()}
+            known.structs[name] = Struct(**item, unions=unions)
+        known.kinds[path.stem] = {name: Kind(**_frozen(item)) for name, item in raw.get("kinds", {}).items()}
+        known.value_sizes.update(raw.get("value_sizes", {}))
+    return known
