@@ -18,11 +18,11 @@ from statistics import median
 from cuconform.build.compiler import compile_c
 from cuconform.build.shim import shim
 from cuconform.execute.process import execute
+from cuconform.layouts.trace import Option
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
 from cuconform.runner.selection import GPU, Selection, chosen_hook, one_driver
 from cuconform.runner.session import Session
-from cuconform.trace.format import Option
 from cuconform.workloads.bench import bench_job, time_once
 
 

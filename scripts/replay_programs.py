@@ -12,12 +12,12 @@ from pathlib import Path
 
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
+from cuconform.layouts.trace import Option
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
 from cuconform.runner.selection import GPU, Selection
 from cuconform.runner.session import Session
 from cuconform.trace.file import read_records
-from cuconform.trace.format import Option
 from cuconform.trace.recording import Origin, events_of, write_recording
 from cuconform.workloads.rerun import Comparison, play_again
 

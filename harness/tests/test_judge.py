@@ -9,9 +9,10 @@ from cuconform.judge.effects import changes_state, only_acts, undoes
 from cuconform.judge.memory import Usage
 from cuconform.judge.routing import judge_ownership, wrong_answer
 from cuconform.judge.rules import Rules, intercepted_by
+from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
-from cuconform.trace.format import Blob, Call, Lookup, Owner, Route, pack_blob
+from cuconform.trace.format import Blob, Call, Lookup, pack_blob
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 from saved_runs import bypassed, cell, passed, results_of
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import cuconform
 
 LAYERS = [
-    "errors", "files", "api", "params", "build", "derive", "inputs", "trace", "scripts", "execute", "results", "judge",
-    "gate", "render", "runner", "workloads", "advise", "plugin", "cli", "__main__",
+    "errors", "files", "layouts", "api", "params", "build", "derive", "inputs", "trace", "scripts", "execute",
+    "results", "judge", "gate", "render", "runner", "workloads", "advise", "plugin", "cli", "__main__",
 ]  # fmt: skip
 PACKAGE = Path(cuconform.__file__).parent
 # The one exception: merging runs has to conclude them again.

@@ -10,8 +10,9 @@ from cuconform.build.compiler import compile_c
 from cuconform.build.shim import Shim, shim
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
+from cuconform.layouts.trace import Option
 from cuconform.trace.file import create_trace, read_records
-from cuconform.trace.format import Call, Option
+from cuconform.trace.format import Call
 from user_programs import PROGRAMS, standin
 
 

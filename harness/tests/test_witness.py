@@ -14,8 +14,8 @@ from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import load_manifest
 from cuconform.judge.arguments import field
+from cuconform.layouts.trace import Option
 from cuconform.runner.selection import one_driver
-from cuconform.trace.format import Option
 from user_programs import build, linked_program, standin
 
 

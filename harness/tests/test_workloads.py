@@ -9,9 +9,10 @@ import pytest
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.files import SUITES
+from cuconform.layouts.trace import MarkKind, Owner, Route
 from cuconform.results import store
 from cuconform.scripts.replay import write_replay
-from cuconform.trace.format import Blob, Call, Lookup, Mark, MarkKind, Owner, Route
+from cuconform.trace.format import Blob, Call, Lookup, Mark
 from cuconform.trace.recording import Called, read_events, read_origin, write_recording
 from cuconform.workloads import rerun
 from cuconform.workloads.bench import summarise

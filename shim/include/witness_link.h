@@ -2,7 +2,6 @@
  * the witness fills in the variable `cuconform_link` of any object that defines one. */
 #pragma once
 #include "table.h"
-#include "trace.h"
 
 /* A stand-in function returns this for arguments that it has no model of. */
 #define STANDIN_UNMODELLED 0x7fff0001

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "launcher.h"
-#include "trace.h"
+#include "layouts.h"
 
 static char *job, *job_end;
 static int signals, report = STDOUT_FILENO;

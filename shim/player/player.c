@@ -15,23 +15,9 @@
 #include "links.h"
 #include "witness_link.h"
 
-enum operation { END, STEP, OPEN, LOOKUP, PREFER, CALL, EACH };
-enum { ARENA, CHOSEN, CALLBACK }; /* the first variables */
-enum { OPTIONAL, REQUIRED, ONCE };
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
-static void *const ZEROES = (void *)0x3c0000000000; /* what made-up pointers and handles point to */
-static const uint64_t GUARD = 0xa5a5a5a5a5a5a5a5;
 
 typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
-struct lookup {
-    uint64_t variable, route, source, version, flags, with_status;
-};
-struct call {
-    uint64_t function, need, words, arena_size, patches, results, guards, arm_mode, arm_entry, arm_result, arm_size;
-};
-struct place {
-    uint64_t offset, variable, amount; /* amount: added to a patch; the size of a result */
-};
 
 uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
 struct cuconform_link *cuconform_link;
@@ -78,7 +64,7 @@ static void *linked(enum route route, const char *name)
     return link;
 }
 
-static void *look_up(const struct lookup *lookup, const char *name)
+static void *look_up(const struct script_lookup *lookup, const char *name)
 {
     static char untouched;
     void *address = &untouched;
@@ -114,18 +100,18 @@ static char *new_arena(uint64_t size)
 /* Returns whether the rest of the block can still be played. */
 static bool make_call(void)
 {
-    const struct call *call = take(sizeof *call);
-    const struct place *patches = take(call->patches * sizeof *patches), *results = take(call->results * sizeof *results);
-    const struct place *guards = take(call->guards * sizeof *guards);
+    const struct script_call *call = take(sizeof *call);
+    const struct script_place *patches = take(call->patches * sizeof *patches), *results = take(call->results * sizeof *results);
+    const struct script_place *guards = take(call->guards * sizeof *guards);
     const void *outputs = take(call->arm_size);
     const void *pristine = take(call->arena_size);
-    if (call->need == ONCE && is_set[results->variable])
+    if (call->need == NEED_ONCE && is_set[results->variable])
         return true;
     char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
-    set(ARENA, arena);
+    set(VARIABLE_ARENA, arena);
 
     bool ready = is_set[call->function];
-    for (const struct place *patch = patches; patch < patches + call->patches; patch++) {
+    for (const struct script_place *patch = patches; patch < patches + call->patches; patch++) {
         uint64_t value = variables[patch->variable] + patch->amount;
         memcpy(arena + patch->offset, &value, sizeof value);
         ready &= is_set[patch->variable];
@@ -141,10 +127,10 @@ static bool make_call(void)
         result = (int)invoke((void *)variables[call->function], (const uint64_t *)arena, call->words);
         arm->mode = ARM_OFF;
     }
-    for (const struct place *guard = guards; guard < guards + call->guards; guard++)
-        if (memcmp(arena + guard->offset, &GUARD, sizeof GUARD))
+    for (const struct script_place *guard = guards; guard < guards + call->guards; guard++)
+        if (memcmp(arena + guard->offset, &(uint64_t){GUARD}, 8))
             cuconform_link->mark(MARK_GUARD, "", (int64_t)guard->amount);
-    for (const struct place *place = results; place < results + call->results; place++) {
+    for (const struct script_place *place = results; place < results + call->results; place++) {
         variables[place->variable] = 0;
         memcpy(&variables[place->variable], arena + place->offset, place->amount);
         is_set[place->variable] = !result;
@@ -182,7 +168,7 @@ static void play_each(void)
         if (seen < distinct || (hook_only && peeked.owner != OWNER_HOOK))
             continue;
         targets[distinct++] = peeked.target;
-        set(CHOSEN, (void *)variables[candidates[index]]);
+        set(VARIABLE_CHOSEN, (void *)variables[candidates[index]]);
         at = body;
         play();
     }
@@ -192,20 +178,20 @@ static void play(void)
 {
     for (;;) {
         enum operation operation = (enum operation)*at++;
-        if (operation == STEP) {
+        if (operation == PLAY_STEP) {
             cuconform_link->mark(MARK_STEP, take_text(), 0);
-        } else if (operation == OPEN) {
+        } else if (operation == PLAY_OPEN) {
             const uint64_t *open = take(16);
             set(open[0], dlopen(take_text(), (int)open[1]));
             if (!is_set[open[0]])
                 fprintf(stderr, "%s\n", dlerror());
-        } else if (operation == PREFER) {
+        } else if (operation == PLAY_PREFER) {
             prefer_hook();
-        } else if (operation == LOOKUP) {
-            const struct lookup *lookup = take(sizeof *lookup);
+        } else if (operation == PLAY_LOOKUP) {
+            const struct script_lookup *lookup = take(sizeof *lookup);
             set(lookup->variable, look_up(lookup, take_text()));
-        } else if (operation != CALL || !make_call()) {
-            if (operation == EACH)
+        } else if (operation != PLAY_CALL || !make_call()) {
+            if (operation == PLAY_EACH)
                 play_each();
             return;
         }
@@ -225,9 +211,9 @@ int main(int argc, char **argv)
     close(fd);
     variables = calloc(script[0], sizeof *variables);
     is_set = calloc(script[0], sizeof *is_set);
-    set(CALLBACK, (void *)callback);
-    if (!reserve(ZEROES, (uint64_t)8 << 30))
-        reserve(ZEROES, 16 << 20);
+    set(VARIABLE_CALLBACK, (void *)callback);
+    if (!reserve((void *)ZEROES, (uint64_t)8 << 30))
+        reserve((void *)ZEROES, 16 << 20);
     for (int index = 2; index < argc; index++) {
         if (!strcmp(argv[index], "--hook-only")) {
             hook_only = true;

@@ -32,6 +32,7 @@ static void learn(const struct entry *entry, const uint64_t *words)
 static inline struct call_record *begin_call(unsigned id, struct lookup_record *lookup, unsigned flags, unsigned words,
                                              uint64_t extra)
 {
+    flags |= lookup && lookup->owner == OWNER_HOOK ? CALL_HOOKED : 0;
     struct call_record *call = trace_append(RECORD_CALL, flags, id, sizeof *call + 8 * words + extra);
     if (call) {
         call->lookup = reference(lookup);
@@ -158,7 +159,7 @@ INLINED uint64_t simple_call_above(const struct binding *binding, uint64_t *word
 INLINED struct call_record *echoed_call(unsigned id, const uint64_t *words)
 {
     struct call_record *above = (struct call_record *)((uint64_t *)trace + open_call);
-    if (!open_call || above->head.flags != CALL_ECHO_ROOM || above->head.entry != id ||
+    if (!open_call || (above->head.flags & ~CALL_HOOKED) != CALL_ECHO_ROOM || above->head.entry != id ||
         here() != open_call + above->head.size / 8)
         return NULL;
     for (unsigned word = 0; word < above->words; word++)
@@ -172,7 +173,7 @@ INLINED uint64_t echo_call(unsigned id, struct call_record *above, uint64_t *wor
     const struct entry *entry = table_entry(table, id);
     uint64_t blobs = (above->head.size - sizeof *above - 8 * above->words - sizeof(struct echo)) / 2;
     struct echo *echo = (struct echo *)((char *)above + above->head.size - blobs) - 1;
-    uint8_t flags = CALL_ECHO_ROOM | CALL_ECHOED;
+    uint8_t flags = above->head.flags | CALL_ECHOED;
     above->head.flags = flags;
     uint64_t result = pass_on(id, entry, function_behind(id), true, words, &flags);
     store_small_outputs((char *)(echo + 1), entry, words);

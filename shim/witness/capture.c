@@ -5,7 +5,7 @@
 
 #include "witness.h"
 
-enum { KEPT_BYTES = 4096, HASHED_BYTES = 64 << 10, KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10 };
+enum { KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10 };
 
 static bool move(void *to, const void *from, uint64_t size, bool writing)
 {
@@ -133,7 +133,7 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
 
 static bool store_digest(uint64_t *to, const struct piece *piece)
 {
-    uint64_t chunk[512], length = piece->length < HASHED_BYTES ? piece->length : HASHED_BYTES, hash = 0;
+    uint64_t chunk[512], length = piece->length < 65536 ? piece->length : 65536, hash = 0;
     to[0] = piece->length;
     for (uint64_t at = 0; at < length; at += sizeof chunk) {
         uint64_t size = length - at < sizeof chunk ? length - at : sizeof chunk;

@@ -8,7 +8,7 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.files import SUITES
 from cuconform.inputs.cases import version_key
-from cuconform.trace.format import Route
+from cuconform.layouts.trace import Route
 from cuconform.trace.recording import SUFFIX, Called, LookedUp, read_events, read_origin
 
 MODES = ("legacy", "per-thread")

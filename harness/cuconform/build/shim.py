@@ -7,10 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from cuconform.api.catalogue import CATALOGUE_FILE, catalogue
+from cuconform.api.meaning import MEANING_FILES
 from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, compiler, extra_flags, render
 from cuconform.build.header import write_header
 from cuconform.files import SHIM
+from cuconform.layouts import script, table, trace
 
 _PARTS = ("include", "witness", "standin", "probe", "player", "launcher", "capture")
 _PACKAGE = Path(__file__).parents[1]
@@ -33,9 +35,9 @@ class Shim:
 
 def sources_key(*folders: Path) -> str:
     """Changes with any file in these folders, with the catalogue, and with the code that generates from them."""
-    generators = (*_PACKAGE.glob("api/*.py"), *_PACKAGE.glob("build/*.py"))
+    generators = [path for layer in ("layouts", "api", "build") for path in _PACKAGE.glob(f"{layer}/*.py")]
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    return digest(CATALOGUE_FILE, *sorted((*generators, *files)), *extra_flags())
+    return digest(CATALOGUE_FILE, *MEANING_FILES, *sorted((*generators, *files)), *extra_flags())
 
 
 def _sources(folder: str) -> list[Path]:
@@ -46,6 +48,7 @@ def _generate(folder: Path) -> None:
     known = catalogue()
     entries = known.entries.values()
     write_header(folder / "cuda_api.h", entries)
+    render("include/layouts.h.j2", folder / "layouts.h", parts=(trace, table, script))
     render("standin/error_names.h.j2", folder / "error_names.h", codes=known.type("CUresult").values)
     render(
         "probe/entries.h.j2",

@@ -8,10 +8,10 @@ from cuconform.api.device import recorded_device
 from cuconform.api.layout import FIRST_VECTOR, layout_of
 from cuconform.api.names import CAPABILITIES
 from cuconform.api.profile import FLAG_CLASSES, UNEXPORTED, UNTOUCHED, Profile
+from cuconform.layouts.table import POINTEE
 
 _HEAD = struct.Struct("<8I2Q6I")
 _ENTRY = struct.Struct("<3I3H8B6x")
-_POINTEE = struct.Struct("<5B3xI")
 _ANSWER = struct.Struct("<I3i")
 _NO_WORD = 0xFF
 _LIBRARIES = ("driver", "nvml", "runtime")
@@ -53,7 +53,14 @@ def _pointees(entry: Entry) -> Iterator[bytes]:
             count = layout.named(param.count_from)
             indirect = count.type.kind == "pointer"
             word, size = count.word, (catalogue().type(count.type.to) if indirect else count.type).size
-        yield _POINTEE.pack(argument.word, _ROLES.index(param.role), word, size, indirect, argument.element)
+        yield POINTEE.pack(
+            word=argument.word,
+            role=_ROLES.index(param.role),
+            count_word=word,
+            count_size=size,
+            count_is_pointer=indirect,
+            element=argument.element,
+        )
 
 
 def _is_simple(entry: Entry) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cuconform.build.driver import Driver
     from cuconform.execute.process import Job
     from cuconform.inputs.manifest import Manifest
-    from cuconform.trace.format import Option
+    from cuconform.layouts.trace import Option
 
 Command = Annotated[
     list[str], typer.Argument(help="The program and its arguments, after --.", metavar="COMMAND")
@@ -48,13 +48,13 @@ def audit(
     from collections import deque
 
     from cuconform.execute.process import witnessed
+    from cuconform.layouts.trace import Option
     from cuconform.render.terminal import print_rows, print_summary
     from cuconform.results import store
     from cuconform.runner import recorder
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
     from cuconform.runner.survey import require_loading, survey
     from cuconform.trace.file import read_records
-    from cuconform.trace.format import Option
     from cuconform.workloads.audit import Usage, audit_cell
     from cuconform.workloads.timeline import write_timeline
 
@@ -114,9 +114,9 @@ def record(
 ) -> None:
     """Record a program's driver calls, with its data and device code."""
     from cuconform.execute.process import witnessed
+    from cuconform.layouts.trace import Option
     from cuconform.runner.selection import one_driver
     from cuconform.trace.file import read_records
-    from cuconform.trace.format import Option
     from cuconform.trace.recording import Origin, events_of, write_recording
 
     column = one_driver(driver, None)
@@ -166,10 +166,10 @@ def replay(
 def tables(command: Command) -> None:
     """On a GPU, list the export tables that a program uses, and what it does through no public entry point."""
     from cuconform.execute.process import witnessed
+    from cuconform.layouts.trace import Option
     from cuconform.render.terminal import print_rows
     from cuconform.runner.selection import GPU, one_driver
     from cuconform.trace.file import read_records
-    from cuconform.trace.format import Option
     from cuconform.workloads.tables import observe_tables
 
     column = one_driver(GPU, None)

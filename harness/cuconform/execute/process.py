@@ -16,8 +16,8 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
+from cuconform.layouts.trace import Option
 from cuconform.trace.file import create_trace, read_records
-from cuconform.trace.format import Option
 from cuconform.trace.steps import Ending, Outcome, gather
 
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU

@@ -9,7 +9,8 @@ from cuconform.api.catalogue import Type, catalogue
 from cuconform.api.layout import Argument, is_reserved, layout_of, leaves_of
 from cuconform.api.names import is_per_thread
 from cuconform.judge import describe
-from cuconform.trace.format import POINTEE, Blob, BlobState, Call, kernel_parameters, unpack_blobs
+from cuconform.layouts.trace import BlobState, Part
+from cuconform.trace.format import Blob, Call, kernel_parameters, unpack_blobs
 
 _LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
 STREAM_TYPES = ("CUstream", "cudaStream_t")
@@ -47,7 +48,7 @@ def _masks(entry: str) -> tuple[tuple[int, int], ...]:
 
 
 def _blobs(raw: bytes) -> dict[int, Blob]:
-    return {blob.word: blob for blob in unpack_blobs(raw) if blob.part == POINTEE}
+    return {blob.word: blob for blob in unpack_blobs(raw) if blob.part == Part.POINTEE}
 
 
 def _bytes(call: Call, argument: Argument) -> bytes:

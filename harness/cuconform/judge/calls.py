@@ -10,8 +10,9 @@ from cuconform.judge.forwarding import Forwarding, closest, is_equivalent
 from cuconform.judge.memory import OUT_OF_MEMORY, Usage
 from cuconform.judge.routing import PASSED, Judgement, NamedAddresses, wrong_entry
 from cuconform.judge.rules import Rules
+from cuconform.layouts.trace import Route, Side
 from cuconform.results.model import Detail, Verdict
-from cuconform.trace.format import Call, Lookup, Route, Side
+from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Outcome
 
 # Causes that rest on a comparison with the control run. An earlier fault can breed these, and no others.

@@ -4,7 +4,8 @@ from cuconform.api.catalogue import Type, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer
-from cuconform.trace.format import Call, Lookup, Route
+from cuconform.layouts.trace import Route
+from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Step
 
 _AROUND = 6  # calls shown on each side of a fault

@@ -4,8 +4,8 @@ from cuconform.api.catalogue import catalogue
 from cuconform.judge import describe
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.judge.rules import Rules
+from cuconform.layouts.trace import MarkKind
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Severity, Verdict
-from cuconform.trace.format import MarkKind
 from cuconform.trace.steps import Step
 
 OVER_LIMIT = "over the limit"  # a probe's fact: the result of asking for more than the limit

@@ -10,8 +10,9 @@ from cuconform.api.names import family_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer, Profile
 from cuconform.judge import describe
 from cuconform.judge.rules import Rules
+from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Detail, Severity, Verdict
-from cuconform.trace.format import Lookup, Owner, Route
+from cuconform.trace.format import Lookup
 
 Judgement = tuple[Verdict, Detail | None]
 PASSED: Judgement = (Verdict.PASS, None)

@@ -10,8 +10,9 @@ from cuconform.api.claims import ALL, expand_claims
 from cuconform.api.names import VITAL, family_of, is_per_thread
 from cuconform.api.profile import Profile
 from cuconform.inputs.manifest import Allowance, Manifest
+from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Severity
-from cuconform.trace.format import Lookup, Owner, Route
+from cuconform.trace.format import Lookup
 
 # The capabilities whose families all have one effect. The others are only topics.
 _ONE_EFFECT = (VITAL - {"resolve"}) | {"fill", "load", "host-memory", "synchronize", "memory-info"}

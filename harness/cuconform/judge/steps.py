@@ -9,8 +9,9 @@ from cuconform.judge import describe
 from cuconform.judge.calls import REFUSED_BY_QUOTA, RELATIVE, CallJudge, overrun
 from cuconform.judge.routing import PASSED, Judgement, judge_ownership, not_found, wrong_answer
 from cuconform.judge.rules import Rules
+from cuconform.layouts.trace import MarkKind, Owner
 from cuconform.results.model import FAILURES, RANK, Check, Detail, Severity, Verdict
-from cuconform.trace.format import Call, Lookup, Mark, MarkKind, Owner
+from cuconform.trace.format import Call, Lookup, Mark
 from cuconform.trace.steps import EXIT, START, Outcome, Step
 
 FOLLOWS = "follows"  # the cause of a failure that an earlier one may have bred

@@ -10,9 +10,10 @@ from cuconform.judge.calls import CallJudge
 from cuconform.judge.routing import PASSED, Judgement, NamedAddresses, judge_ownership, wrong_answer
 from cuconform.judge.rules import Rules
 from cuconform.judge.steps import Doubts, Judged, with_calls, worst
+from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.scripts.sweep import Probe
-from cuconform.trace.format import Call, Lookup, Owner, Route
+from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import START, Outcome, Step
 
 

@@ -12,10 +12,11 @@ from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
+from cuconform.layouts.trace import Owner, Route
 from cuconform.scripts.queries import ODD_NAMES, Query, families_of, queries_for
 from cuconform.scripts.script import Script
 from cuconform.trace.file import read_records
-from cuconform.trace.format import Lookup, Owner, Route
+from cuconform.trace.format import Lookup
 
 _SEED = 2026
 

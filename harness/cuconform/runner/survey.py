@@ -14,8 +14,9 @@ from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.rules import Rules, intercepted_by
+from cuconform.layouts.trace import Route, Side
 from cuconform.scripts.sweep import Sweep, sweep_for
-from cuconform.trace.format import Lookup, Route, Side
+from cuconform.trace.format import Lookup
 from cuconform.trace.steps import START, Outcome
 
 _LOADER_ERROR = re.compile(

@@ -8,6 +8,7 @@ from typing import Literal
 
 from cuconform.api.catalogue import Entry, Type, catalogue
 from cuconform.api.layout import Argument, is_reserved, layout_of, leaves_of
+from cuconform.layouts.trace import BlobState, Part
 from cuconform.scripts.fixtures import (
     DEVICE,
     KERNEL_LAYOUT,
@@ -23,7 +24,7 @@ from cuconform.scripts.fixtures import (
 )
 from cuconform.scripts.ptx import empty_ptx
 from cuconform.scripts.script import CALLBACK, ZEROES, Frame, Ref, Value
-from cuconform.trace.format import POINTEE, Blob, BlobState
+from cuconform.trace.format import Blob
 
 # small: valid and ordinary. wide: sizes past 4 GiB, flags set, a real stream. error: small, but fails below.
 Variant = Literal["small", "wide", "error"]
@@ -165,7 +166,9 @@ class MadeUpCall:
             return ZEROES + 2 * MIB if count > MIB else 0
         size = count * argument.element
         if param.role == "out":
-            self.outputs.append(Blob(argument.word, POINTEE, BlobState.BYTES, self._output(argument, count)))
+            self.outputs.append(
+                Blob(argument.word, Part.POINTEE, BlobState.BYTES, self._output(argument, count))
+            )
         content = (
             bytes(index % 251 for index in range(size))
             if target.kind == "void" and count > 1

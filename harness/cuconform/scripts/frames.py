@@ -7,10 +7,11 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import Argument, layout_of, leaves_of
 from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
+from cuconform.layouts.trace import BlobState, Part
 from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.modules import output_of
 from cuconform.scripts.script import CALLBACK, ZEROES, Frame, Ref, Script, Value
-from cuconform.trace.format import HOST_DATA, POINTEE, Blob, BlobState, kernel_parameters
+from cuconform.trace.format import Blob, kernel_parameters
 from cuconform.trace.recording import Called
 
 # A loader's options point into the recorded process, to logs and to the runtime's tables, so they are left out.
@@ -49,7 +50,7 @@ class RecordedCall:
         return int.from_bytes(self.frame.arena[offset : offset + 8], "little")
 
     def _host_data(self, word: int, is_source: bool) -> Ref | None:
-        blob = (self.inputs if is_source else self.outputs).get((word, HOST_DATA))
+        blob = (self.inputs if is_source else self.outputs).get((word, Part.HOST_DATA))
         return (
             self._bytes(blob.data if is_source else bytes(len(blob.data)))
             if blob and not blob.state
@@ -103,7 +104,7 @@ class RecordedCall:
         return self._pointers([ZEROES] * 64) if type_name == "void **" else ZEROES
 
     def _attribute_count(self) -> int:
-        config = self.inputs.get((0, POINTEE))
+        config = self.inputs.get((0, Part.POINTEE))
         leaf = next((leaf for leaf in leaves_of("CUlaunchConfig") if leaf.path == ".numAttrs"), None)
         return int.from_bytes(config.data[leaf.offset : leaf.offset + 4], "little") if config and leaf else 0
 
@@ -114,7 +115,7 @@ class RecordedCall:
         return room
 
     def _pointer(self, argument: Argument) -> Value:
-        param, key = argument.param, (argument.word, POINTEE)
+        param, key = argument.param, (argument.word, Part.POINTEE)
         blob = self.inputs.get(key) or self.outputs.get(key)
         if param.role == "image" and self.image is not None:
             return self.frame.add(self.image)
@@ -149,7 +150,7 @@ class RecordedCall:
     def keep_outputs(self, script: Script) -> None:
         """Have the player keep each handle and address that the call makes, for the calls that use them."""
         for argument in self.layout.arguments:
-            blob = self.outputs.get((argument.word, POINTEE))
+            blob = self.outputs.get((argument.word, Part.POINTEE))
             if blob is None or argument.word not in self.rooms or catalogue().type(argument.type.to).size < 8:
                 continue
             for start in range(0, len(blob.data) - argument.element + 1, argument.element):

@@ -14,11 +14,12 @@ from cuconform.api.profile import Profile
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.errors import CannotJudge
+from cuconform.layouts.trace import Part, Route
 from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.frames import RecordedCall
 from cuconform.scripts.modules import empty_images
 from cuconform.scripts.script import ZEROES, Arm, Script
-from cuconform.trace.format import POINTEE, Blob, Route
+from cuconform.trace.format import Blob
 from cuconform.trace.recording import Called, Event, LookedUp, Stepped, read_events
 
 _DEINITIALIZED = 4
@@ -201,7 +202,12 @@ def _harmless(call: Called) -> list[Blob]:
     blobs = []
     for argument in layout_of(call.entry).arguments:
         for blob in call.outputs:
-            if blob.word == argument.word and blob.part == POINTEE and not blob.state and argument.param.role:
+            if (
+                blob.word == argument.word
+                and blob.part == Part.POINTEE
+                and not blob.state
+                and argument.param.role
+            ):
                 is_pointer = any(
                     leaf.type.kind == "pointer" and not leaf.path for leaf in leaves_of(argument.type.to)
                 )

@@ -10,7 +10,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from cuconform.api.layout import FIRST_STACK
-from cuconform.trace.format import Blob, Route, pack_blob
+from cuconform.layouts.trace import Route
+from cuconform.trace.format import Blob, pack_blob
 
 _END, _STEP, _OPEN, _LOOKUP, _PREFER, _CALL, _EACH = range(7)
 _GUARD = b"\xa5" * 8
@@ -137,7 +138,7 @@ class Script:
         counts = (len(frame.patches), len(frame.results), len(frame.guards))
         block = self.blocks[-1]
         block += _words(
-            _CALL, function, need, frame.words, len(arena), *counts, *frame.arm, len(frame.outputs)
+            _CALL, function, need, frame.words, len(arena), *counts, 0, *frame.arm, len(frame.outputs)
         )
         block += _words(*(word for place in places for word in place)) + frame.outputs + arena
 

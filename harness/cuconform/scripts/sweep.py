@@ -12,11 +12,11 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
+from cuconform.layouts.trace import Route
 from cuconform.scripts.arguments import MadeUpCall, Variant
 from cuconform.scripts.fixtures import ALLOCATES, DISRUPTIVE, RECIPES
 from cuconform.scripts.queries import ODD_NAMES, families_of, queries_for
 from cuconform.scripts.script import CHOSEN, Arm, Frame, Need, Ref, Script
-from cuconform.trace.format import Route
 
 INJECTED_ERROR = 999  # CUDA_ERROR_UNKNOWN: nothing that a hook could mistake for a reason to wait and retry
 SETUP = "setup"

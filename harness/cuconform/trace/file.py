@@ -7,44 +7,58 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
-from cuconform.trace.format import (
+from cuconform.layouts.table import NO_ENTRY
+from cuconform.layouts.trace import (
     CALL,
     ECHO,
     HEADER,
     LOOKUP,
     MAGIC,
-    NO_ENTRY,
+    MARK,
     RECORD,
-    Call,
-    Loaded,
-    Lookup,
-    Mark,
+    CallFlag,
     Option,
-    Record,
+    Problem,
+    RecordType,
     Route,
 )
+from cuconform.trace.format import Call, Loaded, Lookup, Mark, Record
 
-_OBJECT, _LOOKUP, _CALL, _MARK = 1, 2, 3, 4
-_BELOW, _RETURNED, _ANSWERED_BY, _ECHO_ROOM, _ECHOED = 1, 2, 4 | 8, 16, 32
+# Plain numbers, since an enum's operators are slow.
+_OBJECT, _LOOKUP, _CALL, _MARK = map(
+    int, (RecordType.OBJECT, RecordType.LOOKUP, RecordType.CALL, RecordType.MARK)
+)
+_BELOW, _RETURNED, _ECHO_ROOM, _ECHOED = map(
+    int, (CallFlag.BELOW, CallFlag.RETURNED, CallFlag.ECHO_ROOM, CallFlag.ECHOED)
+)
+_ANSWERED_BY, _OF_ABOVE = (
+    int(CallFlag.SCRIPTED | CallFlag.UNMODELLED),
+    int(CallFlag.RETURNED | CallFlag.HOOKED),
+)
 _RESOLVER = Route.RESOLVER.value
-_START = struct.Struct("<IBB")
-_WHOLE_CALL = struct.Struct("<6xHII" + CALL.format[1:])
-_WHOLE_LOOKUP = struct.Struct("<5xBHI4x" + LOOKUP.format[1:])
-_WHOLE_MARK = struct.Struct("<8xI4xq")
+_HEADER = HEADER.reader("options problems start next")
+_START = RECORD.reader("size type flags")
+_ECHO = ECHO.reader("end result")
+_WHOLE_CALL = CALL.reader("head_entry head_pid head_tid lookup parent end result input_size words")
+_WHOLE_LOOKUP = LOOKUP.reader(
+    "head_flags head_entry head_pid target flags calls caller via version code status_before status_after given "
+    "owner has_status"
+)
+_WHOLE_MARK = MARK.reader("head_pid value")
 _CHUNK = 4 << 20
-_PROBLEMS = {
-    1: "the trace grew past its limit",
-    2: "no space left on the device for the trace",
-    4: "the program made more bindings or loaded more objects than the witness can hold",
+_PROBLEMS: dict[int, str] = {
+    Problem.FULL: "the trace grew past its limit",
+    Problem.DISK: "no space left on the device for the trace",
+    Problem.BINDINGS: "the program made more bindings or loaded more objects than the witness can hold",
 }
 
 
 def create_trace(path: Path, options: Option, limit: int, paths: Sequence[str]) -> None:
-    """`paths` are in the order of `enum path`. The file is sparse, and takes space only as it is written."""
+    """`paths` are in the order of PathIndex. The file is sparse, and takes space only as it is written."""
     text = b"".join(os.fsencode(item) + b"\0" for item in paths) + b"\0"
     start = (HEADER.size + len(text) + 7) // 8 * 8
     with path.open("wb") as file:
-        file.write(HEADER.pack(MAGIC, options, 0, limit, start, start, 0) + text)
+        file.write(HEADER.pack(magic=MAGIC, options=options, limit=limit, start=start, next=start) + text)
         file.truncate(limit)
 
 
@@ -71,7 +85,7 @@ def read_records(path: Path, names: Sequence[str], called_only: bool = False) ->
         head = file.read(HEADER.size)
         if len(head) < HEADER.size or not head.startswith(MAGIC):
             raise CannotJudge(f"{path}: byte 0: not a trace, or one that was overwritten")
-        _, options, problems, _, at, end, _ = HEADER.unpack(head)
+        options, problems, at, end = _HEADER.unpack(head)
         if problems:
             raise CannotJudge(f"{path}: {_PROBLEMS.get(problems & -problems, 'the trace is damaged')}")
         decoder = _Decoder(names, 2 if options & Option.TIME else 0, called_only)
@@ -130,12 +144,12 @@ class _Decoder:
                     )  # fmt: skip
                     continue
                 echo = (blobs + end - ECHO.size) >> 1
-                own = flags & _RETURNED
+                own = flags & _OF_ABOVE
                 yield Call(
                     reference, entry, own, lookup, parent, until, result, words, b"", data[blobs:echo], pid, tid
                 )  # fmt: skip
                 if flags & _ECHOED:
-                    until, result = ECHO.unpack_from(data, echo)
+                    until, result = _ECHO.unpack_from(data, echo)
                     own = flags & _ANSWERED_BY | (_BELOW | _RETURNED if until else _BELOW)
                     yield Call(
                         (base + echo) >> 3, entry, own, None, reference, until, result, words, b"",

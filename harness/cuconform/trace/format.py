@@ -1,79 +1,17 @@
-"""The records of a trace. `shim/include/trace.h` holds the same layout."""
+"""The records of a trace, as Python reads them."""
 
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
-MAGIC = b"cucotr01"
-HEADER = struct.Struct("<8sIIQQQQ4112x")  # the paths follow
-RECORD = struct.Struct("<IBBHII")
-LOOKUP = struct.Struct("<QQQIIiiiiHBB")
-CALL = struct.Struct("<IIIiII")
-ECHO = struct.Struct("<Ii")
-BLOB = struct.Struct("<BBBxI")
-NO_ENTRY = 0xFFFF
+from cuconform.layouts.trace import BLOB, CallFlag
 
-
-class Option(IntFlag):
-    STANDIN = 1
-    COUNT = 2
-    TIME = 4
-    PAYLOAD = 8
-    TABLES = 16
-    SHALLOW = 32
-    OFF = 64
-
-
-class Side(IntEnum):
-    PROGRAM = 0
-    HOOK = 1
-    WITNESS = 2
-    BEHIND = 3
-    OTHER_DRIVER = 4
-
-
-class Route(IntEnum):
-    LAZY = 0
-    NOW = 1
-    NOPLT = 2
-    DLSYM = 3
-    DEFAULT = 4
-    NEXT = 5
-    RESOLVER = 6
-    SLOT = 7
-    BELOW = 8
-
-
-class Owner(IntEnum):
-    PENDING = 0  # the lookup never returned
-    NOBODY = 1
-    UNTOUCHED = 2
-    HOOK = 3
-    DRIVER = 4
-    UNSEEN = 5  # a real driver's address, past the witness
-    STILL_NULL = 6  # null before and after, so it may or may not have been written
-
-
-class MarkKind(IntEnum):
-    STEP = 0
-    END = 1
-    VALUE = 2
-    EXPECT = 3
-    SKIP = 4
-    FACT = 5
-    GUARD = 6
-
-
-class BlobState(IntEnum):
-    BYTES = 0
-    DIGEST = 1
-    UNREADABLE = 2
-
-
+_BLOB = BLOB.reader("word part state size")
+_BELOW, _RETURNED, _SCRIPTED, _UNMODELLED, _HOOKED = map(
+    int, (CallFlag.BELOW, CallFlag.RETURNED, CallFlag.SCRIPTED, CallFlag.UNMODELLED, CallFlag.HOOKED)
+)
 ROUTE_NAMES = ("lazy", "now", "noplt", "dlsym", "dlsym-default", "dlsym-next", "resolver", "slot", "below")
-POINTEE, HOST_DATA = 0, 1
 
 
 class Blob(NamedTuple):
@@ -88,16 +26,15 @@ class Blob(NamedTuple):
 def unpack_blobs(raw: bytes) -> Iterator[Blob]:
     at = 0
     while at < len(raw):
-        word, part, state, size = BLOB.unpack_from(raw, at)
+        word, part, state, size = _BLOB.unpack_from(raw, at)
         if size or state:  # else the call never returned, or the blob is empty
             yield Blob(word, part, state, raw[at + BLOB.size : at + BLOB.size + size])
         at += BLOB.size + size + -size % 8
 
 
 def pack_blob(blob: Blob) -> bytes:
-    return (
-        BLOB.pack(blob.word, blob.part, blob.state, len(blob.data)) + blob.data + bytes(-len(blob.data) % 8)
-    )
+    head = BLOB.pack(word=blob.word, part=blob.part, state=blob.state, size=len(blob.data))
+    return head + blob.data + bytes(-len(blob.data) % 8)
 
 
 def kernel_parameters(blob: Blob) -> tuple[list[tuple[int, int]], bytes]:
@@ -165,19 +102,24 @@ class Call:
 
     @property
     def below(self) -> bool:
-        return bool(self.flags & 1)
+        return bool(self.flags & _BELOW)
 
     @property
     def returned(self) -> bool:
-        return bool(self.flags & 2)
+        return bool(self.flags & _RETURNED)
 
     @property
     def scripted(self) -> bool:
-        return bool(self.flags & 4)
+        return bool(self.flags & _SCRIPTED)
 
     @property
     def unmodelled(self) -> bool:
-        return bool(self.flags & 8)
+        return bool(self.flags & _UNMODELLED)
+
+    @property
+    def hooked(self) -> bool:
+        """For a call above: whether control went into the hook."""
+        return bool(self.flags & _HOOKED)
 
 
 Record = Loaded | Mark | Lookup | Call

@@ -18,7 +18,8 @@ from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
 from cuconform.files import replacing
-from cuconform.trace.format import Blob, BlobState, Call, Lookup, Mark, MarkKind, Record, Route, unpack_blobs
+from cuconform.layouts.trace import BlobState, MarkKind, Route
+from cuconform.trace.format import Blob, Call, Lookup, Mark, Record, unpack_blobs
 from cuconform.trace.steps import EXIT
 
 FORMAT = 1

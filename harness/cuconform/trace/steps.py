@@ -3,9 +3,11 @@
 import signal
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
-from cuconform.trace.format import Call, Loaded, Lookup, Mark, MarkKind, Record
+from cuconform.layouts.trace import MarkKind
+from cuconform.trace.format import Call, Loaded, Lookup, Mark, Record
 
 START = "start"  # what happens before the first step
 EXIT = "exit"  # and after the last
@@ -55,10 +57,40 @@ class Ending(NamedTuple):
         return "made no progress until it was stopped" if self.hung else f"exited with status {self.code}"
 
 
+class Manner(StrEnum):
+    """How a thread died, or what it was doing when its process was stopped."""
+
+    NULL = "null"  # it read or wrote near address 0
+    NULL_CALL = "null-call"  # it called a null function
+    ADDRESS = "address"  # it used another bad address
+    OVERFLOW = "overflow"  # it ran out of stack
+    DIVIDE = "divide"
+    TRAP = "trap"  # an illegal instruction or a breakpoint
+    ABORT = "abort"
+    EXIT = "exit"  # the hook called exit
+    SIGNAL = "signal"  # any other
+    LOCK = "lock"  # it waited for a lock, a condition or another thread
+    WAIT = "wait"  # it slept, or waited for input
+    SPIN = "spin"  # it was running
+
+
+class Site(NamedTuple):
+    """`function` is the hook's innermost one on that thread: its name, `at-OFFSET` if it has none, or empty."""
+
+    manner: Manner
+    function: str
+    pid: int
+    tid: int
+    in_daemon: bool = False
+
+
 class Outcome(NamedTuple):
+    """`sites` has each death in the order in which they came, or each thread of a process that hung."""
+
     trace: Trace
     ending: Ending
     output: str
+    sites: tuple[Site, ...] = ()
 
     @property
     def died(self) -> bool:

@@ -13,8 +13,9 @@ from cuconform.judge.hook import judge_presence
 from cuconform.judge.routing import judge_ownership
 from cuconform.judge.rules import Rules
 from cuconform.judge.steps import worst
+from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import CellResult, Check
-from cuconform.trace.format import Call, Lookup, Owner, Record, Route
+from cuconform.trace.format import Call, Lookup, Record
 
 UNSEEN_ROUTE = "unknown"  # the driver was reached through no binding that the witness knew of
 

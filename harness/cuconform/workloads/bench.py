@@ -11,9 +11,10 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import Manifest
+from cuconform.layouts.trace import MarkKind, Option
 from cuconform.results.model import Evidence, Measure
 from cuconform.trace.file import read_records
-from cuconform.trace.format import Mark, MarkKind, Option
+from cuconform.trace.format import Mark
 
 OPERATIONS = ("start", "call", "launch", "allocate-free", "lookup")
 

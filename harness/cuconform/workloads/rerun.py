@@ -11,11 +11,11 @@ from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
+from cuconform.layouts.trace import Option, Part
 from cuconform.runner.programs import replay_job
 from cuconform.scripts.modules import output_of
 from cuconform.scripts.replay import is_replayed_live, retain_first, write_replay
 from cuconform.trace.file import read_records
-from cuconform.trace.format import HOST_DATA, Option
 from cuconform.trace.recording import Called, events_of, read_events, read_origin
 
 # Where Linux maps a device's memory. A kernel can make such an address, by malloc, with no call that shows it.
@@ -58,7 +58,7 @@ def _rows(call: Called, data: bytes) -> bytes:
 def _copied_to_host(call: Called) -> bytes | None:
     words = [a.word for a in layout_of(call.entry).arguments if a.param.name == "dstHost"]
     for blob in call.outputs:
-        if blob.part == HOST_DATA:
+        if blob.part == Part.HOST_DATA:
             return _rows(call, blob.data)
         if blob.word in words:
             return blob.data

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
-from cuconform.trace.format import Call, Lookup, Mark, MarkKind, Record, Route, unpack_blobs
+from cuconform.layouts.trace import MarkKind, Route
+from cuconform.trace.format import Call, Lookup, Mark, Record, unpack_blobs
 from cuconform.trace.steps import EXIT, START
 
 _EFFECTS = ("allocate", "copy", "launch")

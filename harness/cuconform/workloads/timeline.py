@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
-from cuconform.trace.format import Call, Owner, Record
+from cuconform.layouts.trace import Owner
+from cuconform.trace.format import Call, Record
 
 
 def _event(call: Call) -> dict[str, object]:

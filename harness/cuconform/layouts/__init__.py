@@ -1,0 +1,1 @@
+"""The layouts that the C and the Python share. The shim's `layouts.h` is generated from these."""

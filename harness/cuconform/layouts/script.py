@@ -1,0 +1,56 @@
+"""The script that the player plays: 64-bit words, in blocks that it is told to play.
+
+It starts with the number of variables, the number of blocks, and where each block starts. An operation is one word,
+followed by its struct and then its text or lists."""
+
+from enum import IntEnum
+
+from cuconform.layouts.fields import I64, U64, Constants, Layout
+
+GUARD = 0xA5A5A5A5A5A5A5A5  # lies on each side of an output
+
+
+class Operation(IntEnum):
+    END = 0
+    STEP = 1  # a name
+    OPEN = 2  # a library's name
+    LOOKUP = 3  # a function's name
+    PREFER = (
+        4  # a variable, then a count of candidates: takes the first that leads to the hook, or else the first
+    )
+    CALL = 5  # patches, results, guards, the armed outputs, the arena
+    EACH = (
+        6  # a count of candidates: plays the rest of the block for each distinct function, with it in CHOSEN
+    )
+
+
+class Variable(IntEnum):
+    """The variables that every script has."""
+
+    ARENA = 0  # the call's own memory: its frame's words, then what lies behind its arguments
+    CHOSEN = 1
+    CALLBACK = 2  # a function that does nothing
+
+
+class Need(IntEnum):
+    OPTIONAL = 0
+    REQUIRED = 1  # if it fails, the rest of the block is skipped
+    ONCE = 2  # likewise, and it is not made again while its first result is set
+    IF_FAILED = 3  # it is made only if the call before it failed
+
+
+OPEN = Layout("script_open", variable=U64, flags=U64)
+LOOKUP = Layout("script_lookup", variable=U64, route=U64, source=U64, version=I64, flags=U64, with_status=U64)
+CALL = Layout(
+    "script_call", function=U64, need=U64, words=U64, arena_size=U64, patches=U64, results=U64, guards=U64,
+    patience=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
+)  # fmt: skip
+# `amount` is added to a patch, is the size of a result, and is the word that a guard is about.
+PLACE = Layout("script_place", offset=U64, variable=U64, amount=I64)
+
+NUMBERS = {"GUARD": GUARD}
+CONSTANTS = [
+    Constants("operation", "PLAY_", Operation), Constants("variable", "VARIABLE_", Variable),
+    Constants("need", "NEED_", Need),
+]  # fmt: skip
+LAYOUTS = [OPEN, LOOKUP, CALL, PLACE]

@@ -1,0 +1,95 @@
+"""The table: one driver as the shim knows it. Every offset counts from the file's start."""
+
+from enum import IntEnum
+
+from cuconform.layouts.fields import I32, U8, U16, U32, U64, Constants, Layout
+
+# A call's frame is a list of words: six integer registers, four vector registers, then the stack.
+FIRST_VECTOR_WORD, FIRST_STACK_WORD = 6, 10
+UNKNOWN_WORDS = 26  # what is passed on for a function that no header describes
+MAX_WORDS = 64
+NO_WORD, NO_ENTRY = 0xFF, 0xFFFF
+FLAG_CLASSES = 5  # a resolver's flags 0 to 3, then one class for any value with another bit set
+STATUS_UNTOUCHED = -1
+# A buffer past KEPT_BYTES is kept as a digest: the sum of each byte times DIGEST_BASE to the power of its place, so
+# that the digests of its pieces add up to its own. Past HASHED_BYTES, only the length is kept.
+KEPT_BYTES, HASHED_BYTES, DIGEST_BASE = 4096, 64 << 20, 0x9E3779B97F4A7C15
+
+
+class Library(IntEnum):
+    DRIVER = 0
+    NVML = 1
+    RUNTIME = 2
+
+
+class Capture(IntEnum):
+    """How the witness copies what a pointer points to."""
+
+    IN = 1
+    OUT = 2
+    INOUT = 3
+    TEXT = 4
+    IMAGE = 5
+    ARGUMENTS = 6
+    EXTRA = 7
+    STRING = 8
+
+
+class Special(IntEnum):
+    PLAIN = 0
+    RESOLVER = 1
+    RESOLVER_V2 = 2
+    GIVES_FUNCTION = 3
+    GIVES_KERNEL = 4
+    GIVES_TABLE = 5
+    COPY_2D = 6
+    COPY_3D = 7
+    COPY_ANY = 8
+
+
+class Pointer(IntEnum):
+    """A resolver's answer that is no entry point."""
+
+    NULL = -1
+    UNTOUCHED = -2
+    UNEXPORTED = -3
+
+
+# The query is one that makes the resolver give this entry. `plain` is the same function on the legacy stream.
+# `is_simple`: all its arguments are in registers, and point to small outputs if to anything.
+ENTRY = Layout(
+    "entry", name=U32, query_name=U32, query_version=U32, family=U16, plain=U16, first_pointee=U16, pointees=U8,
+    words=U8, library=U8, special=U8, stream_word=U8, exported=U8, is_simple=U8, capability=U8,
+    gives_only_pointers=U8, is_copy=U8, unused=U8.times(4),
+)  # fmt: skip
+# The memory behind one argument: `count` elements, plus the number in `count_word`. With `sizes`, that word holds a
+# constant, and `sizes` is the offset of pairs of constant and count, ended by a count of 0.
+# A pointer in the argument's struct has a `part`; it is at `offset`, and its count or kernel at `count_offset`.
+# It is in use only if the number at `tag_offset` is `tag`, where `has_tag` says so.
+POINTEE = Layout(
+    "pointee", word=U8, part=U8, role=U8, count_word=U8, count_size=U8, count_is_pointer=U8, has_tag=U8, unused=U8,
+    element=U32, count=I32, sizes=U32, offset=U16, count_offset=U16, tag_offset=U32, tag=U32,
+)  # fmt: skip
+ANSWER = Layout("answer", from_version=U32, code=I32, pointer=I32, status=I32)
+RESOLVER_NAME = Layout("resolver_name", name=U32, first_answer=U32.times(2 * FLAG_CLASSES + 1))
+# `attributes` are pairs of result code and value, and `limits` 64-bit pairs likewise.
+DEVICE = Layout(
+    "device", total_memory=U64, context_memory=U64, name=U32, attribute_count=U32, attributes=U32,
+    limit_count=U32, limits=U32, unused=U32,
+)  # fmt: skip
+# Entries and names are sorted by name.
+TABLE = Layout(
+    "table", api_version=U32, version=U32, entry_count=U32, entries=U32, pointees=U32, name_count=U32, names=U32,
+    answers=U32, device=DEVICE,
+)  # fmt: skip
+
+NUMBERS = {
+    "FIRST_STACK_WORD": FIRST_STACK_WORD, "UNKNOWN_WORDS": UNKNOWN_WORDS, "MAX_WORDS": MAX_WORDS,
+    "NO_WORD": NO_WORD, "NO_ENTRY": NO_ENTRY, "FLAG_CLASSES": FLAG_CLASSES, "STATUS_UNTOUCHED": STATUS_UNTOUCHED,
+    "KEPT_BYTES": KEPT_BYTES, "HASHED_BYTES": HASHED_BYTES, "DIGEST_BASE": DIGEST_BASE,
+}  # fmt: skip
+CONSTANTS = [
+    Constants("library", "", Library), Constants("role", "ROLE_", Capture), Constants("special", "", Special),
+    Constants("pointer", "POINTER_", Pointer),
+]  # fmt: skip
+LAYOUTS = [ENTRY, POINTEE, ANSWER, RESOLVER_NAME, DEVICE, TABLE]

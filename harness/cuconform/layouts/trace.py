@@ -1,0 +1,165 @@
+"""The trace: one file that every witnessed process maps and appends to, so that it survives a crash.
+
+A reference to a record is its offset in words."""
+
+from enum import IntEnum, IntFlag
+
+from cuconform.layouts.fields import CHAR, I32, I64, U8, U16, U32, U64, Constants, Layout
+
+MAGIC = b"cucotr02"
+ARM_ROOM = 4096
+ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
+ZEROES_SIZE = 8 << 30
+MADE_UP_TEXT = ZEROES - 4096  # and a string here
+
+
+class Option(IntFlag):
+    STANDIN = 1  # the stand-in, not a real driver, is behind the witness
+    COUNT = 2  # count calls for each binding instead of writing a record of each
+    TIME = 4  # a call's record has its start and end, in nanoseconds
+    PAYLOAD = 8  # keep code images and copied data whole
+    TABLES = 16  # observe the slots of export tables
+    SHALLOW = 32  # keep no memory behind arguments
+    OFF = 64  # for timing: wrap nothing, and put nothing in front of a real driver
+    OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
+    SETTLE = 256  # the hook sends calls later, so wait for them before going on
+
+
+class Problem(IntFlag):
+    FULL = 1
+    DISK = 2
+    BINDINGS = 4
+
+
+class Arm(IntEnum):
+    """When the lower witness answers for a family in the driver's place."""
+
+    OFF = 0
+    IF_UNMODELLED = 1
+    ALWAYS = 2
+
+
+class PathIndex(IntEnum):
+    TABLE = 0
+    DRIVER = 1
+    DRIVER_BEHIND = 2
+    NVML = 3
+    NVML_BEHIND = 4
+    RUNTIME = 5
+    REPLACEMENT = 6
+    HOOKS = 7
+
+
+class RecordType(IntEnum):
+    OBJECT = 1
+    LOOKUP = 2
+    CALL = 3
+    MARK = 4
+    FAULT = 5
+
+
+class Side(IntEnum):
+    PROGRAM = 0
+    HOOK = 1
+    WITNESS = 2
+    BEHIND = 3
+    OTHER_DRIVER = 4
+
+
+class Route(IntEnum):
+    LAZY = 0
+    NOW = 1
+    NOPLT = 2
+    DLSYM = 3
+    DEFAULT = 4
+    NEXT = 5
+    RESOLVER = 6
+    SLOT = 7
+    BELOW = 8
+
+
+class Owner(IntEnum):
+    PENDING = 0  # the lookup never returned
+    NOBODY = 1
+    UNTOUCHED = 2
+    HOOK = 3
+    DRIVER = 4
+    UNSEEN = 5  # a real driver's address, past the witness
+    STILL_NULL = 6  # null before and after, so it may or may not have been written
+
+
+class CallFlag(IntFlag):
+    BELOW = 1
+    RETURNED = 2
+    SCRIPTED = 4
+    UNMODELLED = 8
+    ECHO_ROOM = 16
+    ECHOED = 32
+    HOOKED = 64  # control went into the hook
+
+
+class MarkKind(IntEnum):
+    STEP = 0
+    END = 1
+    VALUE = 2
+    EXPECT = 3
+    SKIP = 4
+    FACT = 5
+    GUARD = 6
+
+
+class BlobState(IntEnum):
+    BYTES = 0
+    DIGEST = 1
+    UNREADABLE = 2
+
+
+class Part(IntEnum):
+    POINTEE = 0
+    HOST_DATA = 1
+    FIELD = 2  # and up: what the struct's first, second, ... followed pointer points to
+
+
+# `outputs` are blobs. `hits` counts the family's calls below. `delay` holds every call below that a hook makes
+# off the program's thread for so many milliseconds. `patience` multiplies the time limit.
+ARM = Layout(
+    "arm", mode=U32, entry=U32, result=I32, size=U32, hits=U32.atomic, delay=U32, patience=U32, unused=U32,
+    outputs=U8.times(ARM_ROOM),
+)  # fmt: skip
+# `progress` changes whenever the program, not the hook, gets something done. `paths` are in the order of
+# PathIndex, each ended by a zero; an empty one ends the hooks.
+HEADER = Layout(
+    "trace_header", magic=CHAR.times(8), options=U32, problems=U32.atomic, limit=U64, start=U64, next=U64.atomic,
+    progress=U64.atomic, arm=ARM, paths=CHAR.times(0),
+)  # fmt: skip
+# An object's record has its side in `flags`, and its path after this.
+RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
+# The route is in the head's `flags`, and what a true driver would have given in its `entry`. `caller` is the asking
+# object's record, `via` the lookup that gave the resolver, and `given` the entry point if the driver owns the target.
+LOOKUP = Layout(
+    "lookup_record", head=RECORD, target=U64, flags=U64, calls=U64.atomic, caller=U32, via=U32, version=I32,
+    code=I32, status_before=I32, status_after=I32, given=U16, owner=U8, has_status=U8, name=CHAR.times(0),
+)  # fmt: skip
+# `end` is where the trace stood on return. Then come two times if asked for, the frame's words, the input blobs
+# and the output blobs.
+CALL = Layout(
+    "call_record", head=RECORD, lookup=U32, parent=U32, end=U32, result=I32, input_size=U32, words=U32
+)
+# A simple call above ends with room for its echo: the call below, if that comes next and has the same entry and
+# words. The echo's output blobs follow it. It is scripted or unmodelled if the call above says so.
+ECHO = Layout("echo", end=U32, result=I32)
+# `size` bytes follow, padded to a word. A digest is the true length and a hash.
+BLOB = Layout("blob", word=U8, part=U8, state=U8, unused=U8, size=U32)
+# The kind is in the head's `flags`.
+MARK = Layout("mark_record", head=RECORD, value=I64, text=CHAR.times(0))
+
+NUMBERS = {"ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT}
+CONSTANTS = [
+    Constants("option", "OPTION_", Option), Constants("problem", "PROBLEM_", Problem),
+    Constants("arm_mode", "ARM_", Arm), Constants("path", "PATH_", PathIndex),
+    Constants("record_type", "RECORD_", RecordType), Constants("side", "SIDE_", Side),
+    Constants("route", "ROUTE_", Route), Constants("owner", "OWNER_", Owner),
+    Constants("call_flag", "CALL_", CallFlag), Constants("mark", "MARK_", MarkKind),
+    Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
+]  # fmt: skip
+LAYOUTS = [ARM, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK]
