@@ -21,6 +21,9 @@ typedef int VdpGetProcAddress(void);
 #include <cudaProfiler.h>
 #endif
 #include <cudaVDPAU.h>
+#if __has_include(<cuda_profiler_api.h>)
+#include <cuda_profiler_api.h>
+#endif
 #include <cuda_runtime_api.h>
 #include <nvml.h>
 
@@ -32,3 +35,16 @@ void __cudaRegisterFunction(void **handle, void *hostFunction, void *deviceFunct
                             int threadLimit, void *tid, void *bid, void *blockDim, void *gridDim, void *warp);
 void __cudaRegisterVar(void **handle, void *hostVariable, void *deviceAddress, const char *deviceName,
                        int external, size_t size, int constant, int global);
+void __cudaRegisterManagedVar(void **handle, void **hostPointer, void *deviceAddress, const char *deviceName,
+                              int external, size_t size, int constant, int global);
+char __cudaInitModule(void **handle);
+unsigned int __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem, cudaStream_t stream);
+cudaError_t __cudaPopCallConfiguration(dim3 *gridDim, dim3 *blockDim, size_t *sharedMem, cudaStream_t *stream);
+cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *hostFunction);
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
+                               cudaStream_t stream);
+cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 gridDim, dim3 blockDim, void **args,
+                                    size_t sharedMem, cudaStream_t stream);
+
+/* NVML exports this, and no header declares it. */
+nvmlReturn_t nvmlInternalGetExportTable(const void **table, const CUuuid *id);

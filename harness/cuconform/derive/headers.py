@@ -132,8 +132,7 @@ class Headers:
         size, align = max(ctype.get_size(), 0), max(ctype.get_align(), 1)
         if ctype.kind.name == "ENUM":
             values = tuple((item.spelling, item.enum_value) for item in node.get_children() if item.spelling)
-            # The runtime's and NVML's constants are never needed by name: one valid value will do.
-            return self._define(name, Type("enum", 4, 4, values=values if name[:2] == "CU" else values[:1]))
+            return self._define(name, Type("enum", 4, 4, values=values))
         kind: Kind = "union" if node.kind.name == "UNION_DECL" else "struct"
         self.types[name] = Type(kind, size, align)  # a type may point to itself
         members = list(ctype.get_fields())
