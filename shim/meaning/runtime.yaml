@@ -1,100 +1,152 @@
 # What each family of the runtime API means. README.md describes the keys.
+#
+# A kernel's or a symbol's address has no value here, and so is a guess: only nvcc's generated code registers one.
+# So is a node of an instantiated graph, since a kind cannot say that the node has to be added first.
+
+# Only anchors for what follows.
+shared:
+  # Source and destination are far enough apart for the wide call's lengths.
+  - &to ["@device-memory+1024", "@large-memory+1024"]
+  - &from ["@device-memory+524288", "@large-memory+8589934592"]
+  - &managed ["@managed-memory", "@large-managed-memory"]
+  - &direction [cudaMemcpyDeviceToDevice, cudaMemcpyDefault]
+  - &copy {dst: *to, src: *from, kind: *direction}
+  - &from-symbol {dst: *to, kind: *direction}
+  - &to-symbol {src: *from, kind: *direction}
+  - &by-bytes {count: {dst: 1, src: 1}}
+  # A pitch and an array's sides have limits, so in the wide call only their product is past 4 GiB.
+  - &pitch [1024, 1049088]
+  - &rows {width: [256, 1048576], height: [3, 4100]}
+  - &volume {extent.width: [64, 2048], extent.height: [32, 1024], extent.depth: [4, 600], flags: [0, 2]}
+  - &texels {texels: [extent.width, extent.height, extent.depth]}
+  # These stay inside the array that `cudaArray_t` makes.
+  - &in-array {wOffset: [16, 32], hOffset: [2, 3], kind: *direction}
+  - &between-arrays {wOffsetDst: [16, 32], hOffsetDst: [2, 3], wOffsetSrc: [48, 64], hOffsetSrc: [5, 6], kind: *direction}
+  - &array-rows {width: [256, 2048], height: [4, 512]}
+  - &shared [~, 4096]
+  - &options {jitOptions: "in[numJitOptions]", jitOptionsValues: opaque, libraryOptions: "in[numLibraryOptions]", libraryOptionValues: opaque}
+  - &some-options {jitOptions: cudaJitGenerateLineInfo, numJitOptions: [0, 1], libraryOptions: cudaLibraryBinaryIsPreserved, numLibraryOptions: [0, 1]}
+  - &node {pGraphNode: out, pDependencies: "in[numDependencies]"}
+  - &new-node {effect: create, creates: {pGraphNode: cudaGraphNode_t}}
+  - &copy-readers [cudaGraphMemcpyNodeGetParams, cudaGraphNodeGetParams]
+  # The value of these attributes is a union, and zeroes are valid in it.
+  - &node-attribute {hNode: "@kernel-node", attr: [cudaLaunchAttributeCooperative, cudaLaunchAttributePriority]}
+  - &stream-attribute [cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributeMemSyncDomain]
+  - &pool-attribute [cudaMemPoolReuseAllowOpportunistic, cudaMemPoolAttrReleaseThreshold]
+  - &resource-type [cudaDevResourceTypeSm, cudaDevResourceTypeWorkqueueConfig]
+  - &prefetches {dptrs: *managed, prefetchLocIdxs: guess, numPrefetchLocs: 1, flags: 0}
+  - &limit
+    {effect: set, values: {limit: [cudaLimitStackSize, cudaLimitMallocHeapSize], value: [2048, ~]}, size: {bytes: [value]}, size_if: {limit: 2}, read_by: [cudaDeviceGetLimit, cudaThreadGetLimit]}
+
 families:
   resolve:
-    cudaGetDriverEntryPoint: {effect: query, pointers: {symbol: text, funcPtr: out, driverStatus: out}, values: {flags: [0, 1]}}
-    cudaGetDriverEntryPointByVersion: {effect: query, pointers: {symbol: text, funcPtr: out, driverStatus: out}, values: {flags: [0, 1]}}
+    cudaGetDriverEntryPoint: {effect: query, pointers: {symbol: text, funcPtr: out, driverStatus: out}, unswept: resolves names}
+    cudaGetDriverEntryPointByVersion: {effect: query, pointers: {symbol: text, funcPtr: out, driverStatus: out}, unswept: resolves names}
   host-memory:
-    cudaFreeHost: {effect: destroy, pointers: {ptr: address}}
-    cudaHostAlloc: {effect: create, pointers: {pHost: out}, values: {flags: [0, 1]}}
-    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {flags: [0, 1]}}
-    cudaHostUnregister: {effect: act, pointers: {ptr: address}}
-    cudaMallocHost: {effect: query, pointers: {ptr: out}}
+    cudaFreeHost: {effect: destroy, pointers: {ptr: address}, values: {ptr: "@host-memory"}, destroys: {ptr: host-memory}}
+    cudaHostAlloc: {effect: create, pointers: {pHost: out}, values: {flags: [1, 2]}, creates: {pHost: host-memory}, external: true}
+    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {flags: [1, 2]}, undone_by: [cudaHostUnregister], external: true, pretend: true}
+    cudaHostUnregister: {effect: act, pointers: {ptr: address}, pretend: true}
+    cudaMallocHost: {effect: create, pointers: {ptr: out}, creates: {ptr: host-memory}, external: true}
   allocate:
-    cudaGraphAddMemAllocNode: {effect: create, pointers: {pGraphNode: out, pDependencies: in, nodeParams: out}}
-    cudaMalloc: {effect: create, pointers: {devPtr: out}}
-    cudaMalloc3D: {effect: create, pointers: {pitchedDevPtr: out}}
-    cudaMalloc3DArray: {effect: create, pointers: {array: out, desc: in}, values: {flags: [0, 1]}}
-    cudaMallocArray: {effect: create, pointers: {array: out, desc: in}, values: {flags: [0, 1]}}
-    cudaMallocAsync: {effect: create, pointers: {devPtr: out}}
-    cudaMallocFromPoolAsync: {effect: create, pointers: {ptr: out}}
-    cudaMallocManaged: {effect: create, pointers: {devPtr: out}, values: {flags: [0, 1]}}
-    cudaMallocMipmappedArray: {effect: create, pointers: {mipmappedArray: out, desc: in}, values: {flags: [0, 1]}}
-    cudaMallocPitch: {effect: create, pointers: {devPtr: out, pitch: out}}
+    cudaGraphAddMemAllocNode:
+      {effect: create, pointers: {<<: *node, nodeParams: inout},
+       creates: {pGraphNode: cudaGraphNode_t, nodeParams.dptr: graph-memory}, size: {bytes: [nodeParams.bytesize]}, undone_by: [cudaFree, cudaFreeAsync]}
+    cudaMalloc: {effect: create, pointers: {devPtr: out}, values: {size: [1048576, ~]}, creates: {devPtr: device-memory}, size: {bytes: [size]}, undone_by: [cudaFreeAsync]}
+    cudaMalloc3D:
+      {effect: create, pointers: {pitchedDevPtr: out}, values: {extent.width: [256, ~], extent.height: [3, 2], extent.depth: [2, 1]},
+       creates: {pitchedDevPtr.ptr: device-memory}, size: {rows: [extent.width, extent.height, extent.depth]}, undone_by: [cudaFreeAsync]}
+    cudaMalloc3DArray: {effect: create, pointers: {array: out, desc: in}, values: *volume, creates: {array: cudaArray_t}, size: *texels}
+    cudaMallocArray: {effect: create, pointers: {array: out, desc: in}, values: {width: [64, 65536], height: [32, 20000], flags: [0, 2]}, creates: {array: cudaArray_t}, size: {texels: [width, height]}}
+    cudaMallocAsync: {effect: create, pointers: {devPtr: out}, values: {size: [1048576, ~]}, creates: {devPtr: pool-memory}, size: {bytes: [size]}, undone_by: [cudaFree]}
+    cudaMallocFromPoolAsync: {effect: create, pointers: {ptr: out}, values: {size: [1048576, ~]}, creates: {ptr: pool-memory}, size: {bytes: [size]}, undone_by: [cudaFree]}
+    cudaMallocManaged: {effect: create, pointers: {devPtr: out}, values: {flags: [1, 2]}, creates: {devPtr: device-memory}, size: {bytes: [size]}, managed: true, external: true}
+    cudaMallocMipmappedArray: {effect: create, pointers: {mipmappedArray: out, desc: in}, values: {<<: *volume, numLevels: [3, 2]}, creates: {mipmappedArray: cudaMipmappedArray_t}, size: *texels}
+    cudaMallocPitch: {effect: create, pointers: {devPtr: out, pitch: out}, values: {height: [3, 2]}, creates: {devPtr: device-memory}, size: {rows: [width, height]}, undone_by: [cudaFreeAsync]}
   free:
-    cudaFree: {effect: destroy, pointers: {devPtr: address}}
-    cudaFreeArray: {effect: destroy}
-    cudaFreeAsync: {effect: destroy, pointers: {devPtr: address}}
-    cudaFreeMipmappedArray: {effect: destroy}
-    cudaGraphAddMemFreeNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, dptr: address}}
+    cudaFree: {effect: destroy, pointers: {devPtr: address}, values: {devPtr: "@device-memory"}, destroys: {devPtr: device-memory}}
+    cudaFreeArray: {effect: destroy, destroys: {array: cudaArray_t}}
+    cudaFreeAsync: {effect: destroy, pointers: {devPtr: address}, values: {devPtr: "@pool-memory"}, destroys: {devPtr: pool-memory}}
+    cudaFreeMipmappedArray: {effect: destroy, destroys: {mipmappedArray: cudaMipmappedArray_t}}
+    cudaGraphAddMemFreeNode: {<<: *new-node, pointers: {<<: *node, dptr: address}, values: {dptr: "@graph-memory"}, destroys: {dptr: graph-memory}}
   launch:
-    cudaGraphLaunch: {effect: work}
-    cudaLaunchCooperativeKernel: {effect: work, pointers: {func: address, args: opaque}}
+    __cudaLaunchKernel: {effect: work, pointers: {args: opaque}, values: {kernel: guess, sharedMem: *shared}}
+    cudaGraphLaunch: {effect: work, commits: true}
+    cudaLaunchCooperativeKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
     cudaLaunchCooperativeKernelMultiDevice: {effect: work, pointers: {launchParamsList: "in[numDevices]"}, values: {numDevices: 1, flags: [0, 1]}}
-    cudaLaunchKernel: {effect: work, pointers: {func: address, args: opaque}}
+    cudaLaunchKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
     cudaLaunchKernelExC: {effect: work, pointers: {config: in, func: address, args: opaque}}
   copy:
-    cudaMemcpy: {effect: work, pointers: {dst: address, src: address}}
-    cudaMemcpy2D: {effect: work, pointers: {dst: address, src: address}}
-    cudaMemcpy2DArrayToArray: {effect: work}
-    cudaMemcpy2DAsync: {effect: work, pointers: {dst: address, src: address}}
-    cudaMemcpy2DFromArray: {effect: work, pointers: {dst: address}}
-    cudaMemcpy2DFromArrayAsync: {effect: work, pointers: {dst: address}}
-    cudaMemcpy2DToArray: {effect: work, pointers: {src: address}}
-    cudaMemcpy2DToArrayAsync: {effect: work, pointers: {src: address}}
+    cudaMemcpy: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
+    cudaMemcpy2D: {effect: work, pointers: {dst: address, src: address}, values: {<<: [*copy, *rows], dpitch: *pitch, spitch: [2048, 1049600]}, splits: {height: {dst: dpitch, src: spitch}}}
+    cudaMemcpy2DArrayToArray: {effect: work, values: {<<: [*between-arrays, *array-rows]}, splits: {height: {hOffsetDst: 1, hOffsetSrc: 1}}}
+    cudaMemcpy2DAsync: {effect: work, pointers: {dst: address, src: address}, values: {<<: [*copy, *rows], dpitch: *pitch, spitch: [2048, 1049600]}, splits: {height: {dst: dpitch, src: spitch}}}
+    cudaMemcpy2DFromArray: {effect: work, pointers: {dst: address}, values: {<<: [*in-array, *array-rows], dst: *to, dpitch: [1024, 4096]}, splits: {height: {dst: dpitch, hOffset: 1}}}
+    cudaMemcpy2DFromArrayAsync: {effect: work, pointers: {dst: address}, values: {<<: [*in-array, *array-rows], dst: *to, dpitch: [1024, 4096]}, splits: {height: {dst: dpitch, hOffset: 1}}}
+    cudaMemcpy2DToArray: {effect: work, pointers: {src: address}, values: {<<: [*in-array, *array-rows], src: *from, spitch: [1024, 4096]}, splits: {height: {hOffset: 1, src: spitch}}}
+    cudaMemcpy2DToArrayAsync: {effect: work, pointers: {src: address}, values: {<<: [*in-array, *array-rows], src: *from, spitch: [1024, 4096]}, splits: {height: {hOffset: 1, src: spitch}}}
     cudaMemcpy3D: {effect: work, pointers: {p: in}}
     cudaMemcpy3DAsync: {effect: work, pointers: {p: in}}
-    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]"}, values: {flags: [0, 1]}}
+    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]"}, values: {flags: 0}}
     cudaMemcpy3DPeer: {effect: work, pointers: {p: in}}
     cudaMemcpy3DPeerAsync: {effect: work, pointers: {p: in}}
-    cudaMemcpy3DWithAttributesAsync: {effect: work, pointers: {op: in}, values: {flags: [0, 1]}}
-    cudaMemcpyArrayToArray: {effect: work}
-    cudaMemcpyAsync: {effect: work, pointers: {dst: address, src: address}}
-    cudaMemcpyBatchAsync: {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]"}, values: {numAttrs: 0}}
-    cudaMemcpyFromArray: {effect: work, pointers: {dst: address}}
-    cudaMemcpyFromArrayAsync: {effect: work, pointers: {dst: address}}
-    cudaMemcpyFromSymbol: {effect: work, pointers: {dst: address, symbol: address}}
-    cudaMemcpyFromSymbolAsync: {effect: work, pointers: {dst: address, symbol: address}}
-    cudaMemcpyPeer: {effect: work, pointers: {dst: address, src: address}, values: {dstDevice: [0, 1], srcDevice: 0}}
-    cudaMemcpyPeerAsync: {effect: work, pointers: {dst: address, src: address}, values: {dstDevice: [0, 1], srcDevice: 0}}
-    cudaMemcpyToArray: {effect: work, pointers: {src: address}}
-    cudaMemcpyToArrayAsync: {effect: work, pointers: {src: address}}
-    cudaMemcpyToSymbol: {effect: work, pointers: {symbol: address, src: address}}
-    cudaMemcpyToSymbolAsync: {effect: work, pointers: {symbol: address, src: address}}
-    cudaMemcpyWithAttributesAsync: {effect: work, pointers: {dst: address, src: address, attr: in}}
+    cudaMemcpy3DWithAttributesAsync: {effect: work, pointers: {op: in}, values: {flags: 0}}
+    cudaMemcpyArrayToArray: {effect: work, values: {<<: *between-arrays, count: [256, 2048]}, splits: {count: {wOffsetDst: 1, wOffsetSrc: 1}}}
+    cudaMemcpyAsync: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
+    cudaMemcpyBatchAsync:
+      {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]"},
+       values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: guess}}
+    cudaMemcpyFromArray: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
+    cudaMemcpyFromArrayAsync: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
+    cudaMemcpyFromSymbol: {effect: work, pointers: {dst: address, symbol: address}, values: *from-symbol, splits: {count: {dst: 1, offset: 1}}}
+    cudaMemcpyFromSymbolAsync: {effect: work, pointers: {dst: address, symbol: address}, values: *from-symbol, splits: {count: {dst: 1, offset: 1}}}
+    cudaMemcpyPeer: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, 1], src: *from, srcDevice: 0}, splits: *by-bytes}
+    cudaMemcpyPeerAsync: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, 1], src: *from, srcDevice: 0}, splits: *by-bytes}
+    cudaMemcpyToArray: {effect: work, pointers: {src: address}, values: {<<: *in-array, src: *from, count: [256, 2048]}, splits: {count: {wOffset: 1, src: 1}}}
+    cudaMemcpyToArrayAsync: {effect: work, pointers: {src: address}, values: {<<: *in-array, src: *from, count: [256, 2048]}, splits: {count: {wOffset: 1, src: 1}}}
+    cudaMemcpyToSymbol: {effect: work, pointers: {symbol: address, src: address}, values: *to-symbol, splits: {count: {offset: 1, src: 1}}}
+    cudaMemcpyToSymbolAsync: {effect: work, pointers: {symbol: address, src: address}, values: *to-symbol, splits: {count: {offset: 1, src: 1}}}
+    cudaMemcpyWithAttributesAsync: {effect: work, pointers: {dst: address, src: address, attr: in}, values: {dst: *to, src: *from}, splits: {size: {dst: 1, src: 1}}}
   fill:
-    cudaMemset: {effect: work, pointers: {devPtr: address}}
-    cudaMemset2D: {effect: work, pointers: {devPtr: address}, values: {pitch: [1024, ~]}}
-    cudaMemset2DAsync: {effect: work, pointers: {devPtr: address}, values: {pitch: [1024, ~]}}
-    cudaMemset3D: {effect: work}
-    cudaMemset3DAsync: {effect: work}
-    cudaMemsetAsync: {effect: work, pointers: {devPtr: address}}
+    cudaMemset: {effect: work, pointers: {devPtr: address}, values: {devPtr: *to}, splits: {count: {devPtr: 1}}}
+    cudaMemset2D: {effect: work, pointers: {devPtr: address}, values: {<<: *rows, devPtr: *to, pitch: *pitch}, splits: {height: {devPtr: pitch}}}
+    cudaMemset2DAsync: {effect: work, pointers: {devPtr: address}, values: {<<: *rows, devPtr: *to, pitch: *pitch}, splits: {height: {devPtr: pitch}}}
+    cudaMemset3D: {effect: work, values: {pitchedDevPtr.ptr: *to}}
+    cudaMemset3DAsync: {effect: work, values: {pitchedDevPtr.ptr: *to}}
+    cudaMemsetAsync: {effect: work, pointers: {devPtr: address}, values: {devPtr: *to}, splits: {count: {devPtr: 1}}}
   load:
-    __cudaRegisterFatBinary: {effect: create, pointers: {fatCubin: opaque}}
-    __cudaRegisterFatBinaryEnd: {effect: create, pointers: {handle: opaque}}
-    __cudaRegisterFunction: {effect: create, pointers: {handle: opaque, hostFunction: opaque, deviceFunction: opaque, deviceName: text, tid: opaque, bid: opaque, blockDim: opaque, gridDim: opaque, warp: address}}
-    __cudaRegisterVar: {effect: create, pointers: {handle: opaque, hostVariable: opaque, deviceAddress: address, deviceName: text}}
-    __cudaUnregisterFatBinary: {effect: create, pointers: {handle: opaque}}
-    cudaLibraryLoadData: {effect: create, pointers: {library: out, code: opaque, jitOptions: "in[numJitOptions]", jitOptionsValues: opaque, libraryOptions: "in[numLibraryOptions]", libraryOptionValues: opaque}, values: {numJitOptions: 0, numLibraryOptions: 0}}
-    cudaLibraryLoadFromFile: {effect: create, pointers: {library: out, fileName: text, jitOptions: "in[numJitOptions]", jitOptionsValues: opaque, libraryOptions: "in[numLibraryOptions]", libraryOptionValues: opaque}, values: {numJitOptions: 0, numLibraryOptions: 0}}
-    cudaLibraryUnload: {effect: destroy}
+    __cudaInitModule: {effect: set, pointers: {handle: opaque}, unswept: returns no status code}
+    __cudaRegisterFatBinary: {effect: act, pointers: {fatCubin: opaque}, undone_by: [__cudaUnregisterFatBinary], unswept: returns no status code}
+    __cudaRegisterFatBinaryEnd: {effect: act, pointers: {handle: opaque}, unswept: returns no status code}
+    __cudaRegisterFunction:
+      {effect: act, pointers: {handle: opaque, hostFunction: address, deviceFunction: opaque, deviceName: text, tid: opaque, bid: opaque, blockDim: opaque, gridDim: opaque, warp: opaque},
+       undone_by: [__cudaUnregisterFatBinary], unswept: returns no status code}
+    __cudaRegisterManagedVar:
+      {effect: act, pointers: {handle: opaque, hostPointer: address, deviceAddress: opaque, deviceName: text},
+       undone_by: [__cudaUnregisterFatBinary], managed: true, external: true, unswept: returns no status code}
+    __cudaRegisterVar: {effect: act, pointers: {handle: opaque, hostVariable: address, deviceAddress: opaque, deviceName: text}, undone_by: [__cudaUnregisterFatBinary], unswept: returns no status code}
+    __cudaUnregisterFatBinary: {effect: act, pointers: {handle: opaque}, unswept: returns no status code}
+    cudaLibraryLoadData: {effect: create, pointers: {<<: *options, library: out, code: image}, values: *some-options, creates: {library: cudaLibrary_t}}
+    cudaLibraryLoadFromFile: {effect: create, pointers: {<<: *options, library: out, fileName: text}, values: *some-options, creates: {library: cudaLibrary_t}}
+    cudaLibraryUnload: {effect: destroy, destroys: {library: cudaLibrary_t}}
   module:
-    cudaFuncGetAttributes: {effect: query, pointers: {attr: in, func: address}}
+    cudaFuncGetAttributes: {effect: query, pointers: {attr: out, func: address}}
     cudaFuncGetName: {effect: query, pointers: {name: string, func: address}}
     cudaFuncGetParamCount: {effect: query, pointers: {func: address, paramCount: out}}
     cudaFuncGetParamInfo: {effect: query, pointers: {func: address, paramOffset: out, paramSize: out}, values: {paramIndex: [0, 1]}}
-    cudaFuncSetAttribute: {effect: set, pointers: {func: address}}
+    cudaFuncSetAttribute: {effect: set, pointers: {func: address}, read_by: [cudaFuncGetAttributes]}
     cudaFuncSetCacheConfig: {effect: set, pointers: {func: address}}
     cudaFuncSetSharedMemConfig: {effect: set, pointers: {func: address}}
-    cudaKernelSetAttributeForDevice: {effect: set, values: {device: [0, 1]}}
+    cudaKernelSetAttributeForDevice: {effect: set, values: {device: [0, 1]}, read_by: [cudaFuncGetAttributes]}
     cudaLibraryEnumerateKernels: {effect: query, pointers: {kernels: "out[numKernels]"}}
-    cudaLibraryGetGlobal: {effect: query, pointers: {dptr: out, bytes: out, name: text}}
-    cudaLibraryGetKernel: {effect: query, pointers: {pKernel: out, name: text}}
+    cudaLibraryGetGlobal: {effect: query, pointers: {dptr: out, bytes: out, name: text}, values: {name: variable}}
+    cudaLibraryGetKernel: {effect: query, pointers: {pKernel: out, name: text}, values: {name: kernel}}
     cudaLibraryGetKernelCount: {effect: query, pointers: {count: out}}
-    cudaLibraryGetManaged: {effect: query, pointers: {dptr: out, bytes: out, name: text}}
+    cudaLibraryGetManaged: {effect: query, pointers: {dptr: out, bytes: out, name: text}, managed: true, external: true}
     cudaLibraryGetUnifiedFunction: {effect: query, pointers: {fptr: out, symbol: text}}
-    cudaOccupancyAvailableDynamicSMemPerBlock: {effect: query, pointers: {dynamicSmemSize: out, func: address}}
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor: {effect: query, pointers: {numBlocks: out, func: address}}
-    cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags: {effect: query, pointers: {numBlocks: out, func: address}, values: {flags: [0, 1]}}
+    cudaOccupancyAvailableDynamicSMemPerBlock: {effect: query, pointers: {dynamicSmemSize: out, func: address}, values: {blockSize: [64, 128]}}
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor: {effect: query, pointers: {numBlocks: out, func: address}, values: {blockSize: [64, 128], dynamicSMemSize: *shared}}
+    cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags: {effect: query, pointers: {numBlocks: out, func: address}, values: {blockSize: [64, 128], dynamicSMemSize: *shared, flags: [0, 1]}}
     cudaOccupancyMaxActiveClusters: {effect: query, pointers: {numClusters: out, func: address, launchConfig: in}}
     cudaOccupancyMaxPotentialClusterSize: {effect: query, pointers: {clusterSize: out, func: address, launchConfig: in}}
   synchronize:
@@ -102,312 +154,484 @@ families:
     cudaEventSynchronize: {effect: wait}
     cudaStreamSynchronize: {effect: wait}
   memory-info:
-    cudaMemGetInfo: {effect: query, pointers: {free: out, total: out}}
+    cudaMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], varies: [free]}
   graphics:
-    cudaDestroyExternalMemory: {effect: destroy}
-    cudaDestroyExternalSemaphore: {effect: destroy}
-    cudaExternalMemoryGetMappedBuffer: {effect: query, pointers: {devPtr: out, bufferDesc: in}}
-    cudaExternalMemoryGetMappedMipmappedArray: {effect: query, pointers: {mipmap: out, mipmapDesc: in}}
-    cudaGraphAddExternalSemaphoresSignalNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, nodeParams: in}}
-    cudaGraphAddExternalSemaphoresWaitNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, nodeParams: in}}
-    cudaGraphExecExternalSemaphoresSignalNodeSetParams: {effect: set, pointers: {nodeParams: in}}
-    cudaGraphExecExternalSemaphoresWaitNodeSetParams: {effect: set, pointers: {nodeParams: in}}
-    cudaGraphExternalSemaphoresSignalNodeGetParams: {effect: query, pointers: {params_out: out}}
-    cudaGraphExternalSemaphoresSignalNodeSetParams: {effect: set, pointers: {nodeParams: in}}
-    cudaGraphExternalSemaphoresWaitNodeGetParams: {effect: query, pointers: {params_out: out}}
-    cudaGraphExternalSemaphoresWaitNodeSetParams: {effect: set, pointers: {nodeParams: in}}
-    cudaGraphicsMapResources: {effect: act, pointers: {resources: "in[count]"}}
-    cudaGraphicsResourceGetMappedMipmappedArray: {effect: query, pointers: {mipmappedArray: out}}
-    cudaGraphicsResourceGetMappedPointer: {effect: query, pointers: {devPtr: out, size: out}}
-    cudaGraphicsResourceSetMapFlags: {effect: set, values: {flags: [0, 1]}}
-    cudaGraphicsSubResourceGetMappedArray: {effect: query, pointers: {array: out}}
-    cudaGraphicsUnmapResources: {effect: act, pointers: {resources: "in[count]"}}
-    cudaGraphicsUnregisterResource: {effect: act}
-    cudaImportExternalMemory: {effect: act, pointers: {extMem_out: out, memHandleDesc: in}}
-    cudaImportExternalSemaphore: {effect: act, pointers: {extSem_out: out, semHandleDesc: in}}
-    cudaSignalExternalSemaphoresAsync: {effect: set, pointers: {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}}
-    cudaWaitExternalSemaphoresAsync: {effect: set, pointers: {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}}
+    cudaDestroyExternalMemory: {effect: destroy, destroys: {extMem: cudaExternalMemory_t}}
+    cudaDestroyExternalSemaphore: {effect: destroy, destroys: {extSem: cudaExternalSemaphore_t}}
+    cudaExternalMemoryGetMappedBuffer: {effect: create, pointers: {devPtr: out, bufferDesc: in}, creates: {devPtr: device-memory}, external: true}
+    cudaExternalMemoryGetMappedMipmappedArray: {effect: create, pointers: {mipmap: out, mipmapDesc: in}, creates: {mipmap: cudaMipmappedArray_t}, external: true}
+    cudaGraphAddExternalSemaphoresSignalNode: {<<: *new-node, pointers: {<<: *node, nodeParams: in}}
+    cudaGraphAddExternalSemaphoresWaitNode: {<<: *new-node, pointers: {<<: *node, nodeParams: in}}
+    cudaGraphExecExternalSemaphoresSignalNodeSetParams: {effect: set, pointers: {nodeParams: in}, values: {hNode: guess}}
+    cudaGraphExecExternalSemaphoresWaitNodeSetParams: {effect: set, pointers: {nodeParams: in}, values: {hNode: guess}}
+    cudaGraphExternalSemaphoresSignalNodeGetParams: {effect: query, pointers: {params_out: out}, values: {hNode: "@signal-node"}}
+    cudaGraphExternalSemaphoresSignalNodeSetParams:
+      {effect: set, pointers: {nodeParams: in}, values: {hNode: "@signal-node"}, read_by: [cudaGraphExternalSemaphoresSignalNodeGetParams, cudaGraphNodeGetParams]}
+    cudaGraphExternalSemaphoresWaitNodeGetParams: {effect: query, pointers: {params_out: out}, values: {hNode: "@semaphore-wait-node"}}
+    cudaGraphExternalSemaphoresWaitNodeSetParams:
+      {effect: set, pointers: {nodeParams: in}, values: {hNode: "@semaphore-wait-node"}, read_by: [cudaGraphExternalSemaphoresWaitNodeGetParams, cudaGraphNodeGetParams]}
+    cudaGraphicsMapResources: {effect: work, pointers: {resources: "in[count]"}, values: {resources: guess}, undone_by: [cudaGraphicsUnmapResources]}
+    cudaGraphicsResourceGetMappedMipmappedArray: {effect: query, pointers: {mipmappedArray: out}, values: {resource: guess}, external: true}
+    cudaGraphicsResourceGetMappedPointer: {effect: query, pointers: {devPtr: out, size: out}, values: {resource: guess}, external: true}
+    cudaGraphicsResourceSetMapFlags: {effect: set, values: {resource: guess, flags: [1, 2]}}
+    cudaGraphicsSubResourceGetMappedArray: {effect: query, pointers: {array: out}, values: {resource: guess, arrayIndex: [0, 1], mipLevel: [1, 0]}, external: true}
+    cudaGraphicsUnmapResources: {effect: work, pointers: {resources: "in[count]"}, values: {resources: guess}}
+    cudaGraphicsUnregisterResource: {effect: destroy, values: {resource: guess}, destroys: {resource: cudaGraphicsResource_t}}
+    cudaImportExternalMemory: {effect: create, pointers: {extMem_out: out, memHandleDesc: in}, creates: {extMem_out: cudaExternalMemory_t}, external: true}
+    cudaImportExternalSemaphore: {effect: create, pointers: {extSem_out: out, semHandleDesc: in}, creates: {extSem_out: cudaExternalSemaphore_t}}
+    cudaSignalExternalSemaphoresAsync: {effect: work, pointers: {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}}
+    cudaWaitExternalSemaphoresAsync: {effect: work, pointers: {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}}
   graph:
-    cudaGraphAddChildGraphNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in}}
-    cudaGraphAddDependencies: {effect: act, pointers: {from: "in[numDependencies]", to: "in[numDependencies]", edgeData: "in[numDependencies]"}}
-    cudaGraphAddEmptyNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in}}
-    cudaGraphAddEventRecordNode: {effect: work, pointers: {pGraphNode: out, pDependencies: in}}
-    cudaGraphAddEventWaitNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in}}
-    cudaGraphAddHostNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, pNodeParams: in}}
-    cudaGraphAddKernelNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, pNodeParams: in}}
-    cudaGraphAddMemcpyNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, pCopyParams: in}}
-    cudaGraphAddMemcpyNode1D: {effect: act, pointers: {pGraphNode: out, pDependencies: in, dst: address, src: address}}
-    cudaGraphAddMemcpyNodeFromSymbol: {effect: act, pointers: {pGraphNode: out, pDependencies: in, dst: address, symbol: address}}
-    cudaGraphAddMemcpyNodeToSymbol: {effect: act, pointers: {pGraphNode: out, pDependencies: in, symbol: address, src: address}}
-    cudaGraphAddMemsetNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, pMemsetParams: in}}
-    cudaGraphAddNode: {effect: act, pointers: {pGraphNode: out, pDependencies: in, dependencyData: "in[numDependencies]", nodeParams: out}}
-    cudaGraphChildGraphNodeGetGraph: {effect: query, pointers: {pGraph: out}}
-    cudaGraphClone: {effect: query, pointers: {pGraphClone: out}}
-    cudaGraphConditionalHandleCreate: {effect: create, pointers: {pHandle_out: out}, values: {flags: [0, 1]}}
-    cudaGraphCreate: {effect: create, pointers: {pGraph: out}, values: {flags: [0, 1]}}
-    cudaGraphDebugDotPrint: {effect: set, pointers: {path: text}, values: {flags: [0, 1]}}
-    cudaGraphDestroy: {effect: destroy}
-    cudaGraphDestroyNode: {effect: destroy}
-    cudaGraphEventRecordNodeGetEvent: {effect: work, pointers: {event_out: out}}
-    cudaGraphEventRecordNodeSetEvent: {effect: work}
-    cudaGraphEventWaitNodeGetEvent: {effect: query, pointers: {event_out: out}}
-    cudaGraphEventWaitNodeSetEvent: {effect: set}
-    cudaGraphExecChildGraphNodeSetParams: {effect: set}
-    cudaGraphExecDestroy: {effect: destroy}
-    cudaGraphExecEventRecordNodeSetEvent: {effect: work}
-    cudaGraphExecEventWaitNodeSetEvent: {effect: set}
+    cudaGraphAddChildGraphNode: {<<: *new-node, pointers: *node, values: {childGraph: "@child-graph"}}
+    cudaGraphAddDependencies:
+      {effect: act, pointers: {from: "in[numDependencies]", to: "in[numDependencies]", edgeData: "in[numDependencies]"}, values: {to: "@lone-node"}, undone_by: [cudaGraphRemoveDependencies]}
+    cudaGraphAddEmptyNode: {<<: *new-node, pointers: *node}
+    cudaGraphAddEventRecordNode: {<<: *new-node, pointers: *node}
+    cudaGraphAddEventWaitNode: {<<: *new-node, pointers: *node}
+    cudaGraphAddHostNode: {<<: *new-node, pointers: {<<: *node, pNodeParams: in}}
+    cudaGraphAddKernelNode: {<<: *new-node, pointers: {<<: *node, pNodeParams: in}}
+    cudaGraphAddMemcpyNode: {<<: *new-node, pointers: {<<: *node, pCopyParams: in}}
+    cudaGraphAddMemcpyNode1D: {<<: *new-node, pointers: {<<: *node, dst: address, src: address}, values: *copy}
+    cudaGraphAddMemcpyNodeFromSymbol: {<<: *new-node, pointers: {<<: *node, dst: address, symbol: address}, values: *from-symbol}
+    cudaGraphAddMemcpyNodeToSymbol: {<<: *new-node, pointers: {<<: *node, symbol: address, src: address}, values: *to-symbol}
+    cudaGraphAddMemsetNode: {<<: *new-node, pointers: {<<: *node, pMemsetParams: in}}
+    cudaGraphAddNode:
+      {<<: *new-node, pointers: {<<: *node, dependencyData: "in[numDependencies]", nodeParams: inout}, values: {nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemAlloc]},
+       also: [allocate, free, launch], size: {bytes: [nodeParams.unnamed2.alloc.bytesize]}, size_if: {nodeParams.type: 10}}
+    cudaGraphChildGraphNodeGetGraph: {effect: query, pointers: {pGraph: out}, values: {node: "@child-node"}}
+    cudaGraphClone: {effect: create, pointers: {pGraphClone: out}, creates: {pGraphClone: cudaGraph_t}}
+    cudaGraphConditionalHandleCreate: {effect: create, pointers: {pHandle_out: out}, values: {defaultLaunchValue: [0, 1], flags: [0, 1]}, creates: {pHandle_out: condition}, varies: [pHandle_out]}
+    cudaGraphCreate: {effect: create, pointers: {pGraph: out}, values: {flags: 0}, creates: {pGraph: cudaGraph_t}}
+    cudaGraphDebugDotPrint: {effect: set, pointers: {path: text}, values: {path: /dev/null, flags: [1, 4]}}
+    cudaGraphDestroy: {effect: destroy, destroys: {graph: cudaGraph_t}}
+    cudaGraphDestroyNode: {effect: destroy, destroys: {node: cudaGraphNode_t}}
+    cudaGraphEventRecordNodeGetEvent: {effect: query, pointers: {event_out: out}, values: {node: "@record-node"}}
+    cudaGraphEventRecordNodeSetEvent: {effect: set, values: {node: "@record-node"}, read_by: [cudaGraphEventRecordNodeGetEvent, cudaGraphNodeGetParams]}
+    cudaGraphEventWaitNodeGetEvent: {effect: query, pointers: {event_out: out}, values: {node: "@wait-node"}}
+    cudaGraphEventWaitNodeSetEvent: {effect: set, values: {node: "@wait-node"}, read_by: [cudaGraphEventWaitNodeGetEvent, cudaGraphNodeGetParams]}
+    cudaGraphExecChildGraphNodeSetParams: {effect: set, values: {node: guess, childGraph: "@child-graph"}}
+    cudaGraphExecDestroy: {effect: destroy, destroys: {graphExec: cudaGraphExec_t}}
+    cudaGraphExecEventRecordNodeSetEvent: {effect: set, values: {hNode: guess}}
+    cudaGraphExecEventWaitNodeSetEvent: {effect: set, values: {hNode: guess}}
     cudaGraphExecGetFlags: {effect: query, pointers: {flags: out}}
-    cudaGraphExecGetId: {effect: query, pointers: {graphID: out}}
-    cudaGraphExecHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphExecKernelNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphExecMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphExecMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}}
-    cudaGraphExecMemcpyNodeSetParamsFromSymbol: {effect: set, pointers: {dst: address, symbol: address}}
-    cudaGraphExecMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}}
-    cudaGraphExecMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphExecNodeSetParams: {effect: query, pointers: {nodeParams: out}}
-    cudaGraphExecUpdate: {effect: query, pointers: {resultInfo: out}}
+    cudaGraphExecGetId: {effect: query, pointers: {graphID: out}, varies: [graphID]}
+    cudaGraphExecHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecKernelNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}, values: {<<: *copy, node: guess}}
+    cudaGraphExecMemcpyNodeSetParamsFromSymbol: {effect: set, pointers: {dst: address, symbol: address}, values: {<<: *from-symbol, node: guess}}
+    cudaGraphExecMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}, values: {<<: *to-symbol, node: guess}}
+    cudaGraphExecMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecNodeSetParams: {effect: set, pointers: {nodeParams: in}, values: {node: guess, nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemcpy]}}
+    cudaGraphExecUpdate: {effect: set, pointers: {resultInfo: out}}
     cudaGraphGetEdges: {effect: query, pointers: {from: "out[numEdges]", to: "out[numEdges]", edgeData: "out[numEdges]", numEdges: inout}}
-    cudaGraphGetId: {effect: query, pointers: {graphID: out}}
+    cudaGraphGetId: {effect: query, pointers: {graphID: out}, varies: [graphID]}
     cudaGraphGetNodes: {effect: query, pointers: {nodes: "out[numNodes]", numNodes: inout}}
-    cudaGraphGetRootNodes: {effect: query, pointers: {pRootNodes: out, pNumRootNodes: out}}
-    cudaGraphHostNodeGetParams: {effect: query, pointers: {pNodeParams: out}}
-    cudaGraphHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphInstantiate: {effect: act, pointers: {pGraphExec: out}, values: {flags: [0, 1]}}
-    cudaGraphInstantiateWithFlags: {effect: act, pointers: {pGraphExec: out}, values: {flags: [0, 1]}}
-    cudaGraphInstantiateWithParams: {effect: act, pointers: {pGraphExec: out, instantiateParams: inout}}
-    cudaGraphKernelNodeCopyAttributes: {effect: set}
-    cudaGraphKernelNodeGetAttribute: {effect: query, pointers: {value_out: out}}
-    cudaGraphKernelNodeGetParams: {effect: query, pointers: {pNodeParams: out}}
-    cudaGraphKernelNodeSetAttribute: {effect: set, pointers: {value: in}}
-    cudaGraphKernelNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphMemAllocNodeGetParams: {effect: query, pointers: {params_out: out}}
-    cudaGraphMemFreeNodeGetParams: {effect: query, pointers: {dptr_out: opaque}}
-    cudaGraphMemcpyNodeGetParams: {effect: query, pointers: {pNodeParams: out}}
-    cudaGraphMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}}
-    cudaGraphMemcpyNodeSetParamsFromSymbol: {effect: set, pointers: {dst: address, symbol: address}}
-    cudaGraphMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}}
-    cudaGraphMemsetNodeGetParams: {effect: query, pointers: {pNodeParams: out}}
-    cudaGraphMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}}
-    cudaGraphNodeFindInClone: {effect: query, pointers: {pNode: out}}
+    cudaGraphGetRootNodes: {effect: query, pointers: {pRootNodes: "out[pNumRootNodes]", pNumRootNodes: inout}}
+    cudaGraphHostNodeGetParams: {effect: query, pointers: {pNodeParams: out}, values: {node: "@host-node"}}
+    cudaGraphHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@host-node"}, read_by: [cudaGraphHostNodeGetParams, cudaGraphNodeGetParams]}
+    cudaGraphInstantiate: {effect: create, pointers: {pGraphExec: out}, values: {flags: [0, 1]}, creates: {pGraphExec: cudaGraphExec_t}, commits: true}
+    cudaGraphInstantiateWithFlags: {effect: create, pointers: {pGraphExec: out}, values: {flags: [0, 1]}, creates: {pGraphExec: cudaGraphExec_t}, commits: true}
+    cudaGraphInstantiateWithParams: {effect: create, pointers: {pGraphExec: out, instantiateParams: inout}, creates: {pGraphExec: cudaGraphExec_t}, commits: true}
+    cudaGraphKernelNodeCopyAttributes: {effect: set, values: {hDst: "@kernel-node", hSrc: "@kernel-node"}, read_by: [cudaGraphKernelNodeGetAttribute]}
+    cudaGraphKernelNodeGetAttribute: {effect: query, pointers: {value_out: out}, values: *node-attribute}
+    cudaGraphKernelNodeGetParams: {effect: query, pointers: {pNodeParams: out}, values: {node: "@kernel-node"}}
+    cudaGraphKernelNodeSetAttribute: {effect: set, pointers: {value: in}, values: *node-attribute, read_by: [cudaGraphKernelNodeGetAttribute]}
+    cudaGraphKernelNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@kernel-node"}, read_by: [cudaGraphKernelNodeGetParams, cudaGraphNodeGetParams]}
+    cudaGraphMemAllocNodeGetParams: {effect: query, pointers: {params_out: out}, values: {node: "@allocation-node"}}
+    cudaGraphMemFreeNodeGetParams: {effect: query, pointers: {dptr_out: "out[8]"}, values: {node: "@free-node"}, varies: [dptr_out]}
+    cudaGraphMemcpyNodeGetParams: {effect: query, pointers: {pNodeParams: out}, values: {node: "@copy-node"}}
+    cudaGraphMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@copy-node"}, read_by: *copy-readers}
+    cudaGraphMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}, values: {<<: *copy, node: "@copy-node"}, read_by: *copy-readers}
+    cudaGraphMemcpyNodeSetParamsFromSymbol: {effect: set, pointers: {dst: address, symbol: address}, values: {<<: *from-symbol, node: "@copy-node"}, read_by: *copy-readers}
+    cudaGraphMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}, values: {<<: *to-symbol, node: "@copy-node"}, read_by: *copy-readers}
+    cudaGraphMemsetNodeGetParams: {effect: query, pointers: {pNodeParams: out}, values: {node: "@fill-node"}}
+    cudaGraphMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@fill-node"}, read_by: [cudaGraphMemsetNodeGetParams, cudaGraphNodeGetParams]}
+    cudaGraphNodeFindInClone: {effect: query, pointers: {pNode: out}, values: {clonedGraph: "@cloned-graph"}}
     cudaGraphNodeGetContainingGraph: {effect: query, pointers: {phGraph: out}}
-    cudaGraphNodeGetDependencies: {effect: query, pointers: {pDependencies: out, edgeData: out, pNumDependencies: out}}
-    cudaGraphNodeGetDependentNodes: {effect: query, pointers: {pDependentNodes: out, edgeData: out, pNumDependentNodes: out}}
-    cudaGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}}
-    cudaGraphNodeGetLocalId: {effect: query, pointers: {nodeId: out}}
-    cudaGraphNodeGetParams: {effect: query, pointers: {nodeParams: out}}
-    cudaGraphNodeGetToolsId: {effect: query, pointers: {toolsNodeId: out}}
+    cudaGraphNodeGetDependencies: {effect: query, pointers: {pDependencies: "out[pNumDependencies]", edgeData: "out[pNumDependencies]", pNumDependencies: inout}}
+    cudaGraphNodeGetDependentNodes: {effect: query, pointers: {pDependentNodes: "out[pNumDependentNodes]", edgeData: "out[pNumDependentNodes]", pNumDependentNodes: inout}}
+    cudaGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}, values: {hNode: guess}}
+    cudaGraphNodeGetLocalId: {effect: query, pointers: {nodeId: out}, varies: [nodeId]}
+    cudaGraphNodeGetParams: {effect: query, pointers: {nodeParams: out}, values: {node: "@fill-node"}}
+    cudaGraphNodeGetToolsId: {effect: query, pointers: {toolsNodeId: out}, varies: [toolsNodeId]}
     cudaGraphNodeGetType: {effect: query, pointers: {pType: out}}
-    cudaGraphNodeSetEnabled: {effect: set}
-    cudaGraphNodeSetParams: {effect: query, pointers: {nodeParams: out}}
-    cudaGraphReleaseUserObject: {effect: act}
-    cudaGraphRemoveDependencies: {effect: act, pointers: {from: "in[numDependencies]", to: "in[numDependencies]", edgeData: "in[numDependencies]"}}
-    cudaGraphRetainUserObject: {effect: act, values: {flags: [0, 1]}}
-    cudaGraphUpload: {effect: set}
-    cudaStreamBeginCapture: {effect: act}
-    cudaStreamBeginCaptureToGraph: {effect: act, pointers: {dependencies: "in[numDependencies]", dependencyData: "in[numDependencies]"}}
-    cudaStreamEndCapture: {effect: act, pointers: {pGraph: out}}
-    cudaStreamGetCaptureInfo: {effect: query, pointers: {captureStatus_out: out, id_out: out, graph_out: out, dependencies_out: out, edgeData_out: out, numDependencies_out: out}}
+    cudaGraphNodeSetEnabled: {effect: set, values: {hNode: guess, isEnabled: [0, 1]}, read_by: [cudaGraphNodeGetEnabled]}
+    cudaGraphNodeSetParams:
+      {effect: set, pointers: {nodeParams: in}, values: {node: ["@fill-node", "@copy-node"], nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemcpy]}, read_by: [cudaGraphNodeGetParams]}
+    cudaGraphReleaseUserObject: {effect: act, values: {count: [1, 2]}, pretend: true}
+    cudaGraphRemoveDependencies:
+      {effect: act, pointers: {from: "in[numDependencies]", to: "in[numDependencies]", edgeData: "in[numDependencies]"}, values: {to: "@lone-node"}, undone_by: [cudaGraphAddDependencies]}
+    cudaGraphRetainUserObject: {effect: act, values: {flags: [0, 1]}, undone_by: [cudaGraphReleaseUserObject]}
+    cudaGraphUpload: {effect: work, commits: true}
+    cudaStreamBeginCapture: {effect: act, values: {stream: "@cudaStream_t"}, undone_by: [cudaStreamEndCapture], pretend: true}
+    cudaStreamBeginCaptureToGraph:
+      {effect: act, pointers: {dependencies: "in[numDependencies]", dependencyData: "in[numDependencies]"}, values: {stream: "@cudaStream_t"}, undone_by: [cudaStreamEndCapture], pretend: true}
+    cudaStreamEndCapture: {effect: create, pointers: {pGraph: out}, values: {stream: "@cudaStream_t"}, creates: {pGraph: cudaGraph_t}, pretend: true}
+    cudaStreamGetCaptureInfo: {effect: query, pointers: {captureStatus_out: out, id_out: out, graph_out: out, dependencies_out: lent, edgeData_out: lent, numDependencies_out: out}, varies: [id_out]}
     cudaStreamIsCapturing: {effect: query, pointers: {pCaptureStatus: out}}
-    cudaStreamUpdateCaptureDependencies: {effect: query, pointers: {dependencies: "out[numDependencies]", dependencyData: "in[numDependencies]"}, values: {flags: [0, 1]}}
-    cudaThreadExchangeStreamCaptureMode: {effect: query, pointers: {mode: out}}
-    cudaUserObjectCreate: {effect: create, pointers: {object_out: out, ptr: address}, values: {flags: [0, 1]}}
-    cudaUserObjectRelease: {effect: act}
-    cudaUserObjectRetain: {effect: act}
+    cudaStreamUpdateCaptureDependencies:
+      {effect: act, pointers: {dependencies: "in[numDependencies]", dependencyData: "in[numDependencies]"}, values: {stream: "@cudaStream_t", flags: [0, 1]}, pretend: true}
+    cudaThreadExchangeStreamCaptureMode: {effect: act, pointers: {mode: inout}, undone_by: [cudaThreadExchangeStreamCaptureMode], pretend: true}
+    cudaUserObjectCreate: {effect: create, pointers: {object_out: out, ptr: opaque}, values: {flags: 1}, creates: {object_out: cudaUserObject_t}, undone_by: [cudaUserObjectRelease]}
+    cudaUserObjectRelease: {effect: act, values: {count: [1, 2]}, pretend: true}
+    cudaUserObjectRetain: {effect: act, undone_by: [cudaUserObjectRelease]}
   memory:
     cudaArrayGetInfo: {effect: query, pointers: {desc: out, extent: out, flags: out}}
-    cudaArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {device: [0, 1]}}
-    cudaArrayGetPlane: {effect: query, pointers: {pPlaneArray: out}}
-    cudaArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}}
-    cudaIpcCloseMemHandle: {effect: act, pointers: {devPtr: address}}
-    cudaIpcGetEventHandle: {effect: query, pointers: {handle: out}}
-    cudaIpcGetMemHandle: {effect: query, pointers: {handle: out, devPtr: address}}
-    cudaIpcOpenEventHandle: {effect: act, pointers: {event: out}}
-    cudaIpcOpenMemHandle: {effect: act, pointers: {devPtr: out}, values: {flags: [0, 1]}}
-    cudaMemAdvise: {effect: set, pointers: {devPtr: address}}
-    cudaMemDiscardAndPrefetchBatchAsync: {effect: set, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: {flags: [0, 1]}}
-    cudaMemDiscardBatchAsync: {effect: set, pointers: {dptrs: "in[count]", sizes: "in[count]"}, values: {flags: [0, 1]}}
-    cudaMemGetDefaultMemPool: {effect: query, pointers: {memPool: out, location: in}}
-    cudaMemGetMemPool: {effect: query, pointers: {memPool: out, location: in}}
-    cudaMemPoolCreate: {effect: create, pointers: {memPool: out, poolProps: in}}
-    cudaMemPoolDestroy: {effect: destroy}
-    cudaMemPoolExportPointer: {effect: query, pointers: {exportData: out, ptr: address}}
-    cudaMemPoolExportToShareableHandle: {effect: set, pointers: {shareableHandle: opaque}, values: {flags: [0, 1]}}
+    cudaArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, 1]}}
+    cudaArrayGetPlane: {effect: query, pointers: {pPlaneArray: out}, values: {hArray: "@planar-array", planeIdx: [0, 1]}}
+    cudaArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {array: "@sparse-array"}}
+    cudaIpcCloseMemHandle: {effect: destroy, pointers: {devPtr: address}, values: {devPtr: "@ipc-memory"}, destroys: {devPtr: ipc-memory}}
+    cudaIpcGetEventHandle: {effect: query, pointers: {handle: out}, values: {event: "@ipc-event"}, varies: [handle]}
+    cudaIpcGetMemHandle: {effect: query, pointers: {handle: out, devPtr: address}, values: {devPtr: ["@device-memory", "@large-memory"]}, varies: [handle], external: true}
+    cudaIpcOpenEventHandle: {effect: create, pointers: {event: out}, values: {handle: guess}, creates: {event: cudaEvent_t}}
+    cudaIpcOpenMemHandle: {effect: create, pointers: {devPtr: out}, values: {handle: guess, flags: 1}, creates: {devPtr: ipc-memory}, external: true}
+    cudaMemAdvise:
+      {effect: set, pointers: {devPtr: address}, values: {devPtr: *managed, advice: [cudaMemAdviseSetReadMostly, cudaMemAdviseSetPreferredLocation]},
+       read_by: [cudaMemRangeGetAttribute, cudaMemRangeGetAttributes]}
+    cudaMemDiscardAndPrefetchBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: *prefetches}
+    cudaMemDiscardBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]"}, values: {dptrs: *managed, flags: 0}}
+    cudaMemGetDefaultMemPool: {effect: query, pointers: {memPool: out, location: in}, values: {type: [cudaMemAllocationTypePinned, cudaMemAllocationTypeManaged]}}
+    cudaMemGetMemPool: {effect: query, pointers: {memPool: out, location: in}, values: {type: [cudaMemAllocationTypePinned, cudaMemAllocationTypeManaged]}}
+    cudaMemPoolCreate:
+      {effect: create, pointers: {memPool: out, poolProps: in}, values: {poolProps.handleTypes: [cudaMemHandleTypeNone, cudaMemHandleTypePosixFileDescriptor], poolProps.maxSize: [0, 8589934592]},
+       creates: {memPool: cudaMemPool_t}}
+    cudaMemPoolDestroy: {effect: destroy, destroys: {memPool: cudaMemPool_t}}
+    cudaMemPoolExportPointer: {effect: query, pointers: {exportData: out, ptr: address}, values: {ptr: "@shared-pool-memory"}, varies: [exportData], external: true}
+    cudaMemPoolExportToShareableHandle:
+      {effect: act, pointers: {shareableHandle: "out[by handleType]"}, values: {memPool: "@shared-pool", handleType: cudaMemHandleTypePosixFileDescriptor, flags: 0},
+       varies: [shareableHandle], external: true}
     cudaMemPoolGetAccess: {effect: query, pointers: {flags: out, location: in}}
-    cudaMemPoolGetAttribute: {effect: query, pointers: {value: opaque}}
-    cudaMemPoolImportFromShareableHandle: {effect: act, pointers: {memPool: out, shareableHandle: opaque}, values: {flags: [0, 1]}}
-    cudaMemPoolImportPointer: {effect: act, pointers: {ptr: out, exportData: out}}
-    cudaMemPoolSetAccess: {effect: set, pointers: {descList: in}}
-    cudaMemPoolSetAttribute: {effect: set, pointers: {value: opaque}}
+    cudaMemPoolGetAttribute: {effect: query, pointers: {value: "out[by attr]"}, values: {attr: *pool-attribute}, varies: [value]}
+    cudaMemPoolImportFromShareableHandle:
+      {effect: create, pointers: {memPool: out, shareableHandle: opaque}, values: {shareableHandle: guess, handleType: [cudaMemHandleTypePosixFileDescriptor, cudaMemHandleTypeFabric], flags: 0},
+       creates: {memPool: cudaMemPool_t}, external: true}
+    cudaMemPoolImportPointer: {effect: create, pointers: {ptr: out, exportData: in}, values: {exportData.reserved: guess}, creates: {ptr: pool-memory}, undone_by: [cudaFree], external: true}
+    cudaMemPoolSetAccess: {effect: set, pointers: {descList: "in[count]"}, values: {count: 1}, read_by: [cudaMemPoolGetAccess]}
+    cudaMemPoolSetAttribute: {effect: set, pointers: {value: "in[by attr]"}, values: {attr: *pool-attribute}, read_by: [cudaMemPoolGetAttribute]}
     cudaMemPoolTrimTo: {effect: set}
-    cudaMemPrefetchAsync: {effect: set, pointers: {devPtr: address}, values: {flags: [0, 1]}}
-    cudaMemPrefetchBatchAsync: {effect: set, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: {flags: [0, 1]}}
-    cudaMemRangeGetAttribute: {effect: query, pointers: {data: opaque, devPtr: address}}
-    cudaMemRangeGetAttributes: {effect: query, pointers: {data: out, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]", devPtr: address}}
-    cudaMemSetMemPool: {effect: set, pointers: {location: in}}
-    cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {device: [0, 1]}}
-    cudaMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}}
-    cudaPointerGetAttributes: {effect: query, pointers: {attributes: in, ptr: address}}
+    cudaMemPrefetchAsync:
+      {effect: work, pointers: {devPtr: address}, values: {devPtr: *managed, location.type: [cudaMemLocationTypeDevice, cudaMemLocationTypeHost], flags: 0}, splits: {count: {devPtr: 1}}}
+    cudaMemPrefetchBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: *prefetches}
+    cudaMemRangeGetAttribute: {effect: query, pointers: {data: "out[dataSize]", devPtr: address}, values: {dataSize: 4, devPtr: *managed}}
+    cudaMemRangeGetAttributes:
+      {effect: query, pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]", devPtr: address}, values: {data: guess, dataSizes: 4, devPtr: *managed}}
+    cudaMemSetMemPool: {effect: set, pointers: {location: in}, values: {type: cudaMemAllocationTypePinned}, read_by: [cudaMemGetMemPool, cudaDeviceGetMemPool], pretend: true}
+    cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, 1]}}
+    cudaMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}
+    cudaPointerGetAttributes: {effect: query, pointers: {attributes: out, ptr: address}, values: {ptr: *to}}
   stream:
-    cudaLaunchHostFunc: {effect: work, pointers: {userData: opaque}}
-    cudaStreamAddCallback: {effect: work, pointers: {userData: opaque}, values: {flags: [0, 1]}}
-    cudaStreamAttachMemAsync: {effect: set, pointers: {devPtr: address}, values: {flags: [0, 1]}}
-    cudaStreamCopyAttributes: {effect: set}
-    cudaStreamCreate: {effect: create, pointers: {pStream: in}}
-    cudaStreamCreateWithFlags: {effect: create, pointers: {pStream: in}, values: {flags: [0, 1]}}
-    cudaStreamCreateWithPriority: {effect: create, pointers: {pStream: in}, values: {flags: [0, 1]}}
-    cudaStreamDestroy: {effect: destroy}
-    cudaStreamGetAttribute: {effect: query, pointers: {value: out, value_out: out}}
-    cudaStreamGetDevResource: {effect: query, pointers: {resource: out}}
+    cudaLaunchHostFunc: {effect: work, pointers: {userData: opaque}, values: {syncMode: [0, 1]}}
+    cudaStreamAddCallback: {effect: work, pointers: {userData: opaque}, values: {flags: 0}}
+    cudaStreamAttachMemAsync: {effect: work, pointers: {devPtr: address}, values: {devPtr: "@managed-memory", length: [0, 1048576], flags: [1, 2]}}
+    cudaStreamCopyAttributes: {effect: set, read_by: [cudaStreamGetAttribute]}
+    cudaStreamCreate: {effect: create, pointers: {pStream: out}, creates: {pStream: cudaStream_t}}
+    cudaStreamCreateWithFlags: {effect: create, pointers: {pStream: out}, values: {flags: [0, 1]}, creates: {pStream: cudaStream_t}}
+    cudaStreamCreateWithPriority: {effect: create, pointers: {pStream: out}, values: {flags: [0, 1], priority: [0, -1]}, creates: {pStream: cudaStream_t}}
+    cudaStreamDestroy: {effect: destroy, destroys: {stream: cudaStream_t}}
+    cudaStreamGetAttribute: {effect: query, pointers: {value: out, value_out: out}, values: {attr: *stream-attribute}}
+    cudaStreamGetDevResource: {effect: query, pointers: {resource: out}, values: {type: *resource-type}}
     cudaStreamGetDevice: {effect: query, pointers: {device: out}}
     cudaStreamGetFlags: {effect: query, pointers: {flags: out}}
-    cudaStreamGetId: {effect: query, pointers: {streamId: out}}
+    cudaStreamGetId: {effect: query, pointers: {streamId: out}, varies: [streamId]}
     cudaStreamGetPriority: {effect: query, pointers: {priority: out}}
-    cudaStreamQuery: {effect: poll}
-    cudaStreamSetAttribute: {effect: set, pointers: {param: in, value: in}}
+    cudaStreamQuery: {effect: poll, varies: [result]}
+    cudaStreamSetAttribute: {effect: set, pointers: {param: in, value: in}, values: {attr: *stream-attribute}, read_by: [cudaStreamGetAttribute]}
     cudaStreamWaitEvent: {effect: work, values: {flags: [0, 1]}}
   event:
-    cudaEventCreate: {effect: create, pointers: {event: out}}
-    cudaEventCreateWithFlags: {effect: create, pointers: {event: out}, values: {flags: [0, 1]}}
-    cudaEventDestroy: {effect: destroy}
-    cudaEventElapsedTime: {effect: query, pointers: {ms: out}}
-    cudaEventQuery: {effect: poll}
+    cudaEventCreate: {effect: create, pointers: {event: out}, creates: {event: cudaEvent_t}}
+    cudaEventCreateWithFlags: {effect: create, pointers: {event: out}, values: {flags: [1, 2]}, creates: {event: cudaEvent_t}}
+    cudaEventDestroy: {effect: destroy, destroys: {event: cudaEvent_t}}
+    cudaEventElapsedTime: {effect: query, pointers: {ms: out}, varies: [ms, result]}
+    cudaEventQuery: {effect: poll, varies: [result]}
     cudaEventRecord: {effect: work}
     cudaEventRecordWithFlags: {effect: work, values: {flags: [0, 1]}}
   context:
     cudaCtxResetPersistingL2Cache: {effect: set}
-    cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, 1], flags: [0, 1]}}
+    cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, 1], flags: 0}, creates: {phCtx: green-context}}
   device:
-    cudaDevResourceGenerateDesc: {effect: query, pointers: {phDesc: out, resources: "in[nbResources]"}}
-    cudaDevSmResourceSplit: {effect: query, pointers: {result: "out[nbGroups]", input: in, remainder: out, groupParams: "inout[nbGroups]"}, values: {flags: [0, 1]}}
-    cudaDevSmResourceSplitByCount: {effect: query, pointers: {result: "out[nbGroups]", nbGroups: out, input: in, remaining: out}, values: {flags: [0, 1]}}
-    cudaDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {device: [0, 1], peerDevice: 0}}
-    cudaDeviceDisablePeerAccess: {effect: set, values: {peerDevice: 0}}
-    cudaDeviceEnablePeerAccess: {effect: set, values: {peerDevice: 0, flags: [0, 1]}}
-    cudaDeviceFlushGPUDirectRDMAWrites: {effect: set}
+    cudaDevResourceGenerateDesc: {effect: create, pointers: {phDesc: out, resources: "in[nbResources]"}, creates: {phDesc: cudaDevResourceDesc_t}}
+    cudaDevSmResourceSplit: {effect: query, pointers: {result: "out[nbGroups]", input: in, remainder: out, groupParams: "inout[nbGroups]"}, values: {flags: 0}}
+    cudaDevSmResourceSplitByCount: {effect: query, pointers: {result: "out[nbGroups]", nbGroups: inout, input: in, remaining: out}, values: {flags: [0, 1], minCount: [8, 16]}}
+    cudaDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {device: [0, 1], peerDevice: [1, 0]}}
+    cudaDeviceDisablePeerAccess: {effect: act, values: {peerDevice: [0, 1]}}
+    cudaDeviceEnablePeerAccess: {effect: act, values: {peerDevice: [0, 1], flags: 0}, undone_by: [cudaDeviceDisablePeerAccess]}
+    cudaDeviceFlushGPUDirectRDMAWrites: {effect: act, values: {target: cudaFlushGPUDirectRDMAWritesTargetCurrentDevice}}
     cudaDeviceGetAttribute: {effect: query, pointers: {value: out}, values: {device: [0, 1]}}
-    cudaDeviceGetByPCIBusId: {effect: query, pointers: {device: out, pciBusId: text}, values: {pciBusId: "0000:01:00.0"}}
+    cudaDeviceGetByPCIBusId: {effect: query, pointers: {device: out, pciBusId: text}, values: {pciBusId: ["0000:01:00.0", "01:00.0"]}}
     cudaDeviceGetCacheConfig: {effect: query, pointers: {pCacheConfig: out}}
     cudaDeviceGetDefaultMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, 1]}}
-    cudaDeviceGetDevResource: {effect: query, pointers: {resource: out}, values: {device: [0, 1]}}
+    cudaDeviceGetDevResource: {effect: query, pointers: {resource: out}, values: {device: [0, 1], type: *resource-type}}
     cudaDeviceGetExecutionCtx: {effect: query, pointers: {ctx: out}, values: {device: [0, 1]}}
-    cudaDeviceGetGraphMemAttribute: {effect: query, pointers: {value: opaque}, values: {device: [0, 1]}}
+    cudaDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, values: {device: [0, 1]}, varies: [value]}
     cudaDeviceGetHostAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {device: [0, 1]}}
     cudaDeviceGetLimit: {effect: query, pointers: {pValue: out}}
     cudaDeviceGetMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, 1]}}
-    cudaDeviceGetNvSciSyncAttributes: {effect: query, pointers: {nvSciSyncAttrList: opaque}, values: {device: [0, 1], flags: [0, 1]}}
-    cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: 0, dstDevice: [0, 1]}}
-    cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: 0, dstDevice: [0, 1]}}
-    cudaDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {len: 128, device: [0, 1]}}
+    cudaDeviceGetNvSciSyncAttributes: {effect: set, pointers: {nvSciSyncAttrList: address}, values: {device: [0, 1], flags: [1, 2]}}
+    cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: [0, 1], dstDevice: [1, 0]}}
+    cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: [0, 1], dstDevice: [1, 0]}}
+    cudaDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, 1]}, private: true}
     cudaDeviceGetSharedMemConfig: {effect: query, pointers: {pConfig: out}}
     cudaDeviceGetStreamPriorityRange: {effect: query, pointers: {leastPriority: out, greatestPriority: out}}
     cudaDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out, fmtDesc: in}, values: {device: [0, 1]}}
     cudaDeviceGraphMemTrim: {effect: set, values: {device: [0, 1]}}
-    cudaDeviceRegisterAsyncNotification: {effect: act, pointers: {userData: opaque, callback: out}, values: {device: [0, 1]}}
-    cudaDeviceReset: {effect: set}
-    cudaDeviceSetCacheConfig: {effect: set}
-    cudaDeviceSetGraphMemAttribute: {effect: set, pointers: {value: opaque}, values: {device: [0, 1]}}
-    cudaDeviceSetLimit: {effect: set}
-    cudaDeviceSetMemPool: {effect: set, values: {device: [0, 1]}}
-    cudaDeviceSetSharedMemConfig: {effect: set}
-    cudaDeviceUnregisterAsyncNotification: {effect: act, values: {device: [0, 1]}}
+    cudaDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, values: {device: [0, 1]}, creates: {callback: cudaAsyncCallbackHandle_t}}
+    cudaDeviceReset: {effect: act, pretend: true}
+    cudaDeviceSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
+    cudaDeviceSetGraphMemAttribute:
+      {effect: set, pointers: {value: "in[by attr]"}, values: {device: [0, 1], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
+       read_by: [cudaDeviceGetGraphMemAttribute]}
+    cudaDeviceSetLimit: {<<: *limit}
+    cudaDeviceSetMemPool: {effect: set, values: {device: [0, 1]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}
+    cudaDeviceSetSharedMemConfig: {effect: set, read_by: [cudaDeviceGetSharedMemConfig]}
+    cudaDeviceUnregisterAsyncNotification: {effect: destroy, values: {device: [0, 1]}, destroys: {callback: cudaAsyncCallbackHandle_t}}
     cudaDriverGetVersion: {effect: query, pointers: {driverVersion: out}}
   other:
+    __cudaGetKernel: {effect: query, pointers: {kernel: out, hostFunction: address}}
+    __cudaPopCallConfiguration: {effect: act, pointers: {gridDim: out, blockDim: out, sharedMem: out, stream: out}, unswept: needs a push just before it}
+    __cudaPushCallConfiguration: {effect: act, undone_by: [__cudaPopCallConfiguration], unswept: returns no status code}
     cudaChooseDevice: {effect: query, pointers: {device: out, prop: in}}
-    cudaCreateChannelDesc: {effect: create}
-    cudaCreateSurfaceObject: {effect: create, pointers: {pSurfObject: out, pResDesc: in}}
-    cudaCreateTextureObject: {effect: create, pointers: {pTexObject: out, pResDesc: in, pTexDesc: in, pResViewDesc: in}}
-    cudaDestroySurfaceObject: {effect: destroy}
-    cudaDestroyTextureObject: {effect: destroy}
-    cudaExecutionCtxDestroy: {effect: destroy}
-    cudaExecutionCtxGetDevResource: {effect: query, pointers: {resource: out}}
+    cudaCreateChannelDesc: {effect: query, unswept: returns no status code}
+    cudaCreateSurfaceObject: {effect: create, pointers: {pSurfObject: out, pResDesc: in}, values: {pResDesc.resType: cudaResourceTypeArray}, creates: {pSurfObject: surface}, varies: [pSurfObject]}
+    cudaCreateTextureObject:
+      {effect: create, pointers: {pTexObject: out, pResDesc: in, pTexDesc: in, pResViewDesc: in}, values: {pResViewDesc: [~, 0]}, creates: {pTexObject: texture}, varies: [pTexObject]}
+    cudaDestroySurfaceObject: {effect: destroy, values: {surfObject: "@surface"}, destroys: {surfObject: surface}}
+    cudaDestroyTextureObject: {effect: destroy, values: {texObject: "@texture"}, destroys: {texObject: texture}}
+    cudaExecutionCtxDestroy: {effect: destroy, values: {ctx: "@green-context"}, destroys: {ctx: green-context}}
+    cudaExecutionCtxGetDevResource: {effect: query, pointers: {resource: out}, values: {type: *resource-type}}
     cudaExecutionCtxGetDevice: {effect: query, pointers: {device: out}}
-    cudaExecutionCtxGetId: {effect: query, pointers: {ctxId: out}}
+    cudaExecutionCtxGetId: {effect: query, pointers: {ctxId: out}, varies: [ctxId]}
     cudaExecutionCtxRecordEvent: {effect: act}
-    cudaExecutionCtxStreamCreate: {effect: create, pointers: {phStream: out}, values: {flags: [0, 1]}}
-    cudaExecutionCtxSynchronize: {effect: set}
-    cudaExecutionCtxWaitEvent: {effect: work}
+    cudaExecutionCtxStreamCreate: {effect: create, pointers: {phStream: out}, values: {flags: [0, 1], priority: [0, -1]}, creates: {phStream: cudaStream_t}}
+    cudaExecutionCtxSynchronize: {effect: wait}
+    cudaExecutionCtxWaitEvent: {effect: act}
     cudaGetChannelDesc: {effect: query, pointers: {desc: out}}
     cudaGetDevice: {effect: query, pointers: {device: out}}
     cudaGetDeviceCount: {effect: query, pointers: {count: out}}
     cudaGetDeviceFlags: {effect: query, pointers: {flags: out}}
-    cudaGetDeviceProperties: {effect: query, pointers: {prop: out}, values: {device: [0, 1]}}
-    cudaGetErrorName: {effect: query}
-    cudaGetErrorString: {effect: query}
-    cudaGetExportTable: {effect: query, pointers: {ppExportTable: out, pExportTableId: in}}
+    cudaGetDeviceProperties: {effect: query, pointers: {prop: out}, values: {device: [0, 1]}, limited: [prop.totalGlobalMem], private: true}
+    cudaGetErrorName: {effect: query, unswept: returns no status code}
+    cudaGetErrorString: {effect: query, unswept: returns no status code}
+    cudaGetExportTable: {effect: query, pointers: {ppExportTable: lent, pExportTableId: in}, values: {pExportTableId: guess}}
     cudaGetFuncBySymbol: {effect: query, pointers: {functionPtr: out, symbolPtr: address}}
-    cudaGetKernel: {effect: query, pointers: {kernelPtr: out, entryFuncAddr: opaque}}
-    cudaGetLastError: {effect: query}
+    cudaGetKernel: {effect: query, pointers: {kernelPtr: out, entryFuncAddr: address}}
+    cudaGetLastError: {effect: act}
     cudaGetMipmappedArrayLevel: {effect: query, pointers: {levelArray: out}, values: {level: [0, 1]}}
-    cudaGetSurfaceObjectResourceDesc: {effect: query, pointers: {pResDesc: out}}
+    cudaGetSurfaceObjectResourceDesc: {effect: query, pointers: {pResDesc: out}, values: {surfObject: "@surface"}}
     cudaGetSymbolAddress: {effect: query, pointers: {devPtr: out, symbol: address}}
     cudaGetSymbolSize: {effect: query, pointers: {size: out, symbol: address}}
-    cudaGetTextureObjectResourceDesc: {effect: query, pointers: {pResDesc: out}}
-    cudaGetTextureObjectResourceViewDesc: {effect: query, pointers: {pResViewDesc: out}}
-    cudaGetTextureObjectTextureDesc: {effect: query, pointers: {pTexDesc: out}}
-    cudaHostGetDevicePointer: {effect: query, pointers: {pDevice: out, pHost: opaque}, values: {flags: [0, 1]}}
-    cudaHostGetFlags: {effect: query, pointers: {pFlags: out, pHost: opaque}}
-    cudaInitDevice: {effect: set, values: {device: [0, 1], deviceFlags: [0, 1], flags: [0, 1]}}
-    cudaLogsCurrent: {effect: query, pointers: {iterator_out: out}, values: {flags: [0, 1]}}
-    cudaLogsDumpToFile: {effect: query, pointers: {iterator: inout, pathToFile: text}, values: {flags: [0, 1]}}
-    cudaLogsDumpToMemory: {effect: query, pointers: {iterator: inout, buffer: "out[size]", size: out}, values: {flags: [0, 1]}}
-    cudaLogsRegisterCallback: {effect: act, pointers: {userData: opaque, callback_out: out}}
-    cudaLogsUnregisterCallback: {effect: act}
+    cudaGetTextureObjectResourceDesc: {effect: query, pointers: {pResDesc: out}, values: {texObject: "@texture"}}
+    cudaGetTextureObjectResourceViewDesc: {effect: query, pointers: {pResViewDesc: out}, values: {texObject: "@texture"}}
+    cudaGetTextureObjectTextureDesc: {effect: query, pointers: {pTexDesc: out}, values: {texObject: "@texture"}}
+    cudaHostGetDevicePointer: {effect: query, pointers: {pDevice: out, pHost: address}, values: {pHost: ["@host-memory", "@host-memory+1024"], flags: 0}}
+    cudaHostGetFlags: {effect: query, pointers: {pFlags: out, pHost: address}, values: {pHost: "@host-memory"}}
+    cudaInitDevice: {effect: set, values: {device: [0, 1], deviceFlags: [0, 4], flags: [0, 1]}, read_by: [cudaGetDeviceFlags]}
+    cudaLogsCurrent: {effect: query, pointers: {iterator_out: out}, values: {flags: 0}, varies: [iterator_out]}
+    cudaLogsDumpToFile: {effect: act, pointers: {iterator: inout, pathToFile: text}, values: {iterator: [0, guess], pathToFile: /dev/null, flags: 0}, varies: [iterator]}
+    cudaLogsDumpToMemory: {effect: query, pointers: {iterator: inout, buffer: "out[size]", size: inout}, values: {iterator: [0, guess], flags: 0}, varies: [iterator, buffer, size]}
+    cudaLogsRegisterCallback: {effect: create, pointers: {userData: opaque, callback_out: out}, creates: {callback_out: cudaLogsCallbackHandle}}
+    cudaLogsUnregisterCallback: {effect: destroy, destroys: {callback: cudaLogsCallbackHandle}}
     cudaPeekAtLastError: {effect: query}
+    cudaProfilerStart: {effect: set, undone_by: [cudaProfilerStop]}
+    cudaProfilerStop: {effect: set, undone_by: [cudaProfilerStart]}
     cudaRuntimeGetVersion: {effect: query, pointers: {runtimeVersion: out}}
-    cudaSetDevice: {effect: set, values: {device: [0, 1]}}
-    cudaSetDeviceFlags: {effect: set, values: {flags: [0, 1]}}
-    cudaSetDoubleForDevice: {effect: query, pointers: {d: out}}
-    cudaSetDoubleForHost: {effect: query, pointers: {d: out}}
-    cudaSetValidDevices: {effect: query, pointers: {device_arr: out}, values: {len: 128}}
-    cudaThreadExit: {effect: set}
+    cudaSetDevice: {effect: set, values: {device: [0, 1]}, read_by: [cudaGetDevice], pretend: true}
+    cudaSetDeviceFlags: {effect: set, values: {flags: [1, 4]}, read_by: [cudaGetDeviceFlags]}
+    cudaSetDoubleForDevice: {effect: query, pointers: {d: inout}}
+    cudaSetDoubleForHost: {effect: query, pointers: {d: inout}}
+    cudaSetValidDevices: {effect: set, pointers: {device_arr: "in[len]"}, values: {device_arr: [0, guess], len: [0, 1]}}
+    cudaThreadExit: {effect: act, pretend: true}
     cudaThreadGetCacheConfig: {effect: query, pointers: {pCacheConfig: out}}
     cudaThreadGetLimit: {effect: query, pointers: {pValue: out}}
-    cudaThreadSetCacheConfig: {effect: set}
-    cudaThreadSetLimit: {effect: set}
-    cudaThreadSynchronize: {effect: set}
+    cudaThreadSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
+    cudaThreadSetLimit: {<<: *limit}
+    cudaThreadSynchronize: {effect: wait}
+
+value_sizes:
+  cudaGraphMemAttributeType: {default: 8}
+  cudaMemAllocationHandleType: {default: 8, cudaMemHandleTypePosixFileDescriptor: 4, cudaMemHandleTypeFabric: 64}
+  cudaMemPoolAttr:
+    default: 4
+    cudaMemPoolAttrReleaseThreshold: 8
+    cudaMemPoolAttrReservedMemCurrent: 8
+    cudaMemPoolAttrReservedMemHigh: 8
+    cudaMemPoolAttrUsedMemCurrent: 8
+    cudaMemPoolAttrUsedMemHigh: 8
+    cudaMemPoolAttrMaxPoolSize: 8
 
 structs:
-  cudaDevSmResourceGroupParams:
-    values: {flags: [0, 1]}
-  cudaDeviceProp:
-    values: {memoryPoolSupportedHandleTypes: 0}
-  cudaExternalMemoryBufferDesc:
-    values: {flags: [0, 1]}
+  cudaAccessPolicyWindow: {pointers: {base_ptr: address}, values: {base_ptr: *to, num_bytes: [~, 65536], hitRatio: [0.5, 1.0]}}
+  cudaChannelFormatDesc: {values: {x: [32, 16], y: [0, 16], z: 0, w: 0, f: [cudaChannelFormatKindFloat, cudaChannelFormatKindUnsigned]}}
+  cudaChildGraphNodeParams: {values: {graph: "@child-graph", ownership: cudaGraphChildGraphOwnershipClone}}
+  cudaConditionalNodeParams: {pointers: {phGraph_out: opaque}, values: {handle: "@condition", size: 1, phGraph_out: 0, ctx: 0}}
+  cudaDevResource: {pointers: {nextResource: opaque}, values: {type: cudaDevResourceTypeSm, _internal_padding: guess, nextResource: 0}}
+  cudaDevSmResourceGroupParams: {values: {smCount: [8, 16], coscheduledSmCount: [0, 8], preferredCoscheduledSmCount: 0, flags: 0}}
+  cudaExtent: {values: {width: [256, 1048576], height: [4, 2050], depth: [3, 2]}}
+  cudaExternalMemoryBufferDesc: {values: {offset: [0, 4096], size: [65536, ~], flags: 0}}
   cudaExternalMemoryHandleDesc:
-    values: {flags: [0, 1]}
-  cudaExternalMemoryMipmappedArrayDesc:
-    values: {flags: [0, 1]}
+    values: {type: cudaExternalMemoryHandleTypeOpaqueFd, handle.fd: guess, size: [1048576, 8589934592], flags: [0, 1]}
+    unions: {handle: {tag: type, members: {cudaExternalMemoryHandleTypeOpaqueFd: fd, cudaExternalMemoryHandleTypeNvSciBuf: nvSciBufObject}}}
+    pointers: {handle.nvSciBufObject: address}
+  cudaExternalMemoryMipmappedArrayDesc: {values: {offset: [0, 65536], extent.width: [64, 128], extent.height: [32, 16], extent.depth: [0, 4], flags: [0, 2], numLevels: [1, 2]}}
   cudaExternalSemaphoreHandleDesc:
-    values: {flags: [0, 1]}
-  cudaExternalSemaphoreSignalParams:
-    values: {flags: [0, 1]}
-  cudaExternalSemaphoreWaitParams:
-    values: {flags: [0, 1]}
-  cudaGraphInstantiateParams:
-    values: {flags: [0, 1]}
-  cudaKernelNodeParams:
-    values: {sharedMemBytes: [0, ~]}
-  cudaLaunchConfig_t:
-    values: {numAttrs: 0}
-  cudaMemAccessDesc:
-    values: {location.type: 1, location.id: 0}
-  cudaMemLocation:
-    values: {id: 0, type: 1}
+    values: {type: [cudaExternalSemaphoreHandleTypeOpaqueFd, cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd], handle.fd: guess, flags: 0}
+    unions:
+      handle:
+        tag: type
+        members: {cudaExternalSemaphoreHandleTypeOpaqueFd: fd, cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd: fd, cudaExternalSemaphoreHandleTypeNvSciSync: nvSciSyncObj}
+    pointers: {handle.nvSciSyncObj: address}
+  cudaExternalSemaphoreSignalNodeParams: &semaphores {pointers: {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}}
+  cudaExternalSemaphoreSignalNodeParamsV2: *semaphores
+  cudaExternalSemaphoreSignalParams: {values: {flags: 0}}
+  cudaExternalSemaphoreWaitNodeParams: *semaphores
+  cudaExternalSemaphoreWaitNodeParamsV2: *semaphores
+  cudaExternalSemaphoreWaitParams: {values: {flags: 0}}
+  cudaGraphEdgeData: {values: {from_port: 0, to_port: 0, type: 0}}
+  cudaGraphInstantiateParams: {values: {flags: [0, 2], errNode_out: 0, result_out: 0}}
+  cudaGraphNodeParams:
+    unions:
+      unnamed2:
+        tag: type
+        members:
+          cudaGraphNodeTypeKernel: kernel
+          cudaGraphNodeTypeMemcpy: memcpy
+          cudaGraphNodeTypeMemset: memset
+          cudaGraphNodeTypeHost: host
+          cudaGraphNodeTypeGraph: graph
+          cudaGraphNodeTypeWaitEvent: eventWait
+          cudaGraphNodeTypeEventRecord: eventRecord
+          cudaGraphNodeTypeExtSemaphoreSignal: extSemSignal
+          cudaGraphNodeTypeExtSemaphoreWait: extSemWait
+          cudaGraphNodeTypeMemAlloc: alloc
+          cudaGraphNodeTypeMemFree: free
+          cudaGraphNodeTypeConditional: conditional
+  cudaHostNodeParams: {pointers: {userData: opaque}}
+  cudaHostNodeParamsV2: {pointers: {userData: opaque}, values: {syncMode: [0, 1]}}
+  cudaKernelNodeParams: {pointers: {func: address, kernelParams: opaque, extra: opaque}, values: {sharedMemBytes: *shared, extra: 0}}
+  cudaKernelNodeParamsV2:
+    values: {sharedMemBytes: *shared, extra: 0, ctx: 0}
+    unions:
+      unnamed0:
+        tag: functionType
+        members: {cudaKernelFunctionTypeUnspecified: func, cudaKernelFunctionTypeDeviceEntry: func, cudaKernelFunctionTypeKernel: kern, cudaKernelFunctionTypeFunction: cuFunc}
+    pointers: {unnamed0.func: address, kernelParams: opaque, extra: opaque}
+  cudaLaunchAttribute:
+    values: {id: [cudaLaunchAttributePriority, cudaLaunchAttributeMemSyncDomain], pad: 0, val.priority: -1}
+    unions:
+      val:
+        tag: id
+        members:
+          cudaLaunchAttributeAccessPolicyWindow: accessPolicyWindow
+          cudaLaunchAttributeCooperative: cooperative
+          cudaLaunchAttributeSynchronizationPolicy: syncPolicy
+          cudaLaunchAttributeClusterDimension: clusterDim
+          cudaLaunchAttributeClusterSchedulingPolicyPreference: clusterSchedulingPolicyPreference
+          cudaLaunchAttributeProgrammaticStreamSerialization: programmaticStreamSerializationAllowed
+          cudaLaunchAttributeProgrammaticEvent: programmaticEvent
+          cudaLaunchAttributePriority: priority
+          cudaLaunchAttributeMemSyncDomainMap: memSyncDomainMap
+          cudaLaunchAttributeMemSyncDomain: memSyncDomain
+          cudaLaunchAttributePreferredClusterDimension: preferredClusterDim
+          cudaLaunchAttributeLaunchCompletionEvent: launchCompletionEvent
+          cudaLaunchAttributeDeviceUpdatableKernelNode: deviceUpdatableKernelNode
+          cudaLaunchAttributePreferredSharedMemoryCarveout: sharedMemCarveout
+          cudaLaunchAttributeNvlinkUtilCentricScheduling: nvlinkUtilCentricScheduling
+          cudaLaunchAttributePortableClusterSizeMode: portableClusterSizeMode
+          cudaLaunchAttributeSharedMemoryMode: sharedMemoryMode
+  cudaLaunchConfig_t: {pointers: {attrs: "in[numAttrs]"}, values: {dynamicSmemBytes: *shared, numAttrs: 1}}
+  cudaLaunchParams: {pointers: {func: address, args: opaque}, values: {sharedMem: *shared, stream: "@cudaStream_t"}}
+  cudaMemAccessDesc: {values: {flags: cudaMemAccessFlagsProtReadWrite}}
+  cudaMemAllocNodeParams: &allocation {pointers: {accessDescs: "in[accessDescCount]", dptr: address}, values: {accessDescCount: [0, 1], bytesize: [1048576, ~], dptr: 0}}
+  cudaMemAllocNodeParamsV2: *allocation
+  cudaMemFreeNodeParams: {pointers: {dptr: address}, values: {dptr: "@graph-memory"}}
+  cudaMemLocation: {values: {type: cudaMemLocationTypeDevice, id: 0}}
   cudaMemPoolProps:
-    values: {allocType: 1, handleTypes: 0, location.type: 1, location.id: 0, win32SecurityAttributes: 0, maxSize: 0, usage: 0}
-  cudaMemcpy3DBatchOp:
-    values: {flags: [0, 1]}
+    values: {allocType: cudaMemAllocationTypePinned, handleTypes: cudaMemHandleTypeNone, win32SecurityAttributes: 0, maxSize: 0, usage: 0}
+    pointers: {win32SecurityAttributes: opaque}
+  cudaMemcpy3DBatchOp: {values: {src.op.ptr.ptr: *from, dst.op.ptr.ptr: *to, srcAccessOrder: &order [cudaMemcpySrcAccessOrderStream, cudaMemcpySrcAccessOrderAny], flags: [0, 1]}}
+  cudaMemcpy3DOperand:
+    values: {type: cudaMemcpyOperandTypePointer, op.ptr.rowLength: *pitch, op.ptr.layerHeight: [16, 2056]}
+    unions: {op: {tag: type, members: {cudaMemcpyOperandTypePointer: ptr, cudaMemcpyOperandTypeArray: array}}}
+    pointers: {op.ptr.ptr: address}
   cudaMemcpy3DParms:
-    values: {srcArray: 0, srcPtr.pitch: [1024, ~], dstArray: 0, dstPtr.pitch: [1024, ~]}
-  cudaMemcpy3DPeerParms:
-    values: {srcArray: 0, srcPtr.pitch: [1024, ~], srcDevice: 0, dstArray: 0, dstPtr.pitch: [1024, ~], dstDevice: 0}
-  cudaMemcpyAttributes:
-    values: {srcLocHint.id: 0, dstLocHint.id: 0, flags: [0, 1]}
-  cudaMemsetParams:
-    values: {pitch: [1024, ~], elementSize: 4}
-  cudaPointerAttributes:
-    values: {device: 0}
+    values:
+      <<: &boxes {srcArray: 0, srcPos.x: [16, 32], srcPos.y: [2, 3], srcPos.z: [2, 1], srcPtr.ptr: *from, dstArray: 0, dstPos.x: [48, 64], dstPos.y: [5, 4], dstPos.z: [1, 0], dstPtr.ptr: *to}
+      kind: *direction
+  cudaMemcpy3DPeerParms: {values: {<<: *boxes, srcDevice: 0, dstDevice: 0}}
+  cudaMemcpyAttributes: {values: {srcAccessOrder: *order, flags: [0, 1]}}
+  cudaMemcpyNodeParams: {values: {flags: 0, ctx: 0}}
+  cudaMemsetParams: {pointers: {dst: address}, values: &fill {dst: *to, pitch: [1024, 8589934592], elementSize: [4, 1], width: [64, ~], height: [3, 1]}}
+  cudaMemsetParamsV2: {pointers: {dst: address}, values: {<<: *fill, ctx: 0}}
+  cudaPitchedPtr: {pointers: {ptr: address}, values: {pitch: *pitch, xsize: [512, 1048832], ysize: [16, 2056]}}
+  cudaPointerAttributes: {pointers: {devicePointer: address, hostPointer: address}}
   cudaResourceDesc:
-    values: {resType: 0, flags: [0, 1]}
+    values: {resType: [cudaResourceTypeArray, cudaResourceTypeLinear], res.linear.devPtr: *to, res.linear.sizeInBytes: 65536, flags: 0}
+    unions: {res: {tag: resType, members: {cudaResourceTypeArray: array, cudaResourceTypeMipmappedArray: mipmap, cudaResourceTypeLinear: linear, cudaResourceTypePitch2D: pitch2D}}}
+    pointers: {res.linear.devPtr: address, res.pitch2D.devPtr: address}
+  cudaResourceViewDesc: {values: {format: cudaResViewFormatFloat1, width: 1024, height: 1024, depth: 0, firstMipmapLevel: 0, lastMipmapLevel: 0, firstLayer: 0, lastLayer: 0}}
+  cudaTextureDesc:
+    values:
+      {addressMode: 0, filterMode: cudaFilterModePoint, readMode: cudaReadModeElementType, sRGB: 0, normalizedCoords: [1, 0], mipmapFilterMode: cudaFilterModePoint,
+       minMipmapLevelClamp: 0, disableTrilinearOptimization: [0, 1], seamlessCubemap: 0}
+
+kinds:
+  device-memory: {make: [cudaMalloc], values: {size: 1048576}, unmake: cudaFree, bytes: 1048576}
+  large-memory: {make: [cudaMalloc], values: {size: 18253611008}, unmake: cudaFree, bytes: 18253611008}
+  managed-memory: {make: [cudaMallocManaged], values: {size: 1048576, flags: 1}, unmake: cudaFree, bytes: 1048576}
+  large-managed-memory: {make: [cudaMallocManaged], values: {size: 5368709120, flags: 1}, unmake: cudaFree, bytes: 5368709120}
+  host-memory: {make: [cudaHostAlloc], values: {size: 1048576, flags: 2}, unmake: cudaFreeHost, bytes: 1048576}
+  pool-memory: {make: [cudaMallocAsync], values: {size: 1048576}, unmake: cudaFreeAsync, bytes: 1048576}
+  shared-pool-memory: {make: [cudaMallocFromPoolAsync], values: {size: 1048576, memPool: "@shared-pool"}, unmake: cudaFreeAsync, bytes: 1048576}
+  graph-memory: {make: [cudaGraphAddMemAllocNode], gives: nodeParams.dptr, values: {nodeParams.bytesize: 1048576}, bytes: 1048576}
+  ipc-memory: {make: [cudaIpcOpenMemHandle], unmake: cudaIpcCloseMemHandle}
+  cudaMemPool_t: {make: [cudaMemPoolCreate], unmake: cudaMemPoolDestroy}
+  shared-pool: {make: [cudaMemPoolCreate], values: {poolProps.handleTypes: cudaMemHandleTypePosixFileDescriptor}, unmake: cudaMemPoolDestroy}
+
+  cudaArray_t: &array {make: [cudaMallocArray], values: {width: 1024, height: 1024, flags: 2}, unmake: cudaFreeArray}
+  cudaArray_const_t: *array
+  sparse-array: {<<: *array, values: {width: 1024, height: 1024, flags: 64}}
+  deferred-array: {<<: *array, values: {width: 1024, height: 1024, flags: 128}}
+  planar-array: {<<: *array, values: {desc.x: 8, desc.y: 8, desc.z: 8, desc.f: cudaChannelFormatKindNV12}}
+  cudaMipmappedArray_t: &mipmap {make: [cudaMallocMipmappedArray], unmake: cudaFreeMipmappedArray}
+  cudaMipmappedArray_const_t: *mipmap
+  sparse-mipmap: {<<: *mipmap, values: {flags: 64}}
+  deferred-mipmap: {<<: *mipmap, values: {flags: 128}}
+  texture: {make: [cudaCreateTextureObject], unmake: cudaDestroyTextureObject}
+  surface: {make: [cudaCreateSurfaceObject], unmake: cudaDestroySurfaceObject}
+
+  cudaStream_t: {make: [cudaStreamCreate], unmake: cudaStreamDestroy, copies: 2}
+  cudaEvent_t: {make: [cudaEventCreate], unmake: cudaEventDestroy, copies: 2}
+  ipc-event: {make: [cudaEventCreateWithFlags], values: {flags: 6}, unmake: cudaEventDestroy}
+  cudaExecutionContext_t: {make: [cudaDeviceGetExecutionCtx], values: {device: 0}}
+  green-context: {make: [cudaGreenCtxCreate], values: {device: 0}, unmake: cudaExecutionCtxDestroy}
+  cudaDevResourceDesc_t: {make: [cudaDevResourceGenerateDesc]}
+  cudaLibrary_t: {make: [cudaLibraryLoadData], unmake: cudaLibraryUnload}
+  cudaKernel_t: {make: [cudaLibraryGetKernel]}
+  cudaFunction_t: {make: [cudaGetFuncBySymbol]}
+  cudaAsyncCallbackHandle_t: {make: [cudaDeviceRegisterAsyncNotification], values: {device: 0}, unmake: cudaDeviceUnregisterAsyncNotification}
+  cudaLogsCallbackHandle: {make: [cudaLogsRegisterCallback], unmake: cudaLogsUnregisterCallback}
+  cudaExternalMemory_t: {make: [cudaImportExternalMemory], unmake: cudaDestroyExternalMemory}
+  cudaExternalSemaphore_t: {make: [cudaImportExternalSemaphore], unmake: cudaDestroyExternalSemaphore, copies: 2}
+  cudaGraphicsResource_t: {}
+
+  cudaGraph_t: &graph {make: [cudaGraphCreate], unmake: cudaGraphDestroy}
+  child-graph: *graph
+  cloned-graph: {make: [cudaGraphClone], unmake: cudaGraphDestroy}
+  cudaGraphExec_t: {make: [cudaGraphInstantiateWithFlags], unmake: cudaGraphExecDestroy}
+  # Enough references to outlast every release of the sweep.
+  cudaUserObject_t: {make: [cudaUserObjectCreate], values: {initialRefcount: 64}}
+  condition: {make: [cudaGraphConditionalHandleCreate]}
+  cudaGraphDeviceNode_t: {}
+  cudaGraphNode_t: {make: [cudaGraphAddEmptyNode], values: &no-dependencies {pDependencies: 0, numDependencies: 0}, copies: 2}
+  lone-node: {make: [cudaGraphAddEmptyNode], values: *no-dependencies}
+  allocation-node: {make: [cudaGraphAddMemAllocNode], gives: pGraphNode}
+  child-node: {make: [cudaGraphAddChildGraphNode]}
+  copy-node: {make: [cudaGraphAddMemcpyNode]}
+  fill-node: {make: [cudaGraphAddMemsetNode]}
+  free-node: {make: [cudaGraphAddMemFreeNode]}
+  host-node: {make: [cudaGraphAddHostNode]}
+  kernel-node: {make: [cudaGraphAddKernelNode], copies: 2}
+  record-node: {make: [cudaGraphAddEventRecordNode]}
+  semaphore-wait-node: {make: [cudaGraphAddExternalSemaphoresWaitNode]}
+  signal-node: {make: [cudaGraphAddExternalSemaphoresSignalNode]}
+  wait-node: {make: [cudaGraphAddEventWaitNode]}
