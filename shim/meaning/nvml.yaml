@@ -130,7 +130,9 @@ families:
     nvmlDeviceGetMemoryAffinity: {effect: query, pointers: {nodeSet: "out[nodeSetSize]"}, values: {scope: [0, 1]}}
     nvmlDeviceGetMemoryBusWidth: {effect: query, pointers: {busWidth: out}}
     nvmlDeviceGetMemoryErrorCounter: {effect: query, pointers: {count: out}, varies: [count]}
-    nvmlDeviceGetMemoryInfo: {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout}, limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used]}
+    nvmlDeviceGetMemoryInfo:
+      {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout},
+       limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used]}
     nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, 1]}}
     nvmlDeviceGetMigMode: {effect: query, pointers: {currentMode: out, pendingMode: out}}
     nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}}
@@ -413,7 +415,9 @@ structs:
   nvmlEccSramUniqueUncorrectedErrorCounts_v1_t: {pointers: {entries: "out[entryCount]"}, values: {version: "version 1"}}
   nvmlFanSpeedInfo_v1_t: {values: {version: "version 1", fan: [0, 1]}}
   nvmlFieldValue_t: {values: {fieldId: [1, 2], scopeId: 0}}
-  nvmlGpmMetric_t: {pointers: {metricInfo.shortName: opaque, metricInfo.longName: opaque, metricInfo.unit: opaque}, values: {metricId: [1, 2], metricInfo.shortName: 0, metricInfo.longName: 0, metricInfo.unit: 0}}
+  nvmlGpmMetric_t:
+    pointers: {metricInfo.shortName: opaque, metricInfo.longName: opaque, metricInfo.unit: opaque}
+    values: {metricId: [1, 2], metricInfo.shortName: 0, metricInfo.longName: 0, metricInfo.unit: 0}
   # These two have a plain version number, with no size in it.
   nvmlGpmMetricsGet_t: {values: {version: 1, numMetrics: [1, 2]}}
   nvmlGpmSupport_t: {values: {version: 1}}

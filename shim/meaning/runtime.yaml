@@ -54,7 +54,7 @@ families:
        creates: {pGraphNode: cudaGraphNode_t, nodeParams.dptr: graph-memory}, size: {bytes: [nodeParams.bytesize]}, undone_by: [cudaFree, cudaFreeAsync]}
     cudaMalloc: {effect: create, pointers: {devPtr: out}, values: {size: [1048576, ~]}, creates: {devPtr: device-memory}, size: {bytes: [size]}, undone_by: [cudaFreeAsync]}
     cudaMalloc3D:
-      {effect: create, pointers: {pitchedDevPtr: out}, values: {extent.width: [256, ~], extent.height: [3, 2], extent.depth: [2, 1]},
+      {effect: create, pointers: {pitchedDevPtr: out}, values: {extent.width: [256, 4297064448], extent.height: [3, 2], extent.depth: [2, 1]},
        creates: {pitchedDevPtr.ptr: device-memory}, size: {rows: [extent.width, extent.height, extent.depth]}, undone_by: [cudaFreeAsync]}
     cudaMalloc3DArray: {effect: create, pointers: {array: out, desc: in}, values: *volume, creates: {array: cudaArray_t}, size: *texels}
     cudaMallocArray: {effect: create, pointers: {array: out, desc: in}, values: {width: [64, 65536], height: [32, 20000], flags: [0, 2]}, creates: {array: cudaArray_t}, size: {texels: [width, height]}}
