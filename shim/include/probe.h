@@ -55,6 +55,10 @@ void *probe_entry(const char *name);
 /* Until called with 0, the lower witness fails this entry point's family in the driver's place. */
 void probe_inject(const char *entry, int error);
 
+/* Until the step ends, each call that the hook makes from a thread or process of its own, other than a simple
+ * query, takes this much longer to reach the driver. A call that can overtake queued work then does. */
+void probe_delay(unsigned milliseconds);
+
 /* The device's free bytes, whatever the hook says. */
 uint64_t probe_free_memory(void);
 

@@ -20,4 +20,8 @@ struct cuconform_link {
     struct peeked (*peek)(void *function);
     /* The device's free bytes, asked behind the hook's back. */
     uint64_t (*free_memory)(void);
+    /* A hash of the hook's data and bss, which a function that only forwards leaves alone once it has run before. */
+    uint64_t (*hook_digest)(void);
+    /* With OPTION_SETTLE, waits until the hook has stopped making calls. */
+    void (*settle)(void);
 };

@@ -36,6 +36,8 @@ void probe_begin(const char *step)
 
 void probe_end(void)
 {
+    if (cuconform_link)
+        cuconform_link->settle();
     mark(MARK_END, "", 0);
 }
 
@@ -109,6 +111,12 @@ void probe_inject(const char *entry, int error)
     arm->mode = error ? ARM_ALWAYS : ARM_OFF;
 }
 
+void probe_delay(unsigned milliseconds)
+{
+    if (cuconform_link)
+        cuconform_link->arm->delay = milliseconds;
+}
+
 uint64_t probe_free_memory(void)
 {
     if (!cuconform_link)
@@ -124,6 +132,7 @@ static void run(const struct probe_step *step)
     if (!setjmp(end))
         step->run();
     step_end = NULL;
+    probe_delay(0);
     if (cuconform_link)
         cuconform_link->arm->mode = ARM_OFF;
 }

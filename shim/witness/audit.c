@@ -37,12 +37,28 @@ static uint64_t free_memory(void)
     return get_info && !get_info(&available, &total) ? available : 0;
 }
 
+static void mark(enum mark kind, const char *text, int64_t value)
+{
+    if (kind == MARK_STEP || kind == MARK_END)
+        patches_notice_all();
+    trace_mark(kind, text, value);
+}
+
 EXPORT unsigned la_version(unsigned version)
 {
     if (!trace_open())
         return 0;
     next_side = own_side = getenv("CUCONFORM_SERVER") ? SIDE_HOOK : SIDE_PROGRAM;
-    services = (struct cuconform_link){trace->options, table, &trace->arm, trace_mark, call_peek, free_memory};
+    services = (struct cuconform_link){
+        .options = trace->options,
+        .table = table,
+        .arm = &trace->arm,
+        .mark = mark,
+        .peek = call_peek,
+        .free_memory = free_memory,
+        .hook_digest = objects_hook_digest,
+        .settle = wait_until_settled,
+    };
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -127,7 +143,9 @@ EXPORT unsigned la_objclose(uintptr_t *cookie)
 EXPORT void la_preinit(uintptr_t *cookie)
 {
     (void)cookie;
+    zeroes_map();
     got_scan_deferred();
+    patches_notice_all();
 }
 
 EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,

@@ -32,7 +32,6 @@ static void learn(const struct entry *entry, const uint64_t *words)
 static inline struct call_record *begin_call(unsigned id, struct lookup_record *lookup, unsigned flags, unsigned words,
                                              uint64_t extra)
 {
-    flags |= lookup && lookup->owner == OWNER_HOOK ? CALL_HOOKED : 0;
     struct call_record *call = trace_append(RECORD_CALL, flags, id, sizeof *call + 8 * words + extra);
     if (call) {
         call->lookup = reference(lookup);
@@ -66,9 +65,11 @@ static inline uint64_t end_call(struct call_record *call, uint64_t result, uint8
     return result;
 }
 
-static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup, bool below, uint64_t *words,
+/* `side` is CALL_BELOW, CALL_HOOKED or neither. */
+static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup, unsigned side, uint64_t *words,
                          const uint64_t *stack)
 {
+    bool below = side & CALL_BELOW;
     static const struct entry undescribed = {.words = UNKNOWN_WORDS, .library = RUNTIME};
     const struct entry *entry = id == NO_ENTRY ? &undescribed : table_entry(table, id);
     for (unsigned word = FIRST_STACK_WORD; word < entry->words; word++)
@@ -77,8 +78,7 @@ static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup
     struct capture plan;
     capture_plan(&plan, entry, words, below);
     unsigned times = trace->options & OPTION_TIME ? 2 : 0, count = id == NO_ENTRY ? 0 : entry->words;
-    struct call_record *call = begin_call(id, lookup, below ? CALL_BELOW : 0, count,
-                                          8 * times + plan.input_size + plan.output_size);
+    struct call_record *call = begin_call(id, lookup, side, count, 8 * times + plan.input_size + plan.output_size);
     uint8_t flags = 0;
     if (!call)
         return pass_on(id, entry, target, below, words, &flags);
@@ -135,13 +135,14 @@ INLINED void store_small_outputs(char *to, const struct entry *entry, const uint
     }
 }
 
-INLINED uint64_t simple_call_above(const struct binding *binding, uint64_t *words)
+INLINED uint64_t simple_call_above(const struct binding *binding, unsigned side, uint64_t *words)
 {
     const struct entry *entry = table_entry(table, binding->entry);
     unsigned count = entry->words, blobs = 0;
     for (unsigned index = 0; index < entry->pointees; index++)
         blobs += words[outputs_of(entry)[index].word] ? SMALL_BLOB : 0;
-    struct call_record *call = begin_call(binding->entry, binding->lookup, CALL_ECHO_ROOM, count, 2 * blobs + sizeof(struct echo));
+    struct call_record *call =
+        begin_call(binding->entry, binding->lookup, side | CALL_ECHO_ROOM, count, 2 * blobs + sizeof(struct echo));
     if (!call)
         return invoke((void *)binding->target, words, count);
     volatile uint64_t *kept = (uint64_t *)(call + 1); /* volatile: a call of memcpy would take longer */
@@ -187,11 +188,22 @@ static inline bool is_simple(unsigned id)
     return id != NO_ENTRY && table_entry(table, id)->is_simple && !(trace->options & ~OPTION_STANDIN);
 }
 
+/* Whose code a call through this binding would run at this moment. */
+INLINED enum owner present_owner(const struct binding *binding)
+{
+    if (!binding->is_stub || !is_patched(binding->stub))
+        return binding->owner;
+    patches_notice(binding->stub);
+    return OWNER_HOOK;
+}
+
 struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
 {
     struct binding *binding = &bindings[number];
+    enum owner owner = present_owner(binding);
+    unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
     if (binding->kind == BINDING_ABOVE && is_simple(binding->entry) && !peeking)
-        return (struct outcome){.value = simple_call_above(binding, words)};
+        return (struct outcome){.value = simple_call_above(binding, side, words)};
     if (binding->kind == BINDING_DLSYM) {
         const char *name = (const char *)words[1];
         got_scan_deferred();
@@ -200,7 +212,7 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
         return (struct outcome){.value = lookup_dlsym(binding, (void *)words[0], name, stack[-1])};
     }
     if (peeking) {
-        *peeking = (struct peeked){binding->target, binding->lookup ? binding->lookup->owner : OWNER_PENDING};
+        *peeking = (struct peeked){binding->target, owner};
         return (struct outcome){0};
     }
     unsigned special = binding->entry == NO_ENTRY ? PLAIN : table_entry(table, binding->entry)->special;
@@ -211,9 +223,8 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
         return (struct outcome){.value = lookup_resolver(binding, words)};
     if (counting)
         return (struct outcome){.go_on_to = binding->target};
-    bool below = binding->kind == BINDING_BELOW;
     return (struct outcome){
-        .value = any_call(binding->entry, (void *)binding->target, binding->lookup, below, words, stack)};
+        .value = any_call(binding->entry, (void *)binding->target, binding->lookup, side, words, stack)};
 }
 
 /* Where calls are only counted, those below are counted on a lookup record of their own. */
@@ -245,7 +256,9 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};
     }
-    return (struct outcome){.value = any_call(id, target, NULL, true, words, stack)};
+    if (!open_call && trace->arm.delay)
+        wait_out_delay(table_entry(table, id));
+    return (struct outcome){.value = any_call(id, target, NULL, CALL_BELOW, words, stack)};
 }
 
 struct peeked call_peek(void *function)

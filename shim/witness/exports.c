@@ -1,7 +1,7 @@
 /* The generated libraries that carry the driver's, NVML's and the runtime's names, and the functions behind them. */
 #include "witness.h"
 
-enum { STUB_SIZE = 32 };
+enum { STUB_SIZE = 32, STUB_ENTRY_AT = 2 };
 
 struct descriptor { /* see x86_64/exports.S.j2 */
     void *enter; /* reads "witness" until it is set */
@@ -12,17 +12,11 @@ struct descriptor { /* see x86_64/exports.S.j2 */
 static struct {
     const unsigned char *stubs;
     uint32_t count;
+    uint16_t entries[MAX_ENTRIES]; /* of each stub, whose own bytes a hook may overwrite */
     struct object *behind;
 } libraries[3];
 static void *addresses[MAX_ENTRIES];
 static void *_Atomic functions[MAX_ENTRIES];
-
-static unsigned stub_entry(const unsigned char *stub)
-{
-    uint32_t entry;
-    memcpy(&entry, stub + 2, sizeof entry);
-    return stub[0] == 0x41 && stub[1] == 0xbb && entry < table->entry_count ? entry : NO_ENTRY;
-}
 
 /* Knows a generated library by its descriptor, since a hook may reach it through a link of any name. */
 bool exports_adopt(struct object *object, enum library library)
@@ -33,12 +27,17 @@ bool exports_adopt(struct object *object, enum library library)
     struct descriptor *descriptor = (struct descriptor *)(object->start + header->e_entry);
     if (memcmp(descriptor, "witness", sizeof "witness"))
         return false;
-    const unsigned char *stubs = (const unsigned char *)&descriptor->to_stubs + descriptor->to_stubs;
+    const unsigned char *stub = (const unsigned char *)&descriptor->to_stubs + descriptor->to_stubs;
     descriptor->enter = enter_below;
-    libraries[library].stubs = stubs;
+    libraries[library].stubs = stub;
     libraries[library].count = descriptor->count;
-    for (unsigned index = 0; index < descriptor->count; index++, stubs += STUB_SIZE)
-        addresses[stub_entry(stubs)] = (void *)stubs;
+    for (unsigned index = 0; index < descriptor->count; index++, stub += STUB_SIZE) {
+        uint16_t entry;
+        memcpy(&entry, stub + STUB_ENTRY_AT, sizeof entry);
+        libraries[library].entries[index] = entry;
+        addresses[entry] = (void *)stub;
+        patches_expect(entry, stub);
+    }
     return true;
 }
 
@@ -52,13 +51,13 @@ void *exports_address(unsigned entry)
     return addresses[entry];
 }
 
-/* The entry point at this address. One whose code has been patched is the patcher's, so it has none. */
+/* The entry point at this address, whether or not its code has been patched. */
 unsigned exports_entry(uintptr_t address)
 {
     for (unsigned library = DRIVER; library <= RUNTIME; library++) {
         uintptr_t offset = address - (uintptr_t)libraries[library].stubs;
         if (offset < (uintptr_t)libraries[library].count * STUB_SIZE && offset % STUB_SIZE == 0)
-            return stub_entry((const unsigned char *)address);
+            return libraries[library].entries[offset / STUB_SIZE];
     }
     return NO_ENTRY;
 }
@@ -76,6 +75,7 @@ void *function_behind(unsigned entry)
     void *function = atomic_load_explicit(&functions[entry], memory_order_relaxed);
     if (function)
         return function;
+    zeroes_map(); /* for calls that constructors make */
     const struct entry *described = table_entry(table, entry);
     struct object *behind = libraries[described->library == NVML ? NVML : DRIVER].behind;
     if (!behind || !behind->map)

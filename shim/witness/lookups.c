@@ -29,21 +29,15 @@ struct lookup_record *lookup_begin(enum route route, unsigned entry, const char 
     return lookup;
 }
 
-static enum owner owner_of(struct lookup_record *lookup, uintptr_t target)
+static enum owner owner_of(uintptr_t target, unsigned entry)
 {
     if (!target)
         return OWNER_NOBODY;
-    if ((lookup->given = (uint16_t)exports_entry(target)) != NO_ENTRY)
-        return OWNER_DRIVER;
     struct object *object = object_at(target);
     if (object && (object->side == SIDE_BEHIND || object->side == SIDE_OTHER_DRIVER))
         return OWNER_UNSEEN;
-    unsigned entry = lookup->head.entry;
-    if (object && object->side == SIDE_PROGRAM && entry != NO_ENTRY) {
-        lookup->given = (uint16_t)entry; /* the real runtime, or a library's own function of this name */
-        return OWNER_DRIVER;
-    }
-    return OWNER_HOOK;
+    /* The real runtime, or a library's own function of this name. */
+    return object && object->side == SIDE_PROGRAM && entry != NO_ENTRY ? OWNER_DRIVER : OWNER_HOOK;
 }
 
 /* Completes the record, and returns the address that the program is to have. */
@@ -52,12 +46,19 @@ static uintptr_t lookup_end(struct lookup_record *lookup, struct object *caller,
     struct binding *wrapped = binding_at(target);
     if (wrapped)
         target = wrapped->target;
+    uint16_t entry = lookup->head.entry, stub = (uint16_t)exports_entry(target);
+    bool is_stub = stub != NO_ENTRY;
+    enum owner owner = is_stub ? OWNER_DRIVER : owner_of(target, entry);
     lookup->target = target;
-    lookup->owner = owner_of(lookup, target);
-    if (!target || lookup->head.entry == NO_ENTRY)
+    lookup->owner = owner;
+    lookup->given = is_stub ? stub : owner == OWNER_DRIVER ? entry : NO_ENTRY;
+    if (is_stub)
+        patches_watch(lookup);
+    if (!target || entry == NO_ENTRY)
         return target;
-    return binding_thunk(
-        (struct binding){target, lookup, caller, lookup->via, lookup->head.entry, lookup->head.flags, BINDING_ABOVE});
+    return binding_thunk((struct binding){.target = target, .lookup = lookup, .caller = caller, .via = lookup->via,
+                                          .entry = entry, .route = lookup->head.flags, .kind = BINDING_ABOVE,
+                                          .owner = owner, .is_stub = is_stub, .stub = stub});
 }
 
 uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target)
@@ -83,7 +84,8 @@ uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t targ
     struct object *definer = object_at(target);
     if (!definer || definer->side != SIDE_PROGRAM)
         return target;
-    return binding_thunk((struct binding){target, NULL, hook, 0, (uint16_t)entry, ROUTE_BELOW, BINDING_BELOW});
+    return binding_thunk((struct binding){
+        .target = target, .caller = hook, .entry = (uint16_t)entry, .route = ROUTE_BELOW, .kind = BINDING_BELOW});
 }
 
 uintptr_t lookup_dlsym(struct binding *binding, void *handle, const char *name, uintptr_t return_address)

@@ -3,7 +3,7 @@
 
 #include "witness.h"
 
-enum { MAX_OBJECTS = 65536 };
+enum { MAX_OBJECTS = 65536, DIGESTED_BYTES = 1 << 20 };
 static struct object objects[MAX_OBJECTS];
 static _Atomic unsigned object_count;
 
@@ -23,6 +23,8 @@ static void measure(struct object *object)
         segments = (const Elf64_Phdr *)((const char *)header + header->e_phoff);
         count = header->e_phnum;
     }
+    object->segments = segments;
+    object->segment_count = count;
     for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
         uintptr_t start = map->l_addr + segment->p_vaddr, end = start + segment->p_memsz;
         if (segment->p_type == PT_LOAD) {
@@ -103,4 +105,27 @@ void *object_symbol(const struct object *object, const char *name)
             break;
     }
     return NULL;
+}
+
+static uint64_t digest(uint64_t hash, uintptr_t start, uint64_t size)
+{
+    for (const uint64_t *word = (const uint64_t *)(start & ~(uintptr_t)7); (uintptr_t)word < start + size; word++) {
+        hash = (hash ^ *word) * DIGEST_BASE;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+uint64_t objects_hook_digest(void)
+{
+    uint64_t hash = 1;
+    for (const struct object *object = objects; object < objects + object_count; object++) {
+        for (size_t index = 0; object->side == SIDE_HOOK && object->map && index < object->segment_count; index++) {
+            const Elf64_Phdr *segment = &object->segments[index];
+            uint64_t size = segment->p_memsz < DIGESTED_BYTES ? segment->p_memsz : DIGESTED_BYTES;
+            if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+                hash = digest(hash, object->map->l_addr + segment->p_vaddr, size);
+        }
+    }
+    return hash;
 }

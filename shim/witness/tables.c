@@ -22,7 +22,8 @@ void tables_observe(uintptr_t *slots, const unsigned char *id)
         struct lookup_record *lookup = lookup_begin(ROUTE_SLOT, NO_ENTRY, name, NULL);
         lookup->flags = size;
         lookup->version = (int32_t)slot;
-        struct binding binding = {slots[slot], lookup, NULL, reference(lookup), NO_ENTRY, ROUTE_SLOT, BINDING_ABOVE};
+        struct binding binding = {.target = slots[slot], .lookup = lookup, .via = reference(lookup), .entry = NO_ENTRY,
+                                  .route = ROUTE_SLOT, .kind = BINDING_ABOVE};
         patch_word(&slots[slot], binding_thunk(binding), driver);
     }
 }

@@ -49,6 +49,8 @@ static inline void *trace_append(enum record_type type, unsigned flags, unsigned
 /* objects.c */
 struct object {
     struct link_map *map;
+    const Elf64_Phdr *segments;
+    size_t segment_count;
     uintptr_t start, end, code_start, code_end, relro_start, relro_end;
     enum side side;
     uint32_t record;
@@ -59,6 +61,7 @@ bool object_is_ours(const void *cookie);
 struct object *object_at(uintptr_t address);
 uintptr_t object_dynamic(const struct object *object, int64_t tag);
 void *object_symbol(const struct object *object, const char *name);
+uint64_t objects_hook_digest(void);
 
 /* exports.c: the generated libraries that carry the driver's and NVML's names */
 bool exports_adopt(struct object *object, enum library library);
@@ -67,6 +70,24 @@ void *exports_address(unsigned entry);
 unsigned exports_entry(uintptr_t address);
 void *function_behind(unsigned entry);
 void *function_named(const char *name);
+
+/* patches.c */
+extern struct stub {
+    const uint64_t *code;
+    uint64_t sum; /* of its code as it was built */
+} stubs[];
+static inline uint64_t stub_sum(const uint64_t *code)
+{
+    return code[0] + 3 * code[1] + 5 * code[2] + 7 * code[3];
+}
+static inline bool is_patched(unsigned entry)
+{
+    return stub_sum(stubs[entry].code) != stubs[entry].sum;
+}
+void patches_expect(unsigned entry, const void *code);
+void patches_watch(struct lookup_record *lookup);
+void patches_notice(unsigned entry);
+void patches_notice_all(void);
 
 /* bindings.c */
 enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM };
@@ -77,6 +98,9 @@ struct binding {
     uint32_t via;
     uint16_t entry;
     uint8_t route, kind;
+    uint8_t owner; /* of the target, but for patches */
+    bool is_stub;
+    uint16_t stub; /* the entry point whose stub the target is */
 };
 extern struct binding bindings[];
 struct binding *binding_at(uintptr_t address);
@@ -98,6 +122,13 @@ void patch_word(uintptr_t *slot, uintptr_t value, const struct object *object);
 
 /* calls.c */
 struct peeked call_peek(void *function);
+
+/* waits.c */
+void wait_until_settled(void);
+void wait_out_delay(const struct entry *entry);
+
+/* zeroes.c */
+void zeroes_map(void);
 
 /* behind.c */
 uint64_t answer_below(unsigned entry, void *target, uint64_t *words, uint8_t *flags);

@@ -28,7 +28,7 @@ unsigned exports_entry(uintptr_t address) { return address ? NO_ENTRY : 0; }
 
 static void *bound(const char *name, enum binding_kind kind, void *target)
 {
-    return (void *)binding_thunk((struct binding){(uintptr_t)target, NULL, NULL, 0, (uint16_t)table_find(table, name), 0, (uint8_t)kind});
+    return (void *)binding_thunk((struct binding){.target = (uintptr_t)target, .entry = (uint16_t)table_find(table, name), .kind = (uint8_t)kind});
 }
 #define CALL(name, ...) do { \
     if (((__typeof__(&name))bound(#name, BINDING_ABOVE, bound(#name, BINDING_BELOW, (void *)standin_##name)))(__VA_ARGS__)) \
