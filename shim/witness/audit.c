@@ -6,29 +6,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 static struct cuconform_link services;
-static enum side own_side;  /* a remoting hook's server is the hook's, all of it */
 static enum side next_side; /* of the object that the loader is searching for; it loads one at a time */
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static bool is_library(const char *path, const char *stem)
-{
-    const char *name = base_name(path);
-    size_t length = strlen(stem);
-    return !strncmp(name, stem, length) && (!name[length] || name[length] == '.');
-}
-
-static bool is_hook(const char *path)
-{
-    for (const char *hook = trace_path(PATH_HOOKS); *hook; hook += strlen(hook) + 1)
-        if (!strcmp(hook, path))
-            return true;
-    return false;
-}
 
 static uint64_t free_memory(void)
 {
@@ -37,10 +15,18 @@ static uint64_t free_memory(void)
     return get_info && !get_info(&available, &total) ? available : 0;
 }
 
+/* Lookups that the hook has taken over since they were made are put down as the hook's. */
+static void catch_up(void)
+{
+    got_scan_deferred();
+    slots_refresh();
+    patches_notice_all();
+}
+
 static void mark(enum mark kind, const char *text, int64_t value)
 {
     if (kind == MARK_STEP || kind == MARK_END)
-        patches_notice_all();
+        catch_up();
     trace_mark(kind, text, value);
 }
 
@@ -67,26 +53,9 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     if (flag != LA_SER_ORIG)
         return (char *)name;
     const struct object *asker = (const struct object *)*cookie;
-    enum side side = object_is_ours(asker) ? asker->side : own_side;
-    const char *replacement = trace_path(PATH_REPLACEMENT);
-    bool bare = (trace->options & (OPTION_OFF | OPTION_STANDIN)) == OPTION_OFF;
-    next_side = side == SIDE_WITNESS ? SIDE_BEHIND : side;
-    if (is_hook(name)) {
-        next_side = SIDE_HOOK;
-    } else if (!strcmp(name, "libcuconform_behind_cuda.so")) {
-        name = trace_path(PATH_DRIVER_BEHIND);
-    } else if (!strcmp(name, "libcuconform_behind_nvml.so")) {
-        name = trace_path(PATH_NVML_BEHIND);
-    } else if (is_library(name, "libcuda.so")) {
-        next_side = *replacement && side == SIDE_PROGRAM ? SIDE_HOOK : SIDE_WITNESS;
-        name = next_side == SIDE_HOOK ? replacement : trace_path(bare ? PATH_DRIVER_BEHIND : PATH_DRIVER);
-    } else if (is_library(name, "libnvidia-ml.so") && *trace_path(PATH_NVML)) {
-        name = trace_path(bare ? PATH_NVML_BEHIND : PATH_NVML);
-    } else if (is_library(name, "libcudart.so")) {
-        next_side = own_side;
-        name = *trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name;
-    }
-    return (char *)name;
+    struct found found = search_library(name, object_is_ours(asker) ? asker : NULL);
+    next_side = found.side;
+    return (char *)found.path;
 }
 
 static enum side side_of(struct object *object)
@@ -103,7 +72,7 @@ static enum side side_of(struct object *object)
     for (enum library library = DRIVER; library <= RUNTIME; library++)
         if (object_symbol(object, telltales[library]) && exports_adopt(object, library))
             return SIDE_WITNESS;
-    if (side == SIDE_HOOK && !is_hook(path) && object_symbol(object, "cudbgApiClientPid"))
+    if (side == SIDE_HOOK && !is_hook(path) && object_symbol(object, DRIVER_TELLTALE))
         return SIDE_OTHER_DRIVER;
     return side;
 }
@@ -117,6 +86,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
         return 0;
     object->side = side_of(object);
     next_side = own_side;
+    search_note_loaded(object);
     size_t length = strlen(map->l_name);
     struct record *record = trace_append(RECORD_OBJECT, object->side, NO_ENTRY, sizeof *record + length + 1);
     if (record)
@@ -128,6 +98,8 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     if (trace->options & OPTION_OFF)
         return 0;
     got_defer(object);
+    if (object->side <= SIDE_HOOK)
+        constructors_divert(object);
     return LA_FLG_BINDTO | (object->side <= SIDE_HOOK ? LA_FLG_BINDFROM : 0);
 }
 
@@ -135,8 +107,10 @@ EXPORT unsigned la_objclose(uintptr_t *cookie)
 {
     struct object *object = (struct object *)*cookie;
     /* The witness and what is behind it are never unloaded, and are still called after their turn at exit. */
-    if (object_is_ours(object) && object->side <= SIDE_HOOK)
+    if (object_is_ours(object) && object->side <= SIDE_HOOK) {
         object->map = NULL;
+        slots_wait();
+    }
     return 0;
 }
 
@@ -144,8 +118,7 @@ EXPORT void la_preinit(uintptr_t *cookie)
 {
     (void)cookie;
     zeroes_map();
-    got_scan_deferred();
-    patches_notice_all();
+    catch_up();
 }
 
 EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,
@@ -161,5 +134,7 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
         return lookup_from_hook(caller, name, symbol->st_value);
     if (caller->side != SIDE_PROGRAM || is_dlsym) /* the wrapper of dlsym sees more than the loader does */
         return symbol->st_value;
-    return lookup_linked(caller, at_load ? ROUTE_NOW : ROUTE_LAZY, name, symbol->st_value);
+    if (!at_load)
+        return slots_bind_lazily(caller, name, symbol->st_value);
+    return lookup_linked(caller, ROUTE_NOW, name, symbol->st_value, &(struct lookup_record *){NULL});
 }

@@ -10,6 +10,7 @@ struct outcome { /* see x86_64/trampolines.S */
 
 static THREAD_LOCAL uint32_t open_call; /* the innermost call that this thread is in */
 static THREAD_LOCAL struct peeked *peeking;
+static THREAD_LOCAL bool hook_has_run; /* since the last peek */
 
 static uint64_t now(void)
 {
@@ -65,6 +66,12 @@ static inline uint64_t end_call(struct call_record *call, uint64_t result, uint8
     return result;
 }
 
+static inline void take_stack_words(const struct entry *entry, uint64_t *words, const uint64_t *stack)
+{
+    for (unsigned word = FIRST_STACK_WORD; word < entry->words; word++)
+        words[word] = stack[word - FIRST_STACK_WORD];
+}
+
 /* `side` is CALL_BELOW, CALL_HOOKED or neither. */
 static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup, unsigned side, uint64_t *words,
                          const uint64_t *stack)
@@ -72,8 +79,7 @@ static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup
     bool below = side & CALL_BELOW;
     static const struct entry undescribed = {.words = UNKNOWN_WORDS, .library = RUNTIME};
     const struct entry *entry = id == NO_ENTRY ? &undescribed : table_entry(table, id);
-    for (unsigned word = FIRST_STACK_WORD; word < entry->words; word++)
-        words[word] = stack[word - FIRST_STACK_WORD];
+    take_stack_words(entry, words, stack);
 
     struct capture plan;
     capture_plan(&plan, entry, words, below);
@@ -197,34 +203,81 @@ INLINED enum owner present_owner(const struct binding *binding)
     return OWNER_HOOK;
 }
 
-struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
+/* dlsym and dlopen. The witness stays for the return only if it has something to learn from it. */
+static struct outcome call_loader(struct binding *binding, uint64_t *words, uintptr_t return_address)
 {
-    struct binding *binding = &bindings[number];
-    enum owner owner = present_owner(binding);
-    unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
-    if (binding->kind == BINDING_ABOVE && is_simple(binding->entry) && !peeking)
-        return (struct outcome){.value = simple_call_above(binding, side, words)};
-    if (binding->kind == BINDING_DLSYM) {
-        const char *name = (const char *)words[1];
+    bool hooked = binding->owner == OWNER_HOOK;
+    uintptr_t result;
+    got_scan_deferred();
+    if (binding->kind == BINDING_DLOPEN && hooked) {
+        result = search_through_hook(binding, words, return_address);
+    } else if (binding->kind == BINDING_DLOPEN) {
+        words[0] = (uintptr_t)search_name_for_program((const char *)words[0]);
+        return (struct outcome){.go_on_to = binding->target};
+    } else if (words[1] && lookup_is_wanted((const char *)words[1])) {
+        result = lookup_dlsym(binding, words, return_address);
+    } else if (hooked) {
+        result = invoke_from(return_address, binding->target, words);
+    } else {
+        return (struct outcome){.go_on_to = binding->target};
+    }
+    if (hooked) {
         got_scan_deferred();
-        if (!name || !lookup_is_wanted(name))
-            return (struct outcome){.go_on_to = binding->target};
-        return (struct outcome){.value = lookup_dlsym(binding, (void *)words[0], name, stack[-1])};
+        slots_refresh();
     }
-    if (peeking) {
-        *peeking = (struct peeked){binding->target, owner};
-        return (struct outcome){0};
-    }
+    return (struct outcome){.value = result};
+}
+
+static struct outcome call_through(struct binding *binding, unsigned side, uint64_t *words, const uint64_t *stack)
+{
     unsigned special = binding->entry == NO_ENTRY ? PLAIN : table_entry(table, binding->entry)->special;
     bool counting = trace->options & OPTION_COUNT;
     if (counting && binding->lookup)
         atomic_fetch_add_explicit(&binding->lookup->calls, 1, memory_order_relaxed);
     if (special == RESOLVER || special == RESOLVER_V2)
         return (struct outcome){.value = lookup_resolver(binding, words)};
-    if (counting)
+    if (!counting)
+        return (struct outcome){.value = any_call(binding->entry, (void *)binding->target, binding->lookup, side, words, stack)};
+    /* Without a frame of the witness's, the hook's tail call to a thunk would look like the program's. */
+    if (side != CALL_HOOKED || (binding->has_run && !binding->underneath))
         return (struct outcome){.go_on_to = binding->target};
-    return (struct outcome){
-        .value = any_call(binding->entry, (void *)binding->target, binding->lookup, side, words, stack)};
+    const struct entry *entry = table_entry(table, binding->entry);
+    take_stack_words(entry, words, stack);
+    return (struct outcome){.value = invoke((void *)binding->target, words, entry->words)};
+}
+
+struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
+{
+    struct binding *binding = &bindings[number];
+    if (binding->is_in_slot && !peeking) {
+        uintptr_t real = slots_real_function(binding, stack);
+        if (real)
+            return (struct outcome){.go_on_to = real};
+        if (binding->is_displaced && binding->lookup && binding->lookup->target != binding->target)
+            lookup_anew(binding);
+    }
+    if (binding->kind == BINDING_CONSTRUCTOR)
+        return (struct outcome){.go_on_to = constructors_enter(binding, words)};
+    if (binding->kind == BINDING_DLSYM || binding->kind == BINDING_DLOPEN)
+        return call_loader(binding, words, stack[-1]);
+
+    enum owner owner = present_owner(binding);
+    if (peeking) {
+        *peeking = (struct peeked){binding->target, owner};
+        return (struct outcome){0};
+    }
+    unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
+    struct outcome outcome = side != CALL_BELOW && is_simple(binding->entry)
+                                 ? (struct outcome){.value = simple_call_above(binding, side, words)}
+                                 : call_through(binding, side, words, stack);
+    if (side == CALL_HOOKED) {
+        hook_has_run = true;
+        if (!binding->has_run) { /* hooks set themselves up in a first call; looking after every one costs too much */
+            binding->has_run = true;
+            slots_refresh();
+        }
+    }
+    return outcome;
 }
 
 /* Where calls are only counted, those below are counted on a lookup record of their own. */
@@ -256,8 +309,11 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};
     }
-    if (!open_call && trace->arm.delay)
-        wait_out_delay(table_entry(table, id));
+    if (!open_call) {
+        slots_refresh(); /* the program may have come by a slot that the hook overwrote unnoticed */
+        if (trace->arm.delay)
+            wait_out_delay(table_entry(table, id));
+    }
     return (struct outcome){.value = any_call(id, target, NULL, CALL_BELOW, words, stack)};
 }
 
@@ -265,6 +321,9 @@ struct peeked call_peek(void *function)
 {
     static const uint64_t nothing[FIRST_STACK_WORD];
     struct peeked found = {0};
+    if (hook_has_run) /* a slot without a thunk would lead into the hook */
+        slots_refresh();
+    hook_has_run = false;
     peeking = &found;
     invoke(function, nothing, 0);
     peeking = NULL;

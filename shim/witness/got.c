@@ -1,7 +1,5 @@
 /* The loader does not report bindings made without a PLT, nor, before glibc 2.35, those made at load time.
  * They are read from each object's relocations once it is certain to have been relocated. */
-#include <sys/mman.h>
-
 #include "witness.h"
 
 /* A thread that loads objects sees them relocated by the time it next runs the program's code. */
@@ -13,38 +11,38 @@ void got_defer(struct object *object)
     unscanned = object;
 }
 
-void patch_word(uintptr_t *slot, uintptr_t value, const struct object *object)
-{
-    uintptr_t address = (uintptr_t)slot;
-    void *page = (void *)(address & ~(uintptr_t)4095);
-    bool guarded = address >= object->relro_start && address < object->relro_end;
-    if (guarded && mprotect(page, 4096, PROT_READ | PROT_WRITE))
-        return;
-    *slot = value;
-    if (guarded)
-        mprotect(page, 4096, PROT_READ);
-}
-
 static void scan(struct object *object, const Elf64_Rela *relocations, size_t size)
 {
     const Elf64_Sym *symbols = (const Elf64_Sym *)object_dynamic(object, DT_SYMTAB);
     const char *strings = (const char *)object_dynamic(object, DT_STRTAB);
+    struct opened_page page = {0};
     for (size_t index = 0; relocations && index < size / sizeof *relocations; index++) {
         const Elf64_Rela *relocation = &relocations[index];
         unsigned type = ELF64_R_TYPE(relocation->r_info);
         if (type != R_X86_64_GLOB_DAT && type != R_X86_64_JUMP_SLOT && (type != R_X86_64_64 || relocation->r_addend))
             continue;
-        uintptr_t *slot = (uintptr_t *)(object->map->l_addr + relocation->r_offset), value = *slot;
-        bool unbound = value >= object->start && value < object->end;
-        if (unbound || binding_at(value) || (!value && type != R_X86_64_GLOB_DAT))
+        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
+        uintptr_t *address = (uintptr_t *)(object->map->l_addr + relocation->r_offset), value = *address;
+        bool is_own = object_holds(object, value), is_lazy = is_own && type == R_X86_64_JUMP_SLOT;
+        if ((is_own && !is_lazy) || (!value && type != R_X86_64_GLOB_DAT))
             continue;
-        const char *name = strings + symbols[ELF64_R_SYM(relocation->r_info)].st_name;
-        enum route route = type == R_X86_64_JUMP_SLOT ? ROUTE_NOW : ROUTE_NOPLT;
-        uintptr_t wrapped = object->side == SIDE_HOOK ? lookup_from_hook(object, name, value)
-                                                      : lookup_linked(object, route, name, value);
-        if (wrapped != value)
-            patch_word(slot, wrapped, object);
+        struct slot slot = {
+            .address = address,
+            .seen = value,
+            .object = object,
+            .name = strings + symbol->st_name,
+            .route = is_lazy ? ROUTE_LAZY : type == R_X86_64_JUMP_SLOT ? ROUTE_NOW : ROUTE_NOPLT,
+            .is_variable = type == R_X86_64_64,
+        };
+        if (!is_lazy && !binding_at(value))
+            slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, value)
+                                                  : lookup_linked(object, slot.route, slot.name, value, &slot.lookup);
+        if (slot.seen != value && page_open(&page, address, object))
+            *address = slot.seen;
+        if (object->side == SIDE_PROGRAM)
+            slots_watch(slot);
     }
+    page_close(&page);
 }
 
 void got_scan_deferred(void)

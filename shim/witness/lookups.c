@@ -29,7 +29,7 @@ struct lookup_record *lookup_begin(enum route route, unsigned entry, const char 
     return lookup;
 }
 
-static enum owner owner_of(uintptr_t target, unsigned entry)
+static enum owner owner_of(uintptr_t target, bool is_known_name)
 {
     if (!target)
         return OWNER_NOBODY;
@@ -37,7 +37,7 @@ static enum owner owner_of(uintptr_t target, unsigned entry)
     if (object && (object->side == SIDE_BEHIND || object->side == SIDE_OTHER_DRIVER))
         return OWNER_UNSEEN;
     /* The real runtime, or a library's own function of this name. */
-    return object && object->side == SIDE_PROGRAM && entry != NO_ENTRY ? OWNER_DRIVER : OWNER_HOOK;
+    return object && object->side == SIDE_PROGRAM && is_known_name ? OWNER_DRIVER : OWNER_HOOK;
 }
 
 /* Completes the record, and returns the address that the program is to have. */
@@ -48,7 +48,7 @@ static uintptr_t lookup_end(struct lookup_record *lookup, struct object *caller,
         target = wrapped->target;
     uint16_t entry = lookup->head.entry, stub = (uint16_t)exports_entry(target);
     bool is_stub = stub != NO_ENTRY;
-    enum owner owner = is_stub ? OWNER_DRIVER : owner_of(target, entry);
+    enum owner owner = is_stub ? OWNER_DRIVER : owner_of(target, entry != NO_ENTRY);
     lookup->target = target;
     lookup->owner = owner;
     lookup->given = is_stub ? stub : owner == OWNER_DRIVER ? entry : NO_ENTRY;
@@ -61,10 +61,25 @@ static uintptr_t lookup_end(struct lookup_record *lookup, struct object *caller,
                                           .owner = owner, .is_stub = is_stub, .stub = stub});
 }
 
-uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target)
+static enum binding_kind kind_of(const char *name)
 {
-    if (!strcmp(name, "dlsym"))
-        return target ? binding_thunk((struct binding){.target = target, .caller = caller, .kind = BINDING_DLSYM}) : 0;
+    return !strcmp(name, "dlsym") ? BINDING_DLSYM : !strcmp(name, "dlopen") ? BINDING_DLOPEN : BINDING_ABOVE;
+}
+
+/* Whether the program gets a thunk when it is linked to this name. */
+bool lookup_is_wrapped(const char *name)
+{
+    return kind_of(name) != BINDING_ABOVE || (lookup_is_wanted(name) && table_find(table, name) != NO_ENTRY);
+}
+
+/* Writes into the record that it is given, or else gives a new one. */
+uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target,
+                        struct lookup_record **record)
+{
+    enum binding_kind kind = kind_of(name);
+    if (kind != BINDING_ABOVE && target)
+        return binding_thunk((struct binding){
+            .target = target, .caller = caller, .kind = kind, .owner = owner_of(target, true)});
     unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;
     if (entry == NO_ENTRY)
         return target;
@@ -72,7 +87,17 @@ uintptr_t lookup_linked(struct object *caller, enum route route, const char *nam
     struct object *definer = object_at(target);
     if (definer && definer->side == SIDE_PROGRAM && (definer == caller || table_entry(table, entry)->library != RUNTIME))
         return target;
-    return lookup_end(lookup_begin(route, entry, name, caller), caller, target);
+    *record = *record ? *record : lookup_begin(route, entry, name, caller);
+    return lookup_end(*record, caller, target);
+}
+
+/* For a binding that the program still uses after its record has gone to the hook with its slot. */
+void lookup_anew(struct binding *binding)
+{
+    struct lookup_record *lookup =
+        lookup_begin(binding->route, binding->entry, table_name(table, binding->entry), binding->caller);
+    lookup_end(lookup, binding->caller, binding->target);
+    binding->lookup = lookup;
 }
 
 /* The real runtime has no generated twin, so a hook that wraps it is seen from below by wrapping its bindings. */
@@ -88,14 +113,13 @@ uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t targ
         .target = target, .caller = hook, .entry = (uint16_t)entry, .route = ROUTE_BELOW, .kind = BINDING_BELOW});
 }
 
-uintptr_t lookup_dlsym(struct binding *binding, void *handle, const char *name, uintptr_t return_address)
+uintptr_t lookup_dlsym(struct binding *binding, const uint64_t *words, uintptr_t return_address)
 {
+    void *handle = (void *)words[0];
+    const char *name = (const char *)words[1];
     enum route route = handle == RTLD_DEFAULT ? ROUTE_DEFAULT : handle == RTLD_NEXT ? ROUTE_NEXT : ROUTE_DLSYM;
     struct lookup_record *lookup = lookup_begin(route, table_find(table, name), name, binding->caller);
-    const unsigned char *ret = (const unsigned char *)return_address;
-    while (*ret != 0xc3)
-        ret++;
-    return lookup_end(lookup, binding->caller, invoke_as((uintptr_t)ret, binding->target, handle, name));
+    return lookup_end(lookup, binding->caller, invoke_from(return_address, binding->target, words));
 }
 
 uint64_t lookup_resolver(struct binding *binding, uint64_t *words)

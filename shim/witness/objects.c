@@ -64,8 +64,16 @@ bool object_is_ours(const void *cookie)
 struct object *object_at(uintptr_t address)
 {
     for (struct object *object = objects; object < objects + object_count; object++)
-        if (address >= object->start && address < object->end && object->map)
+        if (object_holds(object, address) && object->map)
             return object;
+    return NULL;
+}
+
+Elf64_Dyn *object_item(const struct object *object, int64_t tag)
+{
+    for (Elf64_Dyn *item = object->map->l_ld; item && item->d_tag != DT_NULL; item++)
+        if (item->d_tag == tag)
+            return item;
     return NULL;
 }
 
@@ -74,10 +82,11 @@ uintptr_t object_dynamic(const struct object *object, int64_t tag)
     bool is_address = tag == DT_SYMTAB || tag == DT_STRTAB || tag == DT_GNU_HASH || tag == DT_HASH ||
                       tag == DT_RELA || tag == DT_JMPREL;
     uintptr_t base = object->map->l_addr;
-    for (const Elf64_Dyn *item = object->map->l_ld; item && item->d_tag != DT_NULL; item++)
-        if (item->d_tag == tag) /* the loader adds the base in place, unless the section is read-only */
-            return is_address && item->d_un.d_ptr < base ? base + item->d_un.d_ptr : item->d_un.d_ptr;
-    return 0;
+    const Elf64_Dyn *item = object_item(object, tag);
+    if (!item)
+        return 0;
+    /* The loader adds the base in place, unless the section is read-only. */
+    return is_address && item->d_un.d_ptr < base ? base + item->d_un.d_ptr : item->d_un.d_ptr;
 }
 
 /* dlsym for one object alone. The real one may be the hook's. */

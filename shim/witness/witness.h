@@ -25,6 +25,7 @@ static inline uint32_t reference(const void *record)
 extern struct process {
     _Atomic uint32_t pid;    /* stays 0 where the kernel cannot do that */
     _Atomic uint64_t backed; /* the trace has pages up to here */
+    _Atomic uint32_t refreshes; /* see slots_refresh */
 } *process;
 extern THREAD_LOCAL uint32_t thread_pid, thread_tid;
 bool trace_prepare(uint64_t start, uint64_t end);
@@ -55,13 +56,34 @@ struct object {
     enum side side;
     uint32_t record;
     struct object *next_unscanned;
+    uintptr_t diverted_array; /* see constructors.c */
+    size_t diverted_count;
 };
+static inline bool object_holds(const struct object *object, uintptr_t address)
+{
+    return address >= object->start && address < object->end;
+}
 struct object *object_add(struct link_map *map);
 bool object_is_ours(const void *cookie);
 struct object *object_at(uintptr_t address);
+Elf64_Dyn *object_item(const struct object *object, int64_t tag);
 uintptr_t object_dynamic(const struct object *object, int64_t tag);
 void *object_symbol(const struct object *object, const char *name);
 uint64_t objects_hook_digest(void);
+
+/* search.c */
+#define DRIVER_TELLTALE "cudbgApiClientPid" /* every driver exports it */
+struct binding;
+struct found {
+    const char *path;
+    enum side side;
+};
+extern enum side own_side; /* a remoting hook's server is the hook's, all of it */
+bool is_hook(const char *path);
+struct found search_library(const char *name, const struct object *asker);
+void search_note_loaded(struct object *object);
+const char *search_name_for_program(const char *name);
+uintptr_t search_through_hook(const struct binding *binding, const uint64_t *words, uintptr_t return_address);
 
 /* exports.c: the generated libraries that carry the driver's and NVML's names */
 bool exports_adopt(struct object *object, enum library library);
@@ -90,7 +112,7 @@ void patches_notice(unsigned entry);
 void patches_notice_all(void);
 
 /* bindings.c */
-enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM };
+enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM, BINDING_DLOPEN, BINDING_CONSTRUCTOR };
 struct binding {
     uintptr_t target;
     struct lookup_record *lookup;
@@ -101,6 +123,10 @@ struct binding {
     uint8_t owner; /* of the target, but for patches */
     bool is_stub;
     uint16_t stub; /* the entry point whose stub the target is */
+    _Atomic bool has_run;      /* a call through it has come back from the hook */
+    _Atomic bool is_in_slot;   /* a hook could have taken its thunk from the program's GOT */
+    _Atomic bool is_displaced; /* a hook has overwritten it there */
+    _Atomic uintptr_t underneath; /* what the slot led to, if a hook wrote the target into it */
 };
 extern struct binding bindings[];
 struct binding *binding_at(uintptr_t address);
@@ -108,17 +134,47 @@ uintptr_t binding_thunk(struct binding wanted);
 
 /* lookups.c */
 struct lookup_record *lookup_begin(enum route route, unsigned entry, const char *name, struct object *caller);
-uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target);
+uintptr_t lookup_linked(struct object *caller, enum route route, const char *name, uintptr_t target,
+                        struct lookup_record **record);
+void lookup_anew(struct binding *binding);
 uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t target);
 bool lookup_is_wanted(const char *name);
-uintptr_t lookup_dlsym(struct binding *binding, void *handle, const char *name, uintptr_t return_address);
+bool lookup_is_wrapped(const char *name);
+uintptr_t lookup_dlsym(struct binding *binding, const uint64_t *words, uintptr_t return_address);
 uint64_t lookup_resolver(struct binding *binding, uint64_t *words);
 uint64_t resolver_below(unsigned entry, uint64_t *words);
 
 /* got.c */
 void got_defer(struct object *object);
 void got_scan_deferred(void);
-void patch_word(uintptr_t *slot, uintptr_t value, const struct object *object);
+
+/* slots.c */
+struct slot {
+    uintptr_t *address, seen;
+    struct object *object;
+    const char *name;
+    struct lookup_record *lookup;
+    enum route route;
+    bool is_variable; /* a pointer in the program's data, and no part of its GOT */
+};
+void slots_watch(struct slot slot);
+void slots_refresh(void);
+void slots_wait(void);
+uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t target);
+uintptr_t slots_real_function(const struct binding *binding, const uint64_t *stack);
+
+/* constructors.c */
+void constructors_divert(struct object *object);
+uintptr_t constructors_enter(const struct binding *binding, const uint64_t *words);
+
+/* pages.c */
+struct opened_page {
+    uintptr_t start;
+    bool was_guarded;
+};
+bool page_open(struct opened_page *page, const void *address, const struct object *object);
+void page_close(struct opened_page *page);
+void patch_word(uintptr_t *word, uintptr_t value, const struct object *object);
 
 /* calls.c */
 struct peeked call_peek(void *function);
@@ -178,8 +234,16 @@ void payload_settle(const struct entry *entry, const uint64_t *words);
 void tables_observe(uintptr_t *slots, const unsigned char *id);
 
 /* x86_64/trampolines.S */
-enum { THUNKS = 32768, THUNK_SIZE = 16 };
-extern char thunks[], enter_below[];
+enum { THUNKS = 32768, THUNK_SIZE = 16, RET = 0xc3 };
+extern char thunks[], enter_below[], invoke_returns[], invoke_as_returns[];
 uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
-uintptr_t invoke_as(uintptr_t return_instruction, uintptr_t target, void *first, const void *second);
+uintptr_t invoke_as(uintptr_t return_instruction, uintptr_t target, uint64_t first, uint64_t second);
+
+/* Calls dlsym or dlopen so that it takes the object with this address for its caller. */
+static inline uintptr_t invoke_from(uintptr_t return_address, uintptr_t target, const uint64_t *words)
+{
+    while (*(const uint8_t *)return_address != RET)
+        return_address++;
+    return invoke_as(return_address, target, words[0], words[1]);
+}
 #pragma GCC visibility pop

@@ -108,15 +108,19 @@ def gather(records: Iterable[Record]) -> Trace:
         if isinstance(record, Lookup):
             step.events.append(record)
         elif isinstance(record, Call):
-            calls[record.at] = record
             parent = calls.get(record.parent)
+            if parent and not record.below and _is_inside_hook(parent):
+                calls[record.at] = parent  # what it leads to was done for the call that it is inside
+                continue
+            calls[record.at] = record
             if parent:
+                record.parent = parent.at
                 parent.children.append(record)
             if record.below:
                 step.below.append(record)
                 if not parent:
                     trace.loose.append(record)
-            elif not (parent and _is_inside_hook(parent)):
+            else:
                 step.events.append(latest := record)
                 step.calls.append(record)
         elif isinstance(record, Loaded):

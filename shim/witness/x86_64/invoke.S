@@ -33,6 +33,9 @@ invoke:
     movq 72(%r10), %xmm3
     mov $4, %eax
     call *%r11
+    .globl invoke_returns
+    .hidden invoke_returns
+invoke_returns:
     leave
     .cfi_def_cfa %rsp, 8
     ret

@@ -84,7 +84,7 @@ invoke_as:
     .cfi_startproc
     push %rdi
     .cfi_adjust_cfa_offset 8
-    lea 1f(%rip), %rax
+    lea invoke_as_returns(%rip), %rax
     push %rax
     push %rax
     push %rdi
@@ -94,7 +94,10 @@ invoke_as:
     mov %rcx, %rsi
     jmp *%r11
     .cfi_adjust_cfa_offset -16
-1:  add $16, %rsp
+    .globl invoke_as_returns
+    .hidden invoke_as_returns
+invoke_as_returns:
+    add $16, %rsp
     .cfi_adjust_cfa_offset -16
     ret
     .cfi_endproc

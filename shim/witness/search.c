@@ -1,0 +1,171 @@
+/* Which library a name stands for, and on whose behalf it is opened. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "witness.h"
+
+static const char DRIVER_NAME[] = "libcuda.so.1";
+
+enum side own_side;
+static bool replacement_is_loaded;
+
+/* The program's call of dlopen that the hook is serving on this thread. */
+static THREAD_LOCAL struct request {
+    const char *name;
+    const struct object *caller;
+} request;
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_library(const char *path, const char *stem)
+{
+    const char *name = base_name(path);
+    size_t length = strlen(stem);
+    return !strncmp(name, stem, length) && (!name[length] || name[length] == '.');
+}
+
+bool is_hook(const char *path)
+{
+    for (const char *hook = trace_path(PATH_HOOKS); *hook; hook += strlen(hook) + 1)
+        if (!strcmp(hook, path))
+            return true;
+    return false;
+}
+
+/* A daemon is behind the replacement, so it has none. */
+static bool is_replaced(void)
+{
+    return *trace_path(PATH_REPLACEMENT) && own_side == SIDE_PROGRAM;
+}
+
+static int folder_length(const char *path)
+{
+    return (int)(base_name(path) - path);
+}
+
+/* The file that a name means to a library of the hook's: a bare name and $ORIGIN count from its folder. */
+static const char *beside(char path[PATH_MAX], const char *library, const char *name)
+{
+    size_t skipped = !strncmp(name, "$ORIGIN/", 8) ? 8 : !strncmp(name, "${ORIGIN}/", 10) ? 10 : 0;
+    if (!skipped && strchr(name, '/'))
+        return name;
+    snprintf(path, PATH_MAX, "%.*s%s", folder_length(library), library, name + skipped);
+    return path;
+}
+
+/* As if the replacement were installed as libcuda.so.1 in its folder, and that folder were searched first. */
+static bool leads_to_replacement(const char *name)
+{
+    char buffer[PATH_MAX];
+    struct stat named, own;
+    const char *replacement = trace_path(PATH_REPLACEMENT), *path = beside(buffer, replacement, name);
+    if (!strcmp(name, DRIVER_NAME))
+        return true;
+    if (!stat(path, &named))
+        return !stat(replacement, &own) && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+    int length = folder_length(replacement);
+    return !strncmp(path, replacement, length) && !strcmp(path + length, DRIVER_NAME);
+}
+
+/* A driver's symbol names come early in its file. One that cannot be read counts as a driver. */
+static bool may_be_driver(const char *path)
+{
+    enum { SEARCHED = 1 << 20 };
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    size_t size = fstat(fd, &status) ? 0 : status.st_size < SEARCHED ? (size_t)status.st_size : SEARCHED;
+    void *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (start == MAP_FAILED)
+        return true;
+    bool found = memmem(start, size, DRIVER_TELLTALE, sizeof DRIVER_TELLTALE);
+    munmap(start, size);
+    return found;
+}
+
+/* A hook that wraps dlopen may keep a library of its own under the driver's name, in or under its folder. */
+static bool is_hooks_own(const char *name)
+{
+    char buffer[PATH_MAX];
+    for (const char *hook = trace_path(PATH_HOOKS); *hook && strchr(name, '/'); hook += strlen(hook) + 1) {
+        const char *path = beside(buffer, hook, name);
+        if (!strncmp(path, hook, folder_length(hook)) && !may_be_driver(path))
+            return true;
+    }
+    return false;
+}
+
+/* Inside a hook's dlopen, the loader's caller only shows whether the hook made a tail call. The name says more. */
+static enum side side_asking(const char *name, const struct object *asker)
+{
+    if (!asker)
+        return own_side;
+    if (request.name && (asker->side == SIDE_HOOK || asker == request.caller))
+        return strcmp(base_name(name), base_name(request.name)) ? SIDE_HOOK : SIDE_PROGRAM;
+    return asker->side;
+}
+
+struct found search_library(const char *name, const struct object *asker)
+{
+    enum side side = side_asking(name, asker);
+    bool bare = (trace->options & (OPTION_OFF | OPTION_STANDIN)) == OPTION_OFF;
+    struct found found = {name, side == SIDE_WITNESS ? SIDE_BEHIND : side};
+    if (is_hook(name)) {
+        found.side = SIDE_HOOK;
+    } else if (!strcmp(name, "libcuconform_behind_cuda.so")) {
+        found.path = trace_path(PATH_DRIVER_BEHIND);
+    } else if (!strcmp(name, "libcuconform_behind_nvml.so")) {
+        found.path = trace_path(PATH_NVML_BEHIND);
+    } else if (is_library(name, "libcuda.so")) {
+        bool is_hooks_choice = side == SIDE_HOOK || (request.name && strcmp(name, request.name));
+        if (is_replaced() && (side == SIDE_PROGRAM || leads_to_replacement(name)))
+            found = (struct found){trace_path(PATH_REPLACEMENT), SIDE_HOOK};
+        else if (is_hooks_choice && !*trace_path(PATH_REPLACEMENT) && is_hooks_own(name))
+            found.side = SIDE_HOOK;
+        else
+            found = (struct found){trace_path(bare ? PATH_DRIVER_BEHIND : PATH_DRIVER), SIDE_WITNESS};
+    } else if (is_library(name, "libnvidia-ml.so") && *trace_path(PATH_NVML)) {
+        found.path = trace_path(bare ? PATH_NVML_BEHIND : PATH_NVML);
+    } else if (is_library(name, "libcudart.so")) {
+        found = (struct found){*trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name, own_side};
+    }
+    return found;
+}
+
+/* The loader matches a name with the sonames of what it has loaded before it searches. A driver that comes before
+ * its replacement would so take the name from it, and is left with only the end of its soname. */
+void search_note_loaded(struct object *object)
+{
+    if (!is_replaced() || replacement_is_loaded)
+        return;
+    replacement_is_loaded = !strcmp(object->map->l_name, trace_path(PATH_REPLACEMENT));
+    Elf64_Dyn *soname = object->side > SIDE_HOOK ? object_item(object, DT_SONAME) : NULL;
+    if (soname && !strcmp((const char *)object_dynamic(object, DT_STRTAB) + soname->d_un.d_val, DRIVER_NAME))
+        patch_word(&soname->d_un.d_val, soname->d_un.d_val + strlen("lib"), object);
+}
+
+/* A library keeps the name by which it was first opened. The program must not give the replacement any other,
+ * since the replacement may use that one for the real driver. */
+const char *search_name_for_program(const char *name)
+{
+    return name && is_replaced() && is_library(name, "libcuda.so") ? DRIVER_NAME : name;
+}
+
+uintptr_t search_through_hook(const struct binding *binding, const uint64_t *words, uintptr_t return_address)
+{
+    struct request outer = request;
+    request = (struct request){(const char *)words[0], object_at(return_address)};
+    uintptr_t handle = invoke_from(return_address, binding->target, words);
+    request = outer;
+    return handle;
+}
