@@ -1,7 +1,7 @@
 format: 1
 cases:
   - id: loader.next-twice
-    requirement: Looking one name up twice with RTLD_NEXT gives the same answer.
+    requirement: Looking one name up twice, with RTLD_NEXT or in any other way, gives the same answer.
     fix: Keep no memory of earlier lookups in dlsym; pass every name that is not yours straight on.
     <<: &manners
       kind: driver
@@ -66,6 +66,20 @@ cases:
     routes: [resolver]
     blames: [dlsym]
     steps: {driver-from-library: [cuInit]}
+
+  - id: loader.driver-names
+    requirement: The hook sees a program's calls under whichever name the program opens the driver.
+    fix: In dlopen, take every file name that starts with libcuda.so for the driver, in any folder.
+    kind: driver
+    program: loader/driver_names.c
+    routes: [resolver]
+    blames: [dlopen]
+    fresh: true
+    steps:
+      soname: &everyday [cuInit, cuMemAlloc_v2, cuMemFree_v2]
+      link-name: *everyday
+      versioned: *everyday
+      absolute: *everyday
 
   - id: loader.stacked-first
     requirement: A program works when a second hook is preloaded after this one.

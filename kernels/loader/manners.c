@@ -30,14 +30,40 @@ static void *ask(void *library, const char *function)
     return asker();
 }
 
+/* The driver's names that the hook wraps, ended by null. A step asks for one of them before any other name: hooks
+ * set themselves up in their first such lookup, and only then does a mistake in that show. */
+static char **wrapped_names(void)
+{
+    char *list = strdup(*probe_option("names") ? probe_option("names") : "cuMemAlloc_v2,cuInit");
+    char **names = calloc(strlen(list) + 2, sizeof *names);
+    for (char **name = names; list; name++)
+        *name = strsep(&list, ",");
+    return names;
+}
+
+static const char *scope_of(void *handle)
+{
+    return handle == RTLD_NEXT ? "RTLD_NEXT" : handle == RTLD_DEFAULT ? "RTLD_DEFAULT" : "the driver's handle";
+}
+
+static void *twice(void *handle, const char *name)
+{
+    void *first = dlsym(handle, name), *second = dlsym(handle, name);
+    DEMAND(second == first, "dlsym gives the same address twice", "for %s on %s, the second is %s", name, scope_of(handle),
+           second ? "another" : "null");
+    return first;
+}
+
 static void next_twice(void)
 {
-    void *first = dlsym(RTLD_NEXT, "puts"), *second = dlsym(RTLD_NEXT, "puts");
-    DEMAND(first, "dlsym(RTLD_NEXT, \"puts\") finds it", "it finds nothing");
-    DEMAND(second == first, "dlsym(RTLD_NEXT, \"puts\") gives the same address twice", "the second is %s",
-           second ? "another" : "null");
-    DEMAND(dlsym(RTLD_DEFAULT, "puts") == dlsym(RTLD_DEFAULT, "puts"),
-           "dlsym(RTLD_DEFAULT, \"puts\") gives the same address twice", "the two differ");
+    void *driver = open_library("libcuda.so.1", RTLD_GLOBAL);
+    for (char **name = wrapped_names(); *name; name++) {
+        twice(RTLD_NEXT, *name);
+        twice(RTLD_DEFAULT, *name);
+        twice(driver, *name);
+    }
+    DEMAND(twice(RTLD_NEXT, "puts"), "dlsym(RTLD_NEXT, \"puts\") finds it", "it finds nothing");
+    twice(RTLD_DEFAULT, "puts");
 }
 
 /* Both libraries define library_name. The first asks for the next one, and must not find itself. */
@@ -68,25 +94,46 @@ static void private_handle(void)
 static void driver_name_elsewhere(void)
 {
     open_library("libcuda.so.1", RTLD_LOCAL);
-    DEMAND(!dlsym(open_library("libm.so.6", RTLD_LOCAL), "cuMemAlloc_v2"), "dlsym does not find cuMemAlloc_v2 on libm's handle",
-           "it finds a function");
+    void *other = open_library("libm.so.6", RTLD_LOCAL);
+    for (char **name = wrapped_names(); *name; name++)
+        DEMAND(!dlsym(other, *name), "dlsym finds none of the driver's names on libm's handle", "it finds %s", *name);
 }
 
-static void look_up(void *handle, const char *name, int exists)
+static int look_up(void *handle, const char *name)
 {
     int found = dlsym(handle, name) != NULL, failed = dlerror() != NULL;
-    DEMAND(found == exists && failed != exists, "dlerror has a message after a failed dlsym, and none after a good one",
-           "dlsym %s %s, and dlerror has %s", found ? "finds" : "does not find", name, failed ? "a message" : "none");
+    DEMAND(found != failed, "dlerror has a message after a failed dlsym, and none after a good one",
+           "dlsym %s %s on %s, and dlerror has %s", found ? "finds" : "does not find", name, scope_of(handle),
+           failed ? "a message" : "none");
+    return found;
+}
+
+static void expect_found(void *handle, const char *name, int exists)
+{
+    DEMAND(look_up(handle, name) == exists, "dlsym finds the names that exist, and no others", "it %s %s on %s",
+           exists ? "does not find" : "finds", name, scope_of(handle));
+}
+
+/* Whether a search of the whole process finds a name depends on the hook's exports, and on how the driver was opened. */
+static void look_up_wrapped(void *driver)
+{
+    dlerror();
+    for (char **name = wrapped_names(); *name; name++) {
+        look_up(driver, *name);
+        look_up(RTLD_DEFAULT, *name);
+        look_up(RTLD_NEXT, *name);
+    }
 }
 
 static void errors(void)
 {
     void *driver = open_library("libcuda.so.1", RTLD_LOCAL);
-    dlerror();
-    look_up(driver, "cuInit", 1);
-    look_up(RTLD_DEFAULT, "puts", 1);
-    look_up(driver, "cuNoSuchFunction", 0);
-    look_up(RTLD_DEFAULT, "no_such_function", 0);
+    look_up_wrapped(driver);
+    look_up_wrapped(open_library("libcuda.so.1", RTLD_GLOBAL));
+    expect_found(driver, "cuInit", 1);
+    expect_found(RTLD_DEFAULT, "puts", 1);
+    expect_found(driver, "cuNoSuchFunction", 0);
+    expect_found(RTLD_DEFAULT, "no_such_function", 0);
     DEMAND(!dlerror(), "dlerror gives its message once", "it gives it again");
 }
 

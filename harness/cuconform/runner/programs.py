@@ -72,7 +72,13 @@ def replay_job(replay: Replay, driver: Driver, hook: Manifest | None) -> Job:
     return Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
 
 
-def job_for(cell: Cell, limit: int, bundle: Bundle | None) -> JobFor:
+def _about_hook(rules: Rules) -> list[str]:
+    """What the loader's probes are told of the hook, in the control run too."""
+    names = ",".join(sorted(rules.intercepted.keys() & rules.profile.entry_points))
+    return [f"--names={names}", *(["--replaced=1"] if rules.hook.replaces else [])]
+
+
+def job_for(cell: Cell, limit: int, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
     case, driver = cell.case, cell.driver
     if cell.evidence == "replay":
         replay = replay_for(cell.recording, driver)
@@ -89,7 +95,7 @@ def job_for(cell: Cell, limit: int, bundle: Bundle | None) -> JobFor:
     linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
 
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
-        options = [f"--route={cell.route}", f"--limit={limit}", *(["--hooked=1"] if hook else [])]
+        options = [f"--route={cell.route}", f"--limit={limit}", *told, *(["--hooked=1"] if hook else [])]
         job = Job([probe, *options, *steps], driver, hook, linked, without_driver=case.setting == "no-driver")
         if case.setting == "stacked-last":
             return replace(job, before=[reference_hook()])
@@ -115,7 +121,7 @@ class ProgramRun:
     def __init__(self, cell: Cell, rules: Rules, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
         self.rules, self.fresh = rules, case.fresh
-        self.job = job_for(cell, rules.hook.memory_limit, bundle)
+        self.job = job_for(cell, rules.hook.memory_limit, bundle, _about_hook(rules))
         self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.terms = Terms(
