@@ -1,7 +1,7 @@
 /* The loader's callbacks: they put the witness wherever the driver is asked for, and tell the sides apart. */
 #include <stdlib.h>
 
-#include "witness.h"
+#include "faults.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -45,6 +45,7 @@ EXPORT unsigned la_version(unsigned version)
         .hook_digest = objects_hook_digest,
         .settle = wait_until_settled,
     };
+    faults_start(own_side == SIDE_HOOK);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -97,6 +98,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
         *link = &services;
     if (trace->options & OPTION_OFF)
         return 0;
+    unwind_add(object->start, object->record);
     got_defer(object);
     if (object->side <= SIDE_HOOK)
         constructors_divert(object);
@@ -130,6 +132,9 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (!object_is_ours(caller) || !symbol->st_value)
         return symbol->st_value;
+    uintptr_t wrapper = is_dlsym ? 0 : wrapper_for(caller, name, symbol->st_value);
+    if (wrapper)
+        return wrapper;
     if (caller->side == SIDE_HOOK)
         return lookup_from_hook(caller, name, symbol->st_value);
     if (caller->side != SIDE_PROGRAM || is_dlsym) /* the wrapper of dlsym sees more than the loader does */

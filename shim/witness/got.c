@@ -1,6 +1,6 @@
 /* The loader does not report bindings made without a PLT, nor, before glibc 2.35, those made at load time.
  * They are read from each object's relocations once it is certain to have been relocated. */
-#include "witness.h"
+#include "faults.h"
 
 /* A thread that loads objects sees them relocated by the time it next runs the program's code. */
 static THREAD_LOCAL struct object *unscanned;
@@ -37,6 +37,7 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
         if (!is_lazy && !binding_at(value))
             slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, value)
                                                   : lookup_linked(object, slot.route, slot.name, value, &slot.lookup);
+        slot.seen = wrapper_for(object, slot.name, value) ?: slot.seen;
         if (slot.seen != value && page_open(&page, address, object))
             *address = slot.seen;
         if (object->side == SIDE_PROGRAM)

@@ -16,8 +16,10 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
-from cuconform.layouts.trace import Option
+from cuconform.layouts.trace import FaultKind, Option
 from cuconform.trace.file import create_trace, read_records
+from cuconform.trace.format import Fault
+from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
 
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
@@ -47,16 +49,24 @@ class Job:
 
 @dataclass(frozen=True)
 class Finished:
+    """`daemon_deaths` are the launcher's own sightings, which have no stack."""
+
     trace: Path
     ending: Ending
     output: str
+    daemon_deaths: tuple[Fault, ...] = ()
 
 
 def execute(job: Job, called_only: bool = False) -> Outcome:
     """A control run that is wanted for its calls can leave the resolvers' other answers unread."""
     with witnessed(job) as finished:
-        records = read_records(finished.trace, job.driver.names, called_only)
-        return Outcome(gather(records), finished.ending, finished.output)
+        faults: list[Fault] = []
+        trace = gather(read_records(finished.trace, job.driver.names, called_only, faults))
+        recorded = {fault.pid for fault in faults}
+        # Nothing says when these came, but a daemon's death is more often the cause of another than its effect.
+        faults[:0] = [death for death in finished.daemon_deaths if death.pid not in recorded]
+        sites = find_sites(faults, job.hook.libraries if job.hook else (), [*job.before, *job.after])
+        return Outcome(trace, finished.ending, finished.output, sites)
 
 
 @contextmanager
@@ -76,7 +86,8 @@ def witnessed(job: Job) -> Iterator[Finished]:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
             output = folder / "output"
             text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
-            yield Finished(folder / "trace", _ending(job, (folder / "report").read_text(), text), text)
+            ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
+            yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
     except OSError as error:
         raise CannotJudge(
             f"{error.filename or base}: cannot run a program: {error.strerror or error}"
@@ -141,6 +152,11 @@ def _launch(folder: Path, terminal: bool) -> None:
         if launcher.returncode is None:
             launcher.send_signal(signal.SIGTERM)  # it ends everything that it started, then itself
             launcher.wait()
+
+
+def _death(line: str) -> Fault:
+    pid, number = map(int, line.split())
+    return Fault(FaultKind.SIGNAL, pid, pid, True, number)
 
 
 def _ending(job: Job, report: str, output: str) -> Ending:

@@ -2,6 +2,7 @@
 
 A reference to a record is its offset in words."""
 
+import signal
 from enum import IntEnum, IntFlag
 
 from cuconform.layouts.fields import CHAR, I32, I64, U8, U16, U32, U64, Constants, Layout
@@ -11,6 +12,9 @@ ARM_ROOM = 4096
 ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
 ZEROES_SIZE = 8 << 30
 MADE_UP_TEXT = ZEROES - 4096  # and a string here
+MAX_FRAMES = 48  # enough to go twice round a recursion that passes through the loader or the witness
+# The launcher asks a thread for its stack with this signal and value. A process with no witness ignores it.
+STOP_SIGNAL, STOP_VALUE = int(signal.SIGURG), 0x6375636F
 
 
 class Option(IntFlag):
@@ -108,6 +112,16 @@ class MarkKind(IntEnum):
     GUARD = 6
 
 
+class FaultKind(IntEnum):
+    UNFINISHED = 0  # the process ended while the record was being written
+    SIGNAL = 1
+    OVERFLOW = 2
+    EXIT = 3
+    LOCK = 4  # from here on: what a thread was doing when the launcher stopped it
+    WAIT = 5
+    SPIN = 6
+
+
 class BlobState(IntEnum):
     BYTES = 0
     DIGEST = 1
@@ -152,8 +166,16 @@ ECHO = Layout("echo", end=U32, result=I32)
 BLOB = Layout("blob", word=U8, part=U8, state=U8, unused=U8, size=U32)
 # The kind is in the head's `flags`.
 MARK = Layout("mark_record", head=RECORD, value=I64, text=CHAR.times(0))
+# The kind is in the head's `flags`. `code` is the signal's, or the exit status. Then come the frames, innermost
+# first, and the path of a daemon's program.
+FAULT = Layout("fault_record", head=RECORD, address=U64, signal=I32, code=I32, in_daemon=U32, frames=U32)
+# `object` is its record, or 0. `offset` is an address as the file has it, inside the instruction that was running.
+FRAME = Layout("stack_frame", object=U32, offset=U32)
 
-NUMBERS = {"ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT}
+NUMBERS = {
+    "ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT, "MAX_FRAMES": MAX_FRAMES,
+    "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE,
+}  # fmt: skip
 CONSTANTS = [
     Constants("option", "OPTION_", Option), Constants("problem", "PROBLEM_", Problem),
     Constants("arm_mode", "ARM_", Arm), Constants("path", "PATH_", PathIndex),
@@ -161,5 +183,6 @@ CONSTANTS = [
     Constants("route", "ROUTE_", Route), Constants("owner", "OWNER_", Owner),
     Constants("call_flag", "CALL_", CallFlag), Constants("mark", "MARK_", MarkKind),
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
+    Constants("fault_kind", "FAULT_", FaultKind),
 ]  # fmt: skip
-LAYOUTS = [ARM, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK]
+LAYOUTS = [ARM, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, FRAME]

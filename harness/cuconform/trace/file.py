@@ -11,6 +11,8 @@ from cuconform.layouts.table import NO_ENTRY
 from cuconform.layouts.trace import (
     CALL,
     ECHO,
+    FAULT,
+    FRAME,
     HEADER,
     LOOKUP,
     MAGIC,
@@ -21,8 +23,9 @@ from cuconform.layouts.trace import (
     Problem,
     RecordType,
     Route,
+    Side,
 )
-from cuconform.trace.format import Call, Loaded, Lookup, Mark, Record
+from cuconform.trace.format import Call, Fault, Frame, Loaded, Lookup, Mark, Record
 
 # Plain numbers, since an enum's operators are slow.
 _OBJECT, _LOOKUP, _CALL, _MARK = map(
@@ -45,6 +48,8 @@ _WHOLE_LOOKUP = LOOKUP.reader(
     "owner has_status"
 )
 _WHOLE_MARK = MARK.reader("head_pid value")
+_WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
+_FRAME = FRAME.reader("object offset")
 _CHUNK = 4 << 20
 _PROBLEMS: dict[int, str] = {
     Problem.FULL: "the trace grew past its limit",
@@ -77,10 +82,13 @@ def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + ("",) * (NO_ENTRY + 1 - len(names))
 
 
-def read_records(path: Path, names: Sequence[str], called_only: bool = False) -> Iterator[Record]:
+def read_records(
+    path: Path, names: Sequence[str], called_only: bool = False, faults: list[Fault] | None = None
+) -> Iterator[Record]:
     """Each record in the order in which it was begun. Memory grows with lookups, never with calls.
 
-    With `called_only`, a resolver's answers are left out, and are found only through the calls made with them."""
+    With `called_only`, a resolver's answers are left out, and are found only through the calls made with them.
+    Faults are no part of the stream: they are added to `faults` as it passes them."""
     with path.open("rb") as file:
         head = file.read(HEADER.size)
         if len(head) < HEADER.size or not head.startswith(MAGIC):
@@ -88,7 +96,7 @@ def read_records(path: Path, names: Sequence[str], called_only: bool = False) ->
         options, problems, at, end = _HEADER.unpack(head)
         if problems:
             raise CannotJudge(f"{path}: {_PROBLEMS.get(problems & -problems, 'the trace is damaged')}")
-        decoder = _Decoder(names, 2 if options & Option.TIME else 0, called_only)
+        decoder = _Decoder(names, 2 if options & Option.TIME else 0, called_only, faults)
         while at < end:
             file.seek(at)
             data = file.read(min(_CHUNK, end - at))
@@ -107,10 +115,13 @@ def read_records(path: Path, names: Sequence[str], called_only: bool = False) ->
 class _Decoder:
     """A full run decodes over a million records, so it trades some clarity for speed."""
 
-    def __init__(self, names: Sequence[str], times: int, called_only: bool) -> None:
+    def __init__(
+        self, names: Sequence[str], times: int, called_only: bool, faults: list[Fault] | None
+    ) -> None:
         self.names = _numbered(tuple(names))
-        self.times, self.called_only = times, called_only
+        self.times, self.called_only, self.faults = times, called_only, faults
         self.objects: dict[int, str] = {}
+        self.sides: dict[int, int] = {}
         self.lookups: dict[int, Lookup] = {}
         self.put_off: dict[int, bytes] = {}
 
@@ -160,7 +171,10 @@ class _Decoder:
                 yield Mark(flags, _text(data[start + _WHOLE_MARK.size : end]), value, pid)
             elif kind == _OBJECT:
                 self.objects[reference] = _text(data[start + RECORD.size : end])
+                self.sides[reference] = flags
                 yield Loaded(flags, self.objects[reference])
+            elif kind == RecordType.FAULT and flags and self.faults is not None:
+                self.faults.append(self._fault(data[start:end]))
         return at if any(data[at:]) else length
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:
@@ -174,6 +188,18 @@ class _Decoder:
             flags, code, (before, after) if has_status else None, calls, pid,
         )  # fmt: skip
         return found
+
+    def _fault(self, data: bytes) -> Fault:
+        kind, pid, tid, address, signal, code, in_daemon, count = _WHOLE_FAULT.unpack_from(data)
+        frames_end = FAULT.size + count * FRAME.size
+        program = _text(data[frames_end:])
+        frames = tuple(
+            Frame(self.sides[record], self.objects[record] or program, offset)
+            if record in self.objects
+            else Frame(Side.WITNESS, "", offset)
+            for record, offset in _FRAME.iter_unpack(data[FAULT.size : frames_end])
+        )
+        return Fault(kind, pid, tid, bool(in_daemon), signal, code, address, frames, program)
 
     def _late(self, reference: int) -> Lookup | None:
         data = self.put_off.pop(reference, None)

@@ -55,6 +55,30 @@ class Mark(NamedTuple):
     pid: int
 
 
+class Frame(NamedTuple):
+    """`offset` is an address as the file has it, inside the instruction that was running: addr2line takes it.
+
+    Code in no object, or in the witness's own namespace, has no path."""
+
+    side: int
+    path: str
+    offset: int
+
+
+class Fault(NamedTuple):
+    """A thread that died or was stopped. `code` is the signal's, or the exit status. Frames go outwards."""
+
+    kind: int
+    pid: int
+    tid: int
+    in_daemon: bool
+    signal: int
+    code: int = 0
+    address: int = 0
+    frames: tuple[Frame, ...] = ()
+    program: str = ""  # a daemon's
+
+
 @dataclass(slots=True, eq=False)
 class Lookup:
     """`entry` is what a true driver gives for this question, and `given` what this address is, if the driver's."""

@@ -1,0 +1,145 @@
+"""The functions of one ELF file: which one an address is in, what it is called, and whether it can return."""
+
+import re
+import struct
+from bisect import bisect_right
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elftools.dwarf.callframe import CallFrameInfo
+from elftools.dwarf.structs import DWARFStructs
+from elftools.elf.elffile import ELFFile
+
+_SYMBOL = struct.Struct("<IBxHQQ")  # pyelftools takes seconds over a large table
+_STT_FUNC, _STB_LOCAL = 2, 0
+_USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
+_ON_ENTRY = (7, 8)  # the frame's address is %rsp + 8: nothing is pushed but the return address
+_WAY_OUT = re.compile(
+    rb"[\xc3\xe9\xeb]|\xff[\x20-\x27\x60-\x67\xa0-\xa7\xe0-\xe7]|\x0f[\x80-\x8f]"
+)  # ret, jumps
+
+
+class Function(NamedTuple):
+    """`symbol` is as the file has it, or empty. `returns` is false only where that is certain.
+
+    `callee` is what the instruction at the address calls, if it is a direct call."""
+
+    start: int
+    symbol: str = ""
+    returns: bool = True
+    is_entry_point: bool = False
+    callee: int | None = None
+
+
+class _Symbol(NamedTuple):
+    start: int
+    size: int
+    is_local: bool
+    name_at: int
+
+
+def function_at(path: Path, address: int) -> Function:
+    """Where the file tells nothing, the function is taken to start at the address."""
+    try:
+        status = path.stat()
+        return _functions(path, status.st_mtime_ns, status.st_size).at(address)
+    except Exception:  # a file that the loader accepts can make pyelftools raise almost anything
+        return Function(address)
+
+
+@lru_cache(maxsize=16)
+def _functions(path: Path, *_version: int) -> "_Functions":
+    return _Functions(path)
+
+
+class _Functions:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.found: dict[int, Function] = {}
+        self.symbols: list[_Symbol] = []
+        self.names = b""
+        self.entries: list[tuple[int, int]] = []  # each function's start, and its place in .eh_frame
+        with path.open("rb") as file:
+            elf = ELFFile(file)
+            self.entry_point = elf["e_entry"]
+            self.segments = [segment.header for segment in elf.iter_segments("PT_LOAD")]
+            self._read_symbols(elf)
+            self._read_frames(elf)
+
+    def _read_symbols(self, elf: Any) -> None:
+        table = elf.get_section_by_name(".symtab") or elf.get_section_by_name(".dynsym")
+        if table:
+            self.names = table.stringtable.data()
+            self.symbols = [
+                _Symbol(start, size, info >> 4 == _STB_LOCAL, name_at)
+                for name_at, info, section, start, size in _SYMBOL.iter_unpack(table.data())
+                if info & 15 == _STT_FUNC and section and size
+            ]
+
+    def _read_frames(self, elf: Any) -> None:
+        index, frames = map(elf.get_section_by_name, (".eh_frame_hdr", ".eh_frame"))
+        if index and frames and (table := index.data()).startswith(_USUAL_INDEX):
+            (count,), base = struct.unpack_from("<I", table, 8), index["sh_addr"]
+            self.entries = [
+                (base + start, base + entry - frames["sh_addr"])
+                for start, entry in struct.iter_unpack("<ii", table[12 : 12 + 8 * count])
+            ]
+            structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
+            self.frames: Any = CallFrameInfo(
+                BytesIO(frames.data()), frames["sh_size"], frames["sh_addr"], structs, for_eh_frame=True
+            )
+
+    def at(self, address: int) -> Function:
+        if address not in self.found:
+            self.found[address] = self._find(address)._replace(callee=self._callee(address))
+        return self.found[address]
+
+    def _find(self, address: int) -> Function:
+        covering = [symbol for symbol in self.symbols if 0 <= address - symbol.start < symbol.size]
+        if not covering:
+            entry = self._entry(address)
+            start = entry["initial_location"] if entry else address
+            return Function(start, "", self._may_return(start), start == self.entry_point)
+        # Of several names for one function, the exported one is the best known.
+        symbol = min(covering, key=lambda symbol: (symbol.size, symbol.is_local, self._name(symbol)))
+        name = self._name(symbol)
+        returns = any(map(self._may_return, self._main_parts(name) or [symbol.start]))
+        return Function(symbol.start, name, returns, symbol.start == self.entry_point)
+
+    def _callee(self, last_byte: int) -> int | None:
+        opcode, distance = struct.unpack("<Bi", self._code(last_byte - 4, last_byte + 1).ljust(5))
+        return last_byte + 1 + distance if opcode == 0xE8 else None
+
+    def _name(self, symbol: _Symbol) -> str:
+        return self.names[symbol.name_at : self.names.index(0, symbol.name_at)].decode("ascii", "replace")
+
+    def _main_parts(self, name: str) -> list[int]:
+        """A function's cold part has no return of its own: it jumps back."""
+        whole, cold, _ = name.partition(".cold")
+        return [symbol.start for symbol in self.symbols if self._name(symbol) == whole] if cold else []
+
+    def _entry(self, address: int) -> Any:
+        before = bisect_right(self.entries, address, key=lambda entry: entry[0])
+        # The public way parses every entry of the file.
+        entry = self.frames._parse_entry_at(self.entries[before - 1][1]) if before else None
+        return entry if entry and address - entry["initial_location"] < entry["address_range"] else None
+
+    def _may_return(self, start: int) -> bool:
+        """To return, a function must leave before it first pushes, or later take off all that it pushed."""
+        entry = self._entry(start)
+        rows = entry.get_decoded().table if entry else []
+        bare = [(row["cfa"].reg, row["cfa"].offset) == _ON_ENTRY for row in rows]
+        if all(bare) or not bare[0]:  # the second is a cold part
+            return True
+        pushed = bare.index(False)
+        if rows[pushed]["pc"] == start or any(bare[pushed:]):
+            return True
+        return bool(_WAY_OUT.search(self._code(start, rows[pushed]["pc"])))
+
+    def _code(self, start: int, end: int) -> bytes:
+        segment = next(s for s in self.segments if 0 < end - s["p_vaddr"] <= s["p_filesz"])
+        with self.path.open("rb") as file:
+            file.seek(segment["p_offset"] + start - segment["p_vaddr"])
+            return file.read(end - start)

@@ -1,0 +1,33 @@
+/* Where a thread died or hung. All of it may run in a signal handler, on a smashed stack. */
+#pragma once
+#include <signal.h>
+#include <ucontext.h>
+
+#include "witness.h"
+
+#pragma GCC visibility push(hidden)
+
+/* faults.c */
+void faults_start(bool in_daemon);
+void faults_watch(int number);
+bool faults_is_handler(void (*handler)(int));
+void faults_exit(int status);
+
+/* signal_stacks.c */
+void signal_stack_for_main(void);
+void *signal_stack_reserve(void *(*routine)(void *), void *argument);
+void *signal_stack_enter(void *reserved);
+void signal_stack_release(void *reserved);
+
+/* wrappers.c */
+uintptr_t wrapper_for(const struct object *caller, const char *name, uintptr_t target);
+
+/* x86_64/unwind.c */
+void unwind_add(uintptr_t elf_header, uint32_t record);
+unsigned unwind(const ucontext_t *context, struct stack_frame *frames, unsigned most);
+bool is_readable(uintptr_t address);
+
+/* x86_64/context.c */
+bool context_overflowed(const ucontext_t *context, uintptr_t address);
+enum fault_kind context_activity(const ucontext_t *context);
+#pragma GCC visibility pop
