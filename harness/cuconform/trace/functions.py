@@ -14,6 +14,7 @@ from elftools.elf.elffile import ELFFile
 
 _SYMBOL = struct.Struct("<IBxHQQ")  # pyelftools takes seconds over a large table
 _STT_FUNC, _STB_LOCAL = 2, 0
+_DIRECT_CALL = 0xE8
 _USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
 _ON_ENTRY = (7, 8)  # the frame's address is %rsp + 8: nothing is pushed but the return address
 _WAY_OUT = re.compile(
@@ -24,13 +25,13 @@ _WAY_OUT = re.compile(
 class Function(NamedTuple):
     """`symbol` is as the file has it, or empty. `returns` is false only where that is certain.
 
-    `callee` is what the instruction at the address calls, if it is a direct call."""
+    `callee_returns` is the same for what the instruction at the address calls."""
 
     start: int
     symbol: str = ""
     returns: bool = True
     is_entry_point: bool = False
-    callee: int | None = None
+    callee_returns: bool = True
 
 
 class _Symbol(NamedTuple):
@@ -93,7 +94,7 @@ class _Functions:
 
     def at(self, address: int) -> Function:
         if address not in self.found:
-            self.found[address] = self._find(address)._replace(callee=self._callee(address))
+            self.found[address] = self._find(address)._replace(callee_returns=self._callee_returns(address))
         return self.found[address]
 
     def _find(self, address: int) -> Function:
@@ -108,9 +109,9 @@ class _Functions:
         returns = any(map(self._may_return, self._main_parts(name) or [symbol.start]))
         return Function(symbol.start, name, returns, symbol.start == self.entry_point)
 
-    def _callee(self, last_byte: int) -> int | None:
+    def _callee_returns(self, last_byte: int) -> bool:
         opcode, distance = struct.unpack("<Bi", self._code(last_byte - 4, last_byte + 1).ljust(5))
-        return last_byte + 1 + distance if opcode == 0xE8 else None
+        return opcode != _DIRECT_CALL or self._may_return(last_byte + 1 + distance)
 
     def _name(self, symbol: _Symbol) -> str:
         return self.names[symbol.name_at : self.names.index(0, symbol.name_at)].decode("ascii", "replace")

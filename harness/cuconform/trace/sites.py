@@ -65,8 +65,8 @@ def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Si
 
 
 def _is_fatal_helper(function: "Function", caller: "Function") -> bool:
-    """With no name, a cold part looks like a function that never returns. But it is jumped to, not called."""
-    return not function.returns and (bool(function.symbol) or caller.callee == function.start)
+    """With no name, a cold part cannot be told from a whole function. The caller shows which function it is."""
+    return not (function.returns if function.symbol else caller.callee_returns)
 
 
 def _manner(fault: Fault) -> Manner:
