@@ -40,10 +40,10 @@ pid_t start_child(const char *argument_key, const char *environment_key, int out
     _exit(127);
 }
 
-static pid_t parent_of(const char *process)
+pid_t parent_of(pid_t process)
 {
-    char path[300], text[1024] = "";
-    snprintf(path, sizeof path, "/proc/%s/stat", process);
+    char path[32], text[1024] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return 0;
@@ -52,19 +52,35 @@ static pid_t parent_of(const char *process)
     return name_end ? atoi(name_end + 4) : 0;
 }
 
+/* The processes in /proc, or the threads in a process's task folder. */
+void each_number_in(const char *folder, void (*visit)(pid_t))
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (struct dirent *item; (item = readdir(listing));)
+        if (atoi(item->d_name))
+            visit(atoi(item->d_name));
+    closedir(listing);
+}
+
+static void end_if_child(pid_t process)
+{
+    if (parent_of(process) == getpid())
+        kill(process, SIGKILL);
+}
+
 void end_all_children(void)
 {
-    for (;;) {
-        pid_t ended = waitpid(-1, NULL, WNOHANG | __WALL);
-        if (ended > 0)
+    for (int status;;) {
+        pid_t ended = waitpid(-1, &status, WNOHANG | __WALL);
+        if (ended > 0) {
+            deaths_note(ended, status, true);
             continue;
-        DIR *processes = ended ? NULL : opendir("/proc");
-        if (!processes)
+        }
+        if (ended || access("/proc/self", F_OK))
             return;
-        for (struct dirent *item; (item = readdir(processes));)
-            if (atoi(item->d_name) && parent_of(item->d_name) == getpid())
-                kill(atoi(item->d_name), SIGKILL);
-        closedir(processes);
+        each_number_in("/proc", end_if_child);
         usleep(500);
     }
 }

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "launcher.h"
-#include "layouts.h"
 
 static char *job, *job_end;
 static int signals, report = STDOUT_FILENO;
@@ -44,6 +43,7 @@ static void __attribute__((noreturn)) finish(const char *line)
     end_all_children();
     output_save(job_value("output"));
     dprintf(report, "%s\n", line);
+    deaths_report(report);
     _exit(0);
 }
 
@@ -57,7 +57,7 @@ void fail(const char *format, ...)
     finish(line);
 }
 
-static double now(void)
+double now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -71,6 +71,7 @@ static bool has_ended(pid_t child, int *status, int milliseconds)
     struct signalfd_siginfo caught;
     poll(sources, 2, milliseconds);
     output_drain();
+    deaths_collect();
     while (read(signals, &caught, sizeof caught) == sizeof caught)
         if (caught.ssi_signo != SIGCHLD && (caught.ssi_signo != SIGINT || !job_value("terminal")))
             fail("interrupted");
@@ -105,13 +106,52 @@ static void start_daemon(int output)
             finish(line);
         }
     }
+    deaths_watch_children();
 }
 
-/* Progress is the program's own: a hook's background thread may write to the trace for ever. */
-static uint64_t progress(int trace)
+struct trace_header read_header(int trace)
 {
     struct trace_header header;
-    return pread(trace, &header, sizeof header, 0) == sizeof header ? header.progress : 0;
+    return pread(trace, &header, sizeof header, 0) == sizeof header ? header : (struct trace_header){0};
+}
+
+/* Gives the program's status, unless it hangs. Progress is the program's own: a hook's background thread may
+ * write to the trace for ever. */
+static int wait_for_program(pid_t program, int trace)
+{
+    double stall = atof(job_value("stall")), looked = now(), spent = 0, moved = 0;
+    int status;
+    for (uint64_t progress = 0; !has_ended(program, &status, 50);) {
+        struct trace_header header = read_header(trace);
+        /* Patience slows the clock, so a slow call is not held against the program once it is over. */
+        double time = now();
+        spent += (time - looked) / (header.arm.patience > 1 ? header.arm.patience : 1);
+        looked = time;
+        if (header.progress != progress)
+            moved = spent;
+        progress = header.progress;
+        bool stalled = spent - moved > stall;
+        if (stall > 0 && (stalled || spent > 60 * stall)) {
+            ask_for_stacks(trace);
+            finish(stalled ? "stalled" : "overran");
+        }
+    }
+    return status;
+}
+
+/* Calls that the hook has sent may still be on their way to the daemon. */
+static void let_daemon_settle(int trace)
+{
+    const double quiet = 0.02, longest = 0.3;
+    uint64_t size = 0;
+    for (double start = now(), grew = start; now() - grew < quiet && now() - start < longest;) {
+        usleep(2000);
+        output_drain();
+        struct trace_header header = read_header(trace);
+        if (header.next != size)
+            grew = now();
+        size = header.next;
+    }
 }
 
 static void read_job(const char *path)
@@ -139,7 +179,7 @@ int main(int argc, char **argv)
     sigprocmask(SIG_BLOCK, &watched, NULL);
     signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
 
-    int trace = open(job_value("trace"), O_RDONLY | O_CLOEXEC), output = output_open(), status;
+    int trace = open(job_value("trace"), O_RDONLY | O_CLOEXEC), output = output_open();
     enter_sandbox();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM); /* after the sandbox, whose change of credentials would clear it */
@@ -149,17 +189,9 @@ int main(int argc, char **argv)
         start_daemon(output);
 
     pid_t program = start_child("argument", "environment", job_value("terminal") ? -1 : output);
-    double stall = atof(job_value("stall")), start = now(), moved = start;
-    for (uint64_t seen = 0; !has_ended(program, &status, 50);) {
-        if (progress(trace) != seen) {
-            seen = progress(trace);
-            moved = now();
-        }
-        if (stall > 0 && now() - moved > stall)
-            finish("stalled");
-        if (stall > 0 && now() - start > 60 * stall)
-            finish("overran");
-    }
+    int status = wait_for_program(program, trace);
+    if (job_value("daemon-calls-driver") && read_header(trace).options & OPTION_SETTLE)
+        let_daemon_settle(trace);
     char line[32];
     snprintf(line, sizeof line, WIFEXITED(status) ? "exit %d" : "signal %d", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
     finish(line);

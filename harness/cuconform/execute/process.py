@@ -138,6 +138,7 @@ def _prepare(job: Job, folder: Path) -> None:
         *([("terminal", "")] if job.terminal else []),
         *around.private_files(),
         *around.daemon(plain, witness),
+        *([("daemon-calls-driver", "")] if hook and hook.daemon and hook.daemon.calls_driver else []),
     ]
     (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
 

@@ -1,0 +1,58 @@
+/* Asking each thread of a hung program, and of its daemon, to write its stack to the trace. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+static pid_t asked_process;
+static unsigned asked_count;
+
+static bool is_descendant(pid_t process)
+{
+    enum { DEEPEST = 64 };
+    for (unsigned depth = 0; depth < DEEPEST && process > 1; depth++)
+        if ((process = parent_of(process)) == getpid())
+            return true;
+    return false;
+}
+
+static void ask_thread(pid_t thread)
+{
+    siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+    info.si_value.sival_int = STOP_VALUE;
+    asked_count += !syscall(SYS_rt_tgsigqueueinfo, asked_process, thread, STOP_SIGNAL, &info);
+}
+
+static void ask_if_ours(pid_t process)
+{
+    char folder[32];
+    snprintf(folder, sizeof folder, "/proc/%d/task", asked_process = process);
+    if (is_descendant(process))
+        each_number_in(folder, ask_thread);
+}
+
+static unsigned count_answers(int trace, uint64_t at, double deadline)
+{
+    unsigned count = 0;
+    struct record record;
+    uint64_t end = read_header(trace).next;
+    while (at < end && now() < deadline && pread(trace, &record, sizeof record, (off_t)at) == sizeof record) {
+        count += record.type == RECORD_FAULT && record.flags >= FAULT_LOCK;
+        at += record.size ? record.size : 8;
+    }
+    return count;
+}
+
+/* A thread that blocks the signal, or has no witness, never answers. */
+void ask_for_stacks(int trace)
+{
+    const double longest = 0.06;
+    struct trace_header header = read_header(trace);
+    if (header.options & OPTION_OFF)
+        return;
+    each_number_in("/proc", ask_if_ours);
+    for (double deadline = now() + longest; now() < deadline && count_answers(trace, header.next, deadline) < asked_count;)
+        usleep(1000);
+}
