@@ -166,6 +166,25 @@ def test_a_replacement_is_held_only_to_the_names_that_lead_to_it(run_hook):
     assert (results.status, allocating_steps(results)) == (0, {"soname": "pass", "link-name": "pass"})
 
 
+@pytest.mark.parametrize(
+    ("flag", "case"),
+    [
+        ("-DERROR_LEFT", "loader.dlerror"),
+        ("-DANY_HANDLE", "loader.foreign-handle"),
+        ("-DONCE", "loader.next-twice"),
+    ],
+)
+def test_manners_are_tried_on_the_names_that_the_hook_wraps(run_hook, flag, case):
+    results = run_hook(library("careless", flag), keyword="dlerror or foreign-handle or next-twice")
+    failed = [
+        (cell.case, "cuMemFree_v2" in check.detail.actual)
+        for cell in results.cells
+        for check in cell.checks
+        if not check.subject and check.verdict != "pass"
+    ]
+    assert failed == [(case, True)]
+
+
 def install_replacement(folder, *flags):
     (folder / "own").mkdir()
     shutil.copy(library("asker", "-DASK=hook", *flags), folder / "own/libcuda.so.1")
