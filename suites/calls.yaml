@@ -42,3 +42,16 @@ cases:
     blames: [cuCtxGetCurrent]
     steps:
       own-context: [cuCtxCreate_v2, cuMemAlloc_v2, cuLaunchKernel]
+
+  - id: calls.order
+    requirement: Work reaches the driver whole, and before anything that waits for it or reads its results.
+    fix: Copy a queued call's arguments, and send the queue on before any call that depends on it.
+    kind: driver
+    program: driver/order.c
+    steps:
+      blocking-copy: [cuLaunchKernel, cuMemcpyDtoH_v2]
+      fill-then-copy: [cuMemsetD8Async, cuMemcpyDtoH_v2]
+      waits: [cuStreamSynchronize, cuEventSynchronize, cuCtxSynchronize]
+      one-stream: [cuLaunchKernel, cuMemcpyHtoDAsync_v2]
+      stream-ordered: [cuMemAllocAsync, cuMemFreeAsync]
+      large-copies: [cuMemcpyHtoD_v2, cuMemcpyDtoD_v2, cuMemcpyDtoH_v2]

@@ -15,3 +15,8 @@ cases:
     kind: sweep
     program: runtime
     setting: runtime-hook
+
+  - id: sweep.nvml
+    requirement: Every name of NVML's gets its answer, and a call to one of the hook's reaches NVML and comes back whole.
+    kind: sweep
+    program: nvml

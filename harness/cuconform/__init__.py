@@ -1,3 +1,27 @@
-"""A conformance suite for CUDA hooks."""
+"""A conformance suite for CUDA hooks.
 
-__version__ = "0.2.0"
+The names in `__all__`, `cuconform.params` and `cuconform.errors` are public; see docs/python.md. The rest is private.
+"""
+
+from typing import TYPE_CHECKING
+
+__version__ = "0.3.0"
+__all__ = [
+    "CannotJudge", "Change", "Finding", "Gate", "Results", "Verdict", "gate_results", "load_results", "run_hook",
+    "update_baseline",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from cuconform.errors import CannotJudge
+    from cuconform.gate.changes import Change, Gate
+    from cuconform.public import gate_results, load_results, run_hook, update_baseline
+    from cuconform.results.model import Finding, Results, Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        """Every pytest in the environment imports this package, so nothing is loaded until it is asked for."""
+        if name not in __all__:
+            raise AttributeError(f"module 'cuconform' has no attribute {name!r}")
+        import importlib
+
+        return getattr(importlib.import_module("cuconform.public"), name)

@@ -1,13 +1,15 @@
 """Where the shipped files are, and how a user's file is replaced without being lost."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from cuconform.errors import CannotJudge
 
+_Content = TypeVar("_Content")
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds the three folders under data/; a checkout has them at its root.
 _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
@@ -15,6 +17,16 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 KERNELS = _ROOT / "kernels"
 SHIM = _ROOT / "shim"
 SUITES = _ROOT / "suites"
+
+
+def cached_while_unchanged(read: Callable[[Path], _Content]) -> Callable[[Path], _Content]:
+    """For a user's file, which may be written again between two runs in one process."""
+    remembered = cache(lambda path, _: read(path))
+
+    def reader(path: Path) -> _Content:
+        return remembered(path, path.stat().st_ctime_ns if os.path.exists(path) else 0)
+
+    return reader
 
 
 @contextmanager

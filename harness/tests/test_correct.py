@@ -17,6 +17,8 @@ WRAPPED = {
     "explicit-stream": "cuLaunchKernel_ptsz",
     "extended-launch": "cuLaunchKernel",
     "context-keeper": "cuCtxSetCurrent",
+    "splitter": "cuMemcpyHtoD_v2",
+    "queue": "cuMemsetD8Async",
     "runtime-level": "cudaMalloc",
 }
 

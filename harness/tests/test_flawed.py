@@ -7,7 +7,7 @@ import pytest
 from cuconform.api.names import family_of
 from cuconform.build.samples import gpu_samples, sample_hook, sample_names, sample_suites
 
-ARGUMENT, CRASH, WRONG_VERSION = "diverged.argument-changed", "crashed.crash", "wrong-entry.wrong-version"
+ARGUMENT, WRONG_VERSION = "diverged.argument-changed", "wrong-entry.wrong-version"
 
 # The finding's id, and its entries. With ... it has more than these.
 EXPECTED = {
@@ -38,7 +38,7 @@ EXPECTED = {
     "attributes-dropped": (ARGUMENT, "cuLaunchKernelEx"),
     "few-parameters": (ARGUMENT, "cuLaunchKernel"),
     "managed-truncated": (ARGUMENT, "cuMemAlloc_v2"),
-    "node-parameters": ("diverged.launch.paths", "cuGraphAddKernelNode", "cuGraphLaunch"),
+    "node-parameters": (ARGUMENT, "cuGraphAddKernelNode"),
     "runtime-truncated": (ARGUMENT, "cudaMalloc"),
     "output-changed": ("diverged.output-changed", "cuMemAllocPitch_v2"),
     "overrun": ("diverged.overrun", "cuMemAllocPitch"),
@@ -46,26 +46,30 @@ EXPECTED = {
     "repeated": ("diverged.repeated", "cuLaunchKernel"),
     "swallowed": ("diverged.swallowed", "cuLaunchKernelEx"),
     "setting-swallowed": ("diverged.swallowed", "cuCtxSetLimit"),
-    "no-context-crash": (CRASH, "cuMemAlloc_v2"),
-    "host-location-crash": (CRASH, "cuMemCreate"),
-    "null-output": (CRASH, "cuMemGetInfo_v2"),
+    "tail-lost": ("diverged.pieces", "cuMemcpyHtoD_v2", ...),
+    "queue-overtaken": ("diverged.overtaken", "cuMemsetD8Async", "cuMemcpyDtoH_v2", ...),
+    "queue-loses-calls": ("diverged.swallowed", "cuMemsetD8Async"),
+    "queue-writes-late": ("diverged.output-late", "cuMemAllocAsync"),
+    "no-context-crash": ("crashed.crash.null-in-cuMemAlloc", "cuMemAlloc_v2"),
+    "host-location-crash": ("crashed.crash.null-in-cuMemCreate", "cuMemCreate"),
+    "null-output": ("crashed.crash.null-in-cuMemGetInfo", "cuMemGetInfo_v2"),
     "untracked-free": ("diverged.free-refused", "cuMemFree_v2"),
     "synchronises": ("diverged.capture-spoilt", "cuLaunchKernel"),
-    "crash": (CRASH, "cuMemAllocPitch_v2"),
+    "crash": ("crashed.crash.abort-in-cuMemAllocPitch", "cuMemAllocPitch_v2"),
     "context-switched": ("diverged.calls.context", "cuCtxGetCurrent"),
-    "small-bucket": ("timed-out.hang", "cuLaunchKernel"),
-    "hang": ("timed-out.hang", "cuMemcpyHtoD_v2"),
+    "small-bucket": ("timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
+    "hang": ("timed-out.hang.lock-in-cuMemcpyHtoD", "cuMemcpyHtoD_v2"),
     "flaky": ("diverged.result-changed", "cuMemAllocPitch_v2"),
     "next-only-once": ("diverged.loader.next-twice", "dlsym"),
     "hook-is-caller": ("diverged.loader.caller", "dlsym"),
     "cu-names-global": ("diverged.loader.handle", "dlsym"),
-    "hangs-when-stacked": ("timed-out.hang", "dlsym"),
+    "hangs-when-stacked": ("timed-out.hang.wait-in-hook_route_dlsym", "dlsym"),
     "private-import": ("crashed.private-import", "__libc_dlsym", "dlsym"),
-    "dies-at-start": (CRASH,),
+    "dies-at-start": ("crashed.crash.abort-in-start",),
     "needs-driver": ("crashed.loader.no-driver", "dlopen"),
     "child-closes-session": ("diverged.refused", "cuLaunchKernel"),
     "already-started": ("diverged.refused", "cuMemAlloc_v2"),
-    "aborts-at-exit": (CRASH, "cuMemFree_v2"),
+    "aborts-at-exit": ("crashed.crash.abort-in-cuMemFree", "cuMemFree_v2"),
     "export-missing": ("diverged.export-missing", "cuCtxSynchronize"),
     "virtual-uncounted": ("bypassed.quota-escape", "cuMemCreate"),
     "nvml-whole-card": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
@@ -91,8 +95,13 @@ EXPECTED = {
 INHERITED = {
     **dict.fromkeys(
         (name for name in EXPECTED if sample_suites("flawed", name) == ["quota"]),
-        frozenset({"bypassed.legacy-missed", "bypassed.rtld-next"}),
+        frozenset({"bypassed.legacy-missed", "bypassed.rtld-next", "unclaimed.sibling"}),
     ),
+    **dict.fromkeys(
+        (n for n in EXPECTED if n.startswith("queue")),
+        frozenset({"bypassed.rtld-next", "diverged.export-visible"}),
+    ),
+    "tail-lost": {"bypassed.legacy-missed", "bypassed.rtld-next", "unclaimed.sibling"},
     "export-missing": {"diverged.export-visible"},
     "runtime-truncated": {"bypassed.static-runtime", "unclaimed.sibling"},
 }
@@ -150,7 +159,9 @@ def test_a_fault_that_one_case_shows_gets_that_cases_fix(run_hook):
     assert "pthread_atfork" in finding.fix
 
 
-@pytest.mark.parametrize(("name", "finding"), [("stack-swapped", ARGUMENT), ("dies-at-start", CRASH)])
+@pytest.mark.parametrize(
+    ("name", "finding"), [("stack-swapped", ARGUMENT), ("dies-at-start", "crashed.crash.abort-in-start")]
+)
 def test_a_general_fault_is_not_blamed_on_the_loaders_cases(name, finding, run_hook):
     results = run_hook(sample_hook("flawed", name), suites=["loader"])
     assert [found.id for found in results.findings] == [finding]

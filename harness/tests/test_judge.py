@@ -5,13 +5,15 @@ import pytest
 from cuconform.api.profile import shipped_profile
 from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import Manifest
-from cuconform.judge.effects import changes_state, only_acts, undoes
+from cuconform.judge.allow import Terms
+from cuconform.judge.attribute import Judge
+from cuconform.judge.compare.answers import wrong_answer
+from cuconform.judge.compare.routing import bypassed as bypasses
+from cuconform.judge.interception import Interception, intercepted_by
 from cuconform.judge.memory import Usage
-from cuconform.judge.routing import judge_ownership, wrong_answer
-from cuconform.judge.rules import Rules, intercepted_by
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Check, Detail, Verdict
-from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
+from cuconform.runner.confirm import Attempt, Steps, run_steps
 from cuconform.trace.format import Blob, Call, Lookup, pack_blob
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 from saved_runs import bypassed, cell, passed, results_of
@@ -24,24 +26,24 @@ def lookup(entry, route=Route.DLSYM, owner=Owner.HOOK, target=1, name=None, via=
     return Lookup(route, name or entry, entry, owner, given, target, "", via, version, 0, 0, None, 0, 1)
 
 
-def rules_for(*lookups, claims=()):
-    return Rules(Manifest(None, "hook", (), claims=claims), PROFILE, intercepted_by(lookups))
+def terms_for(*lookups, claims=()):
+    return Terms(Manifest(None, "hook", (), claims=claims), Interception(PROFILE, intercepted_by(lookups)))
 
 
-def bypass(entry, rules):
-    verdict, detail = judge_ownership(lookup(entry, owner=Owner.DRIVER), rules)
+def bypass(entry, terms):
+    verdict, detail = Judge.of_lookups(terms).other(bypasses(lookup(entry, owner=Owner.DRIVER), terms.hook))
     return verdict, detail and detail.cause, detail and detail.severity
 
 
 def test_a_wrapper_that_is_only_lent_to_the_per_thread_form_does_not_intercept_it():
-    rules = rules_for(lookup("cuLaunchKernel", Route.NOPLT), lookup("cuLaunchKernel_ptsz", Route.RESOLVER))
-    assert set(rules.intercepted) == {"cuLaunchKernel"}
-    assert bypass("cuLaunchKernel_ptsz", rules) == ("bypassed", "per-thread-missed", "error")
+    terms = terms_for(lookup("cuLaunchKernel", Route.NOPLT), lookup("cuLaunchKernel_ptsz", Route.RESOLVER))
+    assert set(terms.hook.routes) == {"cuLaunchKernel"}
+    assert bypass("cuLaunchKernel_ptsz", terms) == ("bypassed", "per-thread-missed", "error")
 
 
 def test_one_function_exported_under_two_names_intercepts_both():
     names = {"cuLaunchKernel", "cuLaunchKernel_ptsz"}
-    assert set(rules_for(*(lookup(name, Route.NOPLT) for name in names)).intercepted) == names
+    assert set(terms_for(*(lookup(name, Route.NOPLT) for name in names)).hook.routes) == names
 
 
 @pytest.mark.parametrize(
@@ -53,13 +55,16 @@ def test_one_function_exported_under_two_names_intercepts_both():
         ("cuMemAlloc", (), "cuMemAlloc_v2", ("bypassed", "version-missed", "error")),
         ("cuMemAlloc", (), "cuMemAlloc", ("bypassed", "dlsym-missed", "warning")),
         ("cuMemAlloc_v2", (), "cuMemAlloc", ("bypassed", "legacy-missed", "warning")),
+        ("cuMemAlloc_v2", (), "cuGraphAddNode", ("unclaimed", "sibling", "warning")),
+        ("cuLaunchKernel", (), "cuGraphAddNode", ("unclaimed", "sibling", "warning")),
+        ("cudaLaunchKernel", (), "__cudaLaunchKernel", ("unclaimed", "sibling", "warning")),
         ("cuMemAlloc_v2", (), "cuMemCreate", ("unclaimed", "sibling", "warning")),
         ("cuMemAlloc_v2", ("allocate",), "cuMemCreate", ("bypassed", "claim-untouched", "error")),
         ("cuMemAlloc_v2", (), "cuEventQuery", ("unclaimed", None, None)),
     ],
 )
 def test_the_weight_of_a_bypass(wrapped, claims, asked, expected):
-    assert bypass(asked, rules_for(lookup(wrapped, Route.NOPLT), claims=claims)) == expected
+    assert bypass(asked, terms_for(lookup(wrapped, Route.NOPLT), claims=claims)) == expected
 
 
 @pytest.mark.parametrize(
@@ -73,18 +78,9 @@ def test_the_weight_of_a_bypass(wrapped, claims, asked, expected):
 )
 def test_an_answer_that_the_driver_would_not_give_says_why(name, version, cause, reason):
     asked = lookup("", Route.RESOLVER, name=name, via=lookup("cuGetProcAddress"), version=version)
-    detail = wrong_answer(asked, PROFILE)
-    assert detail.cause == cause
+    detail = wrong_answer(asked, Interception(PROFILE, {}))
+    assert detail.cause.name == cause
     assert reason in detail.expected
-
-
-def test_what_calls_do():
-    assert changes_state("cuMemAlloc") and changes_state("cuMemAddressReserve")
-    assert not changes_state("cuMemGetAddressRange") and not changes_state("cuCtxSetCurrent")
-    assert (
-        only_acts("cuStreamWaitEvent") and not only_acts("cuStreamQuery") and not only_acts("cuMemGetInfo_v2")
-    )
-    assert undoes("cuCtxPopCurrent", "cuCtxPushCurrent") and not undoes("cuMemAlloc", "cuMemAlloc")
 
 
 def allocation(size, address=0):
@@ -123,12 +119,13 @@ def confirmed(cause_of):
             else Check(step, "", "", Verdict.PASS)
         )
 
-    def attempt(batch):
+    def attempt(tried):
+        batch = tried.steps
         turns.append(batch)
         trace = Trace({name: Step(name) for name in batch}, [], [], EXIT)
         return Attempt(Outcome(trace, Ending("exit", 0), ""), {step: [check(step, batch)] for step in batch})
 
-    return {item.step: item for item in run_steps(Steps(["a", "b"], attempt, not_run))[0]}
+    return {item.step: item for item in run_steps(Steps(["a", "b"], attempt))[0]}
 
 
 @pytest.mark.parametrize("doubt", ["follows", "unmodelled"])
@@ -146,6 +143,23 @@ def test_a_failure_that_needs_an_earlier_step_stands():
 def test_a_failure_seen_once_is_flaky_and_never_a_pass():
     check = confirmed(lambda step, _, turn: "refused" if (step, turn) == ("b", 1) else "")["b"]
     assert (check.verdict, check.detail.attempts) == ("diverged", ("diverged", "pass", "pass"))
+
+
+def test_a_step_that_could_not_run_is_a_gap_and_never_a_pass():
+    died = Attempt(Outcome(Trace({"a": Step("a")}, [], [], "a"), Ending("signal", 9), ""), {"a": [passed()]})
+    checks, _ = run_steps(Steps(["a", "b"], lambda _: died, apart=False))
+    results = results_of(cell(*checks))
+    assert (results.status, [finding.id for finding in results.findings]) == (2, ["inconclusive.skipped"])
+
+
+def test_many_wrappers_that_die_alike_are_one_finding():
+    def findings(*families):
+        details = (Detail("crash", "error", entries=(name,), site=f"null-in-{name}") for name in families)
+        return results_of(cell(*(Check("", d.entries[0], "", Verdict.CRASHED, d) for d in details))).findings
+
+    families = ["cuInit", "cuMemAlloc", "cuMemFree", "cuEventQuery", "cuStreamQuery"]
+    assert len(findings(*families[:4])) == 4
+    assert [finding.id for finding in findings(*families)] == ["crashed.crash.null-in-wrappers"]
 
 
 @pytest.mark.parametrize(

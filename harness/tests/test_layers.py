@@ -7,11 +7,9 @@ import cuconform
 
 LAYERS = [
     "errors", "files", "layouts", "api", "params", "build", "derive", "inputs", "trace", "scripts", "execute",
-    "results", "judge", "gate", "render", "runner", "workloads", "advise", "plugin", "cli", "__main__",
+    "results", "judge", "gate", "render", "runner", "workloads", "advise", "public", "plugin", "cli", "__main__",
 ]  # fmt: skip
 PACKAGE = Path(cuconform.__file__).parent
-# The one exception: merging runs has to conclude them again.
-ALLOWED = {("results/merge.py", "judge")}
 
 
 def imported_layers(path):
@@ -33,4 +31,4 @@ def test_no_layer_imports_a_later_one():
         if LAYERS.index(layer) > LAYERS.index(name.split("/")[0].removesuffix(".py"))
     }
     assert len(files) > 50
-    assert upward <= ALLOWED
+    assert upward == set()

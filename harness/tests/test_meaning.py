@@ -40,7 +40,11 @@ def bad_values(values, types_of, kinds):
         if not types:
             yield f"no {path}"
         for value in given if isinstance(given, list) else [given]:
-            if not isinstance(value, str) or value == "guess" or value.startswith("version "):
+            if (
+                not isinstance(value, str)
+                or value.partition("+")[0] in ("guess", "zero", "absent")
+                or value.startswith("version ")
+            ):
                 continue
             if value.startswith("@"):
                 yield from [f"no kind {value}"] * (value[1:].partition("+")[0] not in kinds)

@@ -47,7 +47,7 @@ def test_shipped_recordings_came_from_a_gpu_and_hold_no_device_code(replayed):
         origin = read_origin(cell.recording)
         assert origin.device.startswith("NVIDIA") and origin.driver and origin.toolkit and not origin.whole
         for call in (e for e in read_events(cell.recording) if isinstance(e, Called) and "Load" in e.entry):
-            images = [a.word for a in layout_of(call.entry).arguments if a.param.role == "image"]
+            images = [a.word for a in layout_of(call.entry).arguments if a.role == "image"]
             assert not [blob for blob in call.inputs if blob.word in images]
 
 

@@ -37,7 +37,11 @@ def test_the_reference_hook_passes_every_check_on_every_profile(tmp_path, cli):
     done = cli("run", *drivers, "--out", "run")
     saved = json.loads((tmp_path / "run/results.json").read_text())
     assert (done.returncode, saved["format"], saved["findings"]) == (0, 1, []), done.stdout + done.stderr
-    assert set(saved["summary"]["verdicts"]) == {"pass", "unsupported"}
+    assert set(saved["summary"]["verdicts"]) == {"pass", "unsupported", "unclaimed"}
+    cells = store.load_results(tmp_path / "run").cells
+    assert {cell.case for cell in cells for check in cell.checks if check.verdict == "unclaimed"} == {
+        "sweep.nvml"
+    }
     assert saved["summary"]["checks"] == sum(saved["summary"]["verdicts"].values()) > 150_000
     assert "no GPU was used" in done.stdout
 

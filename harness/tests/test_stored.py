@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+import yaml
 
 from cuconform.build.samples import sample_hook
 from cuconform.gate.changes import hold
@@ -51,4 +52,5 @@ def test_a_suite_that_names_shipped_programs_runs(folder, run_hook):
     steps = {
         check.step: check.verdict for cell in results.cells for check in cell.checks if not check.subject
     }
-    assert (len(steps), set(steps.values())) == (13, {"pass"})
+    cases = yaml.safe_load((folder / "suite.yaml").read_text())["cases"]
+    assert steps == {step: "pass" for case in cases for step in case["steps"]}

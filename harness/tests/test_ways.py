@@ -80,6 +80,11 @@ def test_each_call_says_whether_a_late_patch_was_there_yet(tmp_path, option, rou
     assert [lookup.owner for lookup in lookups(outcome, ALLOC)] == [Owner.HOOK]
 
 
+def test_a_call_that_comes_before_the_patch_is_a_bypass(run_hook):
+    results = run_hook(library("patcher", "-DLATE"), keyword="calls.basics[linked", claims="cuMemAlloc")
+    assert "bypassed.hooked-late" in {finding.id for finding in results.findings}
+
+
 def test_a_patching_hook_is_judged_by_what_it_passes_on(run_hook):
     right, wrong = (
         run_hook(library("patcher", flag), suites=["sweep"], entries=["cuMemAlloc"])
@@ -154,6 +159,7 @@ def test_a_name_that_a_hooks_dlopen_misses_is_a_bypass_in_its_step(tmp_path, run
     results = run_hook(redirector(tmp_path, "-DONE_NAME"), keyword="loader.driver-names")
     missed = dict.fromkeys(["link-name", "versioned", "absolute"], "bypassed")
     assert allocating_steps(results) == {"soname": "pass", **missed}
+    assert "bypassed.name-missed" in {finding.id for finding in results.findings}
 
 
 def test_a_library_that_the_program_opens_through_the_hook_is_the_programs(tmp_path):

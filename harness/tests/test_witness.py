@@ -13,9 +13,9 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import load_manifest
-from cuconform.judge.arguments import field
 from cuconform.layouts.trace import Option
 from cuconform.runner.selection import one_driver
+from cuconform.trace.values import number_at
 from user_programs import build, linked_program, standin
 
 
@@ -38,8 +38,12 @@ def test_both_sides_see_a_call_by_each_kind_of_binding(tmp_path, option, route):
     calls = execute(Job([linked_program(tmp_path, option)], standin())).trace.steps["start"].calls
     above = next(call for call in calls if call.entry == "cuMemAlloc_v2")
     [below] = above.children
-    assert (above.lookup.route_name, below.entry, field(below, "bytesize")) == (route, "cuMemAlloc_v2", 4096)
-    assert field(above, "dptr") == field(below, "dptr") > 1 << 32
+    assert (above.lookup.route_name, below.entry, number_at(below, "bytesize")) == (
+        route,
+        "cuMemAlloc_v2",
+        4096,
+    )
+    assert number_at(above, "dptr") == number_at(below, "dptr") > 1 << 32
 
 
 def test_the_trace_survives_a_crash(tmp_path):
@@ -61,7 +65,7 @@ def test_the_short_form_of_a_call_reads_as_the_long_one(hook):
     job = Job([program, "--route=resolver", "plain", "async", "pitched"], standin(), manifest)
 
     def seen(call):
-        pitch = field(call, "pPitch") if call.returned else None
+        pitch = number_at(call, "pPitch") if call.returned else None
         return (call.entry, call.flags, call.result, len(call.outputs), pitch, [*map(seen, call.children)])
 
     short, long = (

@@ -27,3 +27,7 @@ replacement:
   flags: ["-Wl,-soname,libcuda.so.1"]
   suites: [calls, launch, lifecycle]
 runtime-level: {sources: [], suites: [memory]}
+splitter: {<<: *preloaded, suites: [calls]}
+queue:
+  sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  suites: [calls]

@@ -42,6 +42,16 @@ swallowed: {suites: [launch]}
 setting-swallowed: {suites: [memory]}
 runtime-truncated: {sources: [correct/runtime-level.c], suites: [sweep]}
 
+# Calls that are split, or sent later.
+tail-lost: {sources: [correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c], suites: [calls]}
+queue-overtaken: &queue
+  sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  manifest: correct/queue.yaml
+  suites: [calls]
+  gpu: false
+queue-loses-calls: *queue
+queue-writes-late: *queue
+
 # Wrappers that take too much for granted.
 no-context-crash: {suites: [calls]}
 host-location-crash: {suites: [memory]}

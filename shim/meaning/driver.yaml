@@ -10,8 +10,8 @@ families:
     cuMemHostGetDevicePointer: {effect: query, pointers: {pdptr: out, p: address}, values: {p: &in-host ["@host-memory", "@host-memory+512"], Flags: 0}}
     cuMemHostGetFlags: {effect: query, pointers: {pFlags: out, p: address}, values: {p: *in-host}}
     # No call gives pageable memory.
-    cuMemHostRegister: {effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: guess, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true}
-    cuMemHostUnregister: {effect: act, pointers: {p: address}, values: {p: guess}, pretend: true}
+    cuMemHostRegister: {effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true}
+    cuMemHostUnregister: {effect: act, pointers: {p: address}, values: {p: "@registered-memory"}, pretend: true}
   allocate:
     cuArray3DCreate: {effect: create, pointers: {pHandle: out, pAllocateArray: in}, creates: {pHandle: CUarray}, size: {texels: [pAllocateArray.Width, pAllocateArray.Height, pAllocateArray.Depth]}}
     cuArrayCreate: {effect: create, pointers: {pHandle: out, pAllocateArray: in}, creates: {pHandle: CUarray}, size: {texels: [pAllocateArray.Width, pAllocateArray.Height]}}
@@ -80,7 +80,7 @@ families:
     cuMemcpyBatchAsync:
       effect: work
       pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]", failIdx: out}
-      values: {dsts: *far, count: [2, 1], attrsIdxs: guess, numAttrs: 1, hStream: "@CUstream"}  # the first index must be 0, which here means null
+      values: {dsts: *far, count: [2, 1], attrsIdxs: zero, numAttrs: 1, hStream: "@CUstream"}  # the first index must be 0, which here means null
     cuMemcpyDtoA: {effect: work, splits: {ByteCount: {dstOffset: 1, srcDevice: 1}}, values: *to-row}
     cuMemcpyDtoD: &d-to-d {effect: work, splits: {ByteCount: {dstDevice: 1, srcDevice: 1}}, values: {dstDevice: *far}}
     cuMemcpyDtoDAsync: {<<: *d-to-d}
@@ -111,7 +111,7 @@ families:
     # The options' values are zeroes, so the options are switches.
     cuLibraryLoadData:
       effect: create
-      pointers: {<<: &library-pointers {library: out, jitOptions: "in[numJitOptions]", jitOptionsValues: opaque, libraryOptions: "in[numLibraryOptions]", libraryOptionValues: opaque}, code: image}
+      pointers: {<<: &library-pointers {library: out, jitOptions: "in[numJitOptions]", jitOptionsValues: "opaque[numJitOptions]", libraryOptions: "in[numLibraryOptions]", libraryOptionValues: "opaque[numLibraryOptions]"}, code: image}
       creates: {library: CUlibrary}
       values: &library-options {jitOptions: CU_JIT_GENERATE_LINE_INFO, numJitOptions: [0, 1], libraryOptions: CU_LIBRARY_BINARY_IS_PRESERVED, numLibraryOptions: [1, 0]}
     cuLibraryLoadFromFile: {effect: create, pointers: {<<: *library-pointers, fileName: text}, creates: {library: CUlibrary}, values: {<<: *library-options, fileName: guess}}
@@ -120,7 +120,7 @@ families:
     cuModuleLoadData: {<<: *load, pointers: {module: out, image: image}}
     cuModuleLoadDataEx:
       <<: *load
-      pointers: {<<: &option-pointers {options: "in[numOptions]", optionValues: opaque}, module: out, image: image}
+      pointers: {<<: &option-pointers {options: "in[numOptions]", optionValues: "opaque[numOptions]"}, module: out, image: image}
       values: &options {options: CU_JIT_GENERATE_LINE_INFO, numOptions: [0, 1]}
     cuModuleLoadFatBinary: {<<: *load, pointers: {module: out, fatCubin: image}}
     cuModuleUnload: {effect: destroy, destroys: {hmod: CUmodule}}
@@ -140,7 +140,7 @@ families:
     cuFuncSetCacheConfig: {effect: set}
     cuFuncSetSharedMemConfig: {effect: set}
     cuFuncSetSharedSize: {effect: set, values: {bytes: [64, 512]}}
-    cuKernelGetAttribute: {effect: query, pointers: {pi: out}, values: &dev {dev: [0, 1]}}
+    cuKernelGetAttribute: {effect: query, pointers: {pi: out}, values: &dev {dev: [0, absent]}}
     cuKernelGetFunction: {effect: query, pointers: {pFunc: out}}
     cuKernelGetLibrary: {effect: query, pointers: {pLib: out}}
     cuKernelGetName: {effect: query, pointers: {name: string}}
@@ -204,7 +204,7 @@ families:
     cuEGLStreamProducerReturnFrame: {effect: act, pointers: {conn: in, eglframe: inout, pStream: in}, varies: [result], values: {conn: "@egl-producer"}}
     cuExternalMemoryGetMappedBuffer: {effect: create, pointers: {devPtr: out, bufferDesc: in}, creates: {devPtr: device-memory}, external: true}
     cuExternalMemoryGetMappedMipmappedArray: {effect: create, pointers: {mipmap: out, mipmapDesc: in}, creates: {mipmap: CUmipmappedArray}, external: true}
-    cuGLCtxCreate: {effect: create, pointers: {pCtx: out}, creates: {pCtx: another-context}, values: {Flags: &scheduling [1, 4], device: [0, 1]}}
+    cuGLCtxCreate: {effect: create, pointers: {pCtx: out}, creates: {pCtx: another-context}, values: {Flags: &scheduling [1, 4], device: [0, absent]}}
     cuGLGetDevices: {effect: query, pointers: {pCudaDeviceCount: out, pCudaDevices: "out[cudaDeviceCount]"}}
     cuGLInit: {effect: set}
     cuGLMapBufferObject: &gl-map {effect: act, pointers: {dptr: out, size: out}, undone_by: [cuGLUnmapBufferObject, cuGLUnmapBufferObjectAsync], external: true, values: &gl-buffer {buffer: guess}}
@@ -238,7 +238,7 @@ families:
     cuImportExternalMemory: {effect: create, pointers: {extMem_out: out, memHandleDesc: in}, creates: {extMem_out: CUexternalMemory}, external: true}
     cuImportExternalSemaphore: {effect: create, pointers: {extSem_out: out, semHandleDesc: in}, creates: {extSem_out: CUexternalSemaphore}}
     cuSignalExternalSemaphoresAsync: &semaphores {effect: work, pointers: &semaphore-pointers {extSemArray: "in[numExtSems]", paramsArray: "in[numExtSems]"}, values: {numExtSems: [1, 2]}}
-    cuVDPAUCtxCreate: {effect: create, pointers: {pCtx: out}, creates: {pCtx: another-context}, values: {flags: *scheduling, device: [0, 1], vdpDevice: guess}}
+    cuVDPAUCtxCreate: {effect: create, pointers: {pCtx: out}, creates: {pCtx: another-context}, values: {flags: *scheduling, device: [0, absent], vdpDevice: guess}}
     cuVDPAUGetDevice: {effect: query, pointers: {pDevice: out}, values: {vdpDevice: guess}}
     cuWaitExternalSemaphoresAsync: {<<: *semaphores}
   graph:
@@ -277,21 +277,21 @@ families:
     cuGraphEventRecordNodeSetEvent: {effect: set, read_by: [cuGraphEventRecordNodeGetEvent], values: *record-node}
     cuGraphEventWaitNodeGetEvent: {effect: query, pointers: {event_out: out}, values: &event-wait-node {hNode: "@event-wait-node"}}
     cuGraphEventWaitNodeSetEvent: {effect: set, read_by: [cuGraphEventWaitNodeGetEvent], values: *event-wait-node}
-    cuGraphExecBatchMemOpNodeSetParams: {<<: *set-node, values: {<<: *batch-node, nodeParams.count: 1, nodeParams.paramArray.writeValue.flags: 0}}
-    cuGraphExecChildGraphNodeSetParams: {effect: set, values: {hNode: "@child-node", childGraph: "@empty-graph"}}
+    cuGraphExecBatchMemOpNodeSetParams: {<<: *set-node, values: {hGraphExec: "@full-executable", <<: *batch-node, nodeParams.count: 1, nodeParams.paramArray.writeValue.flags: 0}}
+    cuGraphExecChildGraphNodeSetParams: {effect: set, values: {hGraphExec: "@full-executable", hNode: "@child-node", childGraph: "@empty-graph"}}
     cuGraphExecDestroy: {effect: destroy, destroys: {hGraphExec: CUgraphExec}}
-    cuGraphExecEventRecordNodeSetEvent: {effect: set, values: *record-node}
-    cuGraphExecEventWaitNodeSetEvent: {effect: set, values: *event-wait-node}
+    cuGraphExecEventRecordNodeSetEvent: {effect: set, values: {<<: *record-node, hGraphExec: "@full-executable"}}
+    cuGraphExecEventWaitNodeSetEvent: {effect: set, values: {<<: *event-wait-node, hGraphExec: "@full-executable"}}
     cuGraphExecGetFlags: {effect: query, pointers: {flags: out}}
     cuGraphExecGetId: {effect: query, pointers: {graphId: out}, varies: [graphId]}
-    cuGraphExecHostNodeSetParams: {<<: *set-node, values: &host-node {hNode: "@host-node"}}
-    cuGraphExecKernelNodeSetParams: {<<: *set-node, values: &kernel-node {hNode: "@kernel-node"}}
+    cuGraphExecHostNodeSetParams: {<<: *set-node, values: {<<: &host-node {hNode: "@host-node"}, hGraphExec: "@full-executable"}}
+    cuGraphExecKernelNodeSetParams: {<<: *set-node, values: {<<: &kernel-node {hNode: "@kernel-node"}, hGraphExec: "@full-executable"}}
     cuGraphExecMemcpyNodeSetParams:  # only a copy of one row can be changed in an executable graph
       effect: set
       pointers: {copyParams: in}
-      values: {<<: &one-row {copyParams.Height: 1, copyParams.Depth: 1, copyParams.srcMemoryType: CU_MEMORYTYPE_DEVICE}, hNode: "@memcpy-node"}
-    cuGraphExecMemsetNodeSetParams: {effect: set, pointers: {memsetParams: in}, values: &memset-node {hNode: "@memset-node"}}
-    cuGraphExecNodeSetParams: {<<: *set-node, values: &any-node {hNode: ["@kernel-node", "@memset-node"], nodeParams.type: [CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMSET]}}
+      values: {hGraphExec: "@full-executable", <<: &one-row {copyParams.Height: 1, copyParams.Depth: 1, copyParams.srcMemoryType: CU_MEMORYTYPE_DEVICE}, hNode: "@memcpy-node"}
+    cuGraphExecMemsetNodeSetParams: {effect: set, pointers: {memsetParams: in}, values: {<<: &memset-node {hNode: "@memset-node"}, hGraphExec: "@full-executable"}}
+    cuGraphExecNodeSetParams: {<<: *set-node, values: {<<: &any-node {hNode: ["@kernel-node", "@memset-node"], nodeParams.type: [CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMSET]}, hGraphExec: "@full-executable"}}
     cuGraphExecUpdate: {effect: set, pointers: {hErrorNode_out: out, updateResult_out: out, resultInfo: out}, values: {hGraphExec: "@empty-executable", hGraph: "@empty-graph"}}
     cuGraphGetEdges: {effect: query, pointers: {from: "out[numEdges]", to: "out[numEdges]", edgeData: "out[numEdges]", numEdges: inout}}
     cuGraphGetId: {effect: query, pointers: {graphId: out}, varies: [graphId]}
@@ -320,12 +320,12 @@ families:
     cuGraphNodeGetContainingGraph: {effect: query, pointers: {phGraph: out}}
     cuGraphNodeGetDependencies: {effect: query, pointers: {dependencies: "out[numDependencies]", edgeData: "out[numDependencies]", numDependencies: inout}}
     cuGraphNodeGetDependentNodes: {effect: query, pointers: {dependentNodes: "out[numDependentNodes]", edgeData: "out[numDependentNodes]", numDependentNodes: inout}}
-    cuGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}, values: *kernel-node}
+    cuGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}, values: {<<: *kernel-node, hGraphExec: "@full-executable"}}
     cuGraphNodeGetLocalId: {effect: query, pointers: {nodeId: out}, varies: [nodeId]}
     cuGraphNodeGetParams: {<<: *get-node, values: {hNode: ["@kernel-node", "@memset-node"]}}
     cuGraphNodeGetToolsId: {effect: query, pointers: {toolsNodeId: out}, varies: [toolsNodeId]}
     cuGraphNodeGetType: {effect: query, pointers: {type: out}, values: {hNode: ["@CUgraphNode", "@kernel-node"]}}
-    cuGraphNodeSetEnabled: {effect: set, read_by: [cuGraphNodeGetEnabled], values: {<<: *kernel-node, isEnabled: [0, 1]}}
+    cuGraphNodeSetEnabled: {effect: set, read_by: [cuGraphNodeGetEnabled], values: {hGraphExec: "@full-executable", <<: *kernel-node, isEnabled: [0, 1]}}
     cuGraphNodeSetParams: {<<: *set-node, read_by: [cuGraphNodeGetParams], values: *any-node}
     cuGraphReleaseUserObject: {effect: act, values: {object: "@graph-user-object", count: [1, 2]}}
     cuGraphRemoveDependencies: {effect: act, pointers: *edges, undone_by: [cuGraphAddDependencies], values: {to: ["@kernel-node", "@host-node"], numDependencies: 1}, pretend: true}
@@ -347,7 +347,7 @@ families:
   memory:
     cuArray3DGetDescriptor: {effect: query, pointers: {pArrayDescriptor: out}}
     cuArrayGetDescriptor: {effect: query, pointers: {pArrayDescriptor: out}}
-    cuArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, 1]}}
+    cuArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, absent]}}
     cuArrayGetPlane: {effect: query, pointers: {pPlaneArray: out}, values: {hArray: "@planar-array", planeIdx: [0, 1]}}
     cuArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {array: "@sparse-array"}}
     cuIpcCloseMemHandle: {effect: destroy, destroys: {dptr: ipc-memory}}
@@ -360,12 +360,12 @@ families:
     cuMemAdvise:
       effect: set
       read_by: [cuMemRangeGetAttribute, cuMemRangeGetAttributes]
-      values: {devPtr: &managed ["@managed-memory", "@large-managed-memory"], advice: [CU_MEM_ADVISE_SET_READ_MOSTLY, CU_MEM_ADVISE_SET_PREFERRED_LOCATION], device: [0, 1]}
+      values: {devPtr: &managed ["@managed-memory", "@large-managed-memory"], advice: [CU_MEM_ADVISE_SET_READ_MOSTLY, CU_MEM_ADVISE_SET_PREFERRED_LOCATION], device: [0, absent]}
     cuMemBatchDecompressAsync: {effect: work, pointers: {paramsArray: "in[count]", errorIndex: out}, values: {count: [2, 1], flags: 0}}
     cuMemDiscardAndPrefetchBatchAsync: &prefetch-batch
       effect: work
       pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}
-      values: {<<: &ranges {dptrs: *managed, count: [2, 1], flags: 0, hStream: "@CUstream"}, prefetchLocIdxs: guess, numPrefetchLocs: 1}  # as for cuMemcpyBatchAsync
+      values: {<<: &ranges {dptrs: *managed, count: [2, 1], flags: 0, hStream: "@CUstream"}, prefetchLocIdxs: zero, numPrefetchLocs: 1}  # as for cuMemcpyBatchAsync
     cuMemDiscardBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]"}, values: *ranges}
     # Each export opens another file descriptor.
     cuMemExportToShareableHandle:
@@ -410,7 +410,7 @@ families:
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
     cuMemPoolSetAttribute: {effect: set, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
     cuMemPoolTrimTo: {effect: set}
-    cuMemPrefetchAsync: {effect: work, splits: {count: {devPtr: 1}}, values: {devPtr: *managed, dstDevice: [0, 1], flags: 0}}
+    cuMemPrefetchAsync: {effect: work, splits: {count: {devPtr: 1}}, values: {devPtr: *managed, dstDevice: [0, absent], flags: 0}}
     cuMemPrefetchBatchAsync: {<<: *prefetch-batch}
     cuMemRangeGetAttribute: {effect: query, pointers: {data: "out[dataSize]"}, values: {dataSize: [4, 8], attribute: [CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY], devPtr: *managed}}
     # Here and in cuPointerGetAttributes, `data` is an array of pointers to outputs, for which there is no role.
@@ -427,13 +427,13 @@ families:
     cuMemSetMemPool: {effect: set, pointers: {location: in}, read_by: &current-pool [cuDeviceGetMemPool, cuMemGetMemPool], values: {type: CU_MEM_ALLOCATION_TYPE_PINNED}, pretend: true}
     cuMemUnmap: {effect: act, values: {ptr: ["@spare-mapped-range", "@large-spare-mapped-range"], size: *granules}}
     cuMipmappedArrayGetLevel: {effect: query, pointers: {pLevelArray: out}, values: {level: [1, 2]}}
-    cuMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, 1]}}
+    cuMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, absent]}}
     cuMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}
-    cuMulticastAddDevice: {effect: act, values: {mcHandle: "@multicast", dev: [0, 1]}}
+    cuMulticastAddDevice: {effect: act, values: {mcHandle: "@multicast", dev: [0, absent]}}
     cuMulticastBindAddr:
       effect: act
       undone_by: [cuMulticastUnbind]
-      values: {<<: &binding {mcHandle: "@multicast", dev: [0, 1], mcOffset: [4194304, 4299161600], size: *granules}, memptr: *mapped, flags: 0}
+      values: {<<: &binding {mcHandle: "@multicast", dev: [0, absent], mcOffset: [4194304, 4299161600], size: *granules}, memptr: *mapped, flags: 0}
     cuMulticastBindMem: {effect: act, undone_by: [cuMulticastUnbind], values: {<<: *binding, memHandle: *physical, memOffset: 0, flags: 0}}
     cuMulticastCreate: {effect: create, pointers: {mcHandle: out, prop: in}, creates: {mcHandle: CUmemGenericAllocationHandle_v1}}
     cuMulticastGetGranularity: {effect: query, pointers: {granularity: out, prop: in}}
@@ -591,14 +591,14 @@ families:
     cuDevResourceGenerateDesc: {effect: create, pointers: {phDesc: out, resources: "in[nbResources]"}, creates: {phDesc: CUdevResourceDesc}, values: {resources: guess, nbResources: [1, 2]}}
     cuDevSmResourceSplit: {effect: query, pointers: {result: "out[nbGroups]", input: in, remainder: out, groupParams: "inout[nbGroups]"}, values: {input: guess, flags: 0}}
     cuDevSmResourceSplitByCount: {effect: query, pointers: {result: "out[nbGroups]", nbGroups: inout, input: in, remainder: out}, values: {input: guess, flags: [0, 1], minCount: [8, 16]}}
-    cuDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {dev: 0, peerDev: [0, 1]}}
+    cuDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {dev: 0, peerDev: [0, absent]}}
     cuDeviceComputeCapability: {effect: query, pointers: {major: out, minor: out}, values: *dev}
-    cuDeviceGet: {effect: query, pointers: {device: out}, values: {ordinal: [0, 1]}}
+    cuDeviceGet: {effect: query, pointers: {device: out}, values: {ordinal: [0, absent]}}
     cuDeviceGetAttribute: {effect: query, pointers: {pi: out}, values: {<<: *dev, attrib: [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_WARP_SIZE]}}
     cuDeviceGetByPCIBusId: {effect: query, pointers: {dev: out, pciBusId: text}, values: {pciBusId: "0000:01:00.0"}}
     cuDeviceGetCount: {effect: query, pointers: {count: out}}
     cuDeviceGetDefaultMemPool: {effect: query, pointers: {pool_out: out}, values: *dev}
-    cuDeviceGetDevResource: {<<: *get-resource, values: {<<: [*processors, &device {device: [0, 1]}]}}
+    cuDeviceGetDevResource: {<<: *get-resource, values: {<<: [*processors, &device {device: [0, absent]}]}}
     cuDeviceGetExecAffinitySupport: {effect: query, pointers: {pi: out}, values: {<<: [*dev, *affinity]}}
     cuDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: *device}
     cuDeviceGetHostAtomicCapabilities: {effect: query, pointers: &atomics {capabilities: "out[count]", operations: "in[count]"}, values: *dev}
@@ -606,7 +606,7 @@ families:
     cuDeviceGetMemPool: {effect: query, pointers: {pool: out}, values: *dev}
     cuDeviceGetName: {effect: query, pointers: {name: "out[len]"}, values: {<<: *dev, len: [128, 64]}}
     cuDeviceGetNvSciSyncAttributes: {effect: act, pointers: {nvSciSyncAttrList: address}, values: {<<: *dev, nvSciSyncAttrList: guess, flags: [1, 2]}}  # a list can be filled only once
-    cuDeviceGetP2PAtomicCapabilities: {effect: query, pointers: *atomics, values: &two-devices {srcDevice: 0, dstDevice: [0, 1]}}
+    cuDeviceGetP2PAtomicCapabilities: {effect: query, pointers: *atomics, values: &two-devices {srcDevice: [0, absent], dstDevice: [absent, 0]}}
     cuDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: *two-devices}
     cuDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {<<: *dev, len: [128, 64]}}
     cuDeviceGetProperties: {effect: query, pointers: {prop: out}, values: *dev}
@@ -963,6 +963,8 @@ kinds:
   empty-graph: {<<: *graph}
   cloned-graph: {make: [cuGraphClone], unmake: cuGraphDestroy}
   CUgraphExec: &executable {make: [cuGraphInstantiateWithFlags, cuGraphInstantiate_v2], unmake: cuGraphExecDestroy}
+  registered-memory: {make: [cuMemHostRegister_v2], gives: p, values: {p: zero+65536}}
+  full-executable: {<<: *executable, after: [kernel-node, memcpy-node, memset-node, host-node, child-node, event-record-node, event-wait-node, batch-node]}
   empty-executable: {<<: *executable, values: {hGraph: "@empty-graph"}}
   CUgraphNode: {make: [cuGraphAddEmptyNode], values: &root {dependencies: 0, numDependencies: 0}, copies: 2}
   side-node: {make: [cuGraphAddEmptyNode], values: {<<: *root, hGraph: "@side-graph"}, copies: 2}

@@ -104,7 +104,7 @@ families:
     nvmlDeviceGetGridLicensableFeatures: {effect: query, pointers: {pGridLicensableFeatures: out}}
     nvmlDeviceGetGspFirmwareMode: {effect: query, pointers: {isEnabled: out, defaultMode: out}}
     nvmlDeviceGetGspFirmwareVersion: {effect: query, pointers: {version: "out[64]"}}
-    nvmlDeviceGetHandleByIndex: {effect: query, pointers: {device: out}, values: {index: [0, 1]}}
+    nvmlDeviceGetHandleByIndex: {effect: query, pointers: {device: out}, values: {index: [0, absent]}}
     nvmlDeviceGetHandleByPciBusId: {effect: query, pointers: {pciBusId: text, device: out}, values: {pciBusId: ["0000:01:00.0", "00000000:01:00.0"]}}
     nvmlDeviceGetHandleBySerial: {effect: query, pointers: {serial: text, device: out}, values: {serial: guess}}
     nvmlDeviceGetHandleByUUID: {effect: query, pointers: {uuid: text, device: out}, values: {uuid: GPU-cccccccc-cccc-cccc-cccc-cccccccccccc}}
@@ -133,7 +133,7 @@ families:
     nvmlDeviceGetMemoryInfo:
       {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout},
        limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used]}
-    nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, 1]}}
+    nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, absent]}}
     nvmlDeviceGetMigMode: {effect: query, pointers: {currentMode: out, pendingMode: out}}
     nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}}
     nvmlDeviceGetMinMaxFanSpeed: {effect: query, pointers: {minSpeed: out, maxSpeed: out}}
@@ -349,7 +349,7 @@ families:
     nvmlUnitGetCount: {effect: query, pointers: {unitCount: out}}
     nvmlUnitGetDevices: {effect: query, pointers: {deviceCount: inout, devices: "out[deviceCount]"}}
     nvmlUnitGetFanSpeedInfo: {effect: query, pointers: {fanSpeeds: out}, varies: [fanSpeeds]}
-    nvmlUnitGetHandleByIndex: {effect: query, pointers: {unit: out}, values: {index: [0, 1]}}
+    nvmlUnitGetHandleByIndex: {effect: query, pointers: {unit: out}, values: {index: [0, absent]}}
     nvmlUnitGetLedState: {effect: query, pointers: {state: out}}
     nvmlUnitGetPsuInfo: {effect: query, pointers: {psu: out}, varies: [psu]}
     nvmlUnitGetTemperature: {effect: query, pointers: {temp: out}, values: {type: [0, 1]}, varies: [temp]}

@@ -24,7 +24,7 @@ shared:
   - &between-arrays {wOffsetDst: [16, 32], hOffsetDst: [2, 3], wOffsetSrc: [48, 64], hOffsetSrc: [5, 6], kind: *direction}
   - &array-rows {width: [256, 2048], height: [4, 512]}
   - &shared [~, 4096]
-  - &options {jitOptions: "in[numJitOptions]", jitOptionsValues: opaque, libraryOptions: "in[numLibraryOptions]", libraryOptionValues: opaque}
+  - &options {jitOptions: "in[numJitOptions]", jitOptionsValues: "opaque[numJitOptions]", libraryOptions: "in[numLibraryOptions]", libraryOptionValues: "opaque[numLibraryOptions]"}
   - &some-options {jitOptions: cudaJitGenerateLineInfo, numJitOptions: [0, 1], libraryOptions: cudaLibraryBinaryIsPreserved, numLibraryOptions: [0, 1]}
   - &node {pGraphNode: out, pDependencies: "in[numDependencies]"}
   - &new-node {effect: create, creates: {pGraphNode: cudaGraphNode_t}}
@@ -34,7 +34,7 @@ shared:
   - &stream-attribute [cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributeMemSyncDomain]
   - &pool-attribute [cudaMemPoolReuseAllowOpportunistic, cudaMemPoolAttrReleaseThreshold]
   - &resource-type [cudaDevResourceTypeSm, cudaDevResourceTypeWorkqueueConfig]
-  - &prefetches {dptrs: *managed, prefetchLocIdxs: guess, numPrefetchLocs: 1, flags: 0}
+  - &prefetches {dptrs: *managed, prefetchLocIdxs: zero, numPrefetchLocs: 1, flags: 0}
   - &limit
     {effect: set, values: {limit: [cudaLimitStackSize, cudaLimitMallocHeapSize], value: [2048, ~]}, size: {bytes: [value]}, size_if: {limit: 2}, read_by: [cudaDeviceGetLimit, cudaThreadGetLimit]}
 
@@ -45,8 +45,8 @@ families:
   host-memory:
     cudaFreeHost: {effect: destroy, pointers: {ptr: address}, values: {ptr: "@host-memory"}, destroys: {ptr: host-memory}}
     cudaHostAlloc: {effect: create, pointers: {pHost: out}, values: {flags: [1, 2]}, creates: {pHost: host-memory}, external: true}
-    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {flags: [1, 2]}, undone_by: [cudaHostUnregister], external: true, pretend: true}
-    cudaHostUnregister: {effect: act, pointers: {ptr: address}, pretend: true}
+    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {ptr: zero, flags: [1, 2]}, undone_by: [cudaHostUnregister], external: true, pretend: true}
+    cudaHostUnregister: {effect: act, pointers: {ptr: address}, values: {ptr: "@registered-memory"}, pretend: true}
     cudaMallocHost: {effect: create, pointers: {ptr: out}, creates: {ptr: host-memory}, external: true}
   allocate:
     cudaGraphAddMemAllocNode:
@@ -95,13 +95,13 @@ families:
     cudaMemcpyAsync: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
     cudaMemcpyBatchAsync:
       {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]"},
-       values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: guess}}
+       values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: zero}}
     cudaMemcpyFromArray: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
     cudaMemcpyFromArrayAsync: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
     cudaMemcpyFromSymbol: {effect: work, pointers: {dst: address, symbol: address}, values: *from-symbol, splits: {count: {dst: 1, offset: 1}}}
     cudaMemcpyFromSymbolAsync: {effect: work, pointers: {dst: address, symbol: address}, values: *from-symbol, splits: {count: {dst: 1, offset: 1}}}
-    cudaMemcpyPeer: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, 1], src: *from, srcDevice: 0}, splits: *by-bytes}
-    cudaMemcpyPeerAsync: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, 1], src: *from, srcDevice: 0}, splits: *by-bytes}
+    cudaMemcpyPeer: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, absent], src: *from, srcDevice: 0}, splits: *by-bytes}
+    cudaMemcpyPeerAsync: {effect: work, pointers: {dst: address, src: address}, values: {dst: *to, dstDevice: [0, absent], src: *from, srcDevice: 0}, splits: *by-bytes}
     cudaMemcpyToArray: {effect: work, pointers: {src: address}, values: {<<: *in-array, src: *from, count: [256, 2048]}, splits: {count: {wOffset: 1, src: 1}}}
     cudaMemcpyToArrayAsync: {effect: work, pointers: {src: address}, values: {<<: *in-array, src: *from, count: [256, 2048]}, splits: {count: {wOffset: 1, src: 1}}}
     cudaMemcpyToSymbol: {effect: work, pointers: {symbol: address, src: address}, values: *to-symbol, splits: {count: {offset: 1, src: 1}}}
@@ -137,7 +137,7 @@ families:
     cudaFuncSetAttribute: {effect: set, pointers: {func: address}, read_by: [cudaFuncGetAttributes]}
     cudaFuncSetCacheConfig: {effect: set, pointers: {func: address}}
     cudaFuncSetSharedMemConfig: {effect: set, pointers: {func: address}}
-    cudaKernelSetAttributeForDevice: {effect: set, values: {device: [0, 1]}, read_by: [cudaFuncGetAttributes]}
+    cudaKernelSetAttributeForDevice: {effect: set, values: {device: [0, absent]}, read_by: [cudaFuncGetAttributes]}
     cudaLibraryEnumerateKernels: {effect: query, pointers: {kernels: "out[numKernels]"}}
     cudaLibraryGetGlobal: {effect: query, pointers: {dptr: out, bytes: out, name: text}, values: {name: variable}}
     cudaLibraryGetKernel: {effect: query, pointers: {pKernel: out, name: text}, values: {name: kernel}}
@@ -209,19 +209,19 @@ families:
     cudaGraphEventRecordNodeSetEvent: {effect: set, values: {node: "@record-node"}, read_by: [cudaGraphEventRecordNodeGetEvent, cudaGraphNodeGetParams]}
     cudaGraphEventWaitNodeGetEvent: {effect: query, pointers: {event_out: out}, values: {node: "@wait-node"}}
     cudaGraphEventWaitNodeSetEvent: {effect: set, values: {node: "@wait-node"}, read_by: [cudaGraphEventWaitNodeGetEvent, cudaGraphNodeGetParams]}
-    cudaGraphExecChildGraphNodeSetParams: {effect: set, values: {node: guess, childGraph: "@child-graph"}}
+    cudaGraphExecChildGraphNodeSetParams: {effect: set, values: {node: "@child-node", hGraphExec: "@full-executable", childGraph: "@child-graph"}}
     cudaGraphExecDestroy: {effect: destroy, destroys: {graphExec: cudaGraphExec_t}}
-    cudaGraphExecEventRecordNodeSetEvent: {effect: set, values: {hNode: guess}}
-    cudaGraphExecEventWaitNodeSetEvent: {effect: set, values: {hNode: guess}}
+    cudaGraphExecEventRecordNodeSetEvent: {effect: set, values: {hNode: "@record-node", hGraphExec: "@full-executable"}}
+    cudaGraphExecEventWaitNodeSetEvent: {effect: set, values: {hNode: "@wait-node", hGraphExec: "@full-executable"}}
     cudaGraphExecGetFlags: {effect: query, pointers: {flags: out}}
     cudaGraphExecGetId: {effect: query, pointers: {graphID: out}, varies: [graphID]}
-    cudaGraphExecHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecHostNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@host-node", hGraphExec: "@full-executable"}}
     cudaGraphExecKernelNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
-    cudaGraphExecMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
-    cudaGraphExecMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}, values: {<<: *copy, node: guess}}
+    cudaGraphExecMemcpyNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@copy-node", hGraphExec: "@full-executable"}}
+    cudaGraphExecMemcpyNodeSetParams1D: {effect: set, pointers: {dst: address, src: address}, values: {<<: *copy, node: "@copy-node", hGraphExec: "@full-executable"}}
     cudaGraphExecMemcpyNodeSetParamsFromSymbol: {effect: set, pointers: {dst: address, symbol: address}, values: {<<: *from-symbol, node: guess}}
     cudaGraphExecMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}, values: {<<: *to-symbol, node: guess}}
-    cudaGraphExecMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: guess}}
+    cudaGraphExecMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@fill-node", hGraphExec: "@full-executable"}}
     cudaGraphExecNodeSetParams: {effect: set, pointers: {nodeParams: in}, values: {node: guess, nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemcpy]}}
     cudaGraphExecUpdate: {effect: set, pointers: {resultInfo: out}}
     cudaGraphGetEdges: {effect: query, pointers: {from: "out[numEdges]", to: "out[numEdges]", edgeData: "out[numEdges]", numEdges: inout}}
@@ -251,12 +251,12 @@ families:
     cudaGraphNodeGetContainingGraph: {effect: query, pointers: {phGraph: out}}
     cudaGraphNodeGetDependencies: {effect: query, pointers: {pDependencies: "out[pNumDependencies]", edgeData: "out[pNumDependencies]", pNumDependencies: inout}}
     cudaGraphNodeGetDependentNodes: {effect: query, pointers: {pDependentNodes: "out[pNumDependentNodes]", edgeData: "out[pNumDependentNodes]", pNumDependentNodes: inout}}
-    cudaGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}, values: {hNode: guess}}
+    cudaGraphNodeGetEnabled: {effect: query, pointers: {isEnabled: out}, values: {hNode: "@fill-node", hGraphExec: "@full-executable"}}
     cudaGraphNodeGetLocalId: {effect: query, pointers: {nodeId: out}, varies: [nodeId]}
     cudaGraphNodeGetParams: {effect: query, pointers: {nodeParams: out}, values: {node: "@fill-node"}}
     cudaGraphNodeGetToolsId: {effect: query, pointers: {toolsNodeId: out}, varies: [toolsNodeId]}
     cudaGraphNodeGetType: {effect: query, pointers: {pType: out}}
-    cudaGraphNodeSetEnabled: {effect: set, values: {hNode: guess, isEnabled: [0, 1]}, read_by: [cudaGraphNodeGetEnabled]}
+    cudaGraphNodeSetEnabled: {effect: set, values: {hNode: "@fill-node", hGraphExec: "@full-executable", isEnabled: [0, 1]}, read_by: [cudaGraphNodeGetEnabled]}
     cudaGraphNodeSetParams:
       {effect: set, pointers: {nodeParams: in}, values: {node: ["@fill-node", "@copy-node"], nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemcpy]}, read_by: [cudaGraphNodeGetParams]}
     cudaGraphReleaseUserObject: {effect: act, values: {count: [1, 2]}, pretend: true}
@@ -278,7 +278,7 @@ families:
     cudaUserObjectRetain: {effect: act, undone_by: [cudaUserObjectRelease]}
   memory:
     cudaArrayGetInfo: {effect: query, pointers: {desc: out, extent: out, flags: out}}
-    cudaArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, 1]}}
+    cudaArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, absent]}}
     cudaArrayGetPlane: {effect: query, pointers: {pPlaneArray: out}, values: {hArray: "@planar-array", planeIdx: [0, 1]}}
     cudaArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {array: "@sparse-array"}}
     cudaIpcCloseMemHandle: {effect: destroy, pointers: {devPtr: address}, values: {devPtr: "@ipc-memory"}, destroys: {devPtr: ipc-memory}}
@@ -317,7 +317,7 @@ families:
     cudaMemRangeGetAttributes:
       {effect: query, pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]", devPtr: address}, values: {data: guess, dataSizes: 4, devPtr: *managed}}
     cudaMemSetMemPool: {effect: set, pointers: {location: in}, values: {type: cudaMemAllocationTypePinned}, read_by: [cudaMemGetMemPool, cudaDeviceGetMemPool], pretend: true}
-    cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, 1]}}
+    cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, absent]}}
     cudaMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}
     cudaPointerGetAttributes: {effect: query, pointers: {attributes: out, ptr: address}, values: {ptr: *to}}
   stream:
@@ -348,43 +348,43 @@ families:
     cudaEventRecordWithFlags: {effect: work, values: {flags: [0, 1]}}
   context:
     cudaCtxResetPersistingL2Cache: {effect: set}
-    cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, 1], flags: 0}, creates: {phCtx: green-context}}
+    cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, absent], flags: 0}, creates: {phCtx: green-context}}
   device:
     cudaDevResourceGenerateDesc: {effect: create, pointers: {phDesc: out, resources: "in[nbResources]"}, creates: {phDesc: cudaDevResourceDesc_t}}
     cudaDevSmResourceSplit: {effect: query, pointers: {result: "out[nbGroups]", input: in, remainder: out, groupParams: "inout[nbGroups]"}, values: {flags: 0}}
     cudaDevSmResourceSplitByCount: {effect: query, pointers: {result: "out[nbGroups]", nbGroups: inout, input: in, remaining: out}, values: {flags: [0, 1], minCount: [8, 16]}}
-    cudaDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {device: [0, 1], peerDevice: [1, 0]}}
-    cudaDeviceDisablePeerAccess: {effect: act, values: {peerDevice: [0, 1]}}
-    cudaDeviceEnablePeerAccess: {effect: act, values: {peerDevice: [0, 1], flags: 0}, undone_by: [cudaDeviceDisablePeerAccess]}
+    cudaDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {device: [0, absent], peerDevice: [1, 0]}}
+    cudaDeviceDisablePeerAccess: {effect: act, values: {peerDevice: absent}}
+    cudaDeviceEnablePeerAccess: {effect: act, values: {peerDevice: absent, flags: 0}, undone_by: [cudaDeviceDisablePeerAccess]}
     cudaDeviceFlushGPUDirectRDMAWrites: {effect: act, values: {target: cudaFlushGPUDirectRDMAWritesTargetCurrentDevice}}
-    cudaDeviceGetAttribute: {effect: query, pointers: {value: out}, values: {device: [0, 1]}}
+    cudaDeviceGetAttribute: {effect: query, pointers: {value: out}, values: {device: [0, absent]}}
     cudaDeviceGetByPCIBusId: {effect: query, pointers: {device: out, pciBusId: text}, values: {pciBusId: ["0000:01:00.0", "01:00.0"]}}
     cudaDeviceGetCacheConfig: {effect: query, pointers: {pCacheConfig: out}}
-    cudaDeviceGetDefaultMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, 1]}}
-    cudaDeviceGetDevResource: {effect: query, pointers: {resource: out}, values: {device: [0, 1], type: *resource-type}}
-    cudaDeviceGetExecutionCtx: {effect: query, pointers: {ctx: out}, values: {device: [0, 1]}}
-    cudaDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, values: {device: [0, 1]}, varies: [value]}
-    cudaDeviceGetHostAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {device: [0, 1]}}
+    cudaDeviceGetDefaultMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, absent]}}
+    cudaDeviceGetDevResource: {effect: query, pointers: {resource: out}, values: {device: [0, absent], type: *resource-type}}
+    cudaDeviceGetExecutionCtx: {effect: query, pointers: {ctx: out}, values: {device: [0, absent]}}
+    cudaDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, values: {device: [0, absent]}, varies: [value]}
+    cudaDeviceGetHostAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {device: [0, absent]}}
     cudaDeviceGetLimit: {effect: query, pointers: {pValue: out}}
-    cudaDeviceGetMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, 1]}}
-    cudaDeviceGetNvSciSyncAttributes: {effect: set, pointers: {nvSciSyncAttrList: address}, values: {device: [0, 1], flags: [1, 2]}}
-    cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: [0, 1], dstDevice: [1, 0]}}
-    cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: [0, 1], dstDevice: [1, 0]}}
-    cudaDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, 1]}, private: true}
+    cudaDeviceGetMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, absent]}}
+    cudaDeviceGetNvSciSyncAttributes: {effect: set, pointers: {nvSciSyncAttrList: address}, values: {device: [0, absent], flags: [1, 2]}}
+    cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
+    cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
+    cudaDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, absent]}, private: true}
     cudaDeviceGetSharedMemConfig: {effect: query, pointers: {pConfig: out}}
     cudaDeviceGetStreamPriorityRange: {effect: query, pointers: {leastPriority: out, greatestPriority: out}}
-    cudaDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out, fmtDesc: in}, values: {device: [0, 1]}}
-    cudaDeviceGraphMemTrim: {effect: set, values: {device: [0, 1]}}
-    cudaDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, values: {device: [0, 1]}, creates: {callback: cudaAsyncCallbackHandle_t}}
+    cudaDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out, fmtDesc: in}, values: {device: [0, absent]}}
+    cudaDeviceGraphMemTrim: {effect: set, values: {device: [0, absent]}}
+    cudaDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, values: {device: [0, absent]}, creates: {callback: cudaAsyncCallbackHandle_t}}
     cudaDeviceReset: {effect: act, pretend: true}
     cudaDeviceSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
     cudaDeviceSetGraphMemAttribute:
-      {effect: set, pointers: {value: "in[by attr]"}, values: {device: [0, 1], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
+      {effect: set, pointers: {value: "in[by attr]"}, values: {device: [0, absent], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
        read_by: [cudaDeviceGetGraphMemAttribute]}
     cudaDeviceSetLimit: {<<: *limit}
-    cudaDeviceSetMemPool: {effect: set, values: {device: [0, 1]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}
+    cudaDeviceSetMemPool: {effect: set, values: {device: [0, absent]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}
     cudaDeviceSetSharedMemConfig: {effect: set, read_by: [cudaDeviceGetSharedMemConfig]}
-    cudaDeviceUnregisterAsyncNotification: {effect: destroy, values: {device: [0, 1]}, destroys: {callback: cudaAsyncCallbackHandle_t}}
+    cudaDeviceUnregisterAsyncNotification: {effect: destroy, values: {device: [0, absent]}, destroys: {callback: cudaAsyncCallbackHandle_t}}
     cudaDriverGetVersion: {effect: query, pointers: {driverVersion: out}}
   other:
     __cudaGetKernel: {effect: query, pointers: {kernel: out, hostFunction: address}}
@@ -409,7 +409,7 @@ families:
     cudaGetDevice: {effect: query, pointers: {device: out}}
     cudaGetDeviceCount: {effect: query, pointers: {count: out}}
     cudaGetDeviceFlags: {effect: query, pointers: {flags: out}}
-    cudaGetDeviceProperties: {effect: query, pointers: {prop: out}, values: {device: [0, 1]}, limited: [prop.totalGlobalMem], private: true}
+    cudaGetDeviceProperties: {effect: query, pointers: {prop: out}, values: {device: [0, absent]}, limited: [prop.totalGlobalMem], private: true}
     cudaGetErrorName: {effect: query, unswept: returns no status code}
     cudaGetErrorString: {effect: query, unswept: returns no status code}
     cudaGetExportTable: {effect: query, pointers: {ppExportTable: lent, pExportTableId: in}, values: {pExportTableId: guess}}
@@ -425,7 +425,7 @@ families:
     cudaGetTextureObjectTextureDesc: {effect: query, pointers: {pTexDesc: out}, values: {texObject: "@texture"}}
     cudaHostGetDevicePointer: {effect: query, pointers: {pDevice: out, pHost: address}, values: {pHost: ["@host-memory", "@host-memory+1024"], flags: 0}}
     cudaHostGetFlags: {effect: query, pointers: {pFlags: out, pHost: address}, values: {pHost: "@host-memory"}}
-    cudaInitDevice: {effect: set, values: {device: [0, 1], deviceFlags: [0, 4], flags: [0, 1]}, read_by: [cudaGetDeviceFlags]}
+    cudaInitDevice: {effect: set, values: {device: [0, absent], deviceFlags: [0, 4], flags: [0, 1]}, read_by: [cudaGetDeviceFlags]}
     cudaLogsCurrent: {effect: query, pointers: {iterator_out: out}, values: {flags: 0}, varies: [iterator_out]}
     cudaLogsDumpToFile: {effect: act, pointers: {iterator: inout, pathToFile: text}, values: {iterator: [0, guess], pathToFile: /dev/null, flags: 0}, varies: [iterator]}
     cudaLogsDumpToMemory: {effect: query, pointers: {iterator: inout, buffer: "out[size]", size: inout}, values: {iterator: [0, guess], flags: 0}, varies: [iterator, buffer, size]}
@@ -435,7 +435,7 @@ families:
     cudaProfilerStart: {effect: set, undone_by: [cudaProfilerStop]}
     cudaProfilerStop: {effect: set, undone_by: [cudaProfilerStart]}
     cudaRuntimeGetVersion: {effect: query, pointers: {runtimeVersion: out}}
-    cudaSetDevice: {effect: set, values: {device: [0, 1]}, read_by: [cudaGetDevice], pretend: true}
+    cudaSetDevice: {effect: set, values: {device: [0, absent]}, read_by: [cudaGetDevice]}
     cudaSetDeviceFlags: {effect: set, values: {flags: [1, 4]}, read_by: [cudaGetDeviceFlags]}
     cudaSetDoubleForDevice: {effect: query, pointers: {d: inout}}
     cudaSetDoubleForHost: {effect: query, pointers: {d: inout}}
@@ -618,6 +618,8 @@ kinds:
   child-graph: *graph
   cloned-graph: {make: [cudaGraphClone], unmake: cudaGraphDestroy}
   cudaGraphExec_t: {make: [cudaGraphInstantiateWithFlags], unmake: cudaGraphExecDestroy}
+  registered-memory: {make: [cudaHostRegister], gives: ptr, values: {ptr: zero+65536}}
+  full-executable: {make: [cudaGraphInstantiateWithFlags], after: [child-node, copy-node, fill-node, host-node, record-node, wait-node]}
   # Enough references to outlast every release of the sweep.
   cudaUserObject_t: {make: [cudaUserObjectCreate], values: {initialRefcount: 64}}
   condition: {make: [cudaGraphConditionalHandleCreate]}

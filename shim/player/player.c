@@ -1,8 +1,9 @@
 /* The player looks up and calls what a script tells it to: the sweep, or a recording.
  *
- *     player SCRIPT [--hook-only] BLOCK...
+ *     player SCRIPT [--hook-only] [--watch] BLOCK...
  *
- * cuconform/scripts/script.py writes scripts, and describes the operations. */
+ * --hook-only leaves out the addresses that are not the hook's. --watch marks each probe that changes the hook's own
+ * variables. cuconform/layouts/script.py describes the operations. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -22,7 +23,7 @@ typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
 uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
 struct cuconform_link *cuconform_link;
 static uint64_t *variables;
-static bool *is_set, hook_only;
+static bool *is_set, hook_only, watching, probe_failed;
 static const uint64_t *at;
 
 static const void *take(uint64_t bytes)
@@ -97,6 +98,40 @@ static char *new_arena(uint64_t size)
     return next - size;
 }
 
+/* A hook that sends calls later must find the answer still armed when this one arrives. */
+static void await_arrival(const struct arm *arm)
+{
+    enum { MOST_MICROSECONDS = 30000, PAUSE = 100 };
+    for (unsigned waited = 0; !arm->hits && waited < MOST_MICROSECONDS; waited += PAUSE)
+        usleep(PAUSE);
+    usleep(PAUSE);
+}
+
+static int call_armed(const struct script_call *call, const void *outputs, const char *arena)
+{
+    struct arm *arm = cuconform_link->arm;
+    void *function = (void *)variables[call->function];
+    bool is_watched = watching && call->need == NEED_PROBE;
+    uint64_t before = is_watched ? cuconform_link->hook_digest() : 0;
+    arm->entry = (uint32_t)call->arm_entry;
+    arm->result = (int32_t)call->arm_result;
+    arm->size = (uint32_t)call->arm_size;
+    arm->hits = 0;
+    arm->patience = (uint32_t)call->patience;
+    memcpy(arm->outputs, outputs, call->arm_size);
+    arm->mode = (uint32_t)call->arm_mode;
+    if (call->need)
+        cuconform_link->mark(MARK_NEED, "", (int64_t)call->need);
+    int result = (int)invoke(function, (const uint64_t *)arena, call->words);
+    if (!result && !arm->hits && call->awaited && cuconform_link->options & OPTION_SETTLE)
+        await_arrival(arm);
+    arm->mode = ARM_OFF;
+    arm->patience = 0;
+    if (is_watched && cuconform_link->hook_digest() != before)
+        cuconform_link->mark(MARK_FACT, "the hook's variables changed", 1);
+    return result;
+}
+
 /* Returns whether the rest of the block can still be played. */
 static bool make_call(void)
 {
@@ -105,7 +140,8 @@ static bool make_call(void)
     const struct script_place *guards = take(call->guards * sizeof *guards);
     const void *outputs = take(call->arm_size);
     const void *pristine = take(call->arena_size);
-    if (call->need == NEED_ONCE && is_set[results->variable])
+    bool is_once = call->need == NEED_ONCE || call->need == NEED_TRY_ONCE;
+    if ((is_once && is_set[results->variable]) || (call->need == NEED_IF_FAILED && !probe_failed))
         return true;
     char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
     set(VARIABLE_ARENA, arena);
@@ -116,17 +152,8 @@ static bool make_call(void)
         memcpy(arena + patch->offset, &value, sizeof value);
         ready &= is_set[patch->variable];
     }
-    int result = -1;
-    if (ready) {
-        struct arm *arm = cuconform_link->arm;
-        arm->entry = (uint32_t)call->arm_entry;
-        arm->result = (int32_t)call->arm_result;
-        arm->size = (uint32_t)call->arm_size;
-        memcpy(arm->outputs, outputs, call->arm_size);
-        arm->mode = (uint32_t)call->arm_mode;
-        result = (int)invoke((void *)variables[call->function], (const uint64_t *)arena, call->words);
-        arm->mode = ARM_OFF;
-    }
+    int result = ready ? call_armed(call, outputs, arena) : -1;
+    probe_failed = call->need == NEED_PROBE ? result : probe_failed;
     for (const struct script_place *guard = guards; guard < guards + call->guards; guard++)
         if (memcmp(arena + guard->offset, &(uint64_t){GUARD}, 8))
             cuconform_link->mark(MARK_GUARD, "", (int64_t)guard->amount);
@@ -135,9 +162,10 @@ static bool make_call(void)
         memcpy(&variables[place->variable], arena + place->offset, place->amount);
         is_set[place->variable] = !result;
     }
-    if (result && call->need)
+    bool stops = result && (call->need == NEED_REQUIRED || call->need == NEED_ONCE);
+    if (stops)
         cuconform_link->mark(MARK_SKIP, "something that the call needs could not be made", 0);
-    return !call->need || !result;
+    return !stops;
 }
 
 /* Of several ways to one function, takes the first that leads to the hook, or else the first. */
@@ -148,6 +176,15 @@ static void prefer_hook(void)
     for (uint64_t index = count; index-- > 0;)
         if (is_set[candidates[index]] &&
             (!is_set[variable] || cuconform_link->peek((void *)variables[candidates[index]]).owner == OWNER_HOOK))
+            set(variable, (void *)variables[candidates[index]]);
+}
+
+static void take_either(void)
+{
+    uint64_t variable = *at++, count = *at++;
+    const uint64_t *candidates = take(count * 8);
+    for (uint64_t index = count; index-- > 0;)
+        if (is_set[candidates[index]])
             set(variable, (void *)variables[candidates[index]]);
 }
 
@@ -187,6 +224,8 @@ static void play(void)
                 fprintf(stderr, "%s\n", dlerror());
         } else if (operation == PLAY_PREFER) {
             prefer_hook();
+        } else if (operation == PLAY_EITHER) {
+            take_either();
         } else if (operation == PLAY_LOOKUP) {
             const struct script_lookup *lookup = take(sizeof *lookup);
             set(lookup->variable, look_up(lookup, take_text()));
@@ -212,16 +251,19 @@ int main(int argc, char **argv)
     variables = calloc(script[0], sizeof *variables);
     is_set = calloc(script[0], sizeof *is_set);
     set(VARIABLE_CALLBACK, (void *)callback);
-    if (!reserve((void *)ZEROES, (uint64_t)8 << 30))
+    if (!(cuconform_link->options & OPTION_STANDIN)) /* there the witness has mapped them */
         reserve((void *)ZEROES, 16 << 20);
     for (int index = 2; index < argc; index++) {
         if (!strcmp(argv[index], "--hook-only")) {
             hook_only = true;
+        } else if (!strcmp(argv[index], "--watch")) {
+            watching = true;
         } else {
             at = script + script[2 + strtoull(argv[index], NULL, 10)];
             play();
         }
     }
+    cuconform_link->settle();
     cuconform_link->mark(MARK_END, "", 0);
     return 0;
 }

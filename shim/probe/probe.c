@@ -105,6 +105,7 @@ void probe_inject(const char *entry, int error)
     if (!cuconform_link)
         probe_skip("errors are injected by the witness");
     struct arm *arm = cuconform_link->arm;
+    cuconform_link->settle(); /* a call that is sent later must meet the answer that was meant for it */
     arm->entry = table_find(cuconform_link->table, entry);
     arm->result = error;
     arm->size = 0;

@@ -114,6 +114,17 @@ NVML(nvmlDeviceGetPciInfo_v3)(nvmlDevice_t device, nvmlPciInfo_t *pci)
     return 0;
 }
 
+/* The older forms have a shorter struct, which ends before the long bus id. */
+NVML(nvmlDeviceGetPciInfo_v2)(nvmlDevice_t device, nvmlPciInfo_t *pci)
+{
+    nvmlPciInfo_t whole;
+    ABOUT(device, pci);
+    standin_nvmlDeviceGetPciInfo_v3(device, &whole);
+    memcpy(pci, &whole, offsetof(nvmlPciInfo_t, busId));
+    return 0;
+}
+SAME_AS(nvmlDeviceGetPciInfo, nvmlDeviceGetPciInfo_v2);
+
 NVML(nvmlDeviceGetMemoryInfo)(nvmlDevice_t device, nvmlMemory_t *memory)
 {
     ABOUT(device, memory);

@@ -1,4 +1,6 @@
 /* Stream-ordered allocation and virtual memory. A pool here gives memory back as soon as it is freed. */
+#include <sys/mman.h>
+
 #include "standin.h"
 
 enum { POOL_UNIT = 32 << 20, GRANULE = 2 << 20 };
@@ -175,11 +177,17 @@ MODEL(cuMemRelease)(CUmemGenericAllocationHandle handle)
 MODEL(cuMemAddressReserve)(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wanted,
                            unsigned long long flags)
 {
-    (void)alignment, (void)wanted;
+    (void)alignment;
     struct object *memory;
     ENTER(INIT);
     REQUIRE(address && size && !flags, INVALID_VALUE);
     TRY(allocate(&memory, RESERVED, size, NULL));
+    /* The driver gives the address that is asked for, if that is free. */
+    void *there = wanted ? mmap((void *)wanted, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) : MAP_FAILED;
+    if (there != MAP_FAILED) {
+        munmap((void *)memory->memory.address, size);
+        memory->memory.address = (uintptr_t)there;
+    }
     *address = memory->memory.address;
     return CUDA_SUCCESS;
 }

@@ -5,7 +5,7 @@
 
 #include "witness.h"
 
-enum { KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10 };
+enum { KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10, KEPT_STRING = 256 };
 
 static bool move(void *to, const void *from, uint64_t size, bool writing)
 {
@@ -49,38 +49,68 @@ static uint64_t text_length(const char *text)
 
 static bool is_digested(const struct piece *piece)
 {
-    bool is_small = piece->role == ROLE_TEXT || piece->role == ROLE_ARGUMENTS || piece->role == ROLE_EXTRA;
-    return piece->length > (trace->options & OPTION_PAYLOAD ? KEPT_PAYLOAD : is_small ? 2 * MAX_TEXT : KEPT_BYTES);
+    bool is_small = piece->role >= ROLE_TEXT && piece->role != ROLE_IMAGE;
+    uint64_t kept = trace->options & OPTION_PAYLOAD ? KEPT_PAYLOAD : is_small ? 2 * MAX_TEXT : KEPT_BYTES;
+    return piece->length > kept;
 }
 
 static uint64_t stored_size(const struct piece *piece)
 {
-    return is_digested(piece) ? 16 : piece->length;
+    return piece->role == ROLE_STRING ? KEPT_STRING : is_digested(piece) ? 16 : piece->length;
 }
 
 void capture_add(struct capture *plan, struct piece piece)
 {
     uint64_t size = sizeof(struct blob) + padded(stored_size(&piece));
-    if (piece.role != ROLE_OUT && plan->inputs < MAX_PIECES) {
+    bool is_output = piece.role == ROLE_OUT || piece.role == ROLE_STRING;
+    if (!is_output && plan->inputs < MAX_PIECES) {
         plan->input[plan->inputs++] = piece;
         plan->input_size += size;
     }
-    if ((piece.role == ROLE_OUT || piece.role == ROLE_INOUT) && plan->outputs < MAX_PIECES) {
+    if ((is_output || piece.role == ROLE_INOUT) && plan->outputs < MAX_PIECES) {
         plan->output[plan->outputs++] = piece;
         plan->output_size += size;
     }
 }
 
-static uint64_t count_of(const struct pointee *pointee, const uint64_t *words)
+/* The number in another argument, or in another field of the struct, that a pointer's length goes by. */
+static uint64_t counter_of(const struct pointee *pointee, const uint64_t *words)
 {
-    if (pointee->count_word == NO_WORD)
-        return 1;
-    uint64_t count = 0;
-    if (pointee->count_is_pointer)
-        read_memory(&count, (const void *)words[pointee->count_word], pointee->count_size);
+    uint64_t number = 0;
+    if (pointee->part)
+        read_memory(&number, (const char *)words[pointee->word] + pointee->count_offset, pointee->count_size);
+    else if (pointee->count_is_pointer)
+        read_memory(&number, (const void *)words[pointee->count_word], pointee->count_size);
     else
-        memcpy(&count, &words[pointee->count_word], pointee->count_size);
-    return count >> 48 ? (uint64_t)1 << 48 : count;
+        memcpy(&number, &words[pointee->count_word], pointee->count_size);
+    return number;
+}
+
+uint64_t capture_length(const struct pointee *pointee, const uint64_t *words)
+{
+    uint64_t number = pointee->count_size ? counter_of(pointee, words) : 0;
+    if (pointee->sizes) {
+        for (const uint32_t *pair = table_at(table, pointee->sizes); pair[1]; pair += 2)
+            if (pair[0] == number)
+                return pointee->element * pair[1];
+        number = 0;
+    }
+    int64_t count = (int64_t)(number >> 44 ? (uint64_t)1 << 44 : number) + pointee->count;
+    return count > 0 ? pointee->element * (uint64_t)count : 0;
+}
+
+static const void *address_of(const struct pointee *pointee, const uint64_t *words)
+{
+    const char *argument = (const char *)words[pointee->word];
+    const void *field = NULL;
+    uint32_t tag = 0;
+    if (!pointee->part || !argument)
+        return argument;
+    if (trace->options & OPTION_PAYLOAD) /* a recording has no place for these */
+        return NULL;
+    if (pointee->has_tag && (!read_memory(&tag, argument + pointee->tag_offset, sizeof tag) || tag != pointee->tag))
+        return NULL;
+    return read_memory(&field, argument + pointee->offset, sizeof field) ? field : NULL;
 }
 
 /* `extra` is a list of keys and values: 1 for the buffer of parameters, 2 for a pointer to its size. */
@@ -108,19 +138,20 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
         return;
     const struct pointee *pointee = (const struct pointee *)table_at(table, table->pointees) + entry->first_pointee;
     for (unsigned left = entry->pointees; left; left--, pointee++) {
-        struct piece piece = {pointee->word, PART_POINTEE, pointee->role, (const void *)words[pointee->word], 0, NULL};
-        if (!piece.address || (trace->options & OPTION_SHALLOW && piece.role != ROLE_TEXT))
+        struct piece piece = {pointee->word, pointee->part, pointee->role, address_of(pointee, words), 0, NULL};
+        if (!piece.address || (trace->options & OPTION_SHALLOW && piece.role != ROLE_TEXT) ||
+            (payload && piece.role == ROLE_STRING)) /* it is read with no care there, and a failed call leaves rubbish */
             continue;
         if (piece.role <= ROLE_INOUT) {
-            piece.length = pointee->element * count_of(pointee, words);
+            piece.length = capture_length(pointee, words);
         } else if (piece.role == ROLE_TEXT) {
             piece.length = text_length(piece.address);
         } else if (piece.role == ROLE_IMAGE) {
             piece.length = payload ? image_size(&piece.address) : 16;
         } else if (piece.role == ROLE_EXTRA) {
             find_extra(&piece);
-        } else {
-            piece.parameters = parameters_of(words[pointee->count_word], payload);
+        } else if (piece.role == ROLE_ARGUMENTS) {
+            piece.parameters = parameters_of(counter_of(pointee, words), payload);
             if (!piece.parameters)
                 continue;
             piece.length = sizeof *piece.parameters + 4 * piece.parameters->count + piece.parameters->size;
@@ -131,20 +162,32 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
         payload_plan(plan, entry, words);
 }
 
+/* A call that is given time to move gigabytes may come in thousands of pieces, so their bytes are left alone. */
 static bool store_digest(uint64_t *to, const struct piece *piece)
 {
-    uint64_t chunk[512], length = piece->length < 65536 ? piece->length : 65536, hash = 0;
+    unsigned char chunk[4096];
+    uint64_t left = piece->length > HASHED_BYTES || trace->arm.patience ? 0 : piece->length, hash = 0;
     to[0] = piece->length;
-    for (uint64_t at = 0; at < length; at += sizeof chunk) {
-        uint64_t size = length - at < sizeof chunk ? length - at : sizeof chunk;
-        chunk[(size - 1) / 8] = 0;
-        if (!read_memory(chunk, (const char *)piece->address + at, size))
+    while (left) { /* from the end, by Horner's rule */
+        uint64_t size = left < sizeof chunk ? left : sizeof chunk;
+        left -= size;
+        if (!read_memory(chunk, (const char *)piece->address + left, size))
             return false;
-        for (unsigned word = 0; word < padded(size) / 8; word++)
-            hash = ((hash << 27 | hash >> 37) ^ chunk[word]) * 0x9e3779b97f4a7c15;
+        while (size--)
+            hash = hash * DIGEST_BASE + chunk[size];
     }
     to[1] = hash;
     return true;
+}
+
+/* The start of the string whose address an output holds. A null one leaves only zeroes, as an empty one does. */
+static bool store_string(char *to, const struct piece *piece)
+{
+    const char *text;
+    if (!read_memory(&text, piece->address, sizeof text))
+        return false;
+    uint64_t length = text ? text_length(text) : 0;
+    return !length || read_memory(to, text, length < KEPT_STRING ? length : KEPT_STRING);
 }
 
 /* The layout, then the parameters as the kernel will find them. */
@@ -167,9 +210,10 @@ void capture_store(char *to, const struct piece *piece, unsigned count)
     for (; count; count--, piece++) {
         struct blob *blob = (struct blob *)to;
         bool digested = is_digested(piece);
-        bool read = digested            ? store_digest((uint64_t *)(blob + 1), piece)
-                    : piece->parameters ? store_arguments((char *)(blob + 1), piece)
-                                        : read_memory(blob + 1, piece->address, piece->length);
+        bool read = piece->role == ROLE_STRING ? store_string((char *)(blob + 1), piece)
+                    : digested                 ? store_digest((uint64_t *)(blob + 1), piece)
+                    : piece->parameters        ? store_arguments((char *)(blob + 1), piece)
+                                               : read_memory(blob + 1, piece->address, piece->length);
         enum blob_state state = !read ? BLOB_UNREADABLE : digested ? BLOB_DIGEST : BLOB_BYTES;
         *blob = (struct blob){piece->word, piece->part, state, 0, (uint32_t)stored_size(piece)};
         to += sizeof *blob + padded(blob->size);

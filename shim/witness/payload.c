@@ -65,7 +65,7 @@ void payload_plan(struct capture *plan, const struct entry *entry, const uint64_
 /* An asynchronous copy's data can be written down only once it has arrived. */
 void payload_settle(const struct entry *entry, const uint64_t *words)
 {
-    if (entry->stream_word == NO_WORD || strncmp(table_at(table, entry->name), "cuMemcpy", 8))
+    if (entry->stream_word == NO_WORD || !entry->is_copy)
         return;
     bool per_thread = table_entry(table, entry->plain) != entry;
     CUstream stream = (CUstream)(words[entry->stream_word] ? words[entry->stream_word] : per_thread ? 2 : 0);

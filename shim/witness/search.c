@@ -8,10 +8,17 @@
 
 #include "witness.h"
 
-static const char DRIVER_NAME[] = "libcuda.so.1";
+/* The libraries that a hook can take the place of. */
+static struct replaceable {
+    const char *stem, *name;
+    enum path replacement;
+    bool is_loaded;
+} replaceables[] = {
+    [DRIVER] = {"libcuda.so", "libcuda.so.1", PATH_REPLACEMENT, false},
+    [NVML] = {"libnvidia-ml.so", "libnvidia-ml.so.1", PATH_NVML_REPLACEMENT, false},
+};
 
 enum side own_side;
-static bool replacement_is_loaded;
 
 /* The program's call of dlopen that the hook is serving on this thread. */
 static THREAD_LOCAL struct request {
@@ -41,9 +48,12 @@ bool is_hook(const char *path)
 }
 
 /* A daemon is behind the replacement, so it has none. */
-static bool is_replaced(void)
+static struct replaceable *replaced(const char *name)
 {
-    return *trace_path(PATH_REPLACEMENT) && own_side == SIDE_PROGRAM;
+    for (enum library library = DRIVER; name && own_side == SIDE_PROGRAM && library <= NVML; library++)
+        if (is_library(name, replaceables[library].stem) && *trace_path(replaceables[library].replacement))
+            return &replaceables[library];
+    return NULL;
 }
 
 static int folder_length(const char *path)
@@ -61,18 +71,18 @@ static const char *beside(char path[PATH_MAX], const char *library, const char *
     return path;
 }
 
-/* As if the replacement were installed as libcuda.so.1 in its folder, and that folder were searched first. */
-static bool leads_to_replacement(const char *name)
+/* As if the replacement were installed under the library's name in its folder, and that folder were searched first. */
+static bool leads_to_replacement(const char *name, const struct replaceable *library)
 {
     char buffer[PATH_MAX];
     struct stat named, own;
-    const char *replacement = trace_path(PATH_REPLACEMENT), *path = beside(buffer, replacement, name);
-    if (!strcmp(name, DRIVER_NAME))
+    const char *replacement = trace_path(library->replacement), *path = beside(buffer, replacement, name);
+    if (!strcmp(name, library->name))
         return true;
     if (!stat(path, &named))
         return !stat(replacement, &own) && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
     int length = folder_length(replacement);
-    return !strncmp(path, replacement, length) && !strcmp(path + length, DRIVER_NAME);
+    return !strncmp(path, replacement, length) && !strcmp(path + length, library->name);
 }
 
 /* A driver's symbol names come early in its file. One that cannot be read counts as a driver. */
@@ -120,17 +130,18 @@ struct found search_library(const char *name, const struct object *asker)
     enum side side = side_asking(name, asker);
     bool bare = (trace->options & (OPTION_OFF | OPTION_STANDIN)) == OPTION_OFF;
     struct found found = {name, side == SIDE_WITNESS ? SIDE_BEHIND : side};
+    const struct replaceable *library = replaced(name);
     if (is_hook(name)) {
         found.side = SIDE_HOOK;
+    } else if (library && (side == SIDE_PROGRAM || (side == SIDE_HOOK && leads_to_replacement(name, library)))) {
+        found = (struct found){trace_path(library->replacement), SIDE_HOOK};
     } else if (!strcmp(name, "libcuconform_behind_cuda.so")) {
         found.path = trace_path(PATH_DRIVER_BEHIND);
     } else if (!strcmp(name, "libcuconform_behind_nvml.so")) {
         found.path = trace_path(PATH_NVML_BEHIND);
     } else if (is_library(name, "libcuda.so")) {
         bool is_hooks_choice = side == SIDE_HOOK || (request.name && strcmp(name, request.name));
-        if (is_replaced() && (side == SIDE_PROGRAM || leads_to_replacement(name)))
-            found = (struct found){trace_path(PATH_REPLACEMENT), SIDE_HOOK};
-        else if (is_hooks_choice && !*trace_path(PATH_REPLACEMENT) && is_hooks_own(name))
+        if (is_hooks_choice && !*trace_path(PATH_REPLACEMENT) && is_hooks_own(name))
             found.side = SIDE_HOOK;
         else
             found = (struct found){trace_path(bare ? PATH_DRIVER_BEHIND : PATH_DRIVER), SIDE_WITNESS};
@@ -146,11 +157,13 @@ struct found search_library(const char *name, const struct object *asker)
  * its replacement would so take the name from it, and is left with only the end of its soname. */
 void search_note_loaded(struct object *object)
 {
-    if (!is_replaced() || replacement_is_loaded)
-        return;
-    replacement_is_loaded = !strcmp(object->map->l_name, trace_path(PATH_REPLACEMENT));
+    for (enum library library = DRIVER; library <= NVML; library++)
+        replaceables[library].is_loaded |= !strcmp(object->map->l_name, trace_path(replaceables[library].replacement)) &&
+                                           *object->map->l_name;
     Elf64_Dyn *soname = object->side > SIDE_HOOK ? object_item(object, DT_SONAME) : NULL;
-    if (soname && !strcmp((const char *)object_dynamic(object, DT_STRTAB) + soname->d_un.d_val, DRIVER_NAME))
+    const char *name = soname ? (const char *)object_dynamic(object, DT_STRTAB) + soname->d_un.d_val : NULL;
+    const struct replaceable *library = replaced(name);
+    if (library && !library->is_loaded && !strcmp(name, library->name))
         patch_word(&soname->d_un.d_val, soname->d_un.d_val + strlen("lib"), object);
 }
 
@@ -158,7 +171,7 @@ void search_note_loaded(struct object *object)
  * since the replacement may use that one for the real driver. */
 const char *search_name_for_program(const char *name)
 {
-    return name && is_replaced() && is_library(name, "libcuda.so") ? DRIVER_NAME : name;
+    return replaced(name) ? replaced(name)->name : name;
 }
 
 uintptr_t search_through_hook(const struct binding *binding, const uint64_t *words, uintptr_t return_address)

@@ -8,7 +8,7 @@
 /* A handler of the program's that asks for an alternate stack, and has set none, runs on ours. So it is roomy. */
 enum { GUARD_PAGE = 4096, ROOM = 1 << 20, MAX_STACKS = 64, RESERVED = 1 };
 
-static struct slot {
+static struct stack_slot {
     _Atomic uint64_t owner; /* 0, RESERVED, or the process and the thread */
     char *stack;
     void *(*routine)(void *), *argument;
@@ -41,7 +41,7 @@ static bool is_free(uint64_t owner, pid_t pid)
 void *signal_stack_reserve(void *(*routine)(void *), void *argument)
 {
     pid_t pid = getpid();
-    for (struct slot *slot = slots; slot < slots + MAX_STACKS; slot++) {
+    for (struct stack_slot *slot = slots; slot < slots + MAX_STACKS; slot++) {
         uint64_t owner = slot->owner;
         if (is_free(owner, pid) && atomic_compare_exchange_strong(&slot->owner, &owner, RESERVED)) {
             slot->stack = slot->stack ? slot->stack : new_stack();
@@ -55,7 +55,7 @@ void *signal_stack_reserve(void *(*routine)(void *), void *argument)
 
 void *signal_stack_enter(void *reserved)
 {
-    struct slot *slot = reserved;
+    struct stack_slot *slot = reserved;
     slot->owner = (uint64_t)getpid() << 32 | (uint64_t)syscall(SYS_gettid);
     use(slot->stack);
     return slot->routine(slot->argument);
@@ -63,5 +63,5 @@ void *signal_stack_enter(void *reserved)
 
 void signal_stack_release(void *reserved)
 {
-    ((struct slot *)reserved)->owner = 0;
+    ((struct stack_slot *)reserved)->owner = 0;
 }

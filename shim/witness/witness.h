@@ -211,6 +211,7 @@ static inline bool is_on_stack(const void *address, uint64_t size)
     uintptr_t above_us = (uintptr_t)address - (uintptr_t)__builtin_frame_address(0);
     return above_us <= NEAR && size <= NEAR - above_us;
 }
+uint64_t capture_length(const struct pointee *pointee, const uint64_t *words);
 void capture_plan(struct capture *plan, const struct entry *entry, const uint64_t *words, bool below);
 void capture_add(struct capture *plan, struct piece piece);
 void capture_store(char *to, const struct piece *pieces, unsigned count);

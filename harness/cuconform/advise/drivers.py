@@ -9,7 +9,8 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.profile import Profile
 from cuconform.build.driver import Driver
 from cuconform.inputs.manifest import Manifest
-from cuconform.runner.survey import cannot_load, load_failure, survey
+from cuconform.judge.allow import Terms
+from cuconform.runner.survey import cannot_load, interception_of, load_failure
 
 
 def explain_drivers(old: Profile, new: Profile, hook: Manifest | None) -> str:
@@ -41,15 +42,15 @@ def _concerns(hook: Manifest, old: Profile, new: Profile) -> tuple[Callable[[str
     drivers = [Driver(profile.name, profile) for profile in (old, new)]
     if reason := load_failure(hook, drivers[1]):
         raise cannot_load(hook, reason)
-    both = [survey(hook, driver) for driver in drivers]
+    both = [Terms(hook, interception_of(hook, driver)) for driver in drivers]
 
     def concerns(name: str) -> bool:
         entry = catalogue().entry(name)
         return entry.capability == "resolve" or any(
-            entry.family in rules.claimed or rules.is_sibling(entry) for rules in both
+            entry.family in terms.claimed or terms.is_sibling(entry) for terms in both
         )
 
-    return concerns, set(both[1].intercepted)
+    return concerns, set(both[1].hook.routes)
 
 
 def _by_capability(names: Iterable[str]) -> list[str]:

@@ -10,12 +10,13 @@ from elftools.elf.elffile import ELFFile
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import ALL, claim_problem, expand_claims
-from cuconform.api.names import CAPABILITIES, family_of, library_of
+from cuconform.api.meaning import CAPABILITIES
+from cuconform.api.names import family_of, library_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.build.driver import Driver
 from cuconform.build.elf import read_library
 from cuconform.inputs.manifest import RESERVED, Manifest, PrivateFile
-from cuconform.runner.survey import cannot_load, last_words, load_failure, survey
+from cuconform.runner.survey import cannot_load, interception_of, last_words, load_failure
 
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")
 _PATH = re.compile(r"(/[\w.+-]{2,})(/[\w.+-]+)*/?", re.ASCII)
@@ -60,10 +61,10 @@ def observe(path: Path) -> Observed:
         raise cannot_load(hook, reason)
     constants = {name for kind in catalogue().types.values() for name, _ in kind.values}
     variables = filter(_VARIABLE.fullmatch, strings if {"getenv", "secure_getenv"} & imports else ())
-    own_names = (path.name, soname)
+    own_names, seen = (path.name, soname), interception_of(hook, driver)
     return Observed(
         replaces=replaces,
-        claims=_claims(survey(hook, driver).touched, newest),
+        claims=_claims(seen.families - seen.forwarders, newest),
         variables=[name for name in variables if name not in constants and name not in RESERVED],
         paths=paths,
         driver_names=[text for text in strings if _RENAMED_DRIVER.fullmatch(text) and text not in own_names],

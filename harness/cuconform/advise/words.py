@@ -1,12 +1,10 @@
 """`cuconform explain` for the other words that findings use: capabilities, and findings' ids."""
 
-from contextlib import suppress
-
 from cuconform.advise.sections import joined, section
 from cuconform.api.claims import expand_claims
-from cuconform.api.names import CAPABILITIES
+from cuconform.api.meaning import CAPABILITIES
 from cuconform.inputs.cases import load_suites
-from cuconform.judge.findings import explain_cause
+from cuconform.judge.causes import CAUSES
 from cuconform.results.model import Verdict
 
 
@@ -23,9 +21,10 @@ def explain_word(word: str) -> str:
     kind, _, cause = word.partition(".")
     if kind not in list(Verdict):
         return ""
-    with suppress(KeyError):
-        title, why, fix = explain_cause(cause)
-        return joined(f"{word}: {title}", section("Why it matters", [why]), section("Fix", [fix]))
+    if known := CAUSES.get(cause.partition(".")[0]):  # a site may follow
+        return joined(
+            f"{word}: {known.title}", section("Why it matters", [known.why]), section("Fix", [known.fix])
+        )
     for case in load_suites():
         if case.id == cause:
             fix_of_case = section("Fix", [case.fix] if case.fix else [])

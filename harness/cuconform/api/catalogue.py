@@ -1,4 +1,4 @@
-"""Every entry point's family, capability, version and signature, as `shim/catalogue.json` holds them."""
+"""Every entry point's family, version and signature from `shim/catalogue.json`, joined with its meaning."""
 
 import json
 from collections import defaultdict
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from cuconform.api.names import capability_of, family_of, is_per_thread, library_of
+from cuconform.api.meaning import Effect, Family, Pointer, meaning, parse_pointer
+from cuconform.api.names import family_of, is_per_thread, library_of, plain_form
 from cuconform.files import SHIM
 
 CATALOGUE_FILE = SHIM / "catalogue.json"
@@ -17,8 +18,7 @@ Kind = Literal[
     "struct", "union",
 ]  # fmt: skip
 
-# What the memory behind a pointer parameter is for. A parameter with no role is only a value.
-Role = Literal["", "in", "out", "inout", "text", "image", "arguments", "extra"]
+_UNCLASSIFIED = Family()
 
 
 class Field(NamedTuple):
@@ -40,12 +40,8 @@ class Type(NamedTuple):
 
 
 class Param(NamedTuple):
-    """`count_from` names the parameter that says how many elements a pointer refers to."""
-
     name: str
     type: str
-    role: Role = ""
-    count_from: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +50,26 @@ class Entry:
 
     name: str
     family: str
-    capability: str
     since: int = 0
     returns: str = "int"
     params: tuple[Param, ...] | None = None
+
+    @property
+    def meaning(self) -> Family:
+        return meaning().families.get(self.family, _UNCLASSIFIED)
+
+    @property
+    def capability(self) -> str:
+        return "nvml" if self.library == "nvml" else self.meaning.capability
+
+    @property
+    def effect(self) -> Effect:
+        return self.meaning.effect
+
+    def pointer(self, param: str) -> Pointer | None:
+        texts = self.meaning.pointers
+        text = texts.get(f"{plain_form(self.name)}/{param}") or texts.get(param)
+        return parse_pointer(text) if text else None
 
     @property
     def library(self) -> str:
@@ -94,7 +106,7 @@ class Catalogue:
 
     def entry(self, name: str) -> Entry:
         """The entry point of this name; one that is newer than the catalogue has no signature."""
-        return self.entries.get(name) or Entry(name, family_of(name), capability_of(family_of(name)))
+        return self.entries.get(name) or Entry(name, family_of(name))
 
     def type(self, name: str) -> Type:
         """The type behind any aliases."""
@@ -123,7 +135,7 @@ def _type(raw: dict[str, Any]) -> Type:
 
 def _entry(name: str, raw: dict[str, Any]) -> Entry:
     params = tuple(Param(*item) for item in raw["params"]) if "params" in raw else None
-    return Entry(name, raw["family"], raw["capability"], raw["since"], raw.get("returns", "int"), params)
+    return Entry(name, raw["family"], raw["since"], raw.get("returns", "int"), params)
 
 
 @cache

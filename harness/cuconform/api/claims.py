@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import CAPABILITIES, family_of
+from cuconform.api.meaning import CAPABILITIES
+from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 
 ALL = "all"

@@ -1,31 +1,35 @@
-"""Where the x86-64 calling convention puts each argument, and where a struct keeps each value.
+"""Where the x86-64 calling convention puts each argument of a call's frame."""
 
-A call's frame is a list of 64-bit words: six integer registers, four vector registers, then the stack.
-"""
-
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, Param, Type, catalogue
-
-FIRST_VECTOR = 6
-FIRST_STACK = 10
-UNKNOWN_WORDS = 26  # what is passed on for a function that no header describes
-UNSIZED_BYTES = 4  # what is certain to be behind a `void *` that holds an attribute's value
+from cuconform.api.meaning import TYPED, WRITTEN, Pointer, Role
+from cuconform.api.structs import STREAM_TYPES, leaves_of
+from cuconform.layouts.table import FIRST_STACK_WORD, FIRST_VECTOR_WORD, UNKNOWN_WORDS
 
 
 class Argument(NamedTuple):
-    """`element` is the size of one of the things that a pointer with a role refers to."""
+    """`element` is the size of one of the things that a typed pointer refers to."""
 
     param: Param
     type: Type
     word: int
+    pointer: Pointer | None
     element: int
+
+    @property
+    def name(self) -> str:
+        return self.param.name
 
     @property
     def words(self) -> int:
         return (self.type.size + 7) // 8
+
+    @property
+    def role(self) -> Role | None:
+        """Of a pointer that is followed."""
+        return self.pointer.role if self.pointer and self.pointer.is_followed else None
 
 
 class Layout(NamedTuple):
@@ -33,20 +37,11 @@ class Layout(NamedTuple):
     words: int
 
     def named(self, name: str) -> Argument:
-        return next(argument for argument in self.arguments if argument.param.name == name)
+        return next(argument for argument in self.arguments if argument.name == name)
 
     @property
     def stream(self) -> Argument | None:
-        return next((a for a in self.arguments if a.param.type in ("CUstream", "cudaStream_t")), None)
-
-
-class Leaf(NamedTuple):
-    """A scalar, or a union or array that is compared as a whole, inside a struct."""
-
-    path: str
-    offset: int
-    type_name: str
-    type: Type
+        return next((a for a in self.arguments if a.param.type in STREAM_TYPES), None)
 
 
 @cache
@@ -56,41 +51,35 @@ def layout_of(name: str) -> Layout:
     if entry.params is None:
         return Layout((), UNKNOWN_WORDS)
     integer = 1 if known.type(entry.returns).size > 16 else 0
-    vector, stack = FIRST_VECTOR, FIRST_STACK
+    vector, stack = FIRST_VECTOR_WORD, FIRST_STACK_WORD
     arguments = []
     for param in entry.params:
         ctype = known.type(param.type)
         words = (ctype.size + 7) // 8
         if ctype.kind == "float":
             word, vector = vector, vector + 1
-        elif words <= 2 and integer + words <= FIRST_VECTOR:
+        elif words <= 2 and integer + words <= FIRST_VECTOR_WORD:
             word, integer = integer, integer + words
         else:
             word, stack = stack, stack + words
-        element = 0
-        if param.role in ("in", "out", "inout"):
-            element = known.type(ctype.to).size or (1 if param.count_from else UNSIZED_BYTES)
-        arguments.append(Argument(param, ctype, word, element))
+        pointer = entry.pointer(param.name) if ctype.kind == "pointer" else None
+        element = (known.type(ctype.to).size or 1) if pointer and pointer.role in TYPED else 0
+        arguments.append(Argument(param, ctype, word, pointer, element))
     return Layout(tuple(arguments), max((a.word + a.words for a in arguments), default=integer))
 
 
 @cache
-def leaves_of(type_name: str) -> tuple[Leaf, ...]:
-    return tuple(_leaves(type_name, "", 0))
+def has_stream(name: str) -> bool:
+    """Whether a call can say which stream it means, so that its two stream modes can stand for each other."""
+    types = (a.type.to if a.element else a.param.type for a in layout_of(name).arguments)
+    return any(leaf.type_name in STREAM_TYPES for type_name in types for leaf in leaves_of(type_name))
 
 
-def _leaves(type_name: str, path: str, offset: int) -> Iterator[Leaf]:
-    ctype = catalogue().type(type_name)
-    if ctype.kind == "struct" and ctype.fields:
-        for field in ctype.fields:
-            yield from _leaves(field.type, f"{path}.{field.name}", offset + field.offset)
-    else:
-        yield Leaf(path, offset, catalogue().canonical(type_name), ctype)
-
-
-def is_reserved(leaf: Leaf, type_name: str) -> bool:
-    """Whether a field is unused. An opaque handle's only field has that name too, and is the whole value."""
-    return "reserved" in leaf.path.lower() and len(leaves_of(type_name)) > 1
+@cache
+def gives_only_pointers(name: str) -> bool:
+    """To memory of the library's own, and changes nothing."""
+    roles = {argument.role for argument in layout_of(name).arguments} & WRITTEN
+    return catalogue().entry(name).effect.only_reads and bool(roles) and roles <= {Role.LENT, Role.STRING}
 
 
 def same_signature(first: Entry, second: Entry) -> bool:

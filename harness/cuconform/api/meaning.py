@@ -131,6 +131,7 @@ class Kind:
     gives: str = ""
     values: Values = field(default_factory=dict)
     unmake: str = ""
+    after: tuple[str, ...] = ()
     copies: int = 1
     bytes: int = 0
 

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from cuconform.api.names import RESOLVERS, is_entry_point
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
+from cuconform.layouts.table import FLAG_CLASSES, STATUS_UNTOUCHED
 
 PROFILES = SHIM / "profiles"
 FORMAT = 1
 
 UNTOUCHED = "-"  # as a pointer: the resolver left the caller's variable as it was
 UNEXPORTED = "?"  # as a pointer: an address that no export has
-NO_STATUS = -1  # as a status: likewise left as it was
-FLAG_CLASSES = 5  # flags 0 to 3, then one class for any value with another bit set
+NO_STATUS = STATUS_UNTOUCHED  # as a status: likewise left as it was
 
 
 class Answer(NamedTuple):

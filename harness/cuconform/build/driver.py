@@ -13,8 +13,10 @@ from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.shim import shim
 from cuconform.build.table import entry_names, pack_table
+from cuconform.files import SHIM
 
 LINK_KINDS = {"lazy": "-Wl,-z,lazy", "now": "-Wl,-z,now", "noplt": "-Wl,-z,now"}
+_STUB_LIBRARIES = {"nvml": "libnvidia-ml.so.1", "runtime": "runtime/libcudart.so"}
 
 
 @dataclass(frozen=True)
@@ -67,28 +69,38 @@ class Driver:
             ("libcuda.so", self.profile.functions, self.profile.data, "cuda"),
             ("libnvidia-ml.so", self.nvml_names, {}, "nvml"),
         ):
-            _twin(folder / f"{stem}.1", {name: numbers[name] for name in functions}, data, behind)
+            _stub_library(folder / f"{stem}.1", {name: numbers[name] for name in functions}, data, behind)
             for alias in (stem, f"{stem}.{self.profile.version}"):
                 (folder / alias).symlink_to(f"{stem}.1")
         # In a folder of its own, so that only the witness's redirection finds it and never a search.
         (folder / "runtime").mkdir()
-        _twin(folder / "runtime/libcudart.so", {name: numbers[name] for name in runtime}, {}, "cuda")
+        versions = f"-Wl,--version-script={SHIM / 'witness/runtime.map'}"
+        _stub_library(
+            folder / "runtime/libcudart.so", {name: numbers[name] for name in runtime}, {}, "cuda", versions
+        )
         _links(folder, "driver", folder / "libcuda.so.1", filter(is_entry_point, names), numbers)
 
-    def link_libraries(self, runtime: bool = False) -> list[Path]:
-        """One library for each kind of linking, to every function of the driver or of the runtime."""
-        folder = self.runtime_links() if runtime else self.folder
+    def exports(self, library: str) -> frozenset[str]:
+        """The entry points of the driver, of NVML or of the runtime."""
+        if library == "runtime":
+            return frozenset(name for name, entry in catalogue().entries.items() if entry.library == library)
+        return self.profile.entry_points if library == "driver" else frozenset(self.nvml_names)
+
+    def link_libraries(self, library: str = "driver") -> list[Path]:
+        """One library for each kind of linking, to every function of the driver, of NVML or of the runtime."""
+
+        def build(folder: Path) -> None:
+            numbers = {name: number for number, name in enumerate(self.names)}
+            names = [name for name in self.names if library_of(name) == library]
+            _links(folder, library, self.folder / _STUB_LIBRARIES[library], names, numbers)
+
+        folder = self.folder if library == "driver" else cached(f"links-{library}", self.folder.name, build)
         return [folder / f"lib{kind}.so" for kind in LINK_KINDS]
 
-    def runtime_links(self) -> Path:
-        """A folder with libraries that are linked to the runtime, as `folder` has for the driver."""
-        numbers = {name: number for number, name in enumerate(self.names)}
-        names = [name for name in self.names if library_of(name) == "runtime"]
-        twin = self.folder / "runtime/libcudart.so"
-        return cached("links", self.folder.name, lambda out: _links(out, "runtime", twin, names, numbers))
 
-
-def _twin(output: Path, functions: Mapping[str, int], data: Mapping[str, int], behind: str) -> None:
+def _stub_library(
+    output: Path, functions: Mapping[str, int], data: Mapping[str, int], behind: str, *flags: str
+) -> None:
     """A library with exactly these exports. The audit module redirects its one dependency."""
     needed = f"libcuconform_behind_{behind}.so"
     placeholder = output.with_name(f"placeholder-{behind}")
@@ -97,7 +109,7 @@ def _twin(output: Path, functions: Mapping[str, int], data: Mapping[str, int], b
     values = {"functions": list(functions.items()), "data": data}
     source = render("witness/x86_64/exports.S.j2", output.with_name(f"{output.name}.s"), **values)
     options = f"-Wl,-soname,{output.name},-Bsymbolic,-e,descriptor,-z,nodelete,--no-as-needed"
-    compile_c(output, "-shared", "-nostdlib", options, source, placeholder)
+    compile_c(output, "-shared", "-nostdlib", options, *flags, source, placeholder)
 
 
 def _links(folder: Path, label: str, target: Path, names: Iterable[str], numbers: Mapping[str, int]) -> None:

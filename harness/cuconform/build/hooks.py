@@ -23,7 +23,12 @@ def write_hook(folder: Path, claims: Sequence[str], declared: Sequence[Entry] = 
     entries = [
         entry
         for entry in catalogue().entries.values()
-        if entry.library == "driver" and (entry.family in families or entry.name in RESOLVERS)
+        if entry.library == "driver"
+        and (
+            entry.family in families
+            or entry.name in RESOLVERS
+            or set(entry.meaning.also).intersection(claims)
+        )
     ]
     for name in ("hook.c", "hook.h"):
         shutil.copyfile(SHIM / "reference" / name, folder / name)

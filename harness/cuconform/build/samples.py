@@ -1,5 +1,6 @@
 """Building the hooks that test cuconform itself: those in `shim/flawed/` and `shim/correct/`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -70,7 +71,8 @@ def _object(source: Path) -> Path:
     def build(folder: Path) -> None:
         compile_c(folder / "part.o", "-c", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}", source)
 
-    key = digest(_base().name, source, *sorted(source.parent.glob("*.h")))
+    included = [source.parent / name for name in re.findall(r'#include "(.*\.c)"', source.read_text())]
+    key = digest(_base().name, source, *sorted(source.parent.glob("*.h")), *included)
     return cached(f"sample-part-{source.stem}", key, build) / "part.o"
 
 

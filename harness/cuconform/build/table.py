@@ -1,38 +1,49 @@
-"""Packing the catalogue, a profile and the device into the file that `shim/include/table.h` describes."""
+"""Packing the catalogue, a profile and the device into the table that the shim reads."""
 
 import struct
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.device import recorded_device
-from cuconform.api.layout import FIRST_VECTOR, layout_of
-from cuconform.api.names import CAPABILITIES
-from cuconform.api.profile import FLAG_CLASSES, UNEXPORTED, UNTOUCHED, Profile
-from cuconform.layouts.table import POINTEE
+from cuconform.api.layout import Argument, gives_only_pointers, layout_of
+from cuconform.api.meaning import CAPABILITIES, TYPED, Role, meaning
+from cuconform.api.names import plain_form
+from cuconform.api.profile import UNEXPORTED, UNTOUCHED, Profile
+from cuconform.api.structs import followed_fields, value_size
+from cuconform.layouts.table import (
+    ANSWER,
+    ENTRY,
+    FIRST_VECTOR_WORD,
+    FLAG_CLASSES,
+    NO_WORD,
+    POINTEE,
+    RESOLVER_NAME,
+    TABLE,
+    Capture,
+    Library,
+    Pointer,
+    Special,
+)
+from cuconform.layouts.trace import Part
 
-_HEAD = struct.Struct("<8I2Q6I")
-_ENTRY = struct.Struct("<3I3H8B6x")
-_ANSWER = struct.Struct("<I3i")
-_NO_WORD = 0xFF
-_LIBRARIES = ("driver", "nvml", "runtime")
-_ROLES = ("", "in", "out", "inout", "text", "image", "arguments", "extra")
-_POINTERS = {"": -1, UNTOUCHED: -2, UNEXPORTED: -3}
+_POINTERS = {"": Pointer.NULL, UNTOUCHED: Pointer.UNTOUCHED, UNEXPORTED: Pointer.UNEXPORTED}
+_CAPTURES = {role: Capture.__members__.get(role.name, Capture.OUT) for role in Role}
 
-# enum special, by an entry point's name less its stream suffix.
+# The entry points that the witness has code for, less their stream suffix.
 _SPECIAL = {
-    "cuGetProcAddress": 1,
-    "cuGetProcAddress_v2": 2,
-    "cuModuleGetFunction": 3,
-    "cuKernelGetFunction": 3,
-    "cuLibraryGetKernel": 4,
-    "cuGetExportTable": 5,
-    "cuMemcpy2D_v2": 6,
-    "cuMemcpy2DUnaligned_v2": 6,
-    "cuMemcpy2DAsync_v2": 6,
-    "cuMemcpy3D_v2": 7,
-    "cuMemcpy3DAsync_v2": 7,
-    "cuMemcpy": 8,
-    "cuMemcpyAsync": 8,
+    "cuGetProcAddress": Special.RESOLVER,
+    "cuGetProcAddress_v2": Special.RESOLVER_V2,
+    "cuModuleGetFunction": Special.GIVES_FUNCTION,
+    "cuKernelGetFunction": Special.GIVES_FUNCTION,
+    "cuLibraryGetKernel": Special.GIVES_KERNEL,
+    "cuGetExportTable": Special.GIVES_TABLE,
+    "cuMemcpy2D_v2": Special.COPY_2D,
+    "cuMemcpy2DUnaligned_v2": Special.COPY_2D,
+    "cuMemcpy2DAsync_v2": Special.COPY_2D,
+    "cuMemcpy3D_v2": Special.COPY_3D,
+    "cuMemcpy3DAsync_v2": Special.COPY_3D,
+    "cuMemcpy": Special.COPY_ANY,
+    "cuMemcpyAsync": Special.COPY_ANY,
 }
 
 
@@ -41,40 +52,9 @@ def entry_names(profile: Profile, nvml: Sequence[str]) -> list[str]:
     return sorted({*catalogue().entries, *profile.functions, *nvml, *profile.queries})
 
 
-def _pointees(entry: Entry) -> Iterator[bytes]:
-    layout = layout_of(entry.name)
-    for argument in layout.arguments:
-        param, word, size, indirect = argument.param, _NO_WORD, 0, False
-        if not param.role or entry.capability == "resolve":
-            continue
-        if param.role == "arguments":
-            word = layout.named("f").word
-        elif param.count_from:
-            count = layout.named(param.count_from)
-            indirect = count.type.kind == "pointer"
-            word, size = count.word, (catalogue().type(count.type.to) if indirect else count.type).size
-        yield POINTEE.pack(
-            word=argument.word,
-            role=_ROLES.index(param.role),
-            count_word=word,
-            count_size=size,
-            count_is_pointer=indirect,
-            element=argument.element,
-        )
-
-
-def _is_simple(entry: Entry) -> bool:
-    layout = layout_of(entry.name)
-    return layout.words <= FIRST_VECTOR and all(
-        argument.param.role == "out" and not argument.param.count_from and argument.element in (4, 8)
-        for argument in layout.arguments
-        if argument.param.role
-    )
-
-
 class _File:
     def __init__(self) -> None:
-        self.data = bytearray(_HEAD.size)
+        self.data = bytearray(TABLE.size)
 
     def add(self, content: bytes) -> int:
         self.data += bytes(-len(self.data) % 8)
@@ -85,46 +65,123 @@ class _File:
         return self.add(text.encode() + b"\0")
 
 
-def pack_table(profile: Profile, nvml: Sequence[str]) -> bytes:
-    file, names = _File(), entry_names(profile, nvml)
-    numbers = {name: number for number, name in enumerate(names)}
+def _pointee(entry: Entry, argument: Argument, file: _File) -> bytes:
+    assert argument.pointer
+    role, count, count_from, sized_by = argument.pointer
+    length = {"count": count}
+    if count_from or sized_by:
+        counter = layout_of(entry.name).named(count_from or sized_by)
+        size = counter.element or counter.type.size
+        length |= {"count_word": counter.word, "count_size": size, "count_is_pointer": bool(counter.element)}
+    if sized_by:
+        enum = counter.param.type
+        pairs = [(number, value_size(enum, number)) for _, number in catalogue().type(enum).values]
+        packed = b"".join(struct.pack("<2I", number & 0xFFFFFFFF, size) for number, size in pairs if size)
+        default = meaning().value_sizes[catalogue().canonical(enum)]["default"]
+        length |= {"sizes": file.add(packed + bytes(8)), "count": default}
+    return POINTEE.pack(word=argument.word, role=_CAPTURES[role], element=argument.element, **length)
+
+
+def _field_pointees(argument: Argument) -> Iterator[bytes]:
+    """Of an array of structs, only the first is looked into."""
+    for part, leaf in enumerate(followed_fields(argument.type.to), Part.FIELD):
+        assert leaf.pointer
+        element = (catalogue().type(leaf.type.to).size or 1) if leaf.pointer.role in TYPED else 0
+        counter = (
+            {"count_offset": leaf.counter.offset, "count_size": leaf.counter.type.size}
+            if leaf.counter
+            else {}
+        )
+        tag = {"has_tag": 1, "tag_offset": leaf.tags[0][0], "tag": leaf.tags[0][1]} if leaf.tags else {}
+        yield POINTEE.pack(
+            word=argument.word, part=part, role=_CAPTURES[leaf.pointer.role], element=element,
+            count=leaf.pointer.count, offset=leaf.offset, **counter, **tag,
+        )  # fmt: skip
+
+
+def _pointees(entry: Entry, file: _File) -> Iterator[bytes]:
+    for argument in layout_of(entry.name).arguments if entry.capability != "resolve" else ():
+        if argument.role:
+            yield _pointee(entry, argument, file)
+        if argument.role in (Role.IN, Role.INOUT):
+            yield from _field_pointees(argument)
+
+
+def _is_simple(entry: Entry) -> bool:
+    layout = layout_of(entry.name)
+    return layout.words <= FIRST_VECTOR_WORD and all(
+        argument.pointer == (Role.OUT, 1, "", "") and argument.element in (4, 8)
+        for argument in layout.arguments
+        if argument.role
+    )
+
+
+def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[str, int]) -> dict[str, int]:
     exported = {*profile.functions, *nvml}
     families: dict[str, int] = {}
     entries: list[bytes] = []
     pointees: list[bytes] = []
-    for name in names:
+    for name in numbers:
         entry, layout = catalogue().entry(name), layout_of(name)
-        plain = name[:-5] if entry.per_thread and name[:-5] in numbers else name
+        plain = plain_form(name) if plain_form(name) in numbers else name
         query, version, _ = profile.queries.get(name, ("", 0, 0))
-        own = list(_pointees(entry))
+        own = list(_pointees(entry, file))
         entries.append(
-            _ENTRY.pack(
-                file.text(name), file.text(query), version, families.setdefault(entry.family, len(families)),
-                numbers[plain], len(pointees), len(own), layout.words, _LIBRARIES.index(entry.library),
-                _SPECIAL.get(plain, 0), layout.stream.word if layout.stream else _NO_WORD, name in exported,
-                plain not in _SPECIAL and _is_simple(entry), CAPABILITIES.index(entry.capability),
+            ENTRY.pack(
+                name=file.text(name), query_name=file.text(query), query_version=version,
+                family=families.setdefault(entry.family, len(families)), plain=numbers[plain],
+                first_pointee=len(pointees), pointees=len(own), words=layout.words,
+                library=Library[entry.library.upper()], special=_SPECIAL.get(plain, Special.PLAIN),
+                stream_word=layout.stream.word if layout.stream else NO_WORD, exported=name in exported,
+                is_simple=plain not in _SPECIAL and _is_simple(entry),
+                capability=CAPABILITIES.index(entry.capability), gives_only_pointers=gives_only_pointers(name),
+                is_copy=entry.capability == "copy" and entry.library == "driver",
             )
         )  # fmt: skip
         pointees += own
+    return {
+        "entry_count": len(entries),
+        "entries": file.add(b"".join(entries)),
+        "pointees": file.add(b"".join(pointees)),
+    }
 
-    resolver_names: list[bytes] = []
+
+def _resolver(file: _File, profile: Profile, numbers: dict[str, int]) -> dict[str, int]:
+    names: list[bytes] = []
     answers: list[bytes] = []
     for name in sorted(profile.names):
         starts = []
         for row in (*profile.rows(name), *[()] * 2 * FLAG_CLASSES)[: 2 * FLAG_CLASSES]:
             starts.append(len(answers))
-            for version, (code, pointer, status) in row:
-                answers.append(
-                    _ANSWER.pack(version, code, _POINTERS.get(pointer) or numbers[pointer], status)
+            answers += (
+                ANSWER.pack(
+                    from_version=version, code=code, pointer=_POINTERS.get(to) or numbers[to], status=status
                 )
-        resolver_names.append(struct.pack("<12I", file.text(name), *starts, len(answers)))
+                for version, (code, to, status) in row
+            )
+        first_answer = struct.pack(f"<{len(starts) + 1}I", *starts, len(answers))
+        names.append(RESOLVER_NAME.pack(name=file.text(name), first_answer=first_answer))
+    return {
+        "name_count": len(names),
+        "names": file.add(b"".join(names)),
+        "answers": file.add(b"".join(answers)),
+    }
 
-    device = recorded_device()
-    file.data[: _HEAD.size] = _HEAD.pack(
-        profile.api_version, file.text(profile.version), len(names), file.add(b"".join(entries)),
-        file.add(b"".join(pointees)), len(resolver_names), file.add(b"".join(resolver_names)),
-        file.add(b"".join(answers)), device.total_memory, device.context_memory, file.text(device.name),
-        len(device.attributes), file.add(b"".join(struct.pack("<2i", *pair) for pair in device.attributes)),
-        len(device.limits), file.add(b"".join(struct.pack("<2Q", *pair) for pair in device.limits)), 0,
-    )  # fmt: skip
-    return bytes(file.data)
+
+def pack_table(profile: Profile, nvml: Sequence[str]) -> bytes:
+    file, device = _File(), recorded_device()
+    numbers = {name: number for number, name in enumerate(entry_names(profile, nvml))}
+    head = TABLE.pack(
+        api_version=profile.api_version,
+        version=file.text(profile.version),
+        **_entries(file, profile, nvml, numbers),
+        **_resolver(file, profile, numbers),
+        device_total_memory=device.total_memory,
+        device_context_memory=device.context_memory,
+        device_name=file.text(device.name),
+        device_attribute_count=len(device.attributes),
+        device_attributes=file.add(b"".join(struct.pack("<2i", *pair) for pair in device.attributes)),
+        device_limit_count=len(device.limits),
+        device_limits=file.add(b"".join(struct.pack("<2Q", *pair) for pair in device.limits)),
+    )
+    return head + file.data[TABLE.size :]

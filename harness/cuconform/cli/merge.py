@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from cuconform.cli.report import concluded, open_run
 from cuconform.errors import CannotJudge
 
 
@@ -14,6 +13,7 @@ def merge(
     out: Annotated[Path, typer.Option(help="The folder for the joined run.", metavar="DIR")],
 ) -> None:
     """Join shards, or the runs of different machines, into one matrix. The exit status is that of `run`."""
+    from cuconform.public import concluded, load_results
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
     from cuconform.results.merge import join
@@ -21,7 +21,7 @@ def merge(
     places = [(path.parent if path.is_file() else path).resolve() for path in folders]
     if out.resolve() in places:
         raise CannotJudge(f"--out: {out} is one of the runs to join; name another folder")
-    run, cells, bench = join([(folder, open_run(folder)) for folder in folders])
+    run, cells, bench = join([(folder, load_results(folder)) for folder in folders])
     results = concluded(run, cells, folders[0])
     results.bench = bench
     store.claim_folder(out)

@@ -51,12 +51,6 @@ def absolute(path: Path | None) -> str:
     return str(path.absolute()) if path else ""
 
 
-def suite_arguments(suites: list[str] | None) -> list[str]:
-    return [
-        absolute(Path(name)) if name.lower().endswith((".yaml", ".yml")) else name for name in suites or []
-    ]
-
-
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
     """A bar on a terminal, which goes away again. Elsewhere, nothing."""

@@ -3,15 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from cuconform.errors import CannotJudge
-
-if TYPE_CHECKING:
-    from cuconform.gate.changes import Gate
-    from cuconform.results.model import CellResult, Results, Run
 
 _DEFAULT_FILES = {"--html": "report.html", "--junit": "junit.xml", "--markdown": "report.md"}
 _STDOUT = "-"
@@ -63,6 +59,7 @@ def report(
 ) -> None:
     """Show saved results; with no format, in the terminal. A FILE of - is standard output."""
     from cuconform.gate.failures import why_unfinished
+    from cuconform.public import gate_results, load_results
     from cuconform.render.changes import print_gate
     from cuconform.render.html import render_html
     from cuconform.render.junit import render_junit
@@ -71,9 +68,9 @@ def report(
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
 
-    runs = [(folder, open_run(folder)) for folder in folders or [store.latest_run()]]
+    runs = [(folder, load_results(folder)) for folder in folders or [store.latest_run()]]
     folder, results = runs[-1]
-    subject = Subject(runs, gate_of(results, baseline) if baseline else None)
+    subject = Subject(runs, gate_results(results, baseline) if baseline else None)
     formats = {
         "--html": (html, render_html),
         "--junit": (junit, render_junit),
@@ -119,37 +116,3 @@ def _write(path: Path, text: str) -> None:
     else:
         write_atomically(path, text)
         typer.echo(printable(f"wrote {path}"), err=True)
-
-
-def open_run(folder: Path) -> "Results":
-    """A run's results; for an unfinished one, what its cells so far come to."""
-    from cuconform.results import store
-
-    if folder.is_file() or (folder / store.RESULTS_FILE).exists():
-        return store.load_results(folder)
-    if not (folder / store.RUN_FILE).exists():
-        problem = (
-            f"not a cuconform run: it has no {store.RESULTS_FILE}" if folder.exists() else "no such folder"
-        )
-        raise CannotJudge(f"{folder}: {problem}")
-    results = concluded(store.load_run(folder), store.load_cells(folder), folder)
-    results.interrupted = True
-    return results
-
-
-def concluded(run: "Run", cells: list["CellResult"], folder: Path) -> "Results":
-    from cuconform.judge.findings import conclude
-
-    try:
-        return conclude(run, cells)
-    except KeyError as error:
-        raise CannotJudge(f"{folder}: has a cause that this release does not know: {error}") from error
-
-
-def gate_of(results: "Results", baseline: Path) -> "Gate":
-    from datetime import UTC, datetime
-
-    from cuconform.gate.changes import hold
-    from cuconform.gate.file import load_baseline
-
-    return hold(results, load_baseline(baseline), datetime.now(UTC).date())

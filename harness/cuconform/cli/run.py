@@ -15,7 +15,6 @@ from cuconform.cli.options import (
     Toolkits,
     absolute,
     progress,
-    suite_arguments,
 )
 from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
@@ -67,7 +66,7 @@ def run(
     from cuconform.render.terminal import print_summary
     from cuconform.runner import front
     from cuconform.runner.recordings import stale_recordings
-    from cuconform.runner.selection import Selection, parse_shard
+    from cuconform.runner.selection import Selection, parse_shard, suite_arguments
     from cuconform.runner.session import Session
 
     selection = Selection(
@@ -102,7 +101,7 @@ def bundle(
     from cuconform.api.profile import shipped_names
     from cuconform.build.bundle import write_bundle
     from cuconform.runner.front import build_programs, one_for_each_program
-    from cuconform.runner.selection import Selection
+    from cuconform.runner.selection import Selection, suite_arguments
     from cuconform.runner.session import Session
 
     session = Session(
@@ -134,7 +133,7 @@ def recordings(
     from cuconform.runner.front import build_programs
     from cuconform.runner.programs import why_unsupported
     from cuconform.runner.recordings import record_cell
-    from cuconform.runner.selection import GPU, Selection
+    from cuconform.runner.selection import GPU, Selection, suite_arguments
     from cuconform.runner.session import Session
 
     session = Session(

@@ -8,7 +8,6 @@ from pathlib import Path
 from cuconform.api.catalogue import FORMAT, Catalogue, Entry, Type
 from cuconform.api.profile import Profile
 from cuconform.derive.headers import Headers
-from cuconform.derive.roles import with_roles
 
 
 def derive_catalogue(includes: Sequence[Path], profiles: Sequence[Profile]) -> Catalogue:
@@ -17,7 +16,7 @@ def derive_catalogue(includes: Sequence[Path], profiles: Sequence[Profile]) -> C
     for include in includes:
         headers.read(include)
     described = Catalogue(headers.entries, headers.types)
-    entries = {name: replace(e, params=with_roles(e, described)) for name, e in headers.entries.items()}
+    entries = dict(headers.entries)
     for profile in profiles:
         for name in profile.entry_points:
             entry = entries.get(name) or described.entry(name)
@@ -39,9 +38,9 @@ def dump_catalogue(catalogue: Catalogue) -> str:
 
 
 def _entry(entry: Entry) -> dict[str, object]:
-    raw: dict[str, object] = {"family": entry.family, "capability": entry.capability, "since": entry.since}
+    raw: dict[str, object] = {"family": entry.family, "since": entry.since}
     if entry.params is not None:
-        raw |= {"returns": entry.returns, "params": [list(filter(None, param)) for param in entry.params]}
+        raw |= {"returns": entry.returns, "params": entry.params}
     return raw
 
 

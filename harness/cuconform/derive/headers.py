@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cuconform.api.catalogue import Entry, Field, Kind, Param, Type
-from cuconform.api.names import capability_of, family_of
+from cuconform.api.names import family_of
 from cuconform.build.compiler import compiler
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
@@ -59,7 +59,7 @@ class Headers:
             for index, argument in enumerate(node.get_arguments())
         )
         family = family_of(node.spelling)
-        return Entry(node.spelling, family, capability_of(family), 0, self._add(node.result_type), params)
+        return Entry(node.spelling, family, 0, self._add(node.result_type), params)
 
     def _parameter_type(self, ctype: Any) -> str:
         if ctype.kind.name in ("CONSTANTARRAY", "INCOMPLETEARRAY"):

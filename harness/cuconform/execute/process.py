@@ -23,6 +23,7 @@ from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
 
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
+_SHORTEST_STALL = 0.3
 _DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
 _NO_DRIVER = "/nonexistent/libcuda.so.1"
 
@@ -30,7 +31,8 @@ _NO_DRIVER = "/nonexistent/libcuda.so.1"
 @dataclass(frozen=True)
 class Job:
     """`linked` are loaded as if the program were linked to them. `before` and `after` are other hooks.
-    With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit."""
+    With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit.
+    With `hurried` it has a tenth of the time."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -42,6 +44,7 @@ class Job:
     environment: Mapping[str, str] = field(default_factory=dict)
     options: Option = field(default=Option(0))
     stall: float = 0
+    hurried: bool = False
     without_driver: bool = False
     terminal: bool = False
     trace_limit: int = 1 << 30
@@ -61,11 +64,11 @@ def execute(job: Job, called_only: bool = False) -> Outcome:
     """A control run that is wanted for its calls can leave the resolvers' other answers unread."""
     with witnessed(job) as finished:
         faults: list[Fault] = []
-        trace = gather(read_records(finished.trace, job.driver.names, called_only, faults))
+        trace = gather(read_records(finished.trace, job.driver.names, called_only, faults), faults)
         recorded = {fault.pid for fault in faults}
         # Nothing says when these came, but a daemon's death is more often the cause of another than its effect.
         faults[:0] = [death for death in finished.daemon_deaths if death.pid not in recorded]
-        sites = find_sites(faults, job.hook.libraries if job.hook else (), [*job.before, *job.after])
+        sites = find_sites(faults, job.hook.all_libraries if job.hook else (), [*job.before, *job.after])
         return Outcome(trace, finished.ending, finished.output, sites)
 
 
@@ -100,6 +103,7 @@ def _prepare(job: Job, folder: Path) -> None:
     libraries = [around.plain(path) for path in hook.libraries] if hook else []
     before, after = ([around.plain(path) for path in others] for others in (job.before, job.after))
     replacement = libraries[0] if hook and hook.replaces else ""
+    of_nvml = [around.plain(hook.nvml)] if hook and hook.nvml else []
     paths = [
         str(driver.folder / "table"),
         _NO_DRIVER if job.without_driver else str(driver.folder / "libcuda.so.1"),
@@ -108,11 +112,15 @@ def _prepare(job: Job, folder: Path) -> None:
         str(driver.nvml or standin),
         "" if driver.is_live else str(driver.folder / "runtime/libcudart.so"),
         replacement,
+        *(of_nvml or [""]),
         *libraries,
+        *of_nvml,
         *before,
         *after,
     ]
     options = job.options | (Option(0) if driver.is_live else Option.STANDIN)
+    if hook and any(allowance.defers for allowance in hook.allow):
+        options |= Option.SETTLE
     create_trace(folder / "trace", options, job.trace_limit, paths)
 
     searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
@@ -128,6 +136,7 @@ def _prepare(job: Job, folder: Path) -> None:
     preloaded = [*before, *libraries[bool(replacement) :], *after, *map(around.plain, job.linked)]
     environment = plain | dict(job.environment) | witness | {"LD_PRELOAD": ":".join(preloaded)}
     stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
+    stall = min(stall, max(stall / 10, _SHORTEST_STALL)) if job.hurried else stall
     pairs = [
         *(("argument", str(argument)) for argument in job.command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),

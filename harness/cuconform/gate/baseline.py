@@ -6,7 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from cuconform.gate.coverage import Block, Names, blocks_of
-from cuconform.gate.failures import Sighting, sightings
+from cuconform.gate.failures import Sighting, grouped
+from cuconform.gate.naming import known_as, lasting_id
 from cuconform.gate.wording import title_of
 from cuconform.results.model import Results
 
@@ -59,15 +60,17 @@ def scope_of(seen: Sequence[Sighting]) -> Scope:
 
 def updated(old: Baseline, results: Results) -> Baseline:
     """The baseline that this run passes, with what people wrote in the old one."""
-    earlier, seen = {known.id: known for known in old.known}, sightings(results)
+    earlier = {known.id: known for known in old.known}
+    is_older, groups = old.release not in ("", results.run.version), grouped(results, lasting_id).values()
     known = [
         replace(
-            earlier.get(finding.id, Known(finding.id)),
+            earlier.get(known_as(finding.id, earlier, is_older), Known("")),
+            id=finding.id,
             summary=title_of(finding),
             severity=finding.severity,
-            checks=len(seen[finding.id]),
-            scope=scope_of(seen[finding.id]),
+            checks=len(seen),
+            scope=scope_of(seen),
         )
-        for finding in sorted(results.findings, key=lambda finding: (finding.severity, finding.id))
+        for finding, seen in sorted(groups, key=lambda group: (group[0].severity, group[0].id))
     ]
     return Baseline(results.run.version, results.run.hook, known, old.budgets, blocks_of(results))

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
 from typing import NamedTuple
 
 from cuconform.gate.baseline import Baseline, Known, Scope, scope_of
 from cuconform.gate.coverage import Place, cells_of, place_of
-from cuconform.gate.failures import Sighting, sightings, why_empty, why_unfinished
+from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
+from cuconform.gate.naming import known_as
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
-from cuconform.results.model import CellResult, Example, Finding, Results, Verdict
+from cuconform.results.model import NOT_REACHED, CellResult, Check, Example, Finding, Results, Verdict
 
 _EXAMPLES = 3
 
@@ -50,10 +51,14 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Gate:
-    """`known` holds the baseline's entries by finding id."""
+    """`known` holds the baseline's entries by id, and `names` the id there of each finding that goes by another."""
 
     changes: list[Change]
     known: dict[str, Known]
+    names: dict[str, str] = field(default_factory=dict)
+
+    def known_as(self, finding: Finding) -> str:
+        return self.names.get(finding.id, finding.id)
 
     @property
     def failures(self) -> list[Change]:
@@ -70,9 +75,11 @@ def hold(results: Results, baseline: Baseline, today: date) -> Gate:
     ]
     if any(change.kind == Kind.REGRESSION for change in changes):
         # A finding also shrinks when its checks turn into a worse one's, and that is no fix to accept.
-        present = {finding.id for finding in results.findings}
+        present = comparison.groups.keys()
         changes = [c for c in changes if c.kind not in (Kind.FIXED, Kind.STALE) or c.finding not in present]
-    return Gate(sorted(changes, key=lambda change: list(Kind).index(change.kind)), comparison.known)
+    return Gate(
+        sorted(changes, key=lambda change: list(Kind).index(change.kind)), comparison.known, comparison.names
+    )
 
 
 def _examples(seen: list[Sighting]) -> tuple[Example, ...]:
@@ -92,12 +99,13 @@ class _Comparison:
         self.known = {known.id: known for known in baseline.known}
         self.covered = cells_of(baseline.covered)
         self.cells = {place_of(cell): cell for cell in results.cells}
-        self.seen = sightings(results)
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
         self.is_same_release = baseline.release in ("", results.run.version)
+        self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
+        self.groups = grouped(results, self.names.__getitem__)
 
     def _passed_before(self, seen: list[Sighting]) -> list[Sighting]:
-        return [s for s in self._in_old_cells(seen) if s.check[:3] in self.covered[place_of(s.cell)].passed]
+        return [s for s in self._in_old_cells(seen) if s.check.key in self.covered[place_of(s.cell)].passed]
 
     def _in_old_cells(self, seen: list[Sighting]) -> list[Sighting]:
         return [sighting for sighting in seen if place_of(sighting.cell) in self.covered]
@@ -111,8 +119,8 @@ class _Comparison:
             yield Change(Kind.UNDECIDED, self.results.undecided)
 
     def findings(self, today: date) -> Iterator[Change]:
-        for finding in self.results.findings:
-            known, seen = self.known.get(finding.id), self.seen[finding.id]
+        for finding, seen in self.groups.values():
+            known = self.known.get(finding.id)
             if finding.flaky:
                 flaky = [s for s in seen if s.check.detail and s.check.detail.attempts]
                 message = f"{counted(len(flaky), 'check')} changed verdict from one try to the next"
@@ -128,9 +136,8 @@ class _Comparison:
             yield from self._still_there(known, seen)
             if known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)
-        present = {finding.id for finding in self.results.findings}
         for known in self.baseline.known:
-            if known.id not in present:
+            if known.id not in self.groups:
                 yield from self._gone(known)
 
     def _unknown(self, finding: Finding, seen: list[Sighting]) -> Change:
@@ -198,7 +205,7 @@ class _Comparison:
         if names := [str(place) for place in fresh if place.case in cases]:
             yield Change(Kind.NEW, f"{counted(len(names), 'new cell')}: {listed(names)}")
         gained = sum(
-            check.verdict == Verdict.PASS and check[:3] not in self.covered[place].passed
+            check.verdict == Verdict.PASS and check.key not in self.covered[place].passed
             for place, cell in self.cells.items()
             if place in self.covered
             for check in cell.checks
@@ -233,17 +240,21 @@ class _Comparison:
         for place, cell in self.cells.items():
             if place not in self.covered:
                 continue
-            now = {check[:3]: check for check in cell.checks if check.verdict != Verdict.PASS}
-            passing = {check[:3] for check in cell.checks if check.verdict == Verdict.PASS}
+            now = {check.key: check for check in cell.checks if check.verdict != Verdict.PASS}
+            passing = {check.key for check in cell.checks if check.verdict == Verdict.PASS}
             for key in sorted(self.covered[place].passed - passing):
                 check = now.get(key)
-                if check is None or check.finding not in present:
+                if check is None or not (check.finding in present or self._was_idle(check)):
                     lost[check.verdict if check else "absent"].append((cell, " ".join(filter(None, key))))
         for verdict, checks in lost.items():
             message = f"{counted(len(checks), 'check')} passed before, now {verdict}"
             yield Change(
                 Kind.LOST, message, "", tuple(Example(*cell.key, name) for cell, name in checks[:_EXAMPLES])
             )
+
+    def _was_idle(self, check: Check) -> bool:
+        """Older releases counted passes in cells that never reached the hook."""
+        return not self.is_same_release and check.detail is not None and check.detail.cause == NOT_REACHED
 
     def budgets(self) -> Iterator[Change]:
         names = list(dict.fromkeys(measure.name for measure in self.results.bench))

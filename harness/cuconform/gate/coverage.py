@@ -77,7 +77,7 @@ def blocks_of(results: Results) -> list[Block]:
     for (case, evidence), cells in sorted(cases.items()):
         for variants, drivers in _boxes(cells, (0, 1)):
             points = {
-                (*place, *check[:3])
+                (*place, *check.key)
                 for place in product(variants, drivers)
                 for check in cells[place].checks
                 if check.verdict == Verdict.PASS

@@ -1,9 +1,11 @@
 """Which checks stand behind each finding, and whether a run is whole enough to be held to a baseline."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
-from cuconform.results.model import UNDECIDED, CellResult, Check, Example, Results
+from cuconform.results.model import UNDECIDED, CellResult, Check, Example, Finding, Results
 
 
 class Sighting(NamedTuple):
@@ -23,6 +25,17 @@ def sightings(results: Results) -> dict[str, list[Sighting]]:
             if name := check.finding:
                 found[name].append(Sighting(cell, check))
     return found
+
+
+def grouped(results: Results, name_of: Callable[[str], str]) -> dict[str, tuple[Finding, list[Sighting]]]:
+    """The findings under other ids, with their checks. Of several that get one id, the worst stands for all."""
+    groups: dict[str, tuple[Finding, list[Sighting]]] = {}
+    seen = sightings(results)
+    for finding in results.findings:
+        name = name_of(finding.id)
+        first, earlier = groups.get(name, (finding, []))
+        groups[name] = replace(first, id=name, flaky=first.flaky or finding.flaky), earlier + seen[finding.id]
+    return groups
 
 
 def why_unfinished(results: Results) -> str:

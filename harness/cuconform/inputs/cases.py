@@ -3,17 +3,16 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.errors import CannotJudge
-from cuconform.files import KERNELS, SUITES
+from cuconform.files import KERNELS, SUITES, cached_while_unchanged
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep"]
-SWEEPS = ["lookups", "calls", "runtime"]
+SWEEPS = ["lookups", "calls", "runtime", "nvml"]
 
 
 def version_key(version: str) -> tuple[int, ...]:
@@ -53,6 +52,11 @@ class Case:
     def is_shipped(self) -> bool:
         return self.suite_file.parent == SUITES
 
+    @property
+    def library(self) -> str:
+        """The one that a sweep is about."""
+        return self.program.name if self.program.name in ("runtime", "nvml") else "driver"
+
     def expected(self, toolkit: str, per_thread: bool) -> dict[str, tuple[str, ...]]:
         """For each step, the entry points that it reaches with this toolkit and stream mode."""
         version = version_key(toolkit or "99.0")
@@ -85,7 +89,7 @@ def load_suites(chosen: Sequence[str] = ()) -> list[Case]:
     return list(cases.values())
 
 
-@cache
+@cached_while_unchanged
 def _load(path: Path) -> list[Case]:
     document = read_yaml(path, "cases")
     cases: dict[str, Case] = {}

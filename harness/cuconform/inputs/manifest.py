@@ -29,6 +29,13 @@ class Allowance:
     answers: bool = False
     repeats: bool = False
     handles: bool = False
+    defers: bool = False
+
+
+@dataclass(frozen=True)
+class AcceptedGap:
+    family: str
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,12 @@ class Manifest:
     timeout: float = 0
     files: tuple[PrivateFile, ...] = ()
     daemon: Daemon | None = None
+    accept: tuple[AcceptedGap, ...] = ()
+    nvml: Path | None = None  # takes NVML's place
+
+    @property
+    def all_libraries(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys((*self.libraries, *filter(None, [self.nvml]))))
 
 
 def expand(text: str, values: Mapping[str, str]) -> str:
@@ -94,6 +107,9 @@ def load_manifest(path: Path) -> Manifest:
             _check_claim(document, ("allow", index, key), item[key])
         for key in {"argument", "output"} & item.keys():
             _check_parameter(document, ("allow", index, key), item["family"], item[key])
+    accept = tuple(AcceptedGap(**({"family": i} if isinstance(i, str) else i)) for i in raw.get("accept", ()))
+    for index, gap in enumerate(accept):
+        _check_claim(document, ("accept", index), gap.family)
     return Manifest(
         path=path,
         name=raw.get("name") or found[0].name,
@@ -109,6 +125,8 @@ def load_manifest(path: Path) -> Manifest:
         timeout=raw.get("timeout", 0),
         files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
         daemon=_daemon(document, raw["daemon"]) if "daemon" in raw else None,
+        accept=accept,
+        nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
     )
 
 

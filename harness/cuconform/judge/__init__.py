@@ -1,1 +1,1 @@
-"""Pure functions from traces to checks, and from checks to findings."""
+"""From traces to checks and findings, in four steps: `align`, `compare`, `allow` and `attribute`."""

@@ -1,42 +1,53 @@
 """Calls, values and answers in words."""
 
-from cuconform.api.catalogue import Type, catalogue
+from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer
 from cuconform.layouts.trace import Route
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Step
+from cuconform.trace.values import Sort, Value, inputs_of
 
 _AROUND = 6  # calls shown on each side of a fault
+_CODES = {"driver": "CUresult", "runtime": "cudaError_t", "nvml": "nvmlReturn_t"}
+_SORTS = {Sort.UNREADABLE: "a bad pointer", Sort.PARAMETERS: "the parameters"}
 
 
 def code(result: int, entry: str = "cuInit") -> str:
-    name = catalogue().constant("CUresult", result) if library_of(entry) == "driver" else ""
+    name = catalogue().constant(_CODES[library_of(entry)], result)
     return f"{result} ({name})" if name else str(result)
 
 
-def buffers(one: bytes, two: bytes) -> tuple[str, str]:
-    """Two runs of bytes, from where they first differ."""
-    at = next((n for n, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), 0)
-    first, second = (f"{len(data)} bytes, with {data[at : at + 8].hex()} at {at}" for data in (one, two))
-    return first, second
+def _value(value: Value, first_difference: int) -> str:
+    if value.sort in _SORTS:
+        return _SORTS[value.sort]
+    if value.sort == Sort.TEXT:
+        return repr(value.data)[1:]
+    if value.sort == Sort.DIGEST:
+        return f"{value.number} bytes with the hash {value.data[8:].hex()}"
+    if value.sort == Sort.BYTES:
+        at = first_difference
+        return f"{len(value.data)} bytes, with {value.data[at : at + 8].hex()} at {at}"
+    if value.sort == Sort.POINTER and not value.number:
+        return "null"
+    is_float = bool(value.type_name) and catalogue().type(value.type_name).kind == "float"
+    return str(value.number) if value.sort in (Sort.NUMBER, Sort.ROOM) and not is_float else hex(value.number)
 
 
-def values(ctype: Type, one: bytes, two: bytes) -> tuple[str, str]:
-    if len(one) > 8:
-        return buffers(one, two)
-    shown = str if ctype.kind in ("int", "size", "enum", "device") else hex
-    return shown(int.from_bytes(one, "little")), shown(int.from_bytes(two, "little"))
+def values(one: Value, two: Value) -> tuple[str, str]:
+    """Two values that differ. Buffers are shown from where they first do."""
+    at = next((n for n, (a, b) in enumerate(zip(one.data, two.data, strict=False)) if a != b), 0)
+    return _value(one, at), _value(two, at)
 
 
 def call(made: Call) -> str:
     """Addresses differ from process to process, so they are left out and two runs' lines can be compared."""
-    shown = []
+    shown, given = [], inputs_of(made) if made.entry else {}
     for argument in layout_of(made.entry).arguments if made.entry else ():
-        word, kind = made.words[argument.word] % (1 << 8 * min(argument.type.size, 8)), argument.type.kind
-        is_plain = kind in ("int", "size", "enum", "device") or (word <= 2 and kind != "struct")
-        shown.append(f"{argument.param.name}={word if is_plain else '*'}")
+        value = given.get(f"&{argument.name}") or given.get(argument.name)
+        is_plain = value and (value.sort in (Sort.NUMBER, Sort.ROOM) or value.number <= 2)
+        shown.append(f"{argument.name}={value.number if value and is_plain and value.data else '*'}")
     ending = f"= {made.result}" if made.returned else "never returned"
     return f"{made.entry or 'export table slot'}({', '.join(shown)}) {ending}"
 

@@ -3,19 +3,16 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import VITAL, family_of
-from cuconform.judge.calls import RELATIVE
+from cuconform.api.meaning import VITAL
+from cuconform.api.names import family_of
+from cuconform.judge.causes import CAUSES, Cause, cause_of_case
 from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
 
 _EXAMPLES = 12
-_SYMPTOMS = (RELATIVE - {"free-refused"}) | {"out-of-memory"}
+_MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
 
@@ -25,21 +22,30 @@ class _Failure(NamedTuple):
     detail: Detail
 
 
-@cache
-def _causes() -> dict[str, dict[str, str]]:
-    text = Path(__file__).with_name("causes.yaml").read_text()
-    causes: dict[str, dict[str, str]] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return causes
+def cause_of(check: Check, cell: CellResult | None = None) -> Cause:
+    """The cause that a check was saved with. An unknown one is a KeyError."""
+    name = check.detail.cause if check.detail else ""
+    if case := name.partition(":")[2]:
+        return cause_of_case(case, check.verdict, *((cell.requirement, cell.fix) if cell else ()))
+    return CAUSES[name]
 
 
-def explain_cause(cause: str) -> tuple[str, str, str]:
-    """The title, why it matters, and the fix. An unknown cause is a KeyError."""
-    words = _causes()[cause]
-    return words["title"], words["why"], words["fix"]
+def _join_wrappers(cells: list[CellResult]) -> None:
+    """A fault in a macro, or in a function that was inlined, has a site in every wrapper. It is still one fault."""
+    places: dict[tuple[str, str], set[str]] = defaultdict(set)
+    dying = [(c, n, k, k.detail) for c in cells for n, k in enumerate(c.checks) if k.detail and k.detail.site]
+    for _, _, _, detail in dying:
+        manner, _, place = detail.site.partition("-in-")
+        places[detail.cause, manner] |= {place} & catalogue().families.keys()
+    for cell, index, check, detail in dying:
+        manner, _, place = detail.site.partition("-in-")
+        if place in (alike := places[detail.cause, manner]) and len(alike) > _MOST_WRAPPERS:
+            cell.checks[index] = check._replace(detail=detail._replace(site=f"{manner}-in-wrappers"))
 
 
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with errors first and the widest first among them."""
+    _join_wrappers(cells)
     groups: dict[str, list[_Failure]] = defaultdict(list)
     for cell in cells:
         for check in cell.checks:
@@ -81,40 +87,53 @@ def _reproduce(run: Run, failure: _Failure) -> str:
     return shlex.join(["cuconform", command, *run.hook_arguments, *cell.selection, *narrowed])
 
 
-def _explained(cause: str, failures: Sequence[_Failure]) -> tuple[str, str, str]:
-    """The title, why it matters, and the fix. The first failure is the example."""
-    cell, _, detail = failures[0]
-    if ":" in cause:  # it names a case
-        title = f"A requirement is not met: {cell.requirement.rstrip('.')}"
-        why = "Programs rely on this, and no single call explains why it does not hold under the hook."
-        return title, why, cell.fix or _causes()["crash"]["fix"]
-    title, why, fix = explain_cause(cause)
-    if cause in _SYMPTOMS and cell.fix and all(f.cell.fix == cell.fix for f in failures):
-        # A symptom that shows in one kind of case only is best explained by that case.
-        why, fix = f"{why} It shows only against this requirement: {cell.requirement}", cell.fix
-    lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != detail.allow, line))
-    if lines:
-        line = lines[0] if lines[0].startswith("memory_limit") else f"allow: [{', '.join(lines[:4])}]"
-        fix += f" If this is intended, add to the manifest: {line}"
-    return title, why, fix
+def _offer(failures: Sequence[_Failure]) -> str:
+    """The manifest's line that would settle a finding, if there is one."""
+    first = failures[0].detail
+    if first.gap:
+        names = dict.fromkeys(
+            family_of(name) for f in failures for name in f.detail.entries[:1] if not f.detail.accepted
+        )
+        items = ", ".join(f"{{family: {name}, reason: WHY}}" for name in list(names)[:4])
+        return f" To go on without that, add to the manifest: accept: [{items}]" if items else ""
+    lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != first.allow, line))
+    line = lines[0] if lines and lines[0].startswith("memory_limit") else f"allow: [{', '.join(lines[:4])}]"
+    return f" If this is intended, add to the manifest: {line}" if lines else ""
+
+
+def _fix(cause: Cause, failures: Sequence[_Failure]) -> str:
+    """What was seen in the example, and the general fix too where some failures showed nothing more."""
+    advice = dict.fromkeys(failure.detail.advice or cause.fix for failure in failures)
+    first = next(iter(advice))
+    others = [
+        text
+        for text in advice
+        if text != first and cause.fix in (first, text) and not failures[0].detail.site
+    ]
+    return " ".join((first, *others[:1])) + _offer(failures)
+
+
+def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: str) -> str:
+    points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
+    named = ", ".join(points) if len(points) <= 3 else f"{points[0]} and {_counted(len(points) - 1, 'other')}"
+    columns = (
+        f"{noun}{'s' * (len(names) > 1)} {', '.join(names)}"
+        for noun, names in (("driver", drivers), ("runtime", toolkits))
+        if names
+    )
+    return "; ".join(filter(None, (site.replace("-in-", " in "), named, *columns)))
 
 
 def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
-    """One cause is one thing to mend, so it is one finding: an error if any of its checks is."""
+    """One cause at one site is one thing to mend, so it is one finding: an error if any of its checks is."""
     ordered = sorted(failures, key=_telling)
-    _, check, detail = first = ordered[0]
-    title, why, fix = _explained(detail.cause, ordered)
+    cell, check, detail = first = ordered[0]
+    cause = cause_of(check, cell)
     entries = list(dict.fromkeys(entry for failure in ordered for entry in failure.detail.entries))
     erring = {entry for f in failures if f.detail.severity == "error" for entry in f.detail.entries}
     entries = entries[:1] + sorted(entries[1:], key=lambda entry: (entry not in erring, entry))
     drivers = sorted({f.cell.driver for f in failures})
     toolkits = sorted({f.cell.toolkit for f in failures} - {""})
-    points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
-    scope = [
-        ", ".join(points) if len(points) <= 3 else f"{points[0]} and {_counted(len(points) - 1, 'other')}"
-    ]
-    scope.append(f"driver{'s' if len(drivers) > 1 else ''} {', '.join(drivers)}")
-    scope += [f"runtime{'s' if len(toolkits) > 1 else ''} {', '.join(toolkits)}"] if toolkits else []
 
     examples: dict[tuple[str, ...], Example] = {}  # one for each entry point, and any flaky check first
     for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
@@ -124,9 +143,9 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
         kind=check.verdict,
         severity=detail.severity,
         entries=entries,
-        summary=f"{title}: {'; '.join(filter(None, scope))}",
-        why=why,
-        fix=fix,
+        summary=f"{cause.title}: {_scope(entries, drivers, toolkits, detail.site)}",
+        why=cause.why,
+        fix=_fix(cause, ordered),
         reproduce=_reproduce(run, first),
         checks=len(failures),
         drivers=drivers,

@@ -2,36 +2,45 @@
 
 from collections.abc import Sequence
 
-from cuconform.judge.rules import Rules
-from cuconform.results.model import Check, Detail, Verdict
+from cuconform.api.names import library_of
+from cuconform.judge import causes
+from cuconform.judge.attribute import judgement_of
+from cuconform.judge.deviation import Deviation
+from cuconform.judge.interception import Interception
+from cuconform.results.model import Check, Verdict
 
 
-def judge_presence(rules: Rules, checks: Sequence[Check]) -> list[Check]:
+def judge_presence(hook: Interception, checks: Sequence[Check]) -> list[Check]:
     """A hook that intercepts nothing is at fault, unless it died before that could be known."""
-    if rules.intercepted or any(check.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT) for check in checks):
+    if (
+        hook.routes
+        or not hook.starts
+        or any(c.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT) for c in checks)
+    ):
         return []
-    detail = Detail("nothing", "error", "some entry point's address is the hook's", "none is")
-    return [Check("hook", "", "", Verdict.BYPASSED, detail)]
+    deviation = Deviation(causes.NOTHING, "some entry point's address is the hook's", "none is", ())
+    return [Check("hook", "", "", *judgement_of(deviation))]
 
 
-def judge_static_runtime(rules: Rules) -> list[Check]:
+def judge_static_runtime(hook: Interception) -> list[Check]:
     """For a program that has the runtime linked in."""
-    if not rules.at_runtime_level:
-        return []
-    names = tuple(sorted(name for name in rules.intercepted if "cuda" in name[:6]))
-    detail = Detail("static-runtime", "warning", "", "the program has its own copy of the runtime", names)
-    return [Check("runtime", "", "", Verdict.BYPASSED, detail)]
+    names = tuple(sorted(name for name in hook.routes if library_of(name) == "runtime"))
+    actual = "the program has its own copy of the runtime"
+    deviation = Deviation(causes.STATIC_RUNTIME, "", actual, names, severity="warning")
+    return [Check("runtime", "", "", *judgement_of(deviation))] if names else []
 
 
 def judge_imports(private: tuple[str, ...]) -> Check:
     """For a hook that loads here."""
     if not private:
         return Check("imports", "", "", Verdict.PASS)
-    detail = Detail("private-import", "warning", "only public glibc symbols", ", ".join(private), private)
-    return Check("imports", "", "", Verdict.DIVERGED, detail)
+    deviation = Deviation(causes.PRIVATE_IMPORT, "only public glibc symbols", ", ".join(private), private)
+    return Check("imports", "", "", Verdict.DIVERGED, judgement_of(deviation._replace(severity="warning"))[1])
 
 
 def judge_refusal(private: tuple[str, ...], reason: str) -> Check:
     """For one that the loader refuses because of them."""
-    detail = Detail("private-import", "error", "a program starts under the hook", reason, (*private, "dlsym"))
-    return Check("start", "", "", Verdict.CRASHED, detail)
+    deviation = Deviation(
+        causes.PRIVATE_IMPORT, "a program starts under the hook", reason, (*private, "dlsym")
+    )
+    return Check("start", "", "", *judgement_of(deviation))

@@ -1,11 +1,12 @@
 """The quota table, and memory that the device loses with no allocation that a hook could see."""
 
-from cuconform.api.catalogue import catalogue
-from cuconform.judge import describe
+from cuconform.judge import causes, describe
+from cuconform.judge.allow import Terms
+from cuconform.judge.attribute import judgement_of
+from cuconform.judge.deviation import Deviation
 from cuconform.judge.memory import OUT_OF_MEMORY
-from cuconform.judge.rules import Rules
 from cuconform.layouts.trace import MarkKind
-from cuconform.results.model import FAILURES, Check, Detail, Fact, Severity, Verdict
+from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
 from cuconform.trace.steps import Step
 
 OVER_LIMIT = "over the limit"  # a probe's fact: the result of asking for more than the limit
@@ -32,30 +33,26 @@ def facts_of(control: Step | None, hooked: Step) -> list[Fact]:
 
 
 def judge_quota(
-    control: Step | None, hooked: Step, checks: list[Check], entries: tuple[str, ...], rules: Rules
+    control: Step | None, hooked: Step, checks: list[Check], entries: tuple[str, ...], terms: Terms
 ) -> list[Check]:
     """The check on a step that asked for more than the limit; none for any other step."""
     result = _fact(hooked, OVER_LIMIT)
     if result is None:
         return []
-    verdict, detail = Verdict.PASS, None
-    refusal = f"refused with {describe.code(OUT_OF_MEMORY)}"
-    earlier = [check for check in checks if check.verdict in FAILURES and check.subject in entries]
     if _fact(control, OVER_LIMIT):
-        verdict, detail = (
-            Verdict.UNSUPPORTED,
-            Detail(actual="the device itself has less memory than was asked for"),
-        )
-    elif result == 0:
-        # No call allocates the heap, managed memory need not be on the device, and claims may omit a path.
-        entry = catalogue().entry(entries[0])
-        is_open = entry.capability != "allocate" or "Managed" in entry.name
-        is_open |= bool(rules.hook.claims) and entry.family not in rules.claimed
-        severity: Severity = "warning" if is_open else "error"
-        verdict, detail = Verdict.BYPASSED, Detail("quota-escape", severity, refusal, "granted", entries[:1])
-    elif result != OUT_OF_MEMORY and earlier:
-        verdict, detail = earlier[0].verdict, earlier[0].detail
-    elif result != OUT_OF_MEMORY:
-        actual = f"refused with {describe.code(result)}"
-        verdict, detail = Verdict.DIVERGED, Detail("refusal-code", "error", refusal, actual, entries[:1])
-    return [Check(hooked.name, "", "quota", verdict, detail)]
+        detail = Detail(actual="the device itself has less memory than was asked for")
+        return [Check(hooked.name, "", "quota", Verdict.UNSUPPORTED, detail)]
+    if result == OUT_OF_MEMORY:
+        return [Check(hooked.name, "", "quota", Verdict.PASS)]
+    earlier = (
+        c for c in checks if c.subject in entries and (c.verdict in FAILURES or (c.detail and c.detail.gap))
+    )
+    if result and (explaining := next(earlier, None)):
+        return [Check(hooked.name, "", "quota", explaining.verdict, explaining.detail)]
+    cause, actual = (
+        (causes.REFUSAL_CODE, f"refused with {describe.code(result)}")
+        if result
+        else (causes.QUOTA_ESCAPE, "granted")
+    )
+    deviation = Deviation(cause, f"refused with {describe.code(OUT_OF_MEMORY)}", actual, entries[:1])
+    return [Check(hooked.name, "", "quota", *judgement_of(terms.allow([deviation]).left[0]))]

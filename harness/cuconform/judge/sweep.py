@@ -1,154 +1,165 @@
-"""Judging the sweep: lookups by their answers and owners, and made-up calls through the hook's addresses."""
+"""The sweep's checks: lookups by their answers and owners, and made-up calls through the hook's addresses."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from cuconform.api.names import RESOLVERS, family_of, is_entry_point
-from cuconform.api.profile import Profile
-from cuconform.judge import describe
-from cuconform.judge.calls import CallJudge
-from cuconform.judge.routing import PASSED, Judgement, NamedAddresses, judge_ownership, wrong_answer
-from cuconform.judge.rules import Rules
-from cuconform.judge.steps import Doubts, Judged, with_calls, worst
+from cuconform.api.names import RESOLVERS, family_of
+from cuconform.judge import describe, doubt
+from cuconform.judge.align import Exchange
+from cuconform.judge.allow import Terms
+from cuconform.judge.attribute import PASSED, Judge, with_calls, worst
+from cuconform.judge.compare import deaths
+from cuconform.judge.compare.answers import compare_lookup
+from cuconform.judge.compare.routing import bypassed
+from cuconform.judge.steps import Judged
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner, Route
-from cuconform.results.model import Check, Detail, Verdict
-from cuconform.scripts.sweep import Probe
-from cuconform.trace.format import Call, Lookup
+from cuconform.results.model import Check, Detail, Judgement, Verdict
+from cuconform.scripts.sweep import SETUP, Probe
+from cuconform.trace.format import Lookup
 from cuconform.trace.steps import START, Outcome, Step
+
+FIXTURE = "fixture"  # the step of a check on a call that makes or ends an object for a probe
 
 
 def _lookups(step: Step) -> list[Lookup]:
     return [event for event in step.events if isinstance(event, Lookup)]
 
 
-def _death(step: Step, hooked: Outcome) -> Check:
-    """The process ended in a lookup, in the sweep's own setup, or with no call in progress."""
-    stuck = next((lookup for lookup in _lookups(step) if lookup.owner == Owner.PENDING), None)
-    names = (stuck.via.entry if stuck.via else "dlsym",) if stuck else tuple(c.entry for c in step.calls[-1:])
-    verdict, cause = (Verdict.TIMED_OUT, "hang") if hooked.ending.hung else (Verdict.CRASHED, "crash")
-    expected = f"{describe.question(stuck)} returns" if stuck else f"the process gets through {step.name}"
-    doubts = Doubts()
-    doubts.note_calls(call for earlier in hooked.trace.steps.values() for call in earlier.below)
-    judgement = doubts.weigh(
-        (verdict, Detail(cause, "error", expected, f"the process {hooked.ending}", names))
-    )
-    return Check(
-        "", stuck.entry or stuck.name if stuck else step.name, stuck.route_name if stuck else "", *judgement
-    )
+def _death(step: Step, judge: Judge) -> Check:
+    """The process ended with no call of the program's to blame."""
+    stuck = None if deaths.is_on_own_thread(judge.process) else deaths.stuck_lookup(step)
+    if stuck is None:
+        death = deaths.outside_calls(judge.process, "the process gets to its end")
+        return Check("", step.name if step.name == START else "", "", *judge.other([death]))
+    death = deaths.outside_calls(judge.process, f"{describe.question(stuck)} returns")
+    death = death._replace(entries=(stuck.via.entry if stuck.via else "dlsym",))
+    return Check("", stuck.entry or stuck.name, stuck.route_name, *judge.other([death]))
 
 
-def check_control(control: Outcome, profile: Profile) -> list[Check]:
-    """With no hook, every lookup must get the profile's answer and the driver's address."""
-    if control.died:
-        detail = Detail(
-            "broken", "warning", "the control run ends", f"it {control.ending}. {control.output[-300:]}"
-        )
-        return [Check("control", "", "", Verdict.BROKEN, detail)]
-    for step in control.trace.steps.values():
+class _LookupJudge:
+    """A sweep asks the same thing many times over, so each way that comes to the same is judged once."""
+
+    def __init__(self, judge: Judge) -> None:
+        self.judge, self.hook = judge, judge.terms.hook
+        self.has_resolver = not self.hook.routes.keys().isdisjoint(RESOLVERS)
+        self.seen: set[tuple[object, ...]] = set()
+
+    def check(self, lookup: Lookup, family: str) -> Check | None:
+        subject = lookup.entry or lookup.name
+        if deviations := compare_lookup(lookup, self.judge.process):
+            return Check("", subject or '""', lookup.route_name, *self.judge.other(deviations))
+        if subject == family and lookup.via and not lookup.entry and self._is_asked(family):
+            subject = f"{family}:absent"
+        if (way := (family, subject, lookup.route, id(lookup.via), lookup.given)) in self.seen:
+            return None
+        self.seen.add(way)
+        return Check("", subject or '""', lookup.route_name, *self._by_owner(lookup, family))
+
+    def _by_owner(self, lookup: Lookup, family: str) -> Judgement:
+        if lookup.owner in (Owner.DRIVER, Owner.UNSEEN):
+            return self.judge.other(bypassed(lookup, self.hook))
+        return PASSED if lookup.owner == Owner.HOOK or self._is_asked(family) else (Verdict.UNCLAIMED, None)
+
+    def _is_asked(self, family: str) -> bool:
+        """Whether the hook had a say in the answer that there is no such function."""
+        return self.has_resolver or family in self.judge.terms.claimed
+
+
+def _family_asked(lookup: Lookup, step: Step, exports: frozenset[str]) -> str:
+    """A library's bindings are made as it loads, and so in no family's step. Nothing that runs on this driver is
+    linked to a name that it lacks."""
+    if lookup.route > Route.NOPLT:
+        return step.name if lookup.owner != Owner.PENDING else ""
+    return family_of(lookup.name) if lookup.name in exports else ""
+
+
+def judge_lookups(hooked: Outcome, terms: Terms, exports: frozenset[str]) -> Judged:
+    """Checks by family."""
+    judge, steps = Judge.of_lookups(terms, hooked), hooked.trace.steps
+    lookups, judged = _LookupJudge(judge), Judged((name, []) for name in steps)
+    for step in steps.values():
         for lookup in _lookups(step):
-            wrong = wrong_answer(lookup, profile)
-            if (
-                wrong
-                or lookup.owner == Owner.HOOK
-                or (lookup.owner == Owner.DRIVER and lookup.given != lookup.entry)
-            ):
-                detail = Detail(
-                    "broken", "warning", describe.question(lookup), wrong.actual if wrong else "no hook"
-                )
-                return [Check("control", lookup.name, lookup.route_name, Verdict.BROKEN, detail)]
-    return []
-
-
-def judge_lookups(hooked: Outcome, rules: Rules) -> Judged:
-    """Checks by family. A library's bindings are made as it loads, and so in no family's step."""
-    judged: Judged = {name: [] for name in hooked.trace.steps}
-    addresses = NamedAddresses(hooked.trace.steps[START].events)
-    owned: set[tuple[str, str, int, int, str]] = set()
-    passed: set[tuple[str, str, int, int]] = set()
-    profile, replaces, has_resolver = rules.profile, rules.hook.replaces, rules.intercepted.keys() & RESOLVERS
-    for step in hooked.trace.steps.values():
-        for lookup in _lookups(step):
-            subject, family, owner = lookup.entry or lookup.name, step.name, lookup.owner
-            if lookup.route <= Route.NOPLT:
-                family = family_of(subject)
-                if is_entry_point(subject) and subject not in profile.entry_points:
-                    continue  # nothing that runs on this driver is linked to a name that it lacks
-            if owner == Owner.PENDING or family not in judged:
-                continue
-            judgement: Judgement = PASSED
-            if wrong := wrong_answer(lookup, profile, replaces):
-                judgement = addresses.wrong_resolver(lookup) or (Verdict.DIVERGED, wrong)
-            elif owner == Owner.HOOK:
-                judgement = (subject in RESOLVERS and addresses.mistake(lookup)) or PASSED
-            elif owner in (Owner.DRIVER, Owner.UNSEEN):
-                if (key := (family, subject, lookup.route, id(lookup.via), lookup.given)) in owned:
-                    continue
-                owned.add(key)
-                judgement = judge_ownership(lookup, rules)
-            elif family not in rules.claimed and not has_resolver:
-                judgement = (Verdict.UNCLAIMED, None)
-            elif lookup.via:
-                subject = lookup.name if lookup.name != family else f"{family}:absent"
-            if judgement is PASSED:
-                if (way := (family, subject, lookup.route, id(lookup.via))) in passed:
-                    continue
-                passed.add(way)
-            judged[family].append(Check("", subject or '""', lookup.route_name, *judgement))
+            family = _family_asked(lookup, step, exports)
+            if family in judged and (check := lookups.check(lookup, family)):
+                judged[family].append(check)
     if hooked.died:
-        judged[hooked.trace.last_step].append(_death(hooked.trace.steps[hooked.trace.last_step], hooked))
+        judged[hooked.trace.last_step].append(_death(steps[hooked.trace.last_step], judge))
     return {name: worst(checks) for name, checks in judged.items()}
 
 
-def judge_probes(control: Outcome, hooked: Outcome, rules: Rules, probes: Mapping[str, Probe]) -> Judged:
+def judge_probes(
+    control: Outcome, hooked: Outcome, terms: Terms, probes: Mapping[str, Probe], trusts_answers: bool = False
+) -> Judged:
     """Each address is called once, and its verdict holds for every route that gave that address."""
-    judge, doubts, judged = CallJudge(hooked, rules), Doubts(), Judged()
+    judge, judged = Judge(control.trace, hooked, terms, trusts_answers), Judged()
     routes: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
     for name, step in hooked.trace.steps.items():
         for lookup in _lookups(step):
             if lookup.owner == Owner.HOOK:
                 routes[lookup.entry, lookup.target][lookup.route_name] = None
-        probe, checks = probes.get(name), []
-        twin = control.trace.steps.get(name)
-        for place, call in enumerate(step.calls):
-            doubts.note_calls(call.children)
-            if call.lookup is None or call.lookup.owner != Owner.HOOK:
-                continue
-            is_probe = probe is not None and call.entry == probe.entry and not _is_fixture(call, step, probe)
-            expected = _counterpart(twin, call.entry, is_probe)
-            doubtful = bool(probe and is_probe and (probe.guess or _refused(expected)))
-            if is_probe or probe is None or not call.returned:
-                ways = routes[call.entry, call.lookup.target] if is_probe else [call.lookup.route_name]
-                verdict, detail = doubts.weigh(judge.judge(call, call.lookup, expected, doubtful))
-                detail = with_calls(detail, twin, step, place)
-                variant = probe.variant if probe and is_probe else "fixture"
-                checks += [Check(variant, call.entry, route, verdict, detail) for route in ways]
-            else:
-                # A fixture has a probe of its own, so here its fault only casts doubt on what follows.
-                doubts.weigh(judge.judge(call, call.lookup, expected, doubtful=False))
-            judge.usage.count(call)
-        doubts.note_calls(step.below)
-        died_here = hooked.died and hooked.trace.last_step == name
-        if died_here and all(call.returned for call in step.calls):
-            checks.append(_death(step, hooked))
-        if probe and not checks and step.calls:
-            failed = step.calls[-1]
-            reason = f"it needs {failed.entry}, which gave {describe.code(failed.result)}"
-            checks.append(Check(probe.variant, probe.entry, "", Verdict.INCONCLUSIVE, Detail(actual=reason)))
+        checks = _step(judge, step, control.trace.steps.get(name), probes.get(name), routes)
+        is_blamed = any(not call.returned for call in step.calls) and not deaths.is_on_own_thread(
+            judge.process
+        )
+        if hooked.died and hooked.trace.last_step == name and not is_blamed:
+            checks.append(_death(step, judge))
         judged[name] = worst(checks)
     return judged
 
 
-def _is_fixture(call: Call, step: Step, probe: Probe) -> bool:
-    """An entry point that also tidies up after its own probe: those calls come second."""
-    same = [other for other in step.calls if other.entry == call.entry]
-    return call.entry in probe.needs and len(same) > 1 and same.index(call) % 2 == 1
+def _step(
+    judge: Judge,
+    step: Step,
+    control: Step | None,
+    probe: Probe | None,
+    routes: Mapping[tuple[str, int], Mapping[str, None]],
+) -> list[Check]:
+    checks: list[Check] = []
+    failed: tuple[Exchange, Judgement] | None = None
+    for place, call in enumerate(step.calls):
+        exchange = judge.exchanges[call]
+        if probe and call.is_probe:
+            _note_guesses(exchange, probe, failed)
+            judgement = with_calls(judge.call(exchange), control, step, place)
+            ways = routes[call.entry, call.lookup.target] if call.lookup else ()
+            checks += (Check(probe.variant, call.entry, route, *judgement) for route in ways)
+        else:
+            checks += _fixture(
+                judge, exchange, control, place, judgement := _judge_fixture(judge, exchange, probe)
+            )
+            failed = (exchange, judgement) if call.result else failed
+    if probe and failed and not any(call.is_probe for call in step.calls):
+        checks.append(doubt.needs_object(probe.variant, probe.entry, *failed))
+    return checks
 
 
-def _counterpart(twin: Step | None, entry: str, is_probe: bool) -> Call | None:
-    calls = [call for call in twin.calls if call.entry == entry] if twin else []
-    return calls[0 if is_probe else -1] if calls else None
+def _note_guesses(exchange: Exchange, probe: Probe, failed: tuple[Exchange, Judgement] | None) -> None:
+    """If the call is made although an object was refused, it is made on a smaller one. A hook that asks the driver
+    about a call that is only pretended does not find what it should."""
+    exchange.is_made_up, exchange.guessed = True, tuple(probe.guessed)
+    if failed:
+        exchange.guessed += ("a size that the hook would not grant",)
+        exchange.control = None  # that call had the larger one
+    exchange.guessed += ("the driver's state",) * bool(probe.is_pretended and exchange.own)
 
 
-def _refused(control: Call | None) -> bool:
-    """Whether the stand-in itself found the made-up arguments invalid."""
-    return control is None or bool(control.result and not any(below.scripted for below in control.children))
+def _judge_fixture(judge: Judge, exchange: Exchange, probe: Probe | None) -> Judgement:
+    exchange.is_made_up = True
+    exchange.guessed = tuple(probe.guessed) if probe and exchange.entry.name in probe.guessed_needs else ()
+    if exchange.call.need == Need.TRY_ONCE and exchange.call.result:  # the probe can do with less
+        return PASSED
+    return judge.call(exchange)
+
+
+def _fixture(
+    judge: Judge, exchange: Exchange, control: Step | None, place: int, judgement: Judgement
+) -> list[Check]:
+    """Its entry point has probes of its own, so outside the setup it gets a check only where it fails."""
+    call, detail = exchange.call, judgement[1] or Detail()
+    if not (
+        call.hooked and call.lookup and (exchange.step == SETUP or detail.severity == "error" or detail.gap)
+    ):
+        return []
+    step = judge.process.outcome.trace.steps[exchange.step]
+    return [Check(FIXTURE, call.entry, call.lookup.route_name, *with_calls(judgement, control, step, place))]

@@ -19,9 +19,8 @@ class Operation(IntEnum):
         4  # a variable, then a count of candidates: takes the first that leads to the hook, or else the first
     )
     CALL = 5  # patches, results, guards, the armed outputs, the arena
-    EACH = (
-        6  # a count of candidates: plays the rest of the block for each distinct function, with it in CHOSEN
-    )
+    EACH = 6  # a count of candidates: plays the rest of the block with each distinct function in CHOSEN
+    EITHER = 7  # a variable, then a count of candidates: takes the first that is set
 
 
 class Variable(IntEnum):
@@ -36,14 +35,17 @@ class Need(IntEnum):
     OPTIONAL = 0
     REQUIRED = 1  # if it fails, the rest of the block is skipped
     ONCE = 2  # likewise, and it is not made again while its first result is set
-    IF_FAILED = 3  # it is made only if the call before it failed
+    TRY_ONCE = 3  # as ONCE, but the block goes on if it fails
+    PROBE = 4  # the call that the block is for
+    IF_FAILED = 5  # it is made only if that call failed
 
 
 OPEN = Layout("script_open", variable=U64, flags=U64)
 LOOKUP = Layout("script_lookup", variable=U64, route=U64, source=U64, version=I64, flags=U64, with_status=U64)
+# `awaited` says that the call must reach the driver, sooner or later.
 CALL = Layout(
     "script_call", function=U64, need=U64, words=U64, arena_size=U64, patches=U64, results=U64, guards=U64,
-    patience=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
+    patience=U64, awaited=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
 )  # fmt: skip
 # `amount` is added to a patch, is the size of a result, and is the word that a guard is about.
 PLACE = Layout("script_place", offset=U64, variable=U64, amount=I64)

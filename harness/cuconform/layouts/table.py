@@ -62,8 +62,8 @@ ENTRY = Layout(
     words=U8, library=U8, special=U8, stream_word=U8, exported=U8, is_simple=U8, capability=U8,
     gives_only_pointers=U8, is_copy=U8, unused=U8.times(4),
 )  # fmt: skip
-# The memory behind one argument: `count` elements, plus the number in `count_word`. With `sizes`, that word holds a
-# constant, and `sizes` is the offset of pairs of constant and count, ended by a count of 0.
+# The memory behind one argument: `count` elements, plus the number in `count_word` if there is a `count_size`.
+# With `sizes` that number is a constant, and `sizes` the offset of pairs of constant and count, ended by a count of 0.
 # A pointer in the argument's struct has a `part`; it is at `offset`, and its count or kernel at `count_offset`.
 # It is in use only if the number at `tag_offset` is `tag`, where `has_tag` says so.
 POINTEE = Layout(
@@ -84,7 +84,8 @@ TABLE = Layout(
 )  # fmt: skip
 
 NUMBERS = {
-    "FIRST_STACK_WORD": FIRST_STACK_WORD, "UNKNOWN_WORDS": UNKNOWN_WORDS, "MAX_WORDS": MAX_WORDS,
+    "FIRST_VECTOR_WORD": FIRST_VECTOR_WORD, "FIRST_STACK_WORD": FIRST_STACK_WORD, "UNKNOWN_WORDS": UNKNOWN_WORDS,
+    "MAX_WORDS": MAX_WORDS,
     "NO_WORD": NO_WORD, "NO_ENTRY": NO_ENTRY, "FLAG_CLASSES": FLAG_CLASSES, "STATUS_UNTOUCHED": STATUS_UNTOUCHED,
     "KEPT_BYTES": KEPT_BYTES, "HASHED_BYTES": HASHED_BYTES, "DIGEST_BASE": DIGEST_BASE,
 }  # fmt: skip

@@ -12,6 +12,7 @@ ARM_ROOM = 4096
 ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
 ZEROES_SIZE = 8 << 30
 MADE_UP_TEXT = ZEROES - 4096  # and a string here
+NOWHERE = ZEROES - (1 << 30)  # and nothing here
 MAX_FRAMES = 48  # enough to go twice round a recursion that passes through the loader or the witness
 # The launcher asks a thread for its stack with this signal and value. A process with no witness ignores it.
 STOP_SIGNAL, STOP_VALUE = int(signal.SIGURG), 0x6375636F
@@ -51,7 +52,8 @@ class PathIndex(IntEnum):
     NVML_BEHIND = 4
     RUNTIME = 5
     REPLACEMENT = 6
-    HOOKS = 7
+    NVML_REPLACEMENT = 7
+    HOOKS = 8
 
 
 class RecordType(IntEnum):
@@ -110,6 +112,7 @@ class MarkKind(IntEnum):
     SKIP = 4
     FACT = 5
     GUARD = 6
+    NEED = 7  # what the player's next call is for
 
 
 class FaultKind(IntEnum):
@@ -174,7 +177,7 @@ FRAME = Layout("stack_frame", object=U32, offset=U32)
 
 NUMBERS = {
     "ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT, "MAX_FRAMES": MAX_FRAMES,
-    "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE,
+    "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE, "NOWHERE": NOWHERE,
 }  # fmt: skip
 CONSTANTS = [
     Constants("option", "OPTION_", Option), Constants("problem", "PROBLEM_", Problem),

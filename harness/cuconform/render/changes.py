@@ -33,7 +33,9 @@ def _print_change(change: Change, results: Results) -> None:
 def print_gate(gate: Gate, results: Results, baseline: Path) -> None:
     for change in gate.changes:
         _print_change(change, results)
-    known = counted(sum(finding.id in gate.known for finding in results.findings), "known finding")
+    known = counted(
+        sum(gate.known_as(finding) in gate.known for finding in results.findings), "known finding"
+    )
     if gate.failures:
         _say(
             f" against {baseline}: {listed(c.kind.label for c in gate.failures)}; {known}",
@@ -58,7 +60,7 @@ def print_update(before: Gate | None, after: Gate, results: Results, baseline: P
                 "yellow",
             )
     for name, known in before.known.items() if before else ():
-        if name not in after.known:
+        if name not in after.known and name not in (before.names.values() if before else ()):
             notes = "; ".join(filter(None, (known.reason, known.link)))
             _say(f"{name}{f' ({notes})' if notes else ''}", "removed ", "green")
     for change in after.failures:

@@ -39,6 +39,7 @@ def _head(results: Results) -> Iterator[str]:
         yield f"**Note: {_text(conclusion.caveat)}.**"
     verdicts = ", ".join(f"{number:,} {verdict}" for verdict, number in counts.most_common())
     yield f"{conclusion.tally} in {counted(counts.total(), 'check')}{f': {verdicts}' if verdicts else ''}."
+    yield f"{_text(conclusion.extent)}."
     grounds = grounds_of(results)
     evidence = [f"{ground.name}, {counted(ground.cells, 'cell')}" for ground in grounds if ground.cells]
     yield f"Evidence: {'; '.join(evidence) or 'none'}.{'' if grounds[0].cells else ' No GPU was used.'}"

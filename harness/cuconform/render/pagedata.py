@@ -9,7 +9,8 @@ import json
 from typing import TypeVar
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import CAPABILITIES, is_entry_point
+from cuconform.api.meaning import CAPABILITIES
+from cuconform.api.names import is_entry_point
 from cuconform.render.command import cell_command
 from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
 from cuconform.render.text import printable

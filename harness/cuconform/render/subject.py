@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cuconform.gate.changes import Gate
 from cuconform.gate.failures import why_unfinished
 from cuconform.gate.wording import counted, listed
+from cuconform.render.extent import extent_of
 from cuconform.results.model import FAILURES, CellResult, Check, Evidence, Finding, Results, Verdict
 
 EVIDENCE_NAMES: dict[Evidence, str] = {"gpu": "GPU", "standin": "Stand-in", "replay": "Replay"}
@@ -67,23 +68,25 @@ def natural(name: str) -> list[tuple[str, int, str]]:
 
 
 class Conclusion(NamedTuple):
-    """`caveat` says why the run proves less than it seems to."""
+    """`caveat` says why the run proves less than it seems to, and `extent` what was and was not tested."""
 
     state: State
     words: str
     tally: str
     caveat: str
+    extent: str
 
 
 def conclusion_of(results: Results) -> Conclusion:
     errors = sum(finding.severity == "error" for finding in results.findings)
     tally = f"{counted(errors, 'error')}, {counted(len(results.findings) - errors, 'warning')}"
     caveat = why_unfinished(results) or results.undecided
+    extent = extent_of(results)
     if errors:
-        return Conclusion(State.ERROR, "does not conform", tally, caveat)
+        return Conclusion(State.ERROR, "does not conform", tally, caveat, extent)
     if caveat:
-        return Conclusion(State.UNDECIDED, "could not be judged", tally, caveat)
-    return Conclusion(State.PASS, "conforms", tally, "")
+        return Conclusion(State.UNDECIDED, "could not be judged", tally, caveat, extent)
+    return Conclusion(State.PASS, "conforms", tally, "", extent)
 
 
 class Ground(NamedTuple):
@@ -126,8 +129,9 @@ class Subject:
         """What the baseline makes of a finding; empty with no baseline."""
         if self.gate is None:
             return ""
-        failing = (change.kind.label for change in self.gate.failures if change.finding == finding.id)
-        return next(failing, "known" if finding.id in self.gate.known else "new")
+        name = self.gate.known_as(finding)
+        failing = (change.kind.label for change in self.gate.failures if change.finding == name)
+        return next(failing, "known" if name in self.gate.known else "new")
 
     @property
     def findings(self) -> list[Finding]:

@@ -12,9 +12,10 @@ from rich.text import Text
 from cuconform.api.names import family_of
 from cuconform.gate.wording import counted, listed
 from cuconform.render.command import finding_command
+from cuconform.render.extent import extent_of
 from cuconform.render.subject import cells_that_ran
 from cuconform.render.text import printable
-from cuconform.results.model import RANK, CellResult, Finding, Results
+from cuconform.results.model import RANK, Finding, Results, Verdict
 
 _MOST_FAMILIES = 24
 _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by replay of GPU recordings"}
@@ -42,7 +43,7 @@ def _print_finding(console: Console, finding: Finding, results: Results) -> None
     lines = []
     if len(finding.entries) > 3:
         lines.append(f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}")
-    if is_error:
+    if is_error or finding.kind == Verdict.INCONCLUSIVE:
         example = finding.examples[0]
         cell = next(cell for cell in results.cells if cell.key == example[:2])
         detail = next((check.detail for check in cell.checks if check.id == example.check), None)
@@ -68,10 +69,6 @@ def _print_quota(console: Console, results: Results) -> None:
         console.print(_plain(f"over the limit, {outcome}: {', '.join(paths)}"))
 
 
-def _why_not_run(cell: CellResult) -> str:
-    return next((check.detail.actual for check in cell.checks if check.detail), "they have nothing to check")
-
-
 def print_summary(results: Results, folder: Path) -> None:
     console = Console(highlight=False, soft_wrap=True, width=None if sys.stdout.isatty() else 110)
     for finding in results.findings:
@@ -85,14 +82,11 @@ def print_summary(results: Results, folder: Path) -> None:
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
     console.print(_plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}"))
-    if reasons := Counter(_why_not_run(cell) for cell in results.cells if cell.key not in ran):
-        console.print(
-            _plain(f"the others are unsupported, most often because {reasons.most_common(1)[0][0]}")
-        )
     severities = Counter(finding.severity for finding in results.findings)
     tally = ", ".join(counted(severities[s], s) for s in ("error", "warning"))
     verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
     console.print(
         _plain(f"{results.run.hook} {verdict} ({tally})", "bold red" if results.status else "bold green")
+        + _plain(f": {extent_of(results)}")
     )
     console.print(_plain(f"results: {folder}"), soft_wrap=True)

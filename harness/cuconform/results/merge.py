@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.errors import CannotJudge
-from cuconform.results.model import CellResult, Measure, Results, Run
+from cuconform.results.model import CellResult, Check, Measure, Results, Run
 
 Part = tuple[Path, Results]
 
@@ -85,7 +85,7 @@ def _cells(parts: Sequence[Part]) -> list[CellResult]:
             if kept is not cell and (
                 differing := {c[:4] for c in kept.checks} ^ {c[:4] for c in cell.checks}
             ):
-                check = " ".join(filter(None, min(differing)[:3])) or "the whole cell"
+                check = Check(*min(differing)).id or "the whole cell"
                 raise CannotJudge(
                     f"{other} and {folder} disagree on {cell.id} (driver {cell.driver}): {check}"
                 )

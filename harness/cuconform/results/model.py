@@ -34,6 +34,7 @@ class Detail(NamedTuple):
 
     A detail with no severity only explains, and makes none. `control` and `hooked` are the calls around
     the fault, a line each. `attempts` holds each try's verdict where they differed, and then it is flaky.
+    A `gap` rules out "conforms" unless it is `accepted`; it names the entry point whose check stayed undecided.
     """
 
     cause: str = ""
@@ -45,6 +46,16 @@ class Detail(NamedTuple):
     control: tuple[str, ...] = ()
     hooked: tuple[str, ...] = ()
     attempts: tuple[str, ...] = ()
+    site: str = ""  # of a death: its manner and the hook's function. Each site is a finding of its own
+    advice: str = ""  # from what was seen, in place of the cause's general fix
+    gap: str = ""
+    accepted: str = ""  # the manifest's reason
+    suspected: str = ""  # the finding that a gap would be, where another run could decide that
+    seen_once: bool = False  # a failure that was not run again
+
+
+Judgement = tuple[Verdict, Detail | None]
+NOT_REACHED = "not-reached"  # the cause of a check that would have passed with no hook at all
 
 
 class Check(NamedTuple):
@@ -57,6 +68,10 @@ class Check(NamedTuple):
     detail: Detail | None = None
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        return self[:3]
+
+    @property
     def id(self) -> str:
         """Unique within a cell, and stable from run to run."""
         return " ".join(filter(None, (self.step, self.subject, self.route)))
@@ -66,7 +81,7 @@ class Check(NamedTuple):
         """The id of the finding that this check belongs to, whatever else ran; empty if it makes none."""
         if self.detail is None or not self.detail.severity:
             return ""
-        return f"{self.verdict}.{self.detail.cause.rpartition(':')[2]}"
+        return ".".join(filter(None, (self.verdict, self.detail.cause.rpartition(":")[2], self.detail.site)))
 
 
 class Fact(NamedTuple):
@@ -161,6 +176,23 @@ class Measure(NamedTuple):
     high: float
 
 
+_DECIDERS = {
+    "unmodelled": "the stand-in has no model of {}, so a run on a GPU would decide them",
+    "guess": "the hook died on guessed arguments to {}; they would pass if it left those to the driver",
+    "unseen": "the hook reaches a driver past the witness, in {}; `driver_names` would show it",
+}
+
+
+def _what_would_decide(gaps: list[Detail]) -> str:
+    first = min(gaps, key=lambda gap: gap.cause not in _DECIDERS)
+    names = dict.fromkeys(name for gap in gaps if gap.cause == first.cause for name in gap.entries[:1])
+    reason = _DECIDERS.get(first.cause, "they were not run, since {} failed first").format(
+        ", ".join(list(names)[:3]) or "a step"
+    )
+    count = f"{len(gaps):,} checks are" if len(gaps) > 1 else "1 check is"
+    return f"{count} undecided: {reason}, or `accept` in a manifest would leave them open"
+
+
 @dataclass
 class Results:
     run: Run
@@ -172,6 +204,10 @@ class Results:
     @property
     def verdicts(self) -> Counter[Verdict]:
         return Counter(check.verdict for cell in self.cells for check in cell.checks)
+
+    @property
+    def details(self) -> list[Detail]:
+        return [check.detail for cell in self.cells for check in cell.checks if check.detail]
 
     @property
     def missing(self) -> list[str]:
@@ -191,10 +227,12 @@ class Results:
             return "the run is unfinished: it was interrupted before it concluded"
         if counts[Verdict.BROKEN]:
             return f"{counts[Verdict.BROKEN]} checks are broken: their control run went wrong"
+        if gaps := [detail for detail in self.details if detail.gap and not detail.accepted]:
+            return _what_would_decide(gaps)
         if not any(count for verdict, count in counts.items() if verdict not in UNDECIDED):
             return "no check could be decided"
-        if counts[Verdict.INCONCLUSIVE] > counts[Verdict.PASS]:
-            return "more checks are inconclusive than passed"
+        if not any(counts[verdict] for verdict in (Verdict.PASS, *FAILURES)):
+            return "nothing that ran reached the hook"
         return ""
 
     @property

@@ -1,18 +1,27 @@
-"""Running a cell's steps so that a crash costs one of them, and no failure is believed on one sighting."""
+"""Running a cell's steps so that a death costs one of them, and no failure is believed on one sighting."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cuconform.judge.calls import RELATIVE
-from cuconform.judge.steps import FOLLOWS, UNMODELLED, Judged, worst
-from cuconform.results.model import FAILURES, RANK, Check, Detail, Verdict
+from cuconform.judge import doubt
+from cuconform.judge.attribute import worst
+from cuconform.judge.findings import cause_of
+from cuconform.judge.steps import Judged
+from cuconform.results.model import FAILURES, RANK, Check, Verdict
 from cuconform.trace.steps import Outcome
 
 _AFTER_A_DEATH = 48  # steps in one process; few, so that the next death wastes little
-_MOST_HANGS = 4
-_MOST_ALONE = 60
-_IN_DOUBT = frozenset({FOLLOWS, UNMODELLED})
+_MOST_WAITS = 8  # hangs at different sites that get the whole time limit
+_MOST_ALONE = 400
+
+
+class Try(NamedTuple):
+    """With `hurried`, a tenth of the time limit. With `other_answers`, see `doubt.with_other_answers`."""
+
+    steps: tuple[str, ...]
+    hurried: bool = False
+    other_answers: bool = False
 
 
 class Attempt(NamedTuple):
@@ -23,92 +32,146 @@ class Attempt(NamedTuple):
 @dataclass
 class Steps:
     """`attempt` runs some steps in a fresh process. With `apart` false they only make sense all together.
-    `doomed_by` says which steps cannot run because another died, and `not_run` gives such a step's checks."""
+    `doomed_by` says which steps cannot run because another died, and `key` gives a step's check its step and subject."""
 
     names: Sequence[str]
-    attempt: Callable[[Sequence[str]], Attempt]
-    not_run: Callable[[str, str], list[Check]]
+    attempt: Callable[[Try], Attempt]
     apart: bool = True
     fresh: bool = False
+    key: Callable[[str], tuple[str, str]] = field(default=lambda name: (name, ""))
     doomed_by: Callable[[Outcome], Callable[[str], bool]] = field(default=lambda _: lambda _: False)
 
 
-def not_run(step: str, reason: str) -> list[Check]:
-    return [Check(step, "", "", Verdict.INCONCLUSIVE, Detail(actual=f"not run: {reason}"))]
+def run_steps(steps: Steps) -> tuple[list[Check], str]:
+    """The confirmed checks, and what the hook printed."""
+    run = _Run(steps)
+    run.explore()
+    run.confirm()
+    output = "".join(list(dict.fromkeys(run.outputs))[:3])
+    return worst(check for checks in run.judged.values() for check in checks), output
 
 
 def _failures(checks: Sequence[Check]) -> dict[str, Verdict]:
     return {check.id: check.verdict for check in checks if check.verdict in FAILURES}
 
 
-def _causes(checks: Sequence[Check]) -> set[str]:
-    return {check.detail.cause.partition(":")[0] for check in checks if check.detail}
+def _needs_own_process(checks: Sequence[Check]) -> bool:
+    """Whether an earlier step could have caused a failure of this one."""
+    failures = (check for check in checks if check.verdict in FAILURES)
+    return any(map(doubt.is_in_doubt, checks)) or any(cause_of(check).depends_on_state for check in failures)
 
 
-def run_steps(steps: Steps) -> tuple[list[Check], str]:
-    """The confirmed checks, and what the hook printed."""
-    judged: Judged = {}
-    batch_of: dict[str, Sequence[str]] = {}
-    outputs: list[str] = []
-    pending, size, hangs = list(steps.names), 1 if steps.fresh else len(steps.names), 0
-    while True:
-        batch, pending = pending[:size], pending[size:]
-        hooked, found = steps.attempt(batch)
-        outputs.append(hooked.output)
+class _Run:
+    def __init__(self, steps: Steps) -> None:
+        self.steps, self.outputs = steps, list[str]()
+        self.judged: Judged = {}
+        self.batch_of: dict[str, tuple[str, ...]] = {}
+        self.hung: set[str] = set()  # steps
+        self.waited: set[frozenset[str]] = (
+            set()
+        )  # the findings of each hang that has had the whole time limit
+        self._tries: dict[tuple[Try, int], Judged] = {}
+
+    def explore(self) -> None:
+        """Each step once. A death ends its batch, and the rest go on in a new process."""
+        pending, size = list(self.steps.names), 1 if self.steps.fresh else len(self.steps.names)
+        while pending or not self.outputs:
+            batch, pending = tuple(pending[:size]), pending[size:]
+            hooked, found = self.steps.attempt(Try(batch, hurried=bool(self.waited)))
+            self.outputs.append(hooked.output)
+            last, left = hooked.trace.last_step, [name for name in batch if name not in hooked.trace.steps]
+            is_slow = hooked.ending.hung and not self._is_really_hung(last, batch, found)
+            self._keep(found, batch)
+            pending = [name for name in left if name not in found] + pending
+            if hooked.died and not is_slow:
+                pending, size = self._survivors(hooked, batch, pending), min(size, _AFTER_A_DEATH)
+
+    def _keep(self, found: Judged, batch: tuple[str, ...]) -> None:
         for name, checks in found.items():
-            judged[name] = worst([*judged[name], *checks]) if name in judged else checks
-            if name not in batch_of or _failures(checks):
-                batch_of[name] = batch
-        left = [name for name in batch if name not in hooked.trace.steps] + pending
-        hangs += hooked.ending.hung
-        if hooked.died:
-            reason = f"the process {hooked.ending} in {hooked.trace.last_step}"
-            is_stuck = (
-                not steps.apart
-                or hangs >= _MOST_HANGS
-                or not any(name in hooked.trace.steps for name in batch)
+            self.judged[name] = worst([*self.judged[name], *checks]) if name in self.judged else checks
+            if name not in self.batch_of or _failures(checks):
+                self.batch_of[name] = batch
+
+    def _is_really_hung(self, name: str, batch: tuple[str, ...], found: Judged) -> bool:
+        """Once one hang is known, the time limit is short. A hang at a new site then gets the whole limit again."""
+        findings = frozenset(check.finding for check in found[name] if check.verdict != Verdict.PASS)
+        if self.waited and findings not in self.waited:
+            if len(self.waited) >= _MOST_WAITS:
+                found[name] = [
+                    doubt.unconfirmed(c) if c.verdict == Verdict.TIMED_OUT else c for c in found[name]
+                ]
+                return True
+            hooked, again = self.steps.attempt(Try(self._alone(name, batch)))
+            found |= again
+            if not hooked.ending.hung:
+                return False
+        self.waited.add(findings)
+        self.hung.add(name)
+        return True
+
+    def _alone(self, name: str, batch: tuple[str, ...]) -> tuple[str, ...]:
+        return (name,) if self.steps.apart and name in self.steps.names else batch
+
+    def _survivors(self, hooked: Outcome, batch: tuple[str, ...], pending: list[str]) -> list[str]:
+        last = hooked.trace.last_step
+        is_stuck = not self.steps.apart or not any(name in hooked.trace.steps for name in batch)
+        is_doomed = self.steps.doomed_by(hooked)
+        reason = f"the process {hooked.ending} in {last}"
+        for name in pending:
+            if is_stuck or is_doomed(name):
+                self.judged[name] = [doubt.skipped(*self.steps.key(name), reason, self.judged.get(last, ()))]
+        return [name for name in pending if name not in self.judged]
+
+    def _again(
+        self, name: str, batch: tuple[str, ...], turn: int = 0, other_answers: bool = False
+    ) -> list[Check] | None:
+        key = (Try(batch, name in self.hung, other_answers), turn)
+        if key not in self._tries:
+            self._tries[key] = self.steps.attempt(key[0]).judged
+        return self._tries[key].get(name)
+
+    def confirm(self) -> None:
+        """A failure is run again: by itself if an earlier one could have caused it, and else with the others."""
+        suspects = [
+            n
+            for n in self.batch_of
+            if _failures(self.judged[n]) or any(map(doubt.is_in_doubt, self.judged[n]))
+        ]
+        separable = [name for name in suspects if self._alone(name, ()) == (name,)]
+        alone = [name for name in separable if self.steps.fresh or _needs_own_process(self.judged[name])]
+        together = tuple(name for name in separable if name not in alone)
+        batches = {**self.batch_of, **dict.fromkeys(together, together), **{name: (name,) for name in alone}}
+        too_many = set(alone[_MOST_ALONE:])
+        for name in suspects:
+            checks = self.judged[name]
+            self.judged[name] = (
+                _unconfirmed(checks) if name in too_many else self._confirmed(name, batches[name])
             )
-            is_doomed = steps.doomed_by(hooked)
-            judged |= {name: steps.not_run(name, reason) for name in left if is_stuck or is_doomed(name)}
-            pending, size = [name for name in left if name not in judged], min(size, _AFTER_A_DEATH)
-        if not pending:
-            break
-    _confirm(steps, judged, batch_of)
-    output = "".join(list(dict.fromkeys(outputs))[:3])
-    return worst(check for checks in judged.values() for check in checks), output
 
-
-def _confirm(steps: Steps, judged: Judged, batch_of: dict[str, Sequence[str]]) -> None:
-    """What an earlier fault could have bred is run alone. The other failures are run again together."""
-    attempts: dict[tuple[tuple[str, ...], int], Judged] = {}
-
-    def again(batch: Sequence[str], turn: int = 0) -> Judged:
-        if (key := (tuple(batch), turn)) not in attempts:
-            attempts[key] = steps.attempt(batch).judged
-        return attempts[key]
-
-    known = set(steps.names)
-    suspects = [name for name in batch_of if _failures(judged[name]) or _causes(judged[name]) & _IN_DOUBT]
-    separable = [name for name in suspects if steps.apart and name in known]
-    alone = [name for name in separable if steps.fresh or _causes(judged[name]) & (RELATIVE | _IN_DOUBT)]
-    by_itself, too_many = set(alone), set(alone[_MOST_ALONE:])
-    together = [name for name in separable if name not in by_itself]
-    for name in suspects:
-        if name in too_many:
-            continue
-        batch = [name] if name in by_itself else together if name in known and steps.apart else batch_of[name]
-        first, second = judged[name], again(batch).get(name)
-        if second is not None and _causes(first) & _IN_DOUBT and batch != batch_of[name]:
-            first, second = second, again(batch, 1).get(name) if _failures(second) else second
-            batch_of[name] = batch
-        if second is not None and _failures(first) != _failures(second):
+    def _confirmed(self, name: str, batch: tuple[str, ...]) -> list[Check]:
+        first, second, origin = self.judged[name], self._again(name, batch), self.batch_of[name]
+        if second is None:
+            return _unconfirmed(first)
+        if any(map(doubt.is_in_doubt, first)) and batch != origin:
+            first, origin = second, batch
+            second = (self._again(name, batch, 1) if _failures(first) else first) or []
+        if _failures(first) != _failures(second):
             # A failure that needs what came before it is still a failure, if that comes back every time.
-            third = (
-                again(batch_of[name], 2).get(name, first) if list(batch) != list(batch_of[name]) else second
-            )
+            third = second if batch == origin else self._again(name, origin, 2) or first
             if _failures(third) != _failures(first):
                 first = _flaky([first, second] if third is second else [first, second, third])
-        judged[name] = first
+        if doubt.awaits_other_answers(first):
+            first = doubt.with_other_answers(first, self._again(name, batch, other_answers=True) or ())
+        return first
+
+
+def _unconfirmed(checks: list[Check]) -> list[Check]:
+    return [
+        check._replace(detail=check.detail._replace(seen_once=True))
+        if check.detail and check.verdict in FAILURES
+        else check
+        for check in checks
+    ]
 
 
 def _flaky(attempts: list[list[Check]]) -> list[Check]:

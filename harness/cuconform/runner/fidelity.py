@@ -13,6 +13,7 @@ from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.trace import Owner, Route
+from cuconform.scripts.encode import encode
 from cuconform.scripts.queries import ODD_NAMES, Query, families_of, queries_for
 from cuconform.scripts.script import Script
 from cuconform.trace.file import read_records
@@ -33,12 +34,12 @@ def _random_queries(profile: Profile, count: int) -> Iterator[tuple[str, Query]]
 def _standin_answers(profile: Profile, queries: list[tuple[str, Query]]) -> Iterator[list[str]]:
     script, driver = Script(), Driver(profile.name, profile)
     script.begin()
-    handle = script.open("libcuda.so.1", 2)
+    handle = script.open("libcuda.so.1")
     resolvers = {name: script.lookup(Route.DLSYM, name, handle) for name in profile.resolvers}
     for resolver, query in queries:
         script.lookup(Route.RESOLVER, query.name, resolvers[resolver], query.version, query.flags)
     with tempfile.NamedTemporaryFile(prefix="cuconform-") as file:
-        Path(file.name).write_bytes(script.pack())
+        Path(file.name).write_bytes(encode(script, driver.names))
         with witnessed(Job([shim().folder / "player", file.name, "0"], driver, stall=60)) as finished:
             for found in read_records(finished.trace, driver.names):
                 if isinstance(found, Lookup) and found.via:

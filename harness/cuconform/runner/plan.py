@@ -104,15 +104,17 @@ def _matches(cell: Cell, keyword: str) -> bool:
 
 def _has_entry(case: Case, entries: list[str]) -> bool:
     """--entry narrows a run to the sweeps of its entry points' libraries."""
-    library = "runtime" if case.program.name == "runtime" else "driver"
-    return not entries or (case.kind == "sweep" and library in map(library_of, entries))
+    return not entries or (case.kind == "sweep" and case.library in map(library_of, entries))
 
 
 def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[Cell]:
     """Every chosen cell, the slowest first. Sharding deals them out in that order."""
     cases, toolkits = load_suites(selection.suites), chosen_toolkits(selection.toolkits)
     columns = chosen_drivers(selection, hook)
-    families = {*catalogue().families, *(family_of(n) for _, d in columns for n in d.profile.entry_points)}
+    families = {
+        *catalogue().families,
+        *(family_of(n) for _, d in columns for n in (*d.profile.entry_points, *d.nvml_names)),
+    }
     for name in selection.entries:
         if family_of(name) not in families:
             raise CannotJudge(f"--entry: no entry point {name!r}; {suggest(name, sorted(families))[:200]}")

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
@@ -16,13 +15,19 @@ from cuconform.build.shim import shim
 from cuconform.build.toolkits import obtain_toolkit
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
+from cuconform.judge.control import check_replay
+from cuconform.judge.doubt import without_idle_passes
+from cuconform.judge.interception import Interception
 from cuconform.judge.quota import facts_of, judge_quota
-from cuconform.judge.rules import Rules
-from cuconform.judge.steps import Terms, judge_steps
-from cuconform.results.model import Check, Detail, Fact, Verdict
-from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
+from cuconform.judge.steps import Expectations, judge_steps
+from cuconform.layouts.trace import Owner, Route
+from cuconform.results.model import Check, Fact
+from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
+from cuconform.runner.play import as_tried
+from cuconform.runner.survey import Surveyed, libraries_of
 from cuconform.scripts.replay import Replay, replay_for
+from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Outcome
 
 JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
@@ -72,10 +77,10 @@ def replay_job(replay: Replay, driver: Driver, hook: Manifest | None) -> Job:
     return Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
 
 
-def _about_hook(rules: Rules) -> list[str]:
+def _about_hook(hook: Interception) -> list[str]:
     """What the loader's probes are told of the hook, in the control run too."""
-    names = ",".join(sorted(rules.intercepted.keys() & rules.profile.entry_points))
-    return [f"--names={names}", *(["--replaced=1"] if rules.hook.replaces else [])]
+    names = ",".join(sorted(hook.routes.keys() & hook.profile.entry_points))
+    return [f"--names={names}", *(["--replaced=1"] if "driver" in hook.replaced else [])]
 
 
 def job_for(cell: Cell, limit: int, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
@@ -104,75 +109,76 @@ def job_for(cell: Cell, limit: int, bundle: Bundle | None, told: Sequence[str] =
     return probe_job
 
 
-def _unfaithful(replay: Replay, control: Outcome) -> list[Check]:
-    """With no hook, the stand-in must answer each call as the GPU did."""
-    for name, recorded in replay.results.items():
-        step = control.trace.steps.get(name)
-        played = [(call.entry, call.result) for call in step.calls] if step else []
-        for old, new in zip_longest(recorded, played, fillvalue=("nothing", 0)):
-            if tuple(old) != new:
-                expected = f"{old[0]} gives {old[1]}, as recorded"
-                detail = Detail("broken", "warning", expected, f"{new[0]} gives {new[1]}")
-                return [Check(name, "", "", Verdict.BROKEN, detail)]
-    return []
+def _has_reached(hooked: Outcome) -> bool:
+    """Whether a call went to the hook, or it answered a lookup. Being linked to it is not enough."""
+    for event in (event for step in hooked.trace.steps.values() for event in step.events):
+        if isinstance(event, Call) and event.hooked:
+            return True
+        if (
+            isinstance(event, Lookup)
+            and event.route > Route.NOPLT
+            and (event.via or event).owner == Owner.HOOK
+        ):
+            return True
+    return False
 
 
 class ProgramRun:
-    def __init__(self, cell: Cell, rules: Rules, bundle: Bundle | None) -> None:
+    def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
-        self.rules, self.fresh = rules, case.fresh
-        self.job = job_for(cell, rules.hook.memory_limit, bundle, _about_hook(rules))
+        self.hook, self.terms, self.hang = surveyed
+        self.fresh = case.fresh
+        self.job = job_for(cell, self.hook.memory_limit, bundle, _about_hook(self.terms.hook))
         self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
-        self.terms = Terms(
+        self.case = Expectations(
             case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
             replayed=bool(self.replay), limited=case.setting == "limit",
         )  # fmt: skip
         self.names = self.replay.steps if self.replay else list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}
         self.facts: dict[str, list[Fact]] = {}
+        # A case about the loader reaches a hook that stands in for the loader's functions.
+        loader = {"dlsym", "dlopen"} if {"dlsym", "dlopen"} & set(case.blames) else set()
+        self.reached = any(loader.intersection(library.functions) for library in libraries_of(self.hook))
 
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
             self.controls[key] = execute(self.job(steps, None), called_only=True)
         return self.controls[key]
 
-    def _attempt(self, steps: Sequence[str]) -> Attempt:
-        control, hooked = self._control(steps), execute(self.job(steps, self.rules.hook))
-        judged = judge_steps(control, hooked, self.rules, self.terms)
+    def _attempt(self, tried: Try) -> Attempt:
+        control, hooked = (
+            self._control(tried.steps),
+            execute(as_tried(self.job(tried.steps, self.hook), tried)),
+        )
+        judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
+        self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():
-            twin = control.trace.steps.get(name)
-            self.facts.setdefault(name, facts_of(twin, step))
+            control_step = control.trace.steps.get(name)
+            self.facts.setdefault(name, facts_of(control_step, step))
             judged[name] += judge_quota(
-                twin, step, judged[name], self.terms.expected.get(name, ()), self.rules
+                control_step, step, judged[name], self.case.entries.get(name, ()), self.terms
             )
         return Attempt(hooked, judged)
 
     def _known_hang(self) -> list[Check]:
         """The survey saw the hook hang, twice, in something that this program does."""
-        steps = self._control(self.names).trace.steps.values() if self.rules.hangs_in else ()
-        calls = ((step.name, call.entry) for step in steps for call in step.calls)
-        stuck = next(((s, e) for s, e in calls if self.rules.hangs_in & {e, ""}), None)
-        if stuck is None:
+        if not (self.hang and self.hang.detail):
             return []
-        actual = "not run: the hook hung there, twice, in the survey that opens the run"
-        return [
-            Check(
-                stuck[0],
-                stuck[1],
-                "",
-                Verdict.TIMED_OUT,
-                Detail("hang", "error", "the call returns", actual, stuck[1:]),
-            )
-        ]
+        calls = (
+            (s.name, call.entry) for s in self._control(self.names).trace.steps.values() for call in s.calls
+        )
+        stuck = next(((step, entry) for step, entry in calls if self.hang.subject in (entry, "")), None)
+        detail = self.hang.detail._replace(
+            actual=f"not run: in the survey that opens the run, {self.hang.detail.actual}"
+        )
+        return [Check(*stuck, "", self.hang.verdict, detail)] if stuck else []
 
     def run(self) -> tuple[list[Check], str, list[Fact]]:
-        if (
-            settled := (self.replay and _unfaithful(self.replay, self._control(self.names)))
-            or self._known_hang()
-        ):
+        unfaithful = check_replay(self._control(self.names), self.replay.results) if self.replay else []
+        if settled := unfaithful or self._known_hang():
             return settled, "", []
-        checks, output = run_steps(
-            Steps(self.names, self._attempt, not_run, apart=not self.replay, fresh=self.fresh)
-        )
-        return checks, output, [fact for facts in self.facts.values() for fact in facts]
+        checks, output = run_steps(Steps(self.names, self._attempt, apart=not self.replay, fresh=self.fresh))
+        facts = [fact for facts in self.facts.values() for fact in facts]
+        return checks if self.reached else without_idle_passes(checks), output, facts

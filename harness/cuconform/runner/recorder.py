@@ -17,7 +17,7 @@ from cuconform.runner.selection import Selection
 
 def describe_run(selection: Selection, hook: Manifest, planned: Sequence[str]) -> Run:
     # The reference hook is built on each machine, so its bytes say nothing.
-    files = dict.fromkeys((*hook.libraries, hook.path)) if selection.hook else {}
+    files = dict.fromkeys((*hook.all_libraries, hook.path)) if selection.hook else {}
     return Run(
         version=__version__,
         started=datetime.now(UTC).isoformat(timespec="seconds"),

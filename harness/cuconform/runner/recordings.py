@@ -7,7 +7,7 @@ from cuconform.build.bundle import Bundle
 from cuconform.build.programs import source_hash
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
-from cuconform.judge.steps import control_problem
+from cuconform.judge.control import control_problem
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
 from cuconform.trace.file import read_records

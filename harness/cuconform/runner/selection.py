@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from cuconform.api.claims import expand_claims
@@ -45,6 +44,14 @@ class Selection:
         ]
 
 
+def suite_arguments(suites: list[str] | None) -> list[str]:
+    """A worker may have another working folder."""
+    return [
+        str(Path(name).absolute()) if name.lower().endswith((".yaml", ".yml")) else name
+        for name in suites or []
+    ]
+
+
 def parse_shard(text: str) -> list[int]:
     index, _, count = text.partition("/")
     if text and not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
@@ -52,7 +59,6 @@ def parse_shard(text: str) -> list[int]:
     return [int(index), int(count)] if text else []
 
 
-@cache
 def chosen_hook(path: str, claims: str) -> Manifest:
     """With no path, the reference hook, which claims everything."""
     hook = load_manifest(Path(path) if path else reference_hook())

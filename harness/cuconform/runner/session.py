@@ -8,13 +8,12 @@ from pathlib import Path
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
-from cuconform.judge.rules import Rules
 from cuconform.results.model import CellResult, Check, Detail, Verdict
 from cuconform.runner.plan import Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.selection import GPU, Selection, chosen_hook
-from cuconform.runner.survey import runtime_exports, survey
-from cuconform.runner.sweeps import run_sweep
+from cuconform.runner.survey import Surveyed, runtime_exports, survey
+from cuconform.runner.sweeps import SweepRun
 
 
 def blank_result(cell: Cell) -> CellResult:
@@ -32,7 +31,7 @@ class Session:
         self.selection = selection
         self.hook = chosen_hook(selection.hook, selection.claims)
         self.cells = plan(selection, self.hook, bool(runtime_exports(self.hook)))
-        self._rules: dict[str, Rules] = {}
+        self._surveys: dict[str, Surveyed] = {}
 
     @cached_property
     def bundle(self) -> Bundle | None:
@@ -52,13 +51,14 @@ class Session:
         return result
 
     def _fill(self, result: CellResult, cell: Cell) -> None:
-        if cell.driver.name not in self._rules:
-            self._rules[cell.driver.name] = survey(self.hook, cell.driver)
-        rules = self._rules[cell.driver.name]
+        if cell.driver.name not in self._surveys:
+            self._surveys[cell.driver.name] = survey(self.hook, cell.driver)
+        surveyed = self._surveys[cell.driver.name]
+        terms = surveyed.terms
         if cell.case.kind == "sweep":
-            result.checks, result.output = run_sweep(cell, rules, self.selection.entries)
+            checks, result.output = SweepRun(cell, surveyed, self.selection.entries).run()
         else:
-            result.checks, result.output, result.facts = ProgramRun(cell, rules, self.bundle).run()
-        result.checks += judge_presence(rules, result.checks)
-        if cell.variant and cell.variant.static:
-            result.checks += judge_static_runtime(rules)
+            checks, result.output, result.facts = ProgramRun(cell, surveyed, self.bundle).run()
+        checks += judge_presence(terms.hook, checks)
+        checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
+        result.checks = list(map(terms.accept, checks))

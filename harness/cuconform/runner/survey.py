@@ -1,7 +1,7 @@
 """Getting to know a hook before any cell runs: does it load, and what does it intercept on each driver?"""
 
 import re
-from functools import cache
+from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.profile import shipped_names, shipped_profile
@@ -11,24 +11,29 @@ from cuconform.build.programs import build_probe
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, execute
-from cuconform.files import KERNELS
+from cuconform.files import KERNELS, cached_while_unchanged
 from cuconform.inputs.manifest import Manifest
-from cuconform.judge.rules import Rules, intercepted_by
+from cuconform.judge.allow import Terms
+from cuconform.judge.interception import Interception, intercepted_by
+from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import Route, Side
-from cuconform.scripts.sweep import Sweep, sweep_for
+from cuconform.results.model import Check, Verdict
+from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
+from cuconform.runner.forwarders import find_forwarders
+from cuconform.runner.play import Player, as_tried
 from cuconform.trace.format import Lookup
-from cuconform.trace.steps import START, Outcome
+from cuconform.trace.steps import START
 
 _LOADER_ERROR = re.compile(
     r".*(cannot be preloaded|error while loading shared|symbol lookup error|version `.*not found"
     r"|cannot open shared object|undefined symbol).*"
 )
 _BASIC_STEPS = ["begin", "copy", "launch"]
-_symbols = cache(read_library)
+_symbols = cached_while_unchanged(read_library)
 
 
 def libraries_of(hook: Manifest) -> list[Library]:
-    return [_symbols(path) for path in hook.libraries]
+    return [_symbols(path) for path in hook.all_libraries]
 
 
 def private_imports(hook: Manifest) -> tuple[str, ...]:
@@ -41,26 +46,12 @@ def runtime_exports(hook: Manifest) -> list[str]:
     return [name for name in names if name in entries and entries[name].library == "runtime"]
 
 
-def play(
-    sweep: Sweep,
-    blocks: list[int | str],
-    driver: Driver,
-    hook: Manifest | None,
-    runtime: bool = False,
-    called_only: bool = False,
-) -> Outcome:
-    """Play blocks of the sweep in a program that is linked to the driver, or to the runtime, in every way."""
-    player = shim().folder / "player"
-    job = Job([player, sweep.script, *map(str, blocks)], driver, hook, driver.link_libraries(runtime))
-    return execute(job, called_only)
-
-
 def load_failure(hook: Manifest, chosen: Driver) -> str:
     """The loader's reason if the hook cannot be loaded on the newest driver, nor on the chosen one."""
     newest = shipped_names()[-1]
     for driver in (chosen, Driver(newest, shipped_profile(newest))):
-        sweep = sweep_for(driver)
-        outcome = play(sweep, [sweep.opening], driver, hook)
+        player = Player(driver)
+        outcome = player.play([player.sweep.opening], hook)
         loaded = sum(item.side == Side.HOOK for item in outcome.trace.loaded)
         if not outcome.trace.loaded:
             raise CannotJudge(
@@ -92,39 +83,69 @@ def require_loading(hook: Manifest, driver: Driver) -> None:
         raise CannotJudge(f"{hook.name} does not load: {reason}")
 
 
-def _run_basics(hook: Manifest, driver: Driver) -> Outcome:
+def _basics(hook: Manifest | None, driver: Driver) -> Job:
     program = build_probe(KERNELS / "driver/basics.c", (), driver.folder)
-    return execute(Job([program, "--route=resolver", *_BASIC_STEPS], driver, hook))
+    return Job([program, "--route=resolver", *_BASIC_STEPS], driver, hook)
 
 
 def last_words(hook: Manifest, driver: Driver) -> str:
     """How an everyday program ended under the hook, and what was printed. Empty if it got to its end."""
-    outcome = _run_basics(hook, driver)
+    outcome = execute(_basics(hook, driver))
     return f"the program {outcome.ending}\n{outcome.output}" if outcome.died else ""
 
 
-def _hangs(hook: Manifest, driver: Driver) -> frozenset[str]:
-    """Everyday entry points that never return. Waiting for them again in every cell would take hours."""
-    found: list[set[str]] = []
-    while len(found) < 2 and (not found or found[0]):
-        outcome = _run_basics(hook, driver)
-        stuck = {c.entry for step in outcome.trace.steps.values() for c in step.calls if not c.returned}
-        found.append((stuck or {""}) if outcome.ending.hung else set())
-    return frozenset(set.intersection(*found))
+class Surveyed(NamedTuple):
+    """`hang` is the check on an everyday call that never returns. Waiting for it again in every cell would take hours."""
+
+    hook: Manifest
+    terms: Terms
+    hang: Check | None
 
 
-def survey(hook: Manifest, driver: Driver) -> Rules:
-    sweep = sweep_for(driver)
-    outcome = play(sweep, [sweep.opening, sweep.survey], driver, hook)
-    lookups = (
-        event for step in outcome.trace.steps.values() for event in step.events if isinstance(event, Lookup)
+def _everyday_hang(hook: Manifest, driver: Driver, terms: Terms) -> Check | None:
+    first = [execute(_basics(hook, driver))]
+    if not first[0].ending.hung:
+        return None
+    control = execute(_basics(None, driver))
+
+    def attempt(tried: Try) -> Attempt:
+        hooked = first.pop() if first else execute(as_tried(_basics(hook, driver), tried))
+        return Attempt(
+            hooked, judge_steps(control, hooked, terms, Expectations("calls.basics"), tried.other_answers)
+        )
+
+    checks, _ = run_steps(Steps(_BASIC_STEPS, attempt, apart=False))
+    hangs = (
+        c
+        for c in checks
+        if c.detail and not c.detail.attempts and (c.verdict == Verdict.TIMED_OUT or c.detail.gap)
     )
-    intercepted = intercepted_by(lookups)
-    # What it exports counts even if it died before it could be asked.
-    exported = (name for library in libraries_of(hook) for name in library.functions)
-    for name in (
-        *(n for n in exported if n in driver.profile.entry_points and outcome.died),
-        *runtime_exports(hook),
-    ):
-        intercepted.setdefault(name, set()).add(Route.NOPLT)
-    return Rules(hook, driver.profile, intercepted, _hangs(hook, driver), outcome.trace.last_step != START)
+    return next(hangs, None)
+
+
+def interception_of(hook: Manifest, driver: Driver) -> Interception:
+    exported = {name for library in libraries_of(hook) for name in library.functions}
+    routes: dict[str, set[int]] = {name: {Route.NOPLT} for name in runtime_exports(hook)}
+    for library in ("nvml", "driver") if driver.nvml or not driver.is_live else ("driver",):
+        player = Player(driver, library)
+        outcome = player.play([player.sweep.survey], hook)
+        events = (event for step in outcome.trace.steps.values() for event in step.events)
+        routes |= intercepted_by(event for event in events if isinstance(event, Lookup))
+        # What it exports counts even if it died before it could be asked.
+        for name in exported & driver.exports(library) if outcome.died else ():
+            routes.setdefault(name, set()).add(Route.NOPLT)
+    # Made-up calls go to the stand-in only.
+    can_tell = hook.replaces and not outcome.died
+    forwarders = (
+        find_forwarders(Player(Driver(driver.name, driver.profile)), hook, routes)
+        if can_tell
+        else frozenset[str]()
+    )
+    replaced = frozenset(["driver"] * hook.replaces + ["nvml"] * bool(hook.nvml))
+    starts = outcome.trace.last_step != START
+    return Interception(driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts)
+
+
+def survey(hook: Manifest, driver: Driver) -> Surveyed:
+    terms = Terms(hook, interception_of(hook, driver))
+    return Surveyed(hook, terms, _everyday_hang(hook, driver, terms))

@@ -2,81 +2,127 @@
 
 from collections.abc import Callable, Sequence
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
+from cuconform.judge import doubt
+from cuconform.judge.control import check_sweep
 from cuconform.judge.hook import judge_imports
-from cuconform.judge.rules import Rules
+from cuconform.judge.interception import Interception
 from cuconform.judge.steps import FAULTS
-from cuconform.judge.sweep import check_control, judge_lookups, judge_probes
+from cuconform.judge.sweep import judge_lookups, judge_probes
+from cuconform.layouts.trace import Owner
 from cuconform.results.model import Check, Detail, Verdict
-from cuconform.runner.confirm import Attempt, Steps, not_run, run_steps
+from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
-from cuconform.runner.survey import play, private_imports
-from cuconform.scripts.sweep import Sweep, sweep_for
+from cuconform.runner.play import Player
+from cuconform.runner.survey import Surveyed, private_imports
+from cuconform.scripts.sweep import Probe, Variant
+from cuconform.trace.format import Lookup
 from cuconform.trace.steps import Outcome
 
 _SAMPLED = 16  # one family in so many
 
 
-def run_sweep(cell: Cell, rules: Rules, entries: Sequence[str]) -> tuple[list[Check], str]:
-    which = cell.case.program.name
-    sweep = sweep_for(cell.driver, "runtime" if which == "runtime" else "driver")
-    families = [name for name in sweep.lookups if not entries or name in map(family_of, entries)]
-    checks, output = _lookups(cell, rules, sweep, families) if which != "calls" else ([], "")
-    if which != "lookups":
-        called, printed = _calls(cell, rules, sweep, [name for name in families if name in rules.touched])
-        checks, output = checks + called, printed or output
-    return checks + ([judge_imports(private_imports(rules.hook))] if which == "lookups" else []), output
+class SweepRun:
+    """The driver's lookups and calls have a cell each. Another library has one for both."""
 
+    def __init__(self, cell: Cell, surveyed: Surveyed, entries: Sequence[str]) -> None:
+        self.which, self.hook, self.terms = cell.case.program.name, surveyed.hook, surveyed.terms
+        self.player = Player(cell.driver, cell.case.library)
+        self.sweep, wanted = self.player.sweep, set(map(family_of, entries))
+        self.families = [name for name in self.sweep.lookups if not wanted or name in wanted]
+        self.reached = False
 
-def _lookups(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple[list[Check], str]:
-    runtime = cell.case.program.name == "runtime"
+    def run(self) -> tuple[list[Check], str]:
+        checks, output = self._lookups() if self.which != "calls" else ([], "")
+        if self.which != "lookups":
+            called, printed = self._calls(
+                [name for name in self.families if name in self.terms.hook.families]
+            )
+            checks, output = checks + called, printed or output
+        checks += [judge_imports(private_imports(self.hook))] if self.which == "lookups" else []
+        return checks if self.reached else doubt.without_idle_passes(checks), output
 
-    def blocks(names: Sequence[str]) -> list[int | str]:
-        return [sweep.opening, *(sweep.lookups[name] for name in names)]
+    def _broken(self, control: Outcome) -> list[Check]:
+        return check_sweep(control, Interception(self.player.driver.profile, {}, self.terms.hook.nvml))
 
-    def attempt(names: Sequence[str]) -> Attempt:
-        hooked = play(sweep, blocks(names), cell.driver, rules.hook, runtime)
-        return Attempt(hooked, judge_lookups(hooked, rules))
+    def _lookups(self) -> tuple[list[Check], str]:
+        sweep, exports = self.sweep, self.player.driver.exports(self.sweep.library)
 
-    checks, output = run_steps(Steps(families, attempt, not_run))
-    # An answer that is the profile's needs no second opinion. Control repeats the others, and a sample.
-    doubted = {family_of(c.subject) for c in checks if c.verdict in FAULTS}
-    if doubted <= set(families):
-        families = [name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0]
-    broken = check_control(play(sweep, blocks(families), cell.driver, None, runtime), cell.driver.profile)
-    return (broken, "") if broken else (checks, output)
+        def attempt(tried: Try) -> Attempt:
+            slices = [sweep.opening, *(sweep.lookups[name] for name in tried.steps)]
+            hooked = self.player.play(slices, self.hook, tried)
+            events = (event for step in hooked.trace.steps.values() for event in step.events)
+            self.reached |= any(isinstance(event, Lookup) and event.owner == Owner.HOOK for event in events)
+            return Attempt(hooked, judge_lookups(hooked, self.terms, exports))
 
-
-def _calls(cell: Cell, rules: Rules, sweep: Sweep, families: list[str]) -> tuple[list[Check], str]:
-    runtime, wanted = cell.case.program.name == "runtime", set(families)
-    probes = {name: probe for name, probe in sweep.probes.items() if probe.family in wanted}
-    if not probes:
-        return [Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook owns no address to call"))], ""
-
-    def blocks(names: Sequence[str]) -> list[int | str]:
-        needed = dict.fromkeys(probes[name].family for name in names)
-        return [
-            sweep.opening,
-            *(sweep.lookups[f] for f in needed),
-            sweep.setup,
-            *(probes[n].block for n in names),
-        ]
-
-    control = play(sweep, blocks(list(probes)), cell.driver, None, runtime, called_only=True)
-    if control.died:
-        return check_control(control, cell.driver.profile), ""
-
-    def attempt(names: Sequence[str]) -> Attempt:
-        hooked = play(sweep, ["--hook-only", *blocks(names)], cell.driver, rules.hook, runtime)
-        return Attempt(hooked, judge_probes(control, hooked, rules, probes))
-
-    def doomed_by(hooked: Outcome) -> Callable[[str], bool]:
-        stuck = {call.entry for call in hooked.trace.steps[hooked.trace.last_step].calls if not call.returned}
-        return lambda name: bool(
-            stuck & {*probes[name].needs, *([probes[name].entry] if hooked.ending.hung else [])}
+        checks, output = run_steps(Steps(self.families, attempt))
+        # An answer that is the profile's needs no second opinion. Control repeats the others, and a sample.
+        families, doubted = self.families, {family_of(c.subject) for c in checks if c.verdict in FAULTS}
+        if doubted <= set(families):
+            families = [
+                name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0
+            ]
+        broken = self._broken(
+            self.player.play([sweep.opening, *(sweep.lookups[name] for name in families)], None)
         )
+        return (broken, "") if broken else (checks, output)
 
-    def skipped(name: str, reason: str) -> list[Check]:
-        return [check._replace(subject=probes[name].entry) for check in not_run(probes[name].variant, reason)]
+    def _calls(self, families: list[str]) -> tuple[list[Check], str]:
+        wanted = set(families)
+        probes = {name: probe for name, probe in self.sweep.probes.items() if probe.family in wanted}
+        checks, output = _unswept(families), ""
+        if not probes:
+            return [
+                *checks,
+                Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook owns no address to call")),
+            ], ""
+        for is_first in (False, True):
+            if chosen := {n: p for n, p in probes.items() if (p.variant == Variant.FIRST) == is_first}:
+                found, printed = self._probes(chosen, is_first)
+                checks, output = checks + found, output or printed
+        return checks, output
 
-    return run_steps(Steps(list(probes), attempt, skipped, doomed_by=doomed_by))
+    def _probes(self, probes: dict[str, Probe], fresh: bool) -> tuple[list[Check], str]:
+        def control_of(names: Sequence[str]) -> Outcome:
+            return self.player.play([probes[name].blocks for name in names], None, called_only=True)
+
+        whole = control_of(list(probes))
+        if whole.died:
+            return self._broken(whole), ""
+
+        def attempt(tried: Try) -> Attempt:
+            # A query's true answer depends on the calls before it, so a probe by itself has a control by itself.
+            control = control_of(tried.steps) if len(tried.steps) == 1 < len(probes) else whole
+            hooked = self.player.play(
+                [probes[name].blocks for name in tried.steps], self.hook, tried, ["--hook-only"]
+            )
+            self.reached |= any(call.hooked for step in hooked.trace.steps.values() for call in step.calls)
+            return Attempt(hooked, judge_probes(control, hooked, self.terms, probes, tried.other_answers))
+
+        def doomed_by(hooked: Outcome) -> Callable[[str], bool]:
+            calls = hooked.trace.steps[hooked.trace.last_step].calls
+            threads = {site.tid for site in hooked.sites[:1] if not (site.in_daemon or hooked.ending.hung)}
+            stuck = {c.entry for c in calls if not c.returned and c.is_required and threads <= {c.tid}}
+            return lambda name: not stuck.isdisjoint(probes[name].needs)
+
+        def key(name: str) -> tuple[str, str]:
+            return probes[name].variant, probes[name].entry
+
+        return run_steps(Steps(list(probes), attempt, fresh=fresh, key=key, doomed_by=doomed_by))
+
+
+def _unswept(families: Sequence[str]) -> list[Check]:
+    """A resolver's calls are the lookups themselves."""
+    entries = (catalogue().families[family][0] for family in families if family in catalogue().families)
+    return [
+        Check(
+            "",
+            entry.family,
+            "",
+            Verdict.UNSUPPORTED,
+            Detail(actual=f"the sweep cannot call it: {entry.meaning.unswept}"),
+        )
+        for entry in entries
+        if entry.meaning.unswept and (entry.library, entry.capability) != ("driver", "resolve")
+    ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Role
 from cuconform.api.names import family_of
 from cuconform.scripts.ptx import Layout, empty_ptx
 from cuconform.trace.format import kernel_parameters
@@ -36,7 +37,7 @@ def empty_images(events: Iterable[Event]) -> dict[int, bytes]:
         if not isinstance(call, Called):
             continue
         family, arguments = family_of(call.entry), layout_of(call.entry).arguments
-        if family == "cuModuleLoad" or any(argument.param.role == "image" for argument in arguments):
+        if family == "cuModuleLoad" or any(argument.role == Role.IMAGE for argument in arguments):
             loaded[number] = modules[output_of(call, 0)] = _Module()
         elif call.result or len(call.words) < 2:
             continue
@@ -53,7 +54,7 @@ def empty_images(events: Iterable[Event]) -> dict[int, bytes]:
             module.variables[_name(call)] = output_of(call, 1) or module.variables.get(_name(call), 1 << 16)
         elif family in _REFERENCES and (module := modules.get(call.words[1])):
             module.references[_name(call)] = _REFERENCES[family]
-        elif launch := next((a for a in arguments if a.param.role == "arguments"), None):
+        elif launch := next((a for a in arguments if a.role == Role.ARGUMENTS), None):
             blob = next((blob for blob in call.inputs if blob.word == launch.word and not blob.state), None)
             if blob and (kernel := kernels.get(call.words[layout_of(call.entry).named("f").word])):
                 kernel[0].kernels[kernel[1]] = kernel_parameters(blob)[0]

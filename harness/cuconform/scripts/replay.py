@@ -1,36 +1,30 @@
 """The script that plays a recording: through a hook to the stand-in, or again on a GPU."""
 
 import json
-import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cuconform.api.layout import layout_of, leaves_of
-from cuconform.api.names import library_of
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import family_of, library_of
 from cuconform.api.profile import Profile
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
-from cuconform.layouts.trace import Part, Route
+from cuconform.layouts.trace import Arm, Route
 from cuconform.scripts.addresses import Addresses
-from cuconform.scripts.frames import RecordedCall
+from cuconform.scripts.encode import encode
 from cuconform.scripts.modules import empty_images
-from cuconform.scripts.script import ZEROES, Arm, Script
-from cuconform.trace.format import Blob
+from cuconform.scripts.recorded import RecordedCall
+from cuconform.scripts.script import Answer, Call, Script, Step
+from cuconform.scripts.sweep import generator_key
 from cuconform.trace.recording import Called, Event, LookedUp, Stepped, read_events
 
 _DEINITIALIZED = 4
-_NOT_ON_A_GPU = (
-    "cuMemAllocManaged",
-    "cuLibraryGetManaged",
-    "cuIpc",
-    "cuMemImport",
-    "cuMemPoolImport",
-    "cuImport",
-)
+_ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
 
 
 @dataclass(frozen=True)
@@ -56,14 +50,8 @@ class Replay:
 
 def replay_for(recording: Path, driver: Driver) -> Replay:
     """For the stand-in. Drivers whose tables have the same names share one script."""
-    key = digest(recording, _generator_key(), _names_key(driver.folder))
+    key = digest(recording, generator_key(), shim().folder.name, _names_key(driver.folder))
     return _load(cached("replay", key, lambda folder: write_replay(folder, recording, driver)))
-
-
-@cache
-def _generator_key() -> str:
-    here = Path(__file__).parent
-    return digest(*sorted(here.glob("*.py")), here.parent / "api/layout.py")
 
 
 @cache
@@ -79,7 +67,7 @@ def _load(folder: Path) -> Replay:
 def is_replayed_live(call: Called) -> bool:
     """Questions about pointers change nothing and are often about host memory. The rest met a driver that was
     already shutting down."""
-    return not call.entry.startswith("cuPointerGetAttribute") and call.result != _DEINITIALIZED
+    return family_of(call.entry) not in _ABOUT_POINTERS and call.result != _DEINITIALIZED
 
 
 def retain_first(events: Iterator[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
@@ -113,7 +101,7 @@ def write_replay(folder: Path, recording: Path, driver: Driver) -> Replay:
                 writer.call(event, number)
         except (struct.error, IndexError, StopIteration, OverflowError) as error:
             raise CannotJudge(f"{recording}: line {number + 2}: its arguments do not fit the call") from error
-    (folder / "script").write_bytes(writer.script.pack())
+    (folder / "script").write_bytes(encode(writer.script, driver.names))
     index = {
         "steps": writer.steps,
         "needs": list(writer.needs),
@@ -127,7 +115,7 @@ def write_replay(folder: Path, recording: Path, driver: Driver) -> Replay:
 class _Writer:
     def __init__(self, recording: Path, driver: Driver) -> None:
         self.recording, self.live = recording, driver.is_live
-        self.numbers = {name: number for number, name in enumerate(driver.names)}
+        self.names = frozenset(driver.names)
         try:
             self.images = {} if self.live else empty_images(read_events(recording))
         except (struct.error, IndexError) as error:
@@ -145,14 +133,12 @@ class _Writer:
 
     def step(self, name: str) -> None:
         self.steps.append(name)
-        self.script.step(name)
+        self.script.add(Step(name))
 
     def lookup(self, lookup: LookedUp) -> None:
         variable = 0
-        if library_of(lookup.name) == "driver" and (
-            lookup.route > Route.NOPLT or lookup.name in self.numbers
-        ):
-            self.handle = self.handle or self.script.open("libcuda.so.1", os.RTLD_NOW)
+        if library_of(lookup.name) == "driver" and (lookup.route > Route.NOPLT or lookup.name in self.names):
+            self.handle = self.handle or self.script.open("libcuda.so.1")
             self.is_linked |= lookup.route <= Route.NOPLT or lookup.route in (Route.DEFAULT, Route.NEXT)
             source = self.lookups[lookup.via - 1][1] if lookup.via else self.handle
             if source:
@@ -168,18 +154,19 @@ class _Writer:
     def call(self, call: Called, number: int) -> None:
         lookup, function = self.lookups[call.lookup - 1]
         self._need(lookup)
-        if call.entry not in self.numbers or not function:
+        if call.entry not in self.names or not function:
             return  # no driver that this table is for has it, which `obstacle` says
         if self.live and not is_replayed_live(call):
             return
         recorded = RecordedCall(call, self.addresses, self.images.get(number))
+        answer = Answer()
         if self.live:
             self._refuse_if_impossible(recorded, number)
         else:
             mode = Arm.ALWAYS if call.result or recorded.unmapped else Arm.IF_UNMODELLED
-            recorded.frame.answer(mode, self.numbers[call.entry], call.result, _harmless(call))
+            answer = Answer(mode, call.result, recorded.scripted_outputs())
         recorded.keep_outputs(self.script)
-        self.script.call(function, recorded.frame)
+        self.script.add(Call(function, call.entry, recorded.arguments, answer=answer))
         self.results.setdefault(self.steps[-1] if self.steps else "start", []).append(
             (call.entry, call.result)
         )
@@ -190,26 +177,8 @@ class _Writer:
             reason = f"its {recorded.unmapped[0]} is a handle or address that no recorded call made"
         elif recorded.lost:
             reason = f"the recording does not hold {recorded.lost[0]}"
-        elif entry.startswith(_NOT_ON_A_GPU):
+        elif catalogue().entry(entry).meaning.external:
             reason = "the host or another process can change that memory with no call"
         else:
             return
         raise CannotJudge(f"{self.recording}: line {number + 2}: cannot replay {entry}: {reason}")
-
-
-def _harmless(call: Called) -> list[Blob]:
-    """The recorded outputs, with pointers into the recorded process made pointers to zeroes."""
-    blobs = []
-    for argument in layout_of(call.entry).arguments:
-        for blob in call.outputs:
-            if (
-                blob.word == argument.word
-                and blob.part == Part.POINTEE
-                and not blob.state
-                and argument.param.role
-            ):
-                is_pointer = any(
-                    leaf.type.kind == "pointer" and not leaf.path for leaf in leaves_of(argument.type.to)
-                )
-                blobs.append(blob._replace(data=ZEROES.to_bytes(8, "little")) if is_pointer else blob)
-    return blobs

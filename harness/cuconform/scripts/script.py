@@ -1,36 +1,15 @@
-"""The scripts that `shim/player/player.c` plays.
+"""A script: lookups and calls as typed data, with named arguments and references to earlier results.
 
-A script is a list of blocks, and the player is told which to play. It has numbered variables that hold
-addresses and handles. Each call brings an arena: the frame's words, then the memory behind its arguments.
+The sweep and recordings produce scripts, and `encode` lowers one for the player. A script is a list of blocks, any
+of which can be played with those that it needs.
 """
 
-import struct
-from collections.abc import Sequence
-from enum import IntEnum
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cuconform.api.layout import FIRST_STACK
-from cuconform.layouts.trace import Route
-from cuconform.trace.format import Blob, pack_blob
-
-_END, _STEP, _OPEN, _LOOKUP, _PREFER, _CALL, _EACH = range(7)
-_GUARD = b"\xa5" * 8
-_ARM_ROOM = 4096
-
-ARENA, CHOSEN, CALLBACK = range(3)  # the call's own arena; the function that `each` is at; a function
-ZEROES = 0x3C0000000000  # 8 GiB that the player maps, for made-up pointers and handles to point to
-
-
-class Need(IntEnum):
-    OPTIONAL = 0
-    REQUIRED = 1  # if it fails, the rest of the block is skipped
-    ONCE = 2  # likewise, and it is not made again while its first result is set
-
-
-class Arm(IntEnum):
-    OFF = 0
-    IF_UNMODELLED = 1
-    ALWAYS = 2
+from cuconform.layouts.script import Need, Variable
+from cuconform.layouts.trace import Arm, Route
 
 
 class Ref(NamedTuple):
@@ -40,112 +19,174 @@ class Ref(NamedTuple):
     offset: int = 0
 
 
-Value = int | bytes | Ref
+@dataclass(eq=False)
+class Memory:
+    """A struct or a buffer. `links` are the words in it that are known only when the call is made.
 
+    After the call, `keeps` says which words go into which variables, and a write beside `guarded` memory is reported."""
 
-def _words(*values: int) -> bytes:
-    return struct.pack(f"<{len(values)}Q", *(value & 0xFFFFFFFFFFFFFFFF for value in values))
+    data: bytearray
+    guarded: bool = False
+    links: "dict[int, Ref | Address]" = field(default_factory=dict)
+    keeps: dict[int, int] = field(default_factory=dict)
 
-
-def _text(text: str) -> bytes:
-    data = text.encode()
-    return data + bytes(8 - len(data) % 8)
-
-
-class Frame:
-    """One call's arguments, what to keep of its outputs, and how the lower witness is to answer it."""
-
-    def __init__(self, words: int) -> None:
-        self.words = words
-        self.arena = bytearray(8 * max(words, FIRST_STACK))
-        self.patches: dict[int, Ref] = {}
-        self.results: list[tuple[int, int, int]] = []
-        self.guards: list[tuple[int, int, int]] = []
-        self.arm = (Arm.OFF, 0, 0)
-        self.outputs = b""
-
-    def put(self, offset: int, value: Value, size: int = 8) -> None:
-        self.patches.pop(offset, None)
-        if isinstance(value, Ref):
-            self.patches[offset] = value
+    def put(self, offset: int, value: "Value | bytes", size: int = 8) -> None:
+        self.links.pop(offset, None)
+        if isinstance(value, Ref | Address):
+            self.links[offset] = value
         else:
-            data = value if isinstance(value, bytes) else (value % (1 << 8 * size)).to_bytes(size, "little")
-            self.arena[offset : offset + len(data)] = data
+            data = (value % (1 << 8 * size)).to_bytes(size, "little") if isinstance(value, int) else value
+            self.data[offset : offset + len(data)] = data
 
-    def add(self, content: bytes, guarding: int | None = None) -> Ref:
-        """Room behind an argument. With `guarding`, a word's number, overruns on either side are reported."""
-        self.arena += bytes(-(len(self.arena) + len(_GUARD)) % 64) + _GUARD
-        start = len(self.arena)
-        self.arena += content + _GUARD
-        if guarding is not None:
-            self.guards += [(start - len(_GUARD), 0, guarding), (start + len(content), 0, guarding)]
-        return Ref(ARENA, start)
+    def word(self, offset: int) -> int:
+        return int.from_bytes(self.data[offset : offset + 8], "little")
 
-    def keep(self, offset: int, variable: int, size: int = 8) -> None:
-        self.results.append((offset, variable, size))
 
-    def answer(self, mode: Arm, entry_number: int, result: int, outputs: Sequence[Blob] = ()) -> None:
-        self.arm = (mode, entry_number, result)
-        for packed in map(pack_blob, outputs):
-            if len(self.outputs) + len(packed) <= _ARM_ROOM:
-                self.outputs += packed
+class Address(NamedTuple):
+    memory: Memory
+    offset: int = 0
+
+
+Value = int | Ref | Address
+
+
+def buffer(data: bytes) -> Address:
+    return Address(Memory(bytearray(data)))
+
+
+def words(*values: Value) -> Address:
+    memory = Memory(bytearray(8 * len(values)))
+    for index, value in enumerate(values):
+        memory.put(8 * index, value)
+    return Address(memory)
+
+
+class Answer(NamedTuple):
+    """What the lower witness is to give in the driver's place. `outputs` are by parameter."""
+
+    mode: Arm = Arm.OFF
+    result: int = 0
+    outputs: Mapping[str, bytes] = {}
+
+
+class Step(NamedTuple):
+    name: str
+
+
+class Open(NamedTuple):
+    variable: int
+    library: str
+
+
+class Lookup(NamedTuple):
+    """`source` is the variable with the library's handle, or with the resolver."""
+
+    variable: int
+    route: Route
+    name: str
+    source: int
+    version: int
+    flags: int
+    with_status: bool
+
+
+class Prefer(NamedTuple):
+    """Of several ways to one function, takes the first that leads to the hook, or else the first."""
+
+    variable: int
+    candidates: Sequence[int]
+
+
+class Either(NamedTuple):
+    """Takes the first of these variables that is set."""
+
+    variable: int
+    candidates: Sequence[int]
+
+
+class Each(NamedTuple):
+    """Plays the rest of the block once for each distinct function among these, with it in Variable.CHOSEN."""
+
+    candidates: Sequence[int]
+
+
+class Call(NamedTuple):
+    """Each argument is the bytes of its value. `is_slow` gives it time to move gigabytes."""
+
+    function: int
+    entry: str
+    arguments: Mapping[str, Memory]
+    need: Need = Need.OPTIONAL
+    answer: Answer = Answer()
+    is_slow: bool = False
+
+    def memories(self) -> list[Memory]:
+        """The arguments, and all that they lead to."""
+        found = list(self.arguments.values())
+        for memory in found:
+            linked = (link.memory for link in memory.links.values() if isinstance(link, Address))
+            found += (other for other in dict.fromkeys(linked) if other not in found)
+        return found
+
+
+Operation = Step | Open | Lookup | Prefer | Either | Each | Call
+
+
+def _reads(operation: Operation) -> Iterator[int]:
+    if isinstance(operation, Call):
+        yield operation.function
+        links = (link for memory in operation.memories() for link in memory.links.values())
+        yield from (link.variable for link in links if isinstance(link, Ref))
+    elif isinstance(operation, Lookup):
+        yield operation.source
+    elif isinstance(operation, Prefer | Either | Each):
+        yield from operation.candidates
+
+
+def _writes(operation: Operation) -> list[int]:
+    if isinstance(operation, Call):
+        return [variable for memory in operation.memories() for variable in memory.keeps.values()]
+    return [] if isinstance(operation, Step | Each) else [operation.variable]
 
 
 class Script:
     def __init__(self) -> None:
-        self.variables = CALLBACK + 1
-        self.blocks: list[bytearray] = []
+        self.variables = len(Variable)
+        self.blocks: list[list[Operation]] = []
+        self._needs: list[set[int]] = []
+        self._first_writer: dict[int, int] = {}
+        self._written: set[int] = set()  # by the latest block
 
     def variable(self) -> int:
         self.variables += 1
         return self.variables - 1
 
-    def begin(self, step: str = "") -> int:
-        """Start a block, and return its number."""
-        self.blocks.append(bytearray())
-        if step:
-            self.step(step)
+    def begin(self, step: str = "", after: Sequence[int] = ()) -> int:
+        """Start a block, and return its number. `after` are blocks that it needs for their effect on the driver."""
+        self.blocks.append([Step(step)] if step else [])
+        self._needs.append(set(after))
+        self._written = set()
         return len(self.blocks) - 1
 
-    def step(self, name: str) -> None:
-        self.blocks[-1] += _words(_STEP) + _text(name)
+    def add(self, operation: Operation) -> None:
+        self.blocks[-1].append(operation)
+        for variable in _reads(operation):
+            if variable not in self._written and variable in self._first_writer:
+                self._needs[-1].add(self._first_writer[variable])
+        for variable in _writes(operation):
+            self._first_writer.setdefault(variable, len(self.blocks) - 1)
+            self._written.add(variable)
 
-    def open(self, library: str, flags: int) -> int:
-        variable = self.variable()
-        self.blocks[-1] += _words(_OPEN, variable, flags) + _text(library)
-        return variable
+    def slice(self, block: int) -> list[int]:
+        """The blocks that must be played for this one to run, in their order, and then itself."""
+        return sorted({block, *(other for needed in self._needs[block] for other in self.slice(needed))})
+
+    def open(self, library: str) -> int:
+        self.add(operation := Open(self.variable(), library))
+        return operation.variable
 
     def lookup(
         self, route: Route, name: str, source: int = 0, version: int = 0, flags: int = 0, status: bool = True
     ) -> int:
-        """`source` is the variable with the library's handle, or with the resolver."""
-        variable = self.variable()
-        self.blocks[-1] += _words(_LOOKUP, variable, route, source, version, flags, status) + _text(name)
-        return variable
-
-    def prefer_hook(self, candidates: Sequence[int]) -> int:
-        variable = self.variable()
-        self.blocks[-1] += _words(_PREFER, variable, len(candidates), *candidates)
-        return variable
-
-    def each(self, candidates: Sequence[int]) -> None:
-        """Play the rest of the block once for each distinct function among these, with it in CHOSEN."""
-        self.blocks[-1] += _words(_EACH, len(candidates), *candidates)
-
-    def call(self, function: int, frame: Frame, need: Need = Need.OPTIONAL) -> None:
-        arena = frame.arena + bytes(-len(frame.arena) % 8)
-        places = [(offset, *ref) for offset, ref in frame.patches.items()] + frame.results + frame.guards
-        counts = (len(frame.patches), len(frame.results), len(frame.guards))
-        block = self.blocks[-1]
-        block += _words(
-            _CALL, function, need, frame.words, len(arena), *counts, 0, *frame.arm, len(frame.outputs)
-        )
-        block += _words(*(word for place in places for word in place)) + frame.outputs + arena
-
-    def pack(self) -> bytes:
-        starts, at = [], 2 + len(self.blocks)
-        for block in self.blocks:
-            starts.append(at)
-            at += len(block) // 8 + 1
-        body = b"".join(bytes(block) + _words(_END) for block in self.blocks)
-        return _words(self.variables, len(self.blocks), *starts) + body
+        self.add(operation := Lookup(self.variable(), route, name, source, version, flags, status))
+        return operation.variable

@@ -1,113 +1,144 @@
-"""The sweep's script for one driver: every name by every route, then made-up calls to every entry point."""
+"""The sweep's script for one library: every name by every route, then made-up calls to every entry point."""
 
 import json
-import os
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Scalar, meaning
+from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
-from cuconform.layouts.trace import Route
-from cuconform.scripts.arguments import MadeUpCall, Variant
-from cuconform.scripts.fixtures import ALLOCATES, DISRUPTIVE, RECIPES
+from cuconform.layouts.script import Need, Variable
+from cuconform.layouts.trace import Arm, Route
+from cuconform.scripts.arguments import MadeUpCall
+from cuconform.scripts.encode import encode
+from cuconform.scripts.objects import SET_CONTEXT, Objects
 from cuconform.scripts.queries import ODD_NAMES, families_of, queries_for
-from cuconform.scripts.script import CHOSEN, Arm, Frame, Need, Ref, Script
+from cuconform.scripts.script import Answer, Call, Each, Prefer, Ref, Script
 
-INJECTED_ERROR = 999  # CUDA_ERROR_UNKNOWN: nothing that a hook could mistake for a reason to wait and retry
+INJECTED_ERROR = (
+    999  # "unknown" to each library: nothing that a hook could take for a reason to wait and retry
+)
 SETUP = "setup"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
+_BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
+_NO_SUCH_DEVICE = {"driver": 101, "runtime": 101, "nvml": 2}
+_FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1", "runtime": "libcudart.so"}
+# What a program calls before anything else.
+_STARTS: dict[str, dict[str, dict[str, Scalar]]] = {
+    "driver": {"cuInit": {}, SET_CONTEXT: {"ctx": "@CUcontext"}},
+    "nvml": {"nvmlInit_v2": {}},
+    "runtime": {"cudaSetDevice": {"device": 0}, "cudaFree": {"devPtr": 0}},
+}
+
+
+class Variant(StrEnum):
+    SMALL = "small"  # valid and ordinary
+    WIDE = "wide"  # sizes past 4 GiB, other flags, a real stream
+    ERROR = "error"  # small, but it fails below
+    FIRST = "first"  # small, as a process's first call: the runtime needs no starting
 
 
 class Probe(NamedTuple):
-    """One made-up call. `needs` are the entry points that make its fixtures."""
+    """One made-up call. `blocks` are the slice of the script that plays it, and `needs` the entry points that make
+    its objects. `guessed` has its arguments that are not known to be valid, and `guessed_needs` those of `needs`
+    that have such arguments. One that `is_pretended` is answered, and not done."""
 
-    block: int
+    blocks: list[int]
     entry: str
     family: str
     variant: str
-    guess: bool
+    guessed: list[str]
     needs: list[str]
+    guessed_needs: list[str]
+    is_pretended: bool
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """The script and its blocks' numbers. `opening` comes first in any process; a probe also needs
-    its family's block in `lookups`, and then `setup`. `survey` asks for each entry point once by each way."""
+    """The script and its slices. `survey` asks for each entry point once by each way."""
 
+    library: str
     script: Path
-    opening: int
-    survey: int
-    setup: int
-    lookups: dict[str, int]
+    opening: list[int]
+    survey: list[int]
+    lookups: dict[str, list[int]]
     probes: dict[str, Probe]
 
 
 def sweep_for(driver: Driver, library: str = "driver") -> Sweep:
-    key = digest(driver.folder.name, *sorted(Path(__file__).parent.glob("*.py")))
-    return _load(cached(f"sweep-{library}", key, lambda folder: _Writer(driver, library).save(folder)))
+    return _load(
+        cached(f"sweep-{library}", digest(driver.folder.name, generator_key()), _Writer(driver, library).save)
+    )
+
+
+@cache
+def generator_key() -> str:
+    return digest(*sorted(Path(__file__).parent.glob("*.py")))
 
 
 @cache
 def _load(folder: Path) -> Sweep:
     raw = json.loads((folder / "index.json").read_text())
-    return Sweep(folder / "script", **{**raw, "probes": {k: Probe(*v) for k, v in raw["probes"].items()}})
+    probes = {name: Probe(*fields) for name, fields in raw["probes"].items()}
+    return Sweep(script=folder / "script", **{**raw, "probes": probes})
+
+
+def _variants(entry: Entry) -> Iterator[Variant]:
+    if entry.meaning.unswept:
+        return
+    yield from (Variant.SMALL, *[Variant.WIDE] * bool(entry.params), Variant.ERROR)
+    if entry.library == "runtime" and entry.meaning.size:
+        yield Variant.FIRST
 
 
 class _Writer:
     def __init__(self, driver: Driver, library: str) -> None:
-        self.profile, self.is_driver, self.script = driver.profile, library == "driver", Script()
-        self.numbers = {name: number for number, name in enumerate(driver.names)}
-        if self.is_driver:
-            self.families, self.present = families_of(self.profile), self.profile.entry_points
-        else:
-            groups = catalogue().families.items()
-            self.families = {f: [e.name for e in group] for f, group in groups if group[0].library == library}
-            self.present = frozenset(name for names in self.families.values() for name in names)
-        self.ways: dict[str, list[int]] = {
-            name: [] for name in self.present
-        }  # variables that should hold each
+        self.driver, self.profile, self.library, self.script = driver, driver.profile, library, Script()
         self.resolvers: list[tuple[str, int, bool]] = []  # with whether it is asked everything
         self.functions: dict[str, int] = {}
-        self.shared: dict[str, int] = {}
-        self.needs: list[str] = []
+        self.ways: dict[str, list[int]] = {}  # for each entry point, the variables that should hold it
         self.handle = 0
 
-    def save(self, folder: Path) -> None:
-        index: dict[str, object] = {"opening": self._opening(), "survey": self._survey()}
-        odd: dict[str, list[str]] = {ODD_NAMES: []} if self.is_driver else {}
-        index["lookups"] = {
-            name: self._lookups(name, members) for name, members in (self.families | odd).items()
-        }
-        index["setup"] = self._setup()
-        entries = [catalogue().entry(name) for name in sorted(self.present)]
-        entries.sort(key=lambda entry: bool(re.fullmatch(DISRUPTIVE, entry.family)))
-        index["probes"] = {
-            f"{entry.name} {variant}": self._probe(entry, variant)
-            for entry in entries
-            for variant in get_args(Variant)
-            if self._is_probed(entry, variant)
-        }
-        (folder / "script").write_bytes(self.script.pack())
-        (folder / "index.json").write_text(json.dumps(index))
+    def _families(self) -> dict[str, list[str]]:
+        """Names that this driver lacks are asked for too, and must stay absent."""
+        if self.library == "driver":
+            return families_of(self.profile) | {ODD_NAMES: []}
+        families: dict[str, list[str]] = {}
+        known = (name for name, entry in catalogue().entries.items() if entry.library == self.library)
+        for name in sorted({*known, *self.ways}):
+            families.setdefault(family_of(name), []).append(name)
+        return families
 
-    def _is_probed(self, entry: Entry, variant: Variant) -> bool:
-        if entry.name.startswith(("cuGetProcAddress", "__cuda")) or entry.returns not in (
-            "CUresult",
-            "cudaError_t",
-            "int",
-        ):
-            return False
-        return variant != "wide" or bool(entry.params)
+    def save(self, folder: Path) -> None:
+        script, present = self.script, sorted(self.driver.exports(self.library))
+        self.ways = {name: [] for name in present}
+        self.objects = Objects(script, self.library, self.functions)
+        index: dict[str, object] = {"library": self.library, "opening": [self._opening()]}
+        index["survey"] = script.slice(self._survey())
+        index["lookups"] = {
+            name: script.slice(self._lookups(name, names)) for name, names in self._families().items()
+        }
+        self._functions()
+        setup = self._setup()
+        entries = sorted(map(catalogue().entry, present), key=lambda entry: entry.meaning.pretend)
+        index["probes"] = {
+            f"{entry.name} {variant}": self._probe(entry, variant, setup)
+            for entry in entries
+            for variant in _variants(entry)
+        }
+        (folder / "script").write_bytes(encode(script, self.driver.names))
+        (folder / "index.json").write_text(json.dumps(index))
 
     def _opening(self) -> int:
         script, block = self.script, self.script.begin()
-        self.handle = script.open("libcuda.so.1" if self.is_driver else "libcudart.so", os.RTLD_NOW)
-        for name in self.profile.resolvers if self.is_driver else ():
+        self.handle = script.open(_FILES[self.library])
+        for name in self.profile.resolvers if self.library == "driver" else ():
             found = script.lookup(Route.DLSYM, name, self.handle)
             self.resolvers += [(name, found, True), (name, script.lookup(Route.LAZY, name), False)]
             for other in self.profile.resolvers:
@@ -125,7 +156,7 @@ class _Writer:
 
     def _survey(self) -> int:
         block = self.script.begin("survey")
-        for name in sorted(self.present):
+        for name in self.ways:
             self.script.lookup(Route.DLSYM, name, self.handle)
             for _, resolver, _ in self.resolvers:
                 self._own_query(name, resolver)
@@ -133,102 +164,94 @@ class _Writer:
 
     def _lookups(self, family: str, members: list[str]) -> int:
         script, block = self.script, self.script.begin(family)
+        by_name = _BY_NAME if self.library != "runtime" else ()  # programs are linked to the runtime
         for name in members:
-            routes = (Route.DLSYM, Route.DEFAULT, Route.NEXT, *_LINKED) if self.is_driver else _LINKED
-            found = [
-                script.lookup(route, name, self.handle)
-                for route in routes
-                if name in self.present or route > Route.NOPLT
-            ]
-            self.ways.get(name, []).extend(found)
+            routes = (*by_name, *_LINKED) if name in self.ways else by_name
+            self.ways.get(name, []).extend([script.lookup(route, name, self.handle) for route in routes])
         for name, resolver, thorough in self.resolvers:
-            if not thorough:
-                for member in members:
-                    self.ways.get(member, []).extend(self._own_query(member, resolver))
-                continue
-            for query in queries_for(self.profile, family, members):
+            for member in () if thorough else members:
+                self.ways.get(member, []).extend(self._own_query(member, resolver))
+            for query in queries_for(self.profile, family, members) if thorough else ():
                 variable = script.lookup(Route.RESOLVER, query.name, resolver, *query[1:])
                 self.ways.get(self.profile.resolve(name, *query[:3]).entry, []).append(variable)
         return block
 
-    def _setup(self) -> int:
-        """Fixtures are made through the hook, by whichever way leads to it."""
-        script, block = self.script, self.script.begin(SETUP)
-        if not self.is_driver:
-            return block
-        wanted = {
-            "cuInit",
-            "cuDevicePrimaryCtxRetain",
-            "cuCtxSetCurrent",
-            *(n for r in RECIPES.values() for n in r),
-        }
-        for name in sorted(wanted & self.present):
+    def _functions(self) -> None:
+        """Objects are made through the hook, by whichever way leads to it."""
+        script, kinds = self.script, meaning().kinds[self.library].values()
+        script.begin(SETUP)
+        wanted = {*_STARTS[self.library], *(name for kind in kinds for name in (*kind.make, kind.unmake))}
+        for name in sorted(wanted & self.ways.keys()):
             ways = [script.lookup(Route.DLSYM, name, self.handle), script.lookup(Route.LAZY, name)]
-            self.functions[name] = script.prefer_hook(
-                [*ways, *(v for _, r, _ in self.resolvers for v in self._own_query(name, r))]
+            ways += (way for _, resolver, _ in self.resolvers for way in self._own_query(name, resolver))
+            self.functions[name] = script.variable()
+            script.add(Prefer(self.functions[name], ways))
+
+    def _setup(self) -> int:
+        block = self.script.begin(SETUP)
+        for name, values in _STARTS[self.library].items():
+            self.objects.call(
+                MadeUpCall(catalogue().entry(name), False, self.objects.shared, values), Need.REQUIRED
             )
-        self._make("cuInit", Need.REQUIRED)
-        self.shared["CUcontext"] = self._make("cuDevicePrimaryCtxRetain", Need.REQUIRED).variable
-        self._with_handle("cuCtxSetCurrent", self.shared["CUcontext"], Need.REQUIRED)
         return block
 
-    def _make(self, name: str, need: Need, variable: int = 0) -> Ref:
-        call = MadeUpCall(catalogue().entry(name), "small", self._shared)
-        variable = variable or self.script.variable()
-        self._keep_first_output(call, variable)
-        self.script.call(self.functions[name], call.frame, need)
-        self.needs.append(name)
-        return Ref(variable)
-
-    def _keep_first_output(self, call: MadeUpCall, variable: int) -> None:
-        if call.outputs:
-            call.frame.keep(next(iter(call.offsets.values())), variable)
-
-    def _with_handle(self, name: str, variable: int, need: Need = Need.OPTIONAL) -> None:
-        frame = Frame(layout_of(name).words)
-        frame.put(0, Ref(variable))
-        self.script.call(self.functions[name], frame, need)
-        self.needs.append(name)
-
-    def _shared(self, kind: str) -> Ref | None:
-        if kind == "CUcontext" and self.is_driver:
-            return Ref(self.shared[kind])
-        if RECIPES[kind].make not in self.functions:
-            return None
-        return self._make(RECIPES[kind].make, Need.ONCE, self.shared.setdefault(kind, self.script.variable()))
-
-    def _probe(self, entry: Entry, variant: Variant) -> Probe:
-        script, block = self.script, self.script.begin(f"{entry.name} {variant}")
-        script.each(self.ways[entry.name])
-        self.needs = []
-        consumed: dict[str, Ref] = {}
-
-        def fresh(kind: str) -> Ref | None:
-            """A call that unmakes a thing gets one of its own. That is its first handle."""
-            if consumed or RECIPES[kind].make not in self.functions:
-                return self._shared(kind)
-            return consumed.setdefault(kind, self._make(RECIPES[kind].make, Need.REQUIRED))
-
-        unmakes = re.search(r"Destroy$|Free(Host|Async)?$|Unload$|MemRelease$", entry.family)
-        call = MadeUpCall(entry, variant, fresh if unmakes else self._shared)
-        pretend = re.fullmatch(DISRUPTIVE, entry.family) or (
-            catalogue().is_narrow(entry) and entry.family != "cuCtxCreate"
+    def _probe(self, entry: Entry, variant: Variant, setup: int) -> Probe:
+        objects = self.objects
+        block = self.script.begin(
+            f"{entry.name} {variant}", after=[] if variant == Variant.FIRST else [setup]
         )
-        if variant == "error":
-            call.frame.answer(Arm.ALWAYS, self.numbers[entry.name], INJECTED_ERROR)
-        else:
-            call.frame.answer(
-                Arm.ALWAYS if pretend else Arm.IF_UNMODELLED, self.numbers[entry.name], 0, call.outputs
-            )
-        made = "" if pretend or variant == "error" else ALLOCATES.get(entry.family, "")
-        if made:
-            consumed[made] = Ref(script.variable())
-            self._keep_first_output(call, consumed[made].variable)
-        script.call(CHOSEN, call.frame)
-        for kind, left in consumed.items() if made or variant == "error" else ():
-            if RECIPES[kind].unmake in self.functions:
-                self._with_handle(RECIPES[kind].unmake, left.variable)
-        if entry.capability == "context" and self.is_driver:
-            self._with_handle("cuCtxSetCurrent", self.shared["CUcontext"])
-        guess = call.guess or bool(pretend) or (variant == "wide" and entry.capability != "allocate")
-        return Probe(block, entry.name, entry.family, variant, guess, sorted(set(self.needs)))
+        self.script.add(Each(self.ways[entry.name]))
+        objects.begin()
+        ended: dict[str, Ref] = {}
+
+        def object_for(kind: str, number: int) -> Ref | None:
+            """A call that ends an object gets one of its own."""
+            if not kind.startswith("own "):
+                return objects.shared(kind, number)
+            made = objects.fresh(kind[4:])
+            return made and ended.setdefault(kind[4:], made)
+
+        call = MadeUpCall(entry, variant == Variant.WIDE, object_for, _ended_values(entry, variant))
+        # The stand-in refuses the 32-bit forms, as a real driver does, so those have no true answer here.
+        is_narrow = catalogue().is_narrow(entry) and entry.capability != "context"
+        is_pretended = entry.meaning.pretend or is_narrow
+        answer = _answer(call, variant, is_pretended)
+        made = {
+            kind: variable
+            for path, kind in entry.meaning.creates.items()
+            if answer.mode != Arm.ALWAYS and call.keep(path, variable := self.script.variable())
+        }
+        self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.PROBE, answer, call.is_huge))
+        for kind, variable in made.items():
+            objects.unmake(kind, Ref(variable), Need.OPTIONAL)
+        for kind, left in ended.items():
+            objects.unmake(kind, left, Need.IF_FAILED)
+        if entry.capability == "context":
+            objects.restore_context()
+        guessed = {*call.guessed, *(f"the arguments of {name}" for name in objects.guessed)}
+        guessed |= {"what a 32-bit form does"} if is_narrow else set()
+        return Probe(
+            self.script.slice(block), entry.name, entry.family, variant, sorted(guessed), sorted(objects.used),
+            sorted(objects.guessed), is_pretended,
+        )  # fmt: skip
+
+
+def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
+    if variant == Variant.ERROR:
+        return Answer(Arm.ALWAYS, INJECTED_ERROR)
+    mode = Arm.ALWAYS if is_pretended or call.is_huge else Arm.IF_UNMODELLED
+    return (
+        Answer(mode, _NO_SUCH_DEVICE[call.entry.library])
+        if call.has_absent_device
+        else Answer(mode, 0, call.outputs)
+    )
+
+
+def _ended_values(entry: Entry, variant: Variant) -> dict[str, Scalar]:
+    values: dict[str, Scalar] = {}
+    for path, kind in entry.meaning.destroys.items():
+        stated = entry.meaning.values.get(path)
+        stated = stated[variant == Variant.WIDE] if isinstance(stated, list) else stated
+        if stated is None or str(stated).startswith("@"):
+            values[path] = f"@own {str(stated)[1:] if stated else kind}"
+    return values

@@ -174,7 +174,7 @@ class _Decoder:
                 self.sides[reference] = flags
                 yield Loaded(flags, self.objects[reference])
             elif kind == RecordType.FAULT and flags and self.faults is not None:
-                self.faults.append(self._fault(data[start:end]))
+                self.faults.append(self._fault(reference, data[start:end]))
         return at if any(data[at:]) else length
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:
@@ -189,7 +189,7 @@ class _Decoder:
         )  # fmt: skip
         return found
 
-    def _fault(self, data: bytes) -> Fault:
+    def _fault(self, reference: int, data: bytes) -> Fault:
         kind, pid, tid, address, signal, code, in_daemon, count = _WHOLE_FAULT.unpack_from(data)
         frames_end = FAULT.size + count * FRAME.size
         program = _text(data[frames_end:])
@@ -199,7 +199,7 @@ class _Decoder:
             else Frame(Side.WITNESS, "", offset)
             for record, offset in _FRAME.iter_unpack(data[FAULT.size : frames_end])
         )
-        return Fault(kind, pid, tid, bool(in_daemon), signal, code, address, frames, program)
+        return Fault(kind, pid, tid, bool(in_daemon), signal, code, address, frames, program, reference)
 
     def _late(self, reference: int) -> Lookup | None:
         data = self.put_off.pop(reference, None)

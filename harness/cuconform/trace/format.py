@@ -3,9 +3,13 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import BLOB, CallFlag
+
+if TYPE_CHECKING:
+    from cuconform.trace.values import Values
 
 _BLOB = BLOB.reader("word part state size")
 _BELOW, _RETURNED, _SCRIPTED, _UNMODELLED, _HOOKED = map(
@@ -77,6 +81,7 @@ class Fault(NamedTuple):
     address: int = 0
     frames: tuple[Frame, ...] = ()
     program: str = ""  # a daemon's
+    at: int = 0  # its place in the trace, if it has one
 
 
 @dataclass(slots=True, eq=False)
@@ -123,6 +128,8 @@ class Call:
     times: tuple[int, ...] = ()
     children: list["Call"] = field(default_factory=list)
     broken_guards: tuple[int, ...] = ()
+    need: int = Need.OPTIONAL  # of a call that the player made
+    given: "Values | None" = None  # its inputs, once they have been decoded
 
     @property
     def below(self) -> bool:
@@ -144,6 +151,15 @@ class Call:
     def hooked(self) -> bool:
         """For a call above: whether control went into the hook."""
         return bool(self.flags & _HOOKED)
+
+    @property
+    def is_probe(self) -> bool:
+        return self.need == Need.PROBE
+
+    @property
+    def is_required(self) -> bool:
+        """Whether it makes an object that a probe cannot do without."""
+        return self.need in (Need.REQUIRED, Need.ONCE)
 
 
 Record = Loaded | Mark | Lookup | Call

@@ -14,11 +14,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Role
 from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
 from cuconform.files import replacing
-from cuconform.layouts.trace import BlobState, MarkKind, Route
+from cuconform.layouts.trace import BlobState, MarkKind, Part, Route
 from cuconform.trace.format import Blob, Call, Lookup, Mark, Record, unpack_blobs
 from cuconform.trace.steps import EXIT
 
@@ -111,14 +113,12 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
                 runtime_calls[record.tid] = record
             if record.entry.startswith("__cuda") and not whole:
                 continue  # a library registers its kernels by the ten thousand, and no driver call comes of it
-            images = {
-                a.word for a in layout_of(record.entry).arguments if a.param.role == "image" and not whole
-            }
-            inputs = tuple(blob for blob in unpack_blobs(record.inputs) if blob.word not in images)
+            images = {a.word for a in layout_of(record.entry).arguments if a.role == Role.IMAGE and not whole}
+            inputs = tuple(blob for blob in _kept(record.inputs) if blob.word not in images)
             outputs = (
                 ()
-                if record.result or (not whole and "Uuid" in record.entry)
-                else tuple(unpack_blobs(record.outputs))
+                if record.result or (not whole and catalogue().entry(record.entry).meaning.private)
+                else tuple(_kept(record.outputs))
             )
             thread = threads.setdefault(record.tid, len(threads))
             assert record.lookup
@@ -132,6 +132,11 @@ def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
                 thread,
                 inside,
             )
+
+
+def _kept(raw: bytes) -> Iterator[Blob]:
+    """The format has no place for the memory behind a struct's own pointers."""
+    return (blob for blob in unpack_blobs(raw) if blob.part < Part.FIELD)
 
 
 def _tidy(call: Call) -> tuple[int, ...]:

@@ -61,7 +61,7 @@ def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Si
     if manner == Manner.OVERFLOW:
         # Where in a recursion the stack ends is chance. Which functions recur is not.
         names = sorted(name for name, count in Counter(names).items() if count > 1) or names
-    return Site(manner, names[0] if names else "", fault.pid, fault.tid, fault.in_daemon)
+    return Site(manner, names[0] if names else "", fault.pid, fault.tid, fault.in_daemon, fault.at)
 
 
 def _is_fatal_helper(function: "Function", caller: "Function") -> bool:

@@ -1,13 +1,14 @@
 """A whole trace in memory, cut into the program's steps, with each call joined to those made inside it."""
 
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from cuconform.layouts.trace import MarkKind
-from cuconform.trace.format import Call, Loaded, Lookup, Mark, Record
+from cuconform.api.names import library_of
+from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind
+from cuconform.trace.format import Call, Fault, Loaded, Lookup, Mark, Record
 
 START = "start"  # what happens before the first step
 EXIT = "exit"  # and after the last
@@ -35,6 +36,7 @@ class Trace:
     loaded: list[Loaded]
     loose: list[Call]
     last_step: str
+    pid: int = 0  # of the program's first process
 
     @property
     def finished(self) -> bool:
@@ -82,6 +84,7 @@ class Site(NamedTuple):
     pid: int
     tid: int
     in_daemon: bool = False
+    at: int = 0  # its place in the trace, if it has one
 
 
 class Outcome(NamedTuple):
@@ -98,44 +101,76 @@ class Outcome(NamedTuple):
         return not self.trace.finished or self.ending != ("exit", 0)
 
 
-def gather(records: Iterable[Record]) -> Trace:
-    step = Step(START)
-    trace = Trace({START: step}, [], [], START)
-    calls: dict[int, Call] = {}
-    latest: Call | None = None
-    main_process = 0
+def gather(records: Iterable[Record], faults: Sequence[Fault] = ()) -> Trace:
+    """`faults` fills as the records are read. The trace ends with the program's first death: its other threads may
+    go on for a moment, but with a driver that is shutting down."""
+    gatherer = _Gatherer()
+    trace = gatherer.trace
     for record in records:
+        if faults and (death := _first_death(faults, trace.pid)):
+            _cut_short(gatherer.calls.values(), death.at)
+            break
         if isinstance(record, Lookup):
-            step.events.append(record)
+            gatherer.step.events.append(record)
         elif isinstance(record, Call):
-            parent = calls.get(record.parent)
-            if parent and not record.below and _is_inside_hook(parent):
-                calls[record.at] = parent  # what it leads to was done for the call that it is inside
-                continue
-            calls[record.at] = record
-            if parent:
-                record.parent = parent.at
-                parent.children.append(record)
-            if record.below:
-                step.below.append(record)
-                if not parent:
-                    trace.loose.append(record)
-            else:
-                step.events.append(latest := record)
-                step.calls.append(record)
+            gatherer.add_call(record)
         elif isinstance(record, Loaded):
             trace.loaded.append(record)
-        elif record.kind == MarkKind.GUARD and latest:
-            latest.broken_guards += (record.value,)
-        elif record.kind not in (MarkKind.STEP, MarkKind.END):
-            step.events.append(record)
-            step.all_marks.append(record)
-        elif record.pid == (main_process := main_process or record.pid):
-            trace.last_step = EXIT if record.kind == MarkKind.END else record.text
-            step = trace.steps.setdefault(trace.last_step, Step(trace.last_step))
+        else:
+            gatherer.add_mark(record)
+    trace.pid = trace.pid or next((event.pid for event in gatherer.step.events), 0)
     return trace
+
+
+class _Gatherer:
+    def __init__(self) -> None:
+        self.step = Step(START)
+        self.trace = Trace({START: self.step}, [], [], START)
+        self.calls: dict[int, Call] = {}
+        self.need = 0
+
+    def add_call(self, call: Call) -> None:
+        parent, step = self.calls.get(call.parent), self.step
+        if parent and not call.below and _is_inside_hook(parent):
+            self.calls[call.at] = parent  # what it leads to was done for the call that it is inside
+            return
+        self.calls[call.at] = call
+        if parent:
+            call.parent = parent.at
+            parent.children.append(call)
+        if call.below:
+            step.below.append(call)
+            if not parent:
+                self.trace.loose.append(call)
+        else:
+            step.events.append(call)
+            step.calls.append(call)
+            call.need, self.need = self.need, 0
+
+    def add_mark(self, mark: Mark) -> None:
+        step, trace = self.step, self.trace
+        if mark.kind == MarkKind.NEED:
+            self.need = mark.value
+        elif mark.kind == MarkKind.GUARD and step.calls:
+            step.calls[-1].broken_guards += (mark.value,)
+        elif mark.kind not in (MarkKind.STEP, MarkKind.END):
+            step.events.append(mark)
+            step.all_marks.append(mark)
+        elif mark.pid == (trace.pid or mark.pid):
+            trace.pid, trace.last_step = mark.pid, EXIT if mark.kind == MarkKind.END else mark.text
+            self.step = trace.steps.setdefault(trace.last_step, Step(trace.last_step))
+
+
+def _first_death(faults: Sequence[Fault], pid: int) -> Fault | None:
+    return next((fault for fault in faults if fault.pid == pid and fault.kind < FaultKind.LOCK), None)
+
+
+def _cut_short(calls: Iterable[Call], end: int) -> None:
+    for call in calls:
+        if call.end > end:
+            call.flags &= ~CallFlag.RETURNED.value
 
 
 def _is_inside_hook(parent: Call) -> bool:
     """The runtime's calls to the driver are the program's. Those under a driver call are the hook's doing."""
-    return parent.entry.startswith("cu") and parent.entry[2].isupper()
+    return bool(parent.entry) and library_of(parent.entry) != "runtime"

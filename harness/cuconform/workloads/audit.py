@@ -9,10 +9,10 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
+from cuconform.judge.allow import Terms
+from cuconform.judge.attribute import Judge, worst
+from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.hook import judge_presence
-from cuconform.judge.routing import judge_ownership
-from cuconform.judge.rules import Rules
-from cuconform.judge.steps import worst
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import CellResult, Check
 from cuconform.trace.format import Call, Lookup, Record
@@ -71,14 +71,15 @@ class Usage:
             for (entry, route, library, seen), count in sorted(totals.items())
         ]
 
-    def checks(self, rules: Rules) -> list[Check]:
-        judged = ("driver", "runtime") if rules.at_runtime_level else ("driver",)
+    def checks(self, terms: Terms) -> list[Check]:
+        """An audit keeps no calls, so each binding that was used is judged by its owner."""
+        judge, judged = Judge.of_lookups(terms), {"driver", *terms.hook.libraries}
         checks = worst(
-            Check("", lookup.entry, lookup.route_name, *judge_ownership(lookup, rules))
+            Check("", lookup.entry, lookup.route_name, *judge.other(bypassed(lookup, terms.hook)))
             for lookup in self.calls
             if lookup.entry and library_of(lookup.entry) in judged
         )
-        return checks + judge_presence(rules, checks)
+        return [*map(terms.accept, checks), *judge_presence(terms.hook, checks)]
 
 
 def audit_cell(command: list[str], driver: Driver, checks: list[Check]) -> CellResult:

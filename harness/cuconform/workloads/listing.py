@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Role
 from cuconform.trace.recording import Called, Event, Stepped
 
 _REGISTRATIONS = ("__cudaRegisterFunction", "__cudaRegisterVar")
 
 
 def _name(call: Called) -> str:
-    words = [argument.word for argument in layout_of(call.entry).arguments if argument.param.role == "text"]
+    words = [argument.word for argument in layout_of(call.entry).arguments if argument.role == Role.TEXT]
     texts = (blob.data.partition(b"\0")[0] for blob in call.inputs if blob.word in words)
     return next(texts, b"").decode("utf-8", "backslashreplace")
 

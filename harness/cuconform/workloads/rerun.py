@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.layout import layout_of, leaves_of
+from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
+from cuconform.api.structs import leaves_of
 from cuconform.build.driver import Driver
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
@@ -39,7 +40,7 @@ class Comparison:
 def _rows(call: Called, data: bytes) -> bytes:
     """The bytes that a 2D or 3D copy wrote, without the gaps between its rows."""
     argument = layout_of(call.entry).arguments[0]
-    if not argument.param.role:
+    if not argument.role:
         return data
     raw = call.inputs[0].data
     at = {
@@ -56,7 +57,8 @@ def _rows(call: Called, data: bytes) -> bytes:
 
 
 def _copied_to_host(call: Called) -> bytes | None:
-    words = [a.word for a in layout_of(call.entry).arguments if a.param.name == "dstHost"]
+    is_copy = catalogue().entry(call.entry).capability == "copy"
+    words = [a.word for a in layout_of(call.entry).arguments if is_copy and a.element == 1]
     for blob in call.outputs:
         if blob.part == Part.HOST_DATA:
             return _rows(call, blob.data)

@@ -10,6 +10,7 @@ from cuconform.api.names import library_of
 from cuconform.layouts.trace import MarkKind, Route
 from cuconform.trace.format import Call, Lookup, Mark, Record, unpack_blobs
 from cuconform.trace.steps import EXIT, START
+from cuconform.trace.values import has_nothing_to_do
 
 _EFFECTS = ("allocate", "copy", "launch")
 
@@ -40,11 +41,7 @@ class Tables:
 
 def _runtime_span(call: Call) -> _Span:
     """A call that failed or had no bytes to move does nothing, so it cannot have done it unseen."""
-    capability = catalogue().entry(call.entry).capability
-    is_empty = (
-        call.entry.startswith(("cudaMalloc", "cudaMemcpy"))
-        and not call.words[1 if capability == "allocate" else 2]
-    )
+    capability, is_empty = catalogue().entry(call.entry).capability, has_nothing_to_do(call)
     return _Span(
         call.entry, capability if capability in _EFFECTS and not (call.result or is_empty) else "", call.end
     )

@@ -1,0 +1,85 @@
+"""Advice that comes from what was seen in one call, in place of a cause's general fix."""
+
+from cuconform.judge import describe
+from cuconform.judge.align import Exchange
+from cuconform.trace.format import Call
+from cuconform.trace.steps import EXIT, Manner, Site
+from cuconform.trace.values import Sort, inputs_of
+
+_NOT_INITIALIZED, _INVALID_CONTEXT = 3, 201
+_IN_CHILD = "It happens in a forked child: reset the hook's state in a pthread_atfork handler."
+_AFTER_CHILD = "It happens once a forked child has ended: clean up only in the process that set things up."
+_AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
+
+_MANNERS = {
+    Manner.NULL: ("used a null pointer", "Test the pointer before you use it."),
+    Manner.NULL_CALL: ("called a null function", "Find the real function before its first use, and check that it exists."),
+    Manner.ADDRESS: ("used a bad address", "Check the wrapper's signature, and the sizes and lifetimes of its buffers."),
+    Manner.OVERFLOW: ("ran out of stack", "See that the pointer to the real function is not the wrapper's own."),
+    Manner.DIVIDE: ("divided by zero", "Leave a zero for the driver to refuse, before you divide by it."),
+    Manner.TRAP: ("reached a trap", "Compilers put one where behaviour is undefined, such as after a missing return."),
+    Manner.ABORT: ("called abort", "Return an error, and leave the decision to the program."),
+    Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),
+    Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
+    Manner.LOCK: ("waits for a lock or for another thread", "Look for a lock that is taken twice or never released."),
+    Manner.WAIT: ("sleeps or waits for input", "Put a bound on the wait. If it is only slow, raise `timeout` in a manifest."),
+    Manner.SPIN: ("runs on without end", "Put a bound on the loop. If it is only slow, raise `timeout` in a manifest."),
+}  # fmt: skip
+
+
+def manner_of(site: Site) -> str:
+    return f"{site.function or 'it'} {_MANNERS[site.manner][0]}"
+
+
+def _failed_own_call(own: Call) -> str:
+    seen = f"The hook's own call of {own.entry} gave {describe.code(own.result, own.entry)}"
+    if own.result == _INVALID_CONTEXT:
+        return f"{seen}: this thread has no current context, so do not count on one."
+    if own.result == _NOT_INITIALIZED:
+        return f"{seen}: the driver has not been started, so do not count on that."
+    return f"{seen}: go on without its answer where you can."
+
+
+def _circumstance(exchange: Exchange, process: int, children: bool) -> str:
+    if exchange.step == EXIT:
+        return _AT_EXIT
+    return _IN_CHILD if exchange.call.pid != process else _AFTER_CHILD if children else ""
+
+
+def _zeroes(exchange: Exchange, sort: Sort) -> str:
+    given = inputs_of(exchange.call).items()
+    names = [
+        path.removeprefix("&") for path, v in given if v.sort == sort and not v.number and "." not in path
+    ]
+    return " and ".join(names)
+
+
+def _before_death(exchange: Exchange, manner: Manner | None) -> str:
+    below, failed = exchange.below, [own for own in exchange.own if own.result]
+    if manner == Manner.DIVIDE:
+        names = _zeroes(exchange, Sort.NUMBER)
+        return f"In this call {names} was 0." if names else ""
+    if manner == Manner.NULL and (names := _zeroes(exchange, Sort.POINTER)):
+        return f"In this call {names} was null, which does the driver no harm."
+    if below and below.result:
+        return f"The driver had just given {describe.code(below.result, below.entry)}: return that to the program."
+    return _failed_own_call(failed[-1]) if failed else ""
+
+
+def for_death(site: Site | None, exchange: Exchange | None, process: int, after_error: bool) -> str:
+    """`after_error` says that the call before this one had failed."""
+    manner = site.manner if site else None
+    parts = [_MANNERS[manner][1] if manner else ""]
+    if exchange:
+        parts += [_before_death(exchange, manner), _circumstance(exchange, process, False)]
+    if after_error and manner == Manner.LOCK:
+        parts.append("The call before it had failed, so look at that call's way out.")
+    return " ".join(filter(None, parts))
+
+
+def for_refusal(exchange: Exchange, process: int, children: bool) -> str:
+    """`children` says that another process has ended before this call."""
+    passed_on = [own for own in exchange.own if own.result and own.result == exchange.call.result]
+    if passed_on:
+        return f"{_failed_own_call(passed_on[-1])} Do not return its code for the program's call."
+    return _circumstance(exchange, process, children)

@@ -1,0 +1,277 @@
+"""Step 1: pair each of the program's calls with what reached the driver for it, and with its control call.
+
+A call below may be made inside the program's call, on a hook's own thread or in its daemon, in pieces, or later.
+The surest matches are made first, and calls that look alike are matched in their order.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from operator import attrgetter
+
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.meaning import Effect
+from cuconform.api.names import family_of
+from cuconform.judge.differences import changed_arguments, changed_outputs, is_equivalent, is_exact
+from cuconform.judge.pieces import Piece, pieces_among
+from cuconform.trace.format import Call
+from cuconform.trace.steps import EXIT, Step, Trace
+from cuconform.trace.values import has_nothing_to_do, number_at
+
+_AT = attrgetter("at")
+NEVER = 1 << 62  # a place past the end of any trace
+_LOOKED_AHEAD = 256  # calls of one family, for one that was sent later
+
+
+@dataclass(eq=False, slots=True)
+class Exchange:
+    """One call of the program's.
+
+    `sent` is the call of its family that stands for it below, or its pieces. `own` are the other calls that the hook
+    made meanwhile. `is_late` says that the hook did not wait for the driver. `is_redundant` says that the call sets
+    what was already so. Of a call that the sweep made up, `guessed` names the arguments that may not be valid."""
+
+    call: Call
+    entry: Entry
+    step: str
+    control: Call | None
+    sent: list[Call] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    is_covered: bool = False  # by its pieces
+    own: list[Call] = field(default_factory=list)
+    is_late: bool = False
+    is_redundant: bool = False
+    is_made_up: bool = False
+    guessed: tuple[str, ...] = ()
+
+    @property
+    def below(self) -> Call | None:
+        """The call below whose answer counts: of pieces, the first that failed, or else the last."""
+        return next((sent for sent in self.sent if sent.result), self.sent[-1]) if self.sent else None
+
+    @property
+    def has_true_answer(self) -> bool:
+        """Whether the control call's answer is a driver's or the stand-in's, and not a script's."""
+        return self.control is not None and not any(below.scripted for below in self.control.children)
+
+    @property
+    def end(self) -> int:
+        """The place in the trace by which it had returned, and had been sent."""
+        return max([self.call.end, *(sent.end for sent in self.sent)]) if self.call.returned else NEVER
+
+    def is_during(self, below: Call) -> bool:
+        return self.call.at < below.at and (below.at < self.call.end or not self.call.returned)
+
+    def may_be_sent_later(self) -> bool:
+        call = self.call
+        is_owed = not (self.entry.effect.only_reads or self.is_redundant or has_nothing_to_do(call))
+        return call.returned and not call.result and is_owed
+
+
+def align(control: Trace, hooked: Trace) -> list[Exchange]:
+    """In the order in which the program made its calls."""
+    exchanges = [
+        exchange
+        for step in hooked.steps.values()
+        for exchange in _with_controls(step, control.steps.get(step.name))
+    ]
+    unmatched = [exchange for exchange in exchanges if not _match_inside(exchange)]
+    # Where threads make calls that look alike, the one that returned first has the fewest to choose from.
+    unmatched.sort(key=lambda exchange: (not exchange.call.returned, exchange.call.end))
+    spare = _Spare(exchanges, hooked)
+    for exchange in unmatched:
+        exchange.is_redundant = _is_redundant(exchange, hooked)
+    for match in (_match_whole, _match_closest, _match_next):
+        unmatched = [exchange for exchange in unmatched if not match(exchange, spare)]
+    spare.share_out(exchanges)
+    for exchange in unmatched:
+        _match_substitute(exchange, spare)
+    _mark_late(exchanges)
+    return exchanges
+
+
+def _with_controls(step: Step, control: Step | None) -> Iterator[Exchange]:
+    """The n-th call of an entry point in a step goes with the n-th in control, or else with the last."""
+    counterparts: dict[tuple[str, int], list[Call]] = defaultdict(list)
+    # What the driver answers while a process exits depends on the order of the exit handlers.
+    for call in reversed(control.calls) if control and step.name != EXIT else ():
+        counterparts[call.entry, call.need].append(call)
+    for call in step.calls:
+        left = counterparts[call.entry, call.need]
+        counterpart = left.pop() if len(left) > 1 else next(iter(left), None)
+        yield Exchange(call, catalogue().entry(call.entry), step.name, counterpart)
+
+
+class _Spare:
+    """The calls below that stand for none of the program's yet, by family and in their order."""
+
+    def __init__(self, exchanges: list[Exchange], trace: Trace) -> None:
+        inside = (
+            b for e in exchanges if e.call.hooked for b in e.call.children if b.below and b not in e.sent
+        )
+        self.families: dict[str, list[Call]] = defaultdict(list)
+        for below in sorted((*inside, *trace.loose), key=_AT):
+            self.families[family_of(below.entry)].append(below)
+        self.loose: list[Call] = []
+        self.substitutes: set[Call] = set()
+
+    def after(self, exchange: Exchange) -> list[Call]:
+        calls = self.families.get(exchange.entry.family, [])
+        return calls[bisect_right(calls, exchange.call.at, key=_AT) :]
+
+    def during(self, exchange: Exchange) -> list[Call]:
+        at = exchange.call.at
+        return [b for b in self.after(exchange) if b.parent == at or (not b.parent and exchange.is_during(b))]
+
+    def is_taken_back(self, below: Call, exchange: Exchange) -> bool:
+        """Whether it made an object that the hook ended before it reported success."""
+        made = {number_at(below, path) for path in exchange.entry.meaning.creates} - {None, 0}
+        during = (
+            c for calls in self.families.values() for c in calls if c.at > below.at and exchange.is_during(c)
+        )
+        ended = (
+            number_at(call, path)
+            for call in during
+            for path in catalogue().entry(call.entry).meaning.destroys
+        )
+        return bool(made) and not exchange.call.result and not made.isdisjoint(ended)
+
+    def take(self, exchange: Exchange, calls: list[Call]) -> bool:
+        exchange.sent, taken = calls, set(calls)
+        if calls:
+            family = self.families[exchange.entry.family]
+            family[:] = (below for below in family if below not in taken)
+        return bool(calls)
+
+    def share_out(self, exchanges: list[Exchange]) -> None:
+        """What is left is the hook's own doing, in the call that it was made inside or during."""
+        by_place = {exchange.call.at: exchange for exchange in exchanges}
+        for below in sorted((below for calls in self.families.values() for below in calls), key=_AT):
+            if below.parent in by_place:
+                by_place[below.parent].own.append(below)
+            elif not below.parent:
+                self.loose.append(below)
+        for exchange in exchanges if self.loose else ():
+            first, last = (
+                bisect_right(self.loose, at, key=_AT) for at in (exchange.call.at, exchange.end - 1)
+            )
+            exchange.own += self.loose[first:last] if exchange.call.hooked else ()
+
+
+def _likeness(call: Call) -> Callable[[Call], tuple[int, ...]]:
+    """The hook may also call this entry point for itself, or try again after a failure."""
+    return lambda below: (
+        not is_equivalent(call, below),
+        len(changed_arguments(call, below)) if is_equivalent(call, below) else 0,
+        below.result != call.result,
+        len(changed_outputs(below, call)) if below.entry == call.entry else 0,
+    )
+
+
+def _best(call: Call, candidates: list[Call]) -> list[Call]:
+    return [min(candidates, key=_likeness(call))] if len(candidates) > 1 else candidates
+
+
+def _match_inside(exchange: Exchange) -> bool:
+    call = exchange.call
+    if not call.hooked:
+        exchange.sent = [below for below in call.children if below.below and below.entry == call.entry]
+        return True
+    exchange.sent = _best(call, [below for below in call.children if below.below and is_exact(call, below)])
+    return bool(exchange.sent)
+
+
+def _match_whole(exchange: Exchange, spare: _Spare) -> bool:
+    """The same call, or pieces that add up to it; first while the program waited, and then later."""
+    call, during = exchange.call, spare.during(exchange)
+    if spare.take(exchange, _best(call, [below for below in during if is_exact(call, below)])):
+        return True
+    if _match_pieces(exchange, spare, during) or not exchange.may_be_sent_later():
+        return bool(exchange.sent)
+    if any(below.parent == call.at for below in during):  # changed, perhaps, but not put off
+        return False
+    later = spare.after(exchange)
+    exact = next(([below] for below in later[:_LOOKED_AHEAD] if is_exact(call, below)), [])
+    return spare.take(exchange, exact) or _match_pieces(exchange, spare, later)
+
+
+def _match_pieces(exchange: Exchange, spare: _Spare, candidates: list[Call]) -> bool:
+    if not exchange.entry.meaning.splits:
+        return False
+    pieces, is_covered = pieces_among(
+        exchange.call, [c for c in candidates if is_equivalent(exchange.call, c)]
+    )
+    # A hook stops at the first piece that fails.
+    if not (is_covered or (pieces and pieces[-1].call.result)):
+        return False
+    exchange.pieces, exchange.is_covered = pieces, is_covered
+    return spare.take(exchange, [piece.call for piece in pieces])
+
+
+def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
+    """A call of its family that is not quite the same, unless the hook made that for itself and took it back."""
+    call = exchange.call
+    during = [below for below in spare.during(exchange) if not spare.is_taken_back(below, exchange)]
+    alike = [below for below in during if is_equivalent(call, below)]
+    if len(alike) > 1 and exchange.entry.meaning.splits and (pieces := pieces_among(call, alike)[0]):
+        exchange.pieces = pieces
+        return spare.take(exchange, alike)
+    return spare.take(exchange, _best(call, during))
+
+
+def _match_next(exchange: Exchange, spare: _Spare) -> bool:
+    """The next call of its family from another thread, whatever its arguments."""
+    later = spare.after(exchange)[:_LOOKED_AHEAD] if exchange.may_be_sent_later() else []
+    return spare.take(exchange, [below for below in later if not below.parent][:1])
+
+
+def _match_substitute(exchange: Exchange, spare: _Spare) -> None:
+    """A call that was queued, and then made by another function with the same capability."""
+
+    def is_substitute(below: Call) -> bool:
+        other = catalogue().entry(below.entry)
+        return other.capability == exchange.entry.capability and other.effect == exchange.entry.effect
+
+    if not (exchange.may_be_sent_later() and spare.loose):
+        return
+    exchange.own = [own for own in exchange.own if own not in spare.substitutes]
+    found = list(filter(is_substitute, exchange.own))
+    if not found:
+        start = bisect_right(spare.loose, exchange.call.at, key=_AT)
+        later = (
+            below for below in spare.loose[start : start + _LOOKED_AHEAD] if below not in spare.substitutes
+        )
+        found = list(islice(filter(is_substitute, later), 1))
+        exchange.own, exchange.is_late = exchange.own + found, bool(found)
+    spare.substitutes.update(found)
+
+
+def _is_redundant(exchange: Exchange, trace: Trace) -> bool:
+    """Whether the hook looked the setting up first, or the driver has just been told the same."""
+    call, entry = exchange.call, exchange.entry
+    if entry.effect != Effect.SET:
+        return False
+    if any(family_of(own.entry) in entry.meaning.read_by for own in call.children):
+        return True
+    earlier = (
+        below
+        for step in reversed(trace.steps.values())
+        for below in reversed(step.below)
+        if below.at < call.at and family_of(below.entry) == entry.family and not below.result
+    )
+    last = next(earlier, None)
+    return last is not None and is_exact(call, last)
+
+
+def _mark_late(exchanges: list[Exchange]) -> None:
+    """A hook's thread may happen to be done before the call returns. If it ever is not, the hook does not wait."""
+    apart = [
+        (e, e.sent[-1]) for e in exchanges if e.sent and e.call.returned and e.sent[-1].parent != e.call.at
+    ]
+    for exchange, last in apart:
+        exchange.is_late = last.end > exchange.call.end or not last.returned
+    queued = {exchange.entry.name for exchange, _ in apart if exchange.is_late}
+    for exchange, last in apart:
+        exchange.is_late |= exchange.entry.name in queued and bool(last.result and not exchange.call.result)

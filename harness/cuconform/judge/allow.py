@@ -1,0 +1,159 @@
+"""Step 3: what the manifest makes of a deviation. Its claims, limit, `allow` and `accept` are read only here."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.claims import ALL, expand_claims
+from cuconform.api.meaning import VITAL
+from cuconform.api.names import family_of
+from cuconform.inputs.manifest import Allowance, Manifest
+from cuconform.judge import causes, describe
+from cuconform.judge.deviation import Deviation, Excuse
+from cuconform.judge.interception import Interception
+from cuconform.judge.memory import OUT_OF_MEMORY, Usage
+from cuconform.results.model import Check, Verdict
+from cuconform.trace.format import Call
+
+# The capabilities whose families all have one effect. The others are only topics.
+_ONE_EFFECT = (VITAL - {"resolve"}) | {"fill", "load", "host-memory", "synchronize", "memory-info"}
+BY_LIMIT = "refused, as the memory limit allows"
+
+
+class Allowed(NamedTuple):
+    """`left` are the deviations that stand. `note` says how a call's code was changed on purpose, if it was."""
+
+    left: list[Deviation]
+    note: str = ""
+    is_unclaimed: bool = False
+
+
+def _names(entry: Entry) -> tuple[str, ...]:
+    return (ALL, entry.family, entry.capability)
+
+
+class Terms:
+    """What one hook is held to on one driver."""
+
+    def __init__(self, manifest: Manifest, hook: Interception) -> None:
+        self._manifest, self.hook = manifest, hook
+
+    def usage(self) -> Usage:
+        """A count of memory for one process, to be shown each of its calls."""
+        return Usage(self._manifest.memory_limit)
+
+    @cached_property
+    def claimed(self) -> frozenset[str]:
+        """A capability is claimed at each level, driver or runtime, at which the hook works."""
+        claims = self._manifest.claims
+        if not claims:
+            return self.hook.families - self.hook.forwarders
+        levels = self.hook.libraries - {"nvml"} or {"driver"}
+        of_nvml = expand_claims(["nvml"] if "nvml" in claims else [], "nvml")
+        return of_nvml.union(*(expand_claims(claims, level) for level in levels))
+
+    @cached_property
+    def _capabilities(self) -> set[tuple[str, str]]:
+        groups = (catalogue().families.get(family) for family in self.claimed & self.hook.families)
+        return {(members[0].library, members[0].capability) for members in groups if members}
+
+    def is_sibling(self, entry: Entry) -> bool:
+        """Whether the hook claims another family with the same effect."""
+        effects = _ONE_EFFECT.intersection((entry.capability, *entry.meaning.also))
+        return entry.family not in self.hook.forwarders and any(
+            (entry.library, effect) in self._capabilities for effect in effects
+        )
+
+    def allow(
+        self, deviations: Iterable[Deviation], call: Call | None = None, usage: Usage | None = None
+    ) -> Allowed:
+        left, note, is_unclaimed = [], "", False
+        for deviation in deviations:
+            excuse = next((e for e in deviation.excuses if self._holds(e, call, usage)), None)
+            if excuse is None:
+                standing = self._weighed(deviation, call, usage)
+                is_unclaimed |= standing is None
+                left += [standing] if standing else []
+            elif excuse.changes_result:
+                note = BY_LIMIT if excuse.key == "limit" else f"{deviation.actual}, as the manifest allows"
+        return Allowed(left, note, is_unclaimed)
+
+    def _allowances(self, entry: Entry) -> Iterator[Allowance]:
+        return (item for item in self._manifest.allow if family_of(item.family) in _names(entry))
+
+    def _holds(self, excuse: Excuse, call: Call | None, usage: Usage | None) -> bool:
+        entry = catalogue().entry(excuse.entry)
+        if excuse.key == "limit":
+            is_refusal = (
+                excuse.value == OUT_OF_MEMORY
+                and call is not None
+                and usage is not None
+                and usage.is_over(call)
+            )
+            return is_refusal or (excuse.value == "output" and bool(self._manifest.memory_limit))
+        values: tuple[object, ...] = (excuse.value,)
+        if excuse.key == "becomes":
+            other = catalogue().entry(str(excuse.value))
+            values = (other.name, other.capability, *[other.family] * (other.family != entry.family))
+        return any(getattr(item, excuse.key) in values for item in self._allowances(entry))
+
+    def _weighed(self, deviation: Deviation, call: Call | None, usage: Usage | None) -> Deviation | None:
+        """A deviation that no line allows, as the claims and the limit make it. None for an unclaimed bypass."""
+        cause = deviation.cause
+        if cause is causes.QUOTA_ESCAPE:
+            return self._escape(deviation)
+        if cause.verdict == Verdict.BYPASSED:
+            return self._bypass(deviation)
+        if cause is causes.REFUSED and call and call.result and usage and usage.is_over(call):
+            return deviation._replace(
+                cause=causes.REFUSAL_CODE, expected=describe.code(OUT_OF_MEMORY), advice="", excuses=()
+            )
+        if cause is causes.OUT_OF_MEMORY and not self._manifest.memory_limit:
+            return deviation._replace(excuses=(Excuse(deviation.entries[0], "limit", is_offered=True),))
+        return deviation
+
+    def _bypass(self, deviation: Deviation) -> Deviation | None:
+        entry = catalogue().entry(deviation.entries[0])
+        if entry.family not in self.claimed:
+            return (
+                Deviation(causes.SIBLING, "", "", (entry.name,), severity="warning")
+                if self.is_sibling(entry)
+                else None
+            )
+        is_vital = self._manifest.claims or entry.capability in VITAL
+        return deviation if is_vital else deviation._replace(severity="warning")
+
+    def _escape(self, deviation: Deviation) -> Deviation:
+        """No call allocates the heap, managed memory need not be on the device, and claims may omit a path."""
+        entry = catalogue().entry(deviation.entries[0])
+        is_open = entry.capability != "allocate" or entry.meaning.managed
+        is_open |= bool(self._manifest.claims) and entry.family not in self.claimed
+        return deviation._replace(severity="warning") if is_open else deviation
+
+    def accept(self, check: Check) -> Check:
+        """A gap that the manifest accepts: by its family, or by the call that could not be answered."""
+        detail = check.detail
+        if detail is None or not detail.gap:
+            return check
+        names = {name for entry in (detail.gap, *detail.entries) for name in _names(catalogue().entry(entry))}
+        reasons = (gap.reason for gap in self._manifest.accept if family_of(gap.family) in names)
+        reason = next(reasons, None)
+        return (
+            check
+            if reason is None
+            else check._replace(detail=detail._replace(severity="", accepted=reason or "no reason given"))
+        )
+
+
+def manifest_line(excuses: Iterable[Excuse]) -> str:
+    """What to offer for a deviation, if anything."""
+    excuse = next((excuse for excuse in excuses if excuse.is_offered), None)
+    if excuse is None:
+        return ""
+    if excuse.key == "limit":
+        return "memory_limit: <the hook's limit>"
+    value = "true" if excuse.value is True else excuse.value
+    if excuse.key == "becomes" and family_of(str(value)) != family_of(excuse.entry):
+        value = family_of(str(value))
+    return f"{{family: {family_of(excuse.entry)}, {excuse.key}: {value}}}"

@@ -1,0 +1,549 @@
+"""Every cause of a finding. To add one, declare it here and yield it from a rule in `compare/`."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from cuconform.results.model import Verdict
+
+CASE = "step:"  # in saved results, what the name of a case's own cause starts with
+
+
+class Stage(IntEnum):
+    """How far a call has got. Of several deviations in one call, the earliest explains the others."""
+
+    ROUTE = 0
+    ANSWER = 1
+    SENT = 2
+    DEATH = 3
+    HARM = 4
+    MADE = 5
+    RESULT = 6
+    EFFECT = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Cause:
+    """A cause that `depends_on_state` may be due to an earlier failure, or to an answer that the stand-in lacks.
+
+    `formerly` has the ids under which an earlier release reported the same faults."""
+
+    name: str
+    verdict: Verdict
+    stage: Stage
+    title: str
+    why: str
+    fix: str
+    depends_on_state: bool = False
+    formerly: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.name.startswith(CASE):
+            CAUSES[self.name] = self
+
+
+CAUSES: dict[str, Cause] = {}
+
+
+def cause_of_case(
+    case: str, verdict: Verdict = Verdict.DIVERGED, requirement: str = "", fix: str = ""
+) -> Cause:
+    """For a failure that no single call explains."""
+    title = f"A requirement is not met: {requirement.rstrip('.')}"
+    why = "Programs rely on this, and no single call explains why it does not hold under the hook."
+    return Cause(CASE + case, verdict, Stage.EFFECT, title, why, fix or CRASH.fix, depends_on_state=True)
+
+
+# Calls pass the hook by.
+NOT_EXPORTED = Cause(
+    "not-exported",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The hook does not export entry points that it intercepts by other routes",
+    why="A program that is linked to the driver calls them directly.",
+    fix="Export a wrapper under each of these exact names, with default visibility.",
+)
+DLSYM_MISSED = Cause(
+    "dlsym-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="dlsym gives the driver's own address for entry points that the hook wraps",
+    why="Preloading has no effect on dlsym with a handle. Runtimes before 11.3 find every function that way, and "
+    "later ones find the resolver that way.",
+    fix="Interpose dlsym, and return your wrapper for each of these exact names, suffix included.",
+)
+NAME_MISSED = Cause(
+    "name-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The hook is passed by when the driver is opened under another name",
+    why="Programs open libcuda.so.1, libcuda.so, the name with the driver's version, or a whole path.",
+    fix="Go by the library that the loader finds, or by the start of the file's name, and not by one exact name.",
+    formerly=("bypassed.dlsym-missed",),
+)
+HOOKED_LATE = Cause(
+    "hooked-late",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="Calls are made before the hook has taken their entry points over",
+    why="A program's first calls reach the driver directly.",
+    fix="Patch each entry point as soon as the driver is loaded, before dlopen returns.",
+)
+RESOLVER_UNHOOKED = Cause(
+    "resolver-unhooked",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="A resolver is not intercepted",
+    why="From 11.3 the runtime finds every function through cuGetProcAddress, and from 12.0 through "
+    "cuGetProcAddress_v2, so such programs pass the hook by.",
+    fix="Wrap both resolvers, by export and in dlsym, and exchange the addresses that they give for your "
+    "wrappers.",
+)
+RESOLVER_SELF = Cause(
+    "resolver-self",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The resolver's answer for itself is the driver's own",
+    why='The runtime asks the resolver for "cuGetProcAddress" first, and finds everything else through that '
+    "answer.",
+    fix="Answer with your own resolver, the 4-argument one below version 12000 and the 5-argument one from there "
+    "on.",
+)
+RESOLVER_MISSED = Cause(
+    "resolver-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The hook's resolver gives the driver's own address for entry points that the hook wraps",
+    why="The runtime, cuda-python and most libraries find these functions through the resolver.",
+    fix="Call the real resolver, and exchange the address that it gives for your wrapper of that same entry "
+    "point.",
+)
+PER_THREAD_MISSED = Cause(
+    "per-thread-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The per-thread forms are not intercepted",
+    why="Code built with --default-stream per-thread calls the _ptsz and _ptds entry points instead of the plain "
+    "ones.",
+    fix="Wrap each of them as a function of its own that forwards to the same name.",
+)
+VERSION_MISSED = Cause(
+    "version-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="Other versions of intercepted functions are not intercepted",
+    why="Programs built with another toolkit call these instead.",
+    fix="Wrap each version with its own signature; `cuconform explain NAME` lists them.",
+)
+LEGACY_MISSED = Cause(
+    "legacy-missed",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The 32-bit forms from before CUDA 3.2 are not intercepted",
+    why="The driver refuses most of them in a current context, so little can escape this way.",
+    fix="Wrap them with their 32-bit signatures, or leave them.",
+)
+CLAIM_UNTOUCHED = Cause(
+    "claim-untouched",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="Claimed families are not intercepted at all",
+    why="The claims say that the hook sees these calls, and it sees none of them.",
+    fix="Wrap them, or narrow the claims to the families that you mean.",
+)
+RTLD_NEXT = Cause(
+    "rtld-next",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="A lookup with RTLD_NEXT reaches the driver past the hook",
+    why="A library that comes after the hook in the search order gets the driver's own function.",
+    fix="In your dlsym, answer RTLD_NEXT for these names with your wrappers, unless the caller is another hook.",
+)
+STATIC_RUNTIME = Cause(
+    "static-runtime",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="A statically linked runtime is out of this hook's reach",
+    why="The hook wraps runtime functions, and nvcc links the runtime into the program by default.",
+    fix="Build programs with `-cudart shared`, or intercept the driver's entry points instead.",
+)
+NOTHING = Cause(
+    "nothing",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="The hook intercepts nothing",
+    why="It was loaded, but no entry point's address was the hook's, by any route.",
+    fix="Check that its functions are exported with C names, and give it the environment that it needs in a "
+    "manifest.",
+)
+QUOTA_ESCAPE = Cause(
+    "quota-escape",
+    Verdict.BYPASSED,
+    Stage.ROUTE,
+    title="Allocations beyond the memory limit are granted",
+    why="A program that allocates by these paths takes memory that belongs to others.",
+    fix="Count these allocations against the limit, and refuse with CUDA_ERROR_OUT_OF_MEMORY.",
+)
+SIBLING = Cause(
+    "sibling",
+    Verdict.UNCLAIMED,
+    Stage.ROUTE,
+    title="Other families have the same effect as ones that the hook intercepts",
+    why="A program can do through these what the hook watches elsewhere.",
+    fix="Wrap the ones that matter to you. To be held to all of one effect, claim it, as in `--claims allocate`.",
+)
+
+# A call is led to another entry point.
+FLAG_IGNORED = Cause(
+    "flag-ignored",
+    Verdict.WRONG_ENTRY,
+    Stage.ROUTE,
+    title="The resolver ignores the per-thread flag",
+    why="Work meant for the calling thread's stream goes to the legacy stream, or the other way. Threads then "
+    "wait for each other, and a capture on cudaStreamPerThread fails.",
+    fix="Give the _ptsz and _ptds forms wrappers of their own, and choose by the address that the real resolver "
+    "gives.",
+)
+STREAM_LOST = Cause(
+    "stream-lost",
+    Verdict.WRONG_ENTRY,
+    Stage.ROUTE,
+    title="A wrapper forwards to the other stream mode's entry point",
+    why="Stream 0 means the legacy stream to one and the thread's own stream to the other, so work changes "
+    "streams.",
+    fix="Forward each form to the real function of the same name, or pass CU_STREAM_PER_THREAD in place of 0.",
+)
+WRONG_VERSION = Cause(
+    "wrong-version",
+    Verdict.WRONG_ENTRY,
+    Stage.ROUTE,
+    title="A call is led to another version of the function",
+    why="The versions have different arguments, so values are dropped or misread and memory is overwritten.",
+    fix="Keep one wrapper and one real pointer for each version, and choose by the address that the real resolver "
+    "gives.",
+)
+TWIN_VERSION = Cause(
+    "twin-version",
+    Verdict.WRONG_ENTRY,
+    Stage.ROUTE,
+    title="A call is led to another version with the same signature",
+    why="The arguments fit, but the driver made a new version because the behaviour differs.",
+    fix="Forward each version to the real function of the same name.",
+)
+
+# A lookup gets the wrong answer.
+OFFERS_ABSENT = Cause(
+    "offers-absent",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The hook offers names that the driver does not have",
+    why="Programs test for a feature by looking its name up, and will then call a wrapper with nothing behind it.",
+    fix="Ask the real dlsym or resolver first, and give your wrapper only if that finds something.",
+)
+OUT_OF_RANGE = Cause(
+    "out-of-range",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The resolver finds functions at versions at which the driver finds none",
+    why="A program that asks for a version that this driver cannot serve gets a function with another signature.",
+    fix="Pass the version and flags to the real resolver, and give your wrapper only if that finds something.",
+)
+HIDES_PRESENT = Cause(
+    "hides-present",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The hook hides functions that the driver has",
+    why="Programs take the function to be missing, and fail or fall back.",
+    fix="Pass every name that you do not wrap to the real dlsym or resolver.",
+)
+EXPORT_MISSING = Cause(
+    "export-missing",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The replacement library lacks some of the driver's exports",
+    why="A program or library that is linked to one of them does not start.",
+    fix="Export every name of the newest driver that you support; `cuconform explain --drivers` lists what is "
+    "new.",
+)
+EXPORT_VISIBLE = Cause(
+    "export-visible",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The hook's exports are found on a driver that lacks them",
+    why="A program that tests for a feature by name will call a wrapper with nothing behind it.",
+    fix="Have such wrappers return CUDA_ERROR_NOT_FOUND, and hide them in dlsym where you can.",
+)
+RESOLVER_STATUS = Cause(
+    "resolver-status",
+    Verdict.DIVERGED,
+    Stage.ANSWER,
+    title="The resolver's code, status or pointer is not as the driver leaves it",
+    why="The runtime and cuda-python decide by these whether a function can be used.",
+    fix="Call the real resolver with the caller's own pointers, return its code, and change the function only if "
+    "it found one.",
+)
+
+# What reaches the driver is not what the program asked for.
+UNRELATED = Cause(
+    "unrelated",
+    Verdict.DIVERGED,
+    Stage.SENT,
+    title="A wrapper passes its arguments to an unrelated function",
+    why="The call is not made, and the other function acts on arguments that were not meant for it.",
+    fix="Check the name or the table index by which the wrapper finds the real function.",
+    formerly=("diverged.rerouted", "diverged.refused"),
+)
+ARGUMENT_CHANGED = Cause(
+    "argument-changed",
+    Verdict.DIVERGED,
+    Stage.SENT,
+    title="Arguments do not reach the driver as the program gave them",
+    why="The driver acts on other sizes, addresses or flags than the program meant.",
+    fix="Compare the wrapper's signature with `cuconform explain NAME`, and pass each argument on in its place.",
+)
+PIECES = Cause(
+    "pieces",
+    Verdict.DIVERGED,
+    Stage.SENT,
+    title="The pieces of a split call do not add up to it",
+    why="Some bytes are lost, or land in the wrong place.",
+    fix="Move every address on by what has been sent, and send the remainder too.",
+    formerly=("diverged.argument-changed",),
+)
+
+# The process does not get through the call.
+CRASH = Cause(
+    "crash",
+    Verdict.CRASHED,
+    Stage.DEATH,
+    title="The process dies with the hook, and not without it",
+    why="A program that does the same dies too.",
+    fix="Run the command below; the report has the hook's output and the calls that led there.",
+    depends_on_state=True,
+)
+PRIVATE_IMPORT = Cause(
+    "private-import",
+    Verdict.CRASHED,
+    Stage.DEATH,
+    title="The hook imports private glibc symbols",
+    why="They come and go between glibc releases. Where one is missing, every program under the hook stops.",
+    fix='Find the real dlsym with dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5").',
+)
+HANG = Cause(
+    "hang",
+    Verdict.TIMED_OUT,
+    Stage.DEATH,
+    title="The process hangs with the hook, and not without it",
+    why="A program that does the same hangs too.",
+    fix="Run the command below; the report has the calls that led there. If the hook is only slow, raise "
+    "`timeout` in a manifest.",
+    depends_on_state=True,
+)
+
+# The hook does harm beside the call.
+OVERRUN = Cause(
+    "overrun",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook writes outside an output",
+    why="The program's neighbouring variables are overwritten.",
+    fix="Write outputs with the types of this entry point; the 32-bit forms have 32-bit outputs.",
+)
+CAPTURE_SPOILT = Cause(
+    "capture-spoilt",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook's own calls break stream capture",
+    why="Synchronising, allocating or using the legacy stream during a capture ends it, so CUDA graphs fail. A "
+    "capture in global mode binds every thread of the process, the hook's own too.",
+    fix="Ask cuStreamIsCapturing first, and put your own work off until the capture has ended. Around calls that "
+    "cannot wait, and on your own threads, set the relaxed mode with cuThreadExchangeStreamCaptureMode.",
+)
+REPEATED = Cause(
+    "repeated",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="Calls that change state reach the driver more than once",
+    why="Kernels run twice, and memory leaks or is freed twice.",
+    fix="Call the real function once, and keep its result.",
+)
+REFUSAL_LEAKS = Cause(
+    "refusal-leaks",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="A refused allocation stays on the device",
+    why="The program was told that it failed and will never free it, so each refusal takes memory from everyone.",
+    fix="Check the limit before you call the driver, or free what it gave before you refuse.",
+)
+OUTPUT_LATE = Cause(
+    "output-late",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="A call returns before it has written its output",
+    why="The program goes on with whatever the variable held, and the driver later writes into memory that may be "
+    "gone.",
+    fix="A call with an output cannot be sent later: send what is queued, and wait for this call's answer.",
+    formerly=("diverged.swallowed", "diverged.output-changed"),
+)
+OVERTAKEN = Cause(
+    "overtaken",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="A later call overtakes work that the hook has queued",
+    why="The program waits for, reads or frees something before the work that it asked for first has been sent.",
+    fix="Intercept the later call too, and have it wait until the queued work that it depends on has been sent.",
+)
+
+# The call is not made, or not in time.
+DEFERRED = Cause(
+    "deferred",
+    Verdict.DIVERGED,
+    Stage.MADE,
+    title="Calls reach the driver after they have returned",
+    why="The program is told of success before the driver has answered, so it never sees that call's error.",
+    fix="Wait for the driver's answer.",
+    formerly=("diverged.swallowed", "diverged.state-differs", "diverged.error-hidden"),
+)
+REROUTED = Cause(
+    "rerouted",
+    Verdict.DIVERGED,
+    Stage.MADE,
+    title="Calls are turned into others",
+    why="The other function may not behave the same.",
+    fix="Forward the call, or say in the manifest that this is intended.",
+    depends_on_state=True,
+)
+SWALLOWED = Cause(
+    "swallowed",
+    Verdict.DIVERGED,
+    Stage.MADE,
+    title="Calls succeed without reaching the driver",
+    why="The work is never done.",
+    fix="Forward the call.",
+    depends_on_state=True,
+)
+
+# The program gets the wrong code.
+ERROR_HIDDEN = Cause(
+    "error-hidden",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="The driver's errors do not reach the program",
+    why="The program takes a failed call for a good one, or cannot tell what went wrong.",
+    fix="Return the driver's code unchanged.",
+)
+RESULT_CHANGED = Cause(
+    "result-changed",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="The hook returns an error for calls that the driver carried out",
+    why="The program gives up on work that has in fact been done.",
+    fix="Return the driver's code unchanged.",
+    depends_on_state=True,
+)
+REFUSED = Cause(
+    "refused",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="The hook answers calls by itself, with another code than the driver's",
+    why="Calls that work without the hook fail with it, or the other way.",
+    fix="Pass on whatever you do not recognise, such as a pointer that you did not track, and return the driver's "
+    "code.",
+    depends_on_state=True,
+)
+FREE_REFUSED = Cause(
+    "free-refused",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="The hook refuses to free memory that the driver would free",
+    why="Memory from pools, graphs and other allocators may be freed by these calls too. It leaks, or the program "
+    "stops.",
+    fix="Pass every free on, whether or not you tracked its pointer, and return the driver's code.",
+    depends_on_state=True,
+)
+OUT_OF_MEMORY = Cause(
+    "out-of-memory",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="The hook refuses allocations that it has no known reason to refuse",
+    why="Programs run out of memory with room to spare.",
+    fix="If the hook has a memory limit, state it in a manifest. Check that every free and every failed "
+    "allocation lowers the count, and that a lock guards it.",
+    depends_on_state=True,
+)
+REFUSAL_CODE = Cause(
+    "refusal-code",
+    Verdict.DIVERGED,
+    Stage.RESULT,
+    title="A refusal over the limit is not CUDA_ERROR_OUT_OF_MEMORY",
+    why="Frameworks free their caches and try again on that code alone. Any other ends the program.",
+    fix="Return CUDA_ERROR_OUT_OF_MEMORY (2).",
+)
+
+# The program finds something else than with no hook.
+OUTPUT_CHANGED = Cause(
+    "output-changed",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="Outputs do not reach the program as the driver gave them",
+    why="The program goes on with a wrong address, size or handle.",
+    fix="Pass the caller's output pointers to the driver, or copy each output back whole.",
+)
+STATE_DIFFERS = Cause(
+    "state-differs",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The driver answers differently with the hook, though the call reached it whole",
+    why="Something that the hook did earlier has changed the driver's state.",
+    fix="Look at the hook's own calls before this one; the report shows them beside the control run's.",
+    depends_on_state=True,
+)
+
+# Nothing can be said.
+UNMODELLED = Cause(
+    "unmodelled",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="Failures may be due to a call that the stand-in does not model",
+    why='That call was answered with "not supported", so what followed may not be the hook\'s fault.',
+    fix="Run these cases on a GPU.",
+)
+UNSEEN = Cause(
+    "unseen",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="The hook reaches a driver that the witness is not in front of",
+    why="What it forwards that way cannot be seen, so nothing can be said of it.",
+    fix="Give the driver's other name under `driver_names` or `files` in a manifest.",
+)
+GUESS = Cause(
+    "guess",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="The process died or hung on arguments that were a guess",
+    why="The sweep cannot make valid arguments for these calls, so this may not be the hook's fault.",
+    fix="Have these wrappers look at no handle or pointer before the driver has accepted it.",
+)
+SKIPPED = Cause(
+    "skipped",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="Checks could not be made",
+    why="Something that they need failed or died first, so nothing is known of these calls.",
+    fix="Mend or decide that failure, and these checks will run.",
+)
+UNCONFIRMED = Cause(
+    "unconfirmed",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="Hangs could not be confirmed",
+    why="There were too many to wait the whole time limit for each, and a shorter wait proves nothing.",
+    fix="Mend the hangs that were confirmed, or run one family at a time with --entry.",
+)
+BROKEN = Cause(
+    "broken",
+    Verdict.BROKEN,
+    Stage.EFFECT,
+    title="Some control runs went wrong",
+    why="This is the fault of the suite or the machine, never the hook's, and those checks say nothing.",
+    fix="Run the command below with no hook. If it still fails, report it with this run's results.",
+)

@@ -1,0 +1,118 @@
+"""Crashes and hangs: whose thread it was, where in the hook, and in which of the program's calls."""
+
+from collections.abc import Iterator
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import family_of
+from cuconform.judge import advice, causes, describe
+from cuconform.judge.align import Exchange
+from cuconform.judge.compare.process import Process
+from cuconform.judge.deviation import Deviation
+from cuconform.layouts.trace import Owner
+from cuconform.trace.format import Call, Lookup
+from cuconform.trace.steps import Manner, Site, Step
+
+_WAITS = (Manner.LOCK, Manner.WAIT, Manner.SPIN)
+
+
+def _first_death(process: Process, pid: int) -> Site | None:
+    """In this process, or in the daemon that served it. One that died as it started has left no pid."""
+    sites = process.outcome.sites
+    return next((s for s in sites if s.manner not in _WAITS and (pid in (0, s.pid) or s.in_daemon)), None)
+
+
+def _site_of(process: Process, pid: int, tid: int | None) -> Site | None:
+    """What ended this thread: a death, or else where it was stuck. With no `tid`, any of the program's."""
+    sites = process.outcome.sites
+    stuck = (s for s in sites if s.tid == tid or (tid is None and s.function and _is_programs(s, process)))
+    return _first_death(process, pid) or next(stuck, None)
+
+
+def _is_programs(site: Site, process: Process) -> bool:
+    return not site.in_daemon and site.tid in (site.pid, *process.threads)
+
+
+def _site_name(site: Site | None, entry: str) -> str:
+    """Such as `divide-in-cuMemAllocPitch`. The members of a family are mended together."""
+    if site and site.manner == Manner.NULL_CALL and site.function in ("", entry):
+        return site.manner  # a wrapper that jumps there leaves no frame
+    place = (site and site.function) or entry
+    place = family_of(place) if place in catalogue().entries else place
+    return "-in-".join(filter(None, (site and site.manner, place)))
+
+
+def _ending(process: Process, site: Site | None, call: Call | None, is_hang: bool) -> str:
+    ending = f"the process {process.outcome.ending}"
+    if site and site.in_daemon and not is_hang:
+        ending = "the hook's daemon died"
+    elif call and call.pid != process.pid and not is_hang:
+        ending = "a child process ended in it"
+    return f"{ending}: {advice.manner_of(site)}" if site else ending
+
+
+def _death(process: Process, site: Site | None, expected: str, exchange: Exchange | None) -> Deviation:
+    call, place = (exchange.call, process.places[exchange]) if exchange else (None, 0)
+    is_hang = site.manner in _WAITS if site else process.outcome.ending.hung
+    after_error = bool(place and process.exchanges[place - 1].call.result)
+    return Deviation(
+        causes.HANG if is_hang else causes.CRASH,
+        expected,
+        _ending(process, site, call, is_hang),
+        (call.entry,) if call else (),
+        site=_site_name(site, call.entry if call else ""),
+        advice=advice.for_death(site, exchange, process.pid, after_error),
+    )
+
+
+def _is_another_threads(site: Site | None, call: Call) -> bool:
+    return site is not None and not site.in_daemon and site.tid != call.tid
+
+
+def _daemons_last(site: Site, process: Process) -> Exchange | None:
+    """The call that the daemon was serving: by the trace if it was witnessed, and else the first to go wrong."""
+
+    def is_it(exchange: Exchange) -> bool:
+        call, control = exchange.call, exchange.control
+        went_wrong = site.at < call.end if site.at else control is not None and call.result != control.result
+        return call.hooked and (went_wrong or not call.returned)
+
+    return next(filter(is_it, process.exchanges), None)
+
+
+def in_call(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    call = exchange.call
+    if call.returned and not process.outcome.sites:
+        return
+    site = _site_of(process, call.pid, call.tid)
+    if site and site.in_daemon and site.manner not in _WAITS:
+        is_its = exchange is _daemons_last(site, process)
+    else:
+        is_its = not call.returned and not _is_another_threads(site, call)
+    if is_its:
+        yield _death(process, site, f"{call.entry} returns", exchange)
+
+
+def outside_calls(process: Process, expected: str) -> Deviation:
+    """The process ended in a lookup, between calls, or on a thread of the hook's own."""
+    site = _site_of(process, process.pid, None)
+    death = _death(process, site, expected, None)
+    if site is None or not is_on_own_thread(process):
+        return death
+    last = [below for below in process.outcome.trace.loose if below.tid == site.tid][-1:]
+    seen = [
+        f"That thread had just got {describe.code(c.result, c.entry)} from {c.entry}."
+        for c in last
+        if c.result
+    ]
+    return death._replace(
+        actual=f"{death.actual}, on a thread of the hook's own", advice=" ".join((death.advice, *seen))
+    )
+
+
+def stuck_lookup(step: Step) -> Lookup | None:
+    return next((e for e in step.events if isinstance(e, Lookup) and e.owner == Owner.PENDING), None)
+
+
+def is_on_own_thread(process: Process) -> bool:
+    site = _first_death(process, process.pid)
+    return site is not None and not site.in_daemon and not _is_programs(site, process)

@@ -1,0 +1,187 @@
+"""What reached the driver: the call itself, whole and once."""
+
+from collections.abc import Iterator
+
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Effect
+from cuconform.judge import causes
+from cuconform.judge.align import Exchange
+from cuconform.judge.compare.process import Process
+from cuconform.judge.deviation import Deviation, Excuse
+from cuconform.judge.differences import Difference, between, changed_arguments, is_equivalent, is_exact
+from cuconform.judge.pieces import can_be_piece, pieces_among, spoilt_buffers
+from cuconform.trace.format import Call
+from cuconform.trace.values import Sort, Values, has_nothing_to_do, inputs_of, shared_arguments
+
+_SAME_BYTES = "its pieces move the same bytes to the same places"
+
+
+def _changed(exchange: Exchange, difference: Difference) -> Deviation:
+    name, (sent, received) = exchange.entry.name, difference.words
+    excuses = [Excuse(name, "argument", difference.parameter, is_offered=True)]
+    excuses += [Excuse(name, "handles")] * difference.is_reference
+    # A hook that answers by itself may make calls of the same family later, for itself.
+    excuses += [Excuse(name, "answers")] * exchange.is_late
+    expected = f"{difference.path} is {sent}, as the program gave it"
+    return Deviation(causes.ARGUMENT_CHANGED, expected, f"the driver got {received}", (name,), tuple(excuses))
+
+
+def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    call, below = exchange.call, exchange.below
+    if below and not exchange.pieces:
+        is_same = is_equivalent(call, below)
+        differences = changed_arguments(call, below) if is_same else _changed_on_the_way(exchange, below)
+        yield from (_changed(exchange, difference) for difference in differences)
+
+
+def _by_last_name(call: Call) -> Values:
+    return {path.rpartition(".")[2]: value for path, value in inputs_of(call).items() if path[0] != "&"}
+
+
+def _changed_on_the_way(exchange: Exchange, below: Call) -> list[Difference]:
+    """For a call that another function carried out: the values that have one name and type in both.
+
+    Flags mean something else to each function, and another allocator may need a size rounded up."""
+    sent, received = _by_last_name(exchange.call), _by_last_name(below)
+    alike = {
+        name: value
+        for name, value in sent.items()
+        if name in received and name.lower() != "flags" and value.type_name == received[name].type_name
+    }
+    sizes = exchange.entry.meaning.size.get("bytes", ())
+    differences = between(alike, received, (exchange.call.entry, below.entry))
+    return [d for d in differences if not (d.path in sizes and d.received.number >= d.sent.number)]
+
+
+def _ill_fitting(name: str, count: int) -> Deviation:
+    actual = f"the {count} that reached the driver leave a gap, overlap, or differ in other arguments"
+    return Deviation(causes.PIECES, _SAME_BYTES, actual, (name,), (Excuse(name, "handles"),))
+
+
+def pieces(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    below, name, count = exchange.below, exchange.entry.name, len(exchange.sent)
+    if not exchange.pieces or not below or below.result or not exchange.call.returned:
+        return
+    if not exchange.is_covered:
+        yield _ill_fitting(name, count)
+    elif spoilt := spoilt_buffers(exchange.call, exchange.pieces):
+        yield Deviation(
+            causes.PIECES, _SAME_BYTES, f"the {count} together have other bytes than {spoilt[0]}", (name,)
+        )
+
+
+def _undoes(one: Entry, other: Entry) -> bool:
+    """Whether a call of either takes back a call of the other."""
+    return any(
+        second.family in first.meaning.undone_by
+        or not set(first.meaning.creates.values()).isdisjoint(second.meaning.destroys.values())
+        for first, second in ((one, other), (other, one))
+    )
+
+
+def repeats(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    call, entry = exchange.call, exchange.entry
+    if not (exchange.own and exchange.sent and entry.effect.counts):
+        return
+    alike = sorted(
+        (*exchange.sent[:1], *(own for own in exchange.own if is_exact(call, own))), key=lambda c: c.at
+    )
+    undone = sum(not own.result and _undoes(entry, catalogue().entry(own.entry)) for own in exchange.own)
+    if sum(not earlier.result for earlier in alike[:-1]) > undone:
+        excuse = Excuse(entry.name, "repeats", is_offered=True)
+        yield Deviation(
+            causes.REPEATED, "one call", f"{len(alike)} calls reached the driver", (entry.name,), (excuse,)
+        )
+
+
+def _is_owed(exchange: Exchange) -> bool:
+    """Whether the hook has reported success for something that only the driver can do."""
+    call, effect = exchange.call, exchange.entry.effect
+    if exchange.sent or call.result or not call.returned or effect.only_reads or effect == Effect.UNKNOWN:
+        return False
+    return not (
+        exchange.is_redundant or has_nothing_to_do(call) or (exchange.control and exchange.control.result)
+    )
+
+
+def _substitutes(exchange: Exchange) -> list[Call]:
+    """The hook's own calls that could have done the work, the likeliest first."""
+    entries = ((own, catalogue().entry(own.entry)) for own in exchange.own)
+    acting = [
+        (own, entry) for own, entry in entries if entry.effect.counts or entry.effect == exchange.entry.effect
+    ]
+    return [
+        own for own, entry in sorted(acting, key=lambda pair: pair[1].capability != exchange.entry.capability)
+    ]
+
+
+def _becomes(exchange: Exchange, offered: Call | None) -> tuple[Excuse, ...]:
+    name = exchange.entry.name
+    return (
+        Excuse(name, "answers"),
+        *(Excuse(name, "becomes", own.entry, own is offered) for own in exchange.own),
+    )
+
+
+def not_sent(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    if not _is_owed(exchange):
+        return
+    entry, instead = exchange.entry, _substitutes(exchange)
+    expected = f"{entry.name} reaches the driver"
+    if instead:
+        actual = f"{instead[0].entry} did instead"
+        yield Deviation(causes.REROUTED, expected, actual, (entry.name,), _becomes(exchange, instead[0]))
+        return
+    # To offer `answers` for these would be to offer to lose work, or memory.
+    is_offered = entry.effect not in (Effect.WORK, Effect.DESTROY, Effect.WAIT)
+    excuses = (Excuse(entry.name, "answers", is_offered=is_offered), *_becomes(exchange, None)[1:])
+    yield Deviation(
+        causes.SWALLOWED, expected, "the hook returned success, and never made it", (entry.name,), excuses
+    )
+
+
+def _gets_a_pointer(call: Call, own: Call) -> bool:
+    pointers = {value.number for path, value in inputs_of(call).items() if path[0] == "&"} - {0}
+    return any(value.number in pointers for value in inputs_of(own).values())
+
+
+def _is_handed_on(exchange: Exchange, own: Call) -> bool:
+    """Whether another function got this call's own arguments, rather than a handle or two, and gave its code."""
+    call, shared = exchange.call, shared_arguments(exchange.call, own)
+    if own.result != call.result:
+        return False
+    if shared >= 2 and any(value.sort not in (Sort.NUMBER, Sort.ROOM) for value in inputs_of(call).values()):
+        return True
+    taken, given = (len(layout_of(each.entry).arguments) for each in (own, call))
+    is_whole = shared == min(taken, given) and (shared or not taken)
+    is_foreign = catalogue().entry(own.entry).effect.counts or own.unmodelled
+    return len(exchange.own) == 1 and is_foreign and bool(is_whole or _gets_a_pointer(call, own))
+
+
+def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    """Another function in this one's place must be one that does the same, and get the same values."""
+    entry = exchange.entry
+    if exchange.sent or not exchange.own:
+        return
+    related = [own for own in _substitutes(exchange) if _is_related(exchange, own)]
+    if len(related) == 1:
+        yield from (_changed(exchange, d) for d in _changed_on_the_way(exchange, related[0]))
+    elif related and not exchange.call.result and all(can_be_piece(exchange.call, own) for own in related):
+        yield from () if pieces_among(exchange.call, related)[1] else [_ill_fitting(entry.name, len(related))]
+
+
+def unrelated(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    entry = exchange.entry
+    for own in () if exchange.sent else exchange.own:
+        if own.parent == exchange.call.at and not _is_related(exchange, own) and _is_handed_on(exchange, own):
+            expected, actual = f"{entry.name} reaches the driver", f"its arguments went to {own.entry}"
+            yield Deviation(causes.UNRELATED, expected, actual, (entry.name,), _becomes(exchange, None)[1:])
+
+
+def _is_related(exchange: Exchange, own: Call) -> bool:
+    """A query is judged by its answer, where there is a true one. Otherwise both must do the same kind of thing."""
+    entry, other = exchange.entry, catalogue().entry(own.entry)
+    if entry.effect.only_reads:
+        return other.effect.only_reads and exchange.has_true_answer and not own.result
+    return other.capability == entry.capability and other.effect == entry.effect != Effect.SET

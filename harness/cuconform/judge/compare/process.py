@@ -1,0 +1,48 @@
+"""What the rules may know of the hooked process beyond one call."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from cuconform.judge.align import Exchange
+from cuconform.judge.interception import Interception
+from cuconform.layouts.trace import Owner
+from cuconform.trace.format import Lookup
+from cuconform.trace.steps import Outcome
+
+
+class Process:
+    def __init__(self, outcome: Outcome, exchanges: list[Exchange], hook: Interception) -> None:
+        self.outcome, self.exchanges, self.hook = outcome, exchanges, hook
+        self.pid = outcome.trace.pid
+        self.late = [exchange for exchange in exchanges if exchange.is_late]
+
+    @cached_property
+    def places(self) -> dict[Exchange, int]:
+        return {exchange: place for place, exchange in enumerate(self.exchanges)}
+
+    @cached_property
+    def threads(self) -> set[int]:
+        """The program's own."""
+        calls = (exchange.call for exchange in self.exchanges)
+        return {self.pid, *(thread for call in calls for thread in (call.pid, call.tid))}
+
+    @cached_property
+    def named_addresses(self) -> dict[int, set[str]]:
+        """The hook's addresses, each with the names under which the loader gave it."""
+        names = defaultdict(set)
+        for step in self.outcome.trace.steps.values():
+            for event in step.events:
+                if (
+                    isinstance(event, Lookup)
+                    and event.via is None
+                    and event.owner == Owner.HOOK
+                    and event.entry
+                ):
+                    names[event.target].add(event.entry)
+        return names
+
+    def has_had_children(self, exchange: Exchange) -> bool:
+        steps = self.outcome.trace.steps
+        return any(
+            record.pid != self.pid for record in (*steps[exchange.step].events, *steps[exchange.step].below)
+        )

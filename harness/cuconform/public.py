@@ -1,0 +1,95 @@
+"""The Python API: run a hook, load results, and hold them to a baseline. The commands are built on it."""
+
+import os
+from collections.abc import Sequence
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cuconform.errors import CannotJudge
+from cuconform.gate.baseline import Baseline, updated
+from cuconform.gate.changes import Change, Gate, hold
+from cuconform.gate.failures import why_empty, why_unfinished
+from cuconform.gate.file import load_baseline, save_baseline
+from cuconform.judge.findings import conclude
+from cuconform.results import store
+from cuconform.results.model import CellResult, Finding, Results, Run, Verdict
+
+__all__ = [
+    "CannotJudge", "Change", "Finding", "Gate", "Results", "Verdict", "concluded", "gate_results", "load_results",
+    "run_hook", "update_baseline", "why_no_baseline",
+]  # fmt: skip
+
+StrPath = str | os.PathLike[str]
+
+
+def _listed(names: str | Sequence[StrPath]) -> list[str]:
+    return [names] if isinstance(names, str) else [os.fspath(name) for name in names]
+
+
+def run_hook(
+    hook: StrPath | None = None,
+    *,
+    drivers: Sequence[StrPath] = (),
+    toolkits: Sequence[str] = (),
+    suites: Sequence[StrPath] = (),
+    claims: Sequence[str] = (),
+    entries: Sequence[str] = (),
+    keyword: str = "",
+    out: StrPath | None = None,
+    workers: int | None = None,
+) -> Results:
+    """As `cuconform run`, but it prints nothing. A hook at fault gives results; one that cannot be run, CannotJudge."""
+    from cuconform.runner import front
+    from cuconform.runner.selection import Selection, suite_arguments
+    from cuconform.runner.session import Session
+
+    selection = Selection(
+        os.path.abspath(hook) if hook else "", ",".join(_listed(claims)), _listed(drivers), _listed(toolkits),
+        suite_arguments(_listed(suites)), keyword, _listed(entries),
+    )  # fmt: skip
+    session = Session(selection)
+    folder, cells = front.start(session, Path(out) if out else None, resuming=False)
+    return front.run_cells(session, folder, cells, workers, (), lambda *_: nullcontext(lambda: None))
+
+
+def load_results(run: StrPath | None = None) -> Results:
+    """From a run's folder or its `results.json`; by default the latest. An unfinished run gives what it has so far."""
+    folder = Path(run) if run else store.latest_run()
+    if folder.is_file() or (folder / store.RESULTS_FILE).exists():
+        return store.load_results(folder)
+    if not (folder / store.RUN_FILE).exists():
+        problem = (
+            f"not a cuconform run: it has no {store.RESULTS_FILE}" if folder.exists() else "no such folder"
+        )
+        raise CannotJudge(f"{folder}: {problem}")
+    results = concluded(store.load_run(folder), store.load_cells(folder), folder)
+    results.interrupted = True
+    return results
+
+
+def concluded(run: Run, cells: list[CellResult], folder: Path) -> Results:
+    try:
+        return conclude(run, cells)
+    except KeyError as error:
+        raise CannotJudge(f"{folder}: has a cause that this release does not know: {error}") from error
+
+
+def gate_results(results: Results, baseline: StrPath) -> Gate:
+    """As `cuconform gate`. The gate passes if it has no `failures`."""
+    return hold(results, load_baseline(Path(baseline)), datetime.now(UTC).date())
+
+
+def why_no_baseline(results: Results) -> str:
+    return why_unfinished(results) or why_empty(results) or (results.undecided if results.status == 2 else "")
+
+
+def update_baseline(results: Results, baseline: StrPath) -> Gate | None:
+    """As `cuconform gate --update`. Returns the gate as it stood before, or None for a new file."""
+    path = Path(baseline)
+    if reason := why_no_baseline(results):
+        raise CannotJudge(f"{path}: this run cannot be a baseline: {reason}")
+    is_new = not path.exists() or (path.is_file() and not path.stat().st_size)
+    before = None if is_new else gate_results(results, path)
+    save_baseline(path, updated(Baseline() if is_new else load_baseline(path), results))
+    return before

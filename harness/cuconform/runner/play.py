@@ -1,0 +1,40 @@
+"""Playing slices of a sweep, in a program that is linked to its library in every way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
+from cuconform.execute.process import Job, execute
+from cuconform.inputs.manifest import Manifest
+from cuconform.layouts.trace import Option
+from cuconform.runner.confirm import Try
+from cuconform.scripts.sweep import sweep_for
+from cuconform.trace.steps import Outcome
+
+
+def as_tried(job: Job, tried: Try) -> Job:
+    return replace(
+        job, hurried=tried.hurried, options=job.options | Option.OTHER_ANSWERS * tried.other_answers
+    )
+
+
+class Player:
+    def __init__(self, driver: Driver, library: str = "driver") -> None:
+        self.driver, self.sweep = driver, sweep_for(driver, library)
+
+    def play(
+        self,
+        slices: Iterable[Sequence[int]],
+        hook: Manifest | None,
+        tried: Try | None = None,
+        options: Sequence[str] = (),
+        called_only: bool = False,
+    ) -> Outcome:
+        """What the slices need is played once, and first."""
+        slices = list(slices)
+        needed = sorted({block for blocks in slices for block in blocks[:-1]})
+        blocks = [*needed, *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
+        command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
+        job = Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library))
+        return execute(as_tried(job, tried) if tried else job, called_only)

@@ -1,0 +1,203 @@
+/* The generated hook with the behaviours that $MOOD lists: one for each cause and each key of `allow` that no sample
+ * hook shows. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hook.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define FROM(library, name) ((int (*)())hook_next_dlsym()(dlopen(library, RTLD_LAZY), #name))
+#define NVML(name) FROM("libnvidia-ml.so.1", name)
+#define IS(mood) (getenv("MOOD") && strstr(getenv("MOOD"), mood))
+
+static volatile int zero, *volatile nowhere;
+
+__attribute__((noinline)) static void shared_helper(void)
+{
+    *nowhere = 1;
+}
+
+static void *background(void *unused)
+{
+    *nowhere = 1;
+    return unused;
+}
+
+static void before_freeing(void)
+{
+    const void *table = NULL;
+    unsigned degrees;
+    void *device;
+    if (IS("asks-for-table"))
+        REAL(cuGetExportTable)(&table, &(CUuuid){"a private table"});
+    if (IS("uses-table"))
+        zero = *(const int *)table;
+    if (IS("needs-temperature") && !NVML(nvmlInit_v2)() && !NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device) &&
+        NVML(nvmlDeviceGetTemperature)(device, 0, &degrees))
+        exit(1);
+    if (IS("free-aborts"))
+        abort();
+    if (IS("helper"))
+        shared_helper();
+}
+
+EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
+{
+    CUdevice device;
+    before_freeing();
+    if (IS("free-needs-context") && REAL(cuCtxGetDevice)(&device))
+        return CUDA_ERROR_INVALID_CONTEXT;
+    if (IS("free-refuses"))
+        return (CUresult)-1;
+    CUresult result = REAL(cuMemFree_v2)(memory);
+    return IS("free-hides") ? CUDA_SUCCESS : result;
+}
+
+EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element)
+{
+    if (IS("divides"))
+        zero = (int)(width % element) * 0 + (int)(width / element > width);
+    return REAL(cuMemAllocPitch_v2)(memory, pitch, width, height, element);
+}
+
+EXPORT CUresult cuStreamQuery(CUstream stream)
+{
+    pthread_t thread;
+    if (IS("helper"))
+        shared_helper();
+    if (IS("own-thread") && !pthread_create(&thread, NULL, background, NULL))
+        pthread_join(thread, NULL);
+    return REAL(cuStreamQuery)(stream);
+}
+
+#define HANGS(name, ...)                                 \
+    CUresult result = REAL(name)(__VA_ARGS__);           \
+    while (result && IS("hangs-on-error"))               \
+        pause();                                         \
+    return result
+EXPORT CUresult cuEventQuery(CUevent event) { HANGS(cuEventQuery, event); }
+EXPORT CUresult cuEventSynchronize(CUevent event) { HANGS(cuEventSynchronize, event); }
+
+EXPORT CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    if (IS("waits-on-host"))
+        return REAL(cuEventSynchronize)(event) ?: REAL(cuEventRecord)(event, stream);
+    return REAL(cuStreamWaitEvent)(stream, event, flags + (IS("flags-changed") ? 2 : 0));
+}
+
+EXPORT CUresult cuCtxSetCacheConfig(CUfunc_cache config)
+{
+    return IS("ignores-cache") ? CUDA_SUCCESS : IS("no-cache") ? CUDA_ERROR_NOT_SUPPORTED : REAL(cuCtxSetCacheConfig)(config);
+}
+
+EXPORT CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    return (IS("twice") ? REAL(cuEventRecord)(event, stream) : 0) ?: REAL(cuEventRecord)(event, stream);
+}
+
+EXPORT CUresult cuDeviceGetCount(int *count)
+{
+    if (IS("starts-driver"))
+        REAL(cuInit)(0);
+    CUresult result = REAL(cuDeviceGetCount)(count);
+    if (!result && IS("more-devices"))
+        ++*count;
+    return result;
+}
+
+EXPORT CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, CUlinkState *state)
+{
+    CUresult result = REAL(cuLinkCreate_v2)(count, options, values, state);
+    if (!result && IS("own-handles"))
+        *state = (CUlinkState)((uintptr_t)*state ^ 8);
+    return result;
+}
+
+EXPORT CUresult cuLinkDestroy(CUlinkState state)
+{
+    return REAL(cuLinkDestroy)((CUlinkState)((uintptr_t)state ^ (IS("own-handles") ? 8 : 0)));
+}
+
+EXPORT CUresult cuTexRefSetBorderColor(CUtexref texture, float *colour)
+{
+    float own[4] = {colour[0], colour[1], colour[2], IS("last-element") ? -1 : colour[3]};
+    return REAL(cuTexRefSetBorderColor)(texture, own);
+}
+
+EXPORT CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value)
+{
+    uint64_t half = *(uint32_t *)value;
+    return REAL(cuMemPoolSetAttribute)(pool, attribute, IS("half-a-value") ? &half : value);
+}
+
+EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
+{
+    CUlaunchConfig own = *config;
+    CUlaunchAttribute attributes[8];
+    if (own.numAttrs && own.numAttrs <= 8) {
+        own.attrs = memcpy(attributes, own.attrs, own.numAttrs * sizeof *attributes);
+        own.attrs[own.numAttrs - 1].value.priority += IS("attribute-changed") ? 1 : 0;
+    }
+    return REAL(cuLaunchKernelEx)(&own, kernel, parameters, extra);
+}
+
+EXPORT CUresult cuGetErrorName(CUresult error, const char **text)
+{
+    CUresult result = REAL(cuGetErrorName)(error, text);
+    if (!result)
+        *text = IS("other-string") ? "CUDA_ERROR_OTHER" : strdup(*text);
+    return result;
+}
+
+EXPORT CUresult cuGraphicsUnregisterResource(CUgraphicsResource resource)
+{
+    if (IS("dies-on-guess"))
+        abort();
+    return REAL(cuGraphicsUnregisterResource)(resource);
+}
+
+EXPORT CUresult cuGraphicsResourceSetMapFlags_v2(CUgraphicsResource resource, unsigned flags)
+{
+    if (IS("unrelated"))
+        return FROM("libcuda.so.1", cuTexRefSetFlags)(resource, flags);
+    return REAL(cuGraphicsResourceSetMapFlags_v2)(resource, flags);
+}
+
+EXPORT CUresult cuEventDestroy_v2(CUevent event)
+{
+    return (IS("older-version") ? REAL(cuEventDestroy) : REAL(cuEventDestroy_v2))(event);
+}
+
+EXPORT int nvmlDeviceGetFanSpeed_v2(void *device, unsigned fan, unsigned *speed)
+{
+    return NVML(nvmlDeviceGetFanSpeed_v2)(device, IS("first-fan") ? 0 : fan, speed);
+}
+
+EXPORT int nvmlInternalGetExportTable(const void **table, const void *id)
+{
+    int result = NVML(nvmlInternalGetExportTable)(table, id);
+    return IS("nvml-table") ? 0 : result;
+}
+
+void *hook_swap(void *address)
+{
+    if (address && address == hook_named("cuEventQuery")->real && IS("hides-query"))
+        return NULL;
+    if (address && address == hook_named("cuCtxCreate_v3")->real && IS("no-v3"))
+        return address;
+    return hook_usual_swap(address);
+}
+
+EXPORT CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
+                                    CUdriverProcAddressQueryResult *status)
+{
+    CUresult result = REAL(cuGetProcAddress_v2)(name, function, version, flags, status);
+    if (!result && !*function && !strcmp(name, "cuInit") && IS("null-is-found"))
+        *function = hook_named(name)->wrapper;
+    else if (!result)
+        *function = hook_swap(*function);
+    return result;
+}

@@ -1,0 +1,289 @@
+"""Each cause, each key of `allow` and each kind of doubt, on a hook whose faults are switched on one by one."""
+
+import re
+
+import pytest
+import yaml
+
+from cuconform.build.cache import cached, digest
+from cuconform.build.compiler import compile_c
+from cuconform.build.hooks import HOOK_FLAGS, write_hook
+from cuconform.build.samples import sample_hook
+from cuconform.build.shim import sources_key
+from cuconform.files import SHIM
+from cuconform.inputs.manifest import Allowance
+from cuconform.judge.causes import CAUSES
+from cuconform.render.extent import extent_of
+from small_hooks import HOOKS, built, manifest
+from test_flawed import EXPECTED, INHERITED
+
+
+def moody():
+    def build(folder):
+        write_hook(folder, ["all"])
+        sources = [HOOKS / "moody.c", *folder.glob("*.c")]
+        compile_c(folder / "libmoody.so", *HOOK_FLAGS, "-O1", f"-I{folder}", *sources, "-ldl")
+
+    return (
+        cached("test-hook", digest(sources_key(SHIM / "reference"), HOOKS / "moody.c"), build) / "libmoody.so"
+    )
+
+
+@pytest.fixture
+def run_mood(run_hook, tmp_path):
+    """`where` is the families to sweep, or a cell's name."""
+
+    def run(mood, where, **keys):
+        hook = manifest(tmp_path, moody(), environment={"MOOD": mood}, timeout=1, **keys)
+        return run_hook(hook, keyword=where) if "[" in where else run_hook(hook, entries=where.split())
+
+    return run
+
+
+def found(results):
+    """Its NVML wrappers are only exported, which is warned of."""
+    return {f.id: f for f in results.findings if f.kind != "bypassed" or not f.entries[0].startswith("nvml")}
+
+
+ODD = "calls.odd[resolver"
+FAULTS = [
+    ("flags-changed", "cuStreamWaitEvent", "diverged.argument-changed", "Flags is"),
+    ("last-element", "cuTexRefSetBorderColor", "diverged.argument-changed", "pBorderColor[3] is"),
+    ("half-a-value", "cuMemPoolSetAttribute", "diverged.argument-changed", "value is 8 bytes"),
+    ("attribute-changed", "cuLaunchKernelEx", "diverged.argument-changed", "config.attrs"),
+    ("first-fan", "nvmlDeviceGetFanSpeed", "diverged.argument-changed", "fan is"),
+    ("nvml-table", "nvmlInternalGetExportTable", "diverged.error-hidden", "999"),
+    ("other-string", "cuGetErrorName", "diverged.output-changed", "'CUDA_ERROR_OTHER'"),
+    ("unrelated", "cuGraphicsResourceSetMapFlags", "diverged.unrelated", "went to cuTexRefSetFlags"),
+    ("waits-on-host", "cuStreamWaitEvent", "diverged.rerouted", "cuEventRecord did instead"),
+    ("starts-driver", ODD, "diverged.state-differs", "NOT_INITIALIZED"),
+    ("older-version", "cuEventDestroy", "wrong-entry.twin-version", "leads to cuEventDestroy"),
+    ("hides-query", "cuEventQuery", "diverged.hides-present", "finds nothing"),
+    ("null-is-found", "cuInit", "diverged.out-of-range", "it finds a function"),
+    ("divides", ODD, "crashed.crash.divide-in-cuMemAllocPitch", "divided by zero"),
+    ("asks-for-table free-aborts", "cuMemFree", "crashed.crash.abort-in-", "called abort"),
+]
+
+
+@pytest.mark.parametrize(("mood", "where", "finding", "said"), FAULTS)
+def test_a_fault_gets_its_cause_and_no_other(mood, where, finding, said, run_mood):
+    results = run_mood(mood, where)
+    (only,) = found(results)
+    assert only.startswith(finding)
+    assert any(said in f"{detail.expected} {detail.actual}" for detail in results.details)
+
+
+def test_with_no_fault_switched_on_it_conforms(run_mood):
+    results = run_mood("", " ".join(where for _, where, _, _ in FAULTS if "[" not in where))
+    assert (results.status, found(results), results.verdicts["inconclusive"]) == (0, {}, 0)
+
+
+ALLOWED = [
+    ("becomes", "waits-on-host", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, becomes: cuEventRecord}"),
+    ("argument", "flags-changed", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, argument: Flags}"),
+    ("output", "more-devices", "cuDeviceGetCount", "{family: cuDeviceGetCount, output: count}"),
+    ("result", "no-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, result: 801}"),
+    ("answers", "ignores-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, answers: true}"),
+    ("repeats", "twice", "cuEventRecord", "{family: cuEventRecord, repeats: true}"),
+]
+
+
+@pytest.mark.parametrize(("key", "mood", "where", "line"), ALLOWED)
+def test_the_line_that_a_finding_offers_allows_it(key, mood, where, line, run_mood):
+    (finding,) = found(run_mood(mood, where)).values()
+    assert finding.fix.endswith(f"allow: [{line}]")
+    family, value = re.fullmatch(r"\{family: (\w+), \w+: (\w+)\}", line).groups()
+    value = {"true": True, "801": 801}.get(value, value)
+    assert run_mood(mood, where, allow=[{"family": family, key: value}]).status == 0
+
+
+def test_handles_of_its_own_need_their_key(run_mood):
+    where, allow = "cuLinkCreate cuLinkDestroy", [{"family": "module", "handles": True}]
+    assert run_mood("own-handles", where).status == 1
+    assert run_mood("own-handles", where, allow=allow).status == 0
+
+
+def test_a_queue_needs_its_key(run_hook):
+    library = sample_hook("correct", "queue").with_name("libhook.so")
+    (finding,) = (
+        f for f in run_hook(library, keyword="calls.order[resolver").findings if f.severity == "error"
+    )
+    assert finding.id == "diverged.deferred"
+    assert finding.fix.endswith("allow: [{family: cuMemsetD8Async, defers: true}]")
+
+
+def test_every_key_of_allow_has_a_hook():
+    assert {
+        "family",
+        "handles",
+        "defers",
+        *(row[0] for row in ALLOWED),
+    } == Allowance.__dataclass_fields__.keys()
+
+
+@pytest.mark.parametrize(
+    ("mood", "finding"), [("free-hides", "error-hidden"), ("free-refuses", "free-refused")]
+)
+def test_no_line_is_offered_for_a_dropped_error_or_a_refused_free(mood, finding, run_mood):
+    findings = found(run_mood(mood, "cuMemFree"))
+    assert f"diverged.{finding}" in findings
+    assert not any("manifest" in each.fix for each in findings.values())
+
+
+@pytest.mark.parametrize(
+    ("mood", "where", "advice", "wrong"),
+    [
+        ("divides", ODD, "ElementSizeBytes was 0", "null"),
+        ("free-needs-context", "loader.next-driver[", "no current context", "track"),
+        ("null-is-found", "cuInit", "CUDA_SUCCESS with a null pointer", "Pass the version"),
+    ],
+)
+def test_advice_comes_from_what_was_seen(mood, where, advice, wrong, run_mood):
+    (fix,) = (finding.fix for finding in found(run_mood(mood, where)).values())
+    assert advice in fix and wrong not in fix
+
+
+def test_unrelated_crashes_are_separate_findings(run_mood):
+    findings = found(run_mood("divides free-aborts", ODD))
+    assert sorted(finding.entries for finding in findings.values()) == [
+        ["cuMemAllocPitch_v2"],
+        ["cuMemFree_v2"],
+    ]
+
+
+def test_one_crash_under_two_entry_points_is_one_finding(run_mood):
+    (finding,) = found(run_mood("helper", "cuMemFree cuStreamQuery")).values()
+    assert (finding.id, sorted(finding.entries)) == (
+        "crashed.crash.null-in-shared_helper",
+        ["cuMemFree_v2", "cuStreamQuery"],
+    )
+
+
+def test_a_crash_on_the_hooks_own_thread_is_blamed_on_no_call(run_mood):
+    (finding,) = found(run_mood("own-thread", "cuStreamQuery")).values()
+    assert (finding.id, finding.entries) == ("crashed.crash.null-in-background", [])
+
+
+def test_a_sweep_goes_on_after_hangs(run_mood):
+    findings = found(
+        run_mood("hangs-on-error flags-changed", "cuEventQuery cuEventSynchronize cuStreamWaitEvent")
+    )
+    assert findings.keys() == {
+        "timed-out.hang.wait-in-cuEventQuery", "timed-out.hang.wait-in-cuEventSynchronize", "diverged.argument-changed",
+    }  # fmt: skip
+
+
+def test_hangs_past_the_most_that_are_waited_for_are_gaps(run_mood, monkeypatch):
+    monkeypatch.setattr("cuconform.runner.confirm._MOST_WAITS", 1)
+    findings = found(run_mood("hangs-on-error", "cuEventQuery cuEventSynchronize"))
+    assert findings.keys() == {"timed-out.hang.wait-in-cuEventQuery", "inconclusive.unconfirmed"}
+
+
+def test_failures_that_were_not_run_again_are_counted(run_mood, monkeypatch):
+    monkeypatch.setattr("cuconform.runner.confirm._MOST_ALONE", 1)
+    assert re.search(r"\d+ failures not confirmed", extent_of(run_mood("free-aborts", "cuMemFree")))
+
+
+GAPS = [
+    ("asks-for-table uses-table", "cuMemFree", "unmodelled", "cuGetExportTable", "a run on a GPU"),
+    ("needs-temperature", "cuMemFree", "unmodelled", "nvmlDeviceGetTemperature", "a run on a GPU"),
+    (
+        "dies-on-guess",
+        "cuGraphicsUnregisterResource",
+        "guess",
+        "cuGraphicsUnregisterResource",
+        "guessed arguments",
+    ),
+]
+
+
+@pytest.mark.parametrize(("mood", "where", "cause", "name", "decider"), GAPS)
+def test_a_gap_rules_out_conforms_until_it_is_accepted(mood, where, cause, name, decider, run_mood):
+    results = run_mood(mood, where)
+    assert (results.status, list(found(results))) == (2, [f"inconclusive.{cause}"])
+    assert name in results.undecided and decider in results.undecided
+    accepted = run_mood(mood, where, accept=[{"family": name, "reason": "tried on our cards"}])
+    assert accepted.status == 0
+    assert re.search(f"accepted as undecided: .* of {name}.*tried on our cards", extent_of(accepted))
+
+
+def test_accepting_a_gap_hides_no_error(run_mood):
+    assert run_mood("free-aborts", "cuMemFree", accept=["all"]).status == 1
+
+
+def test_doubt_does_not_cover_what_cannot_depend_on_it(run_mood):
+    findings = found(run_mood("asks-for-table free-hides", "cuMemFree"))
+    assert list(findings) == ["diverged.error-hidden"]
+
+
+def test_a_cell_that_never_reaches_the_hook_adds_no_pass(run_hook):
+    results = run_hook(sample_hook("correct", "runtime-level"), suites=["calls"])
+    assert (results.verdicts["pass"], results.status, results.undecided) == (
+        0,
+        2,
+        "nothing that ran reached the hook",
+    )
+
+
+def test_a_version_that_is_left_out_is_missed(run_hook, tmp_path):
+    results = run_hook(
+        built("forwarder", "-shared", "-DONLY_OLDER"), entries=["cuCtxGetDevice"], keyword="sweep.lookups"
+    )
+    assert "cuCtxGetDevice_v2" in found(results)["bypassed.version-missed"].entries
+
+
+def test_a_claim_that_nothing_wraps_is_untouched(run_hook):
+    hook = built("forwarder", "-shared", "-DONLY_OLDER")
+    results = run_hook(hook, entries=["cuMemAlloc"], keyword="sweep.lookups", claims="cuMemAlloc")
+    assert "bypassed.claim-untouched" in found(results)
+
+
+def test_a_driver_past_the_witness_is_a_gap(run_hook, tmp_path):
+    other = tmp_path / "libother.so"
+    compile_c(other, HOOKS / "bystander.c", "-shared", "-DDRIVER")
+    library = built("bystander", "-shared", "-ldl")
+    results = run_hook(manifest(tmp_path, library, environment={"OTHER": str(other)}), entries=["cuMemFree"])
+    assert "inconclusive.unseen" in found(results)
+    assert "diverged.swallowed" not in found(results)
+
+
+def test_a_control_run_that_goes_wrong_is_not_the_hooks_fault(run_hook, tmp_path):
+    (tmp_path / "wrong.c").write_text("int main(void) { __builtin_trap(); }\n")
+    suite = tmp_path / "wrong.yaml"
+    case = {"id": "wrong.trap", "requirement": "It ends.", "kind": "driver", "program": "wrong.c"}
+    suite.write_text(yaml.safe_dump({"format": 1, "cases": [{**case, "steps": {"first": []}}]}))
+    results = run_hook(moody(), suites=[str(suite)])
+    assert (results.status, results.findings[0].id) == (2, "broken.broken")
+
+
+def test_a_replacements_pure_forwarders_are_no_claims(run_hook, tmp_path):
+    def missed(*flags):
+        library = built("forwarder", "-shared", *flags, "-ldl")
+        hook = manifest(tmp_path, library, load="replace", environment={"REAL_DRIVER": "${driver}"})
+        findings = found(run_hook(hook, entries=["cuMemFree", "cuMemFreeHost", "cuMemcpyDtoD"]))
+        return findings["bypassed.resolver-missed"].entries if "bypassed.resolver-missed" in findings else []
+
+    assert missed() == []
+    assert missed("-DCOUNTS") == ["cuMemcpyDtoD_v2"]
+
+
+def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
+    library = built("forwarder", "-shared", "-ldl")
+    environment = {"REAL_DRIVER": "${driver}", "REAL_NVML": "${nvml}"}
+    hook = manifest(tmp_path, library, load="replace", nvml_library=str(library), environment=environment)
+    findings = found(run_hook(hook, entries=["nvmlDeviceGetFanSpeed"]))
+    assert findings["diverged.argument-changed"].entries == ["nvmlDeviceGetFanSpeed_v2"]
+    assert findings["diverged.export-missing"].entries == ["nvmlDeviceGetFanSpeed"]
+
+
+# Tested where their hooks are.
+ELSEWHERE = {"name-missed": "test_ways.py", "hooked-late": "test_ways.py", "skipped": "test_judge.py"}
+
+
+def test_every_cause_has_a_hook():
+    ids = [row[0] for row in EXPECTED.values()] + [name for names in INHERITED.values() for name in names]
+    here = re.findall(r'"\w[\w-]*\.([\w-]+)', (HOOKS.parent / "test_causes.py").read_text())
+    shown = {name.split(".")[1] for name in ids} | set(here) | {cause for _, _, cause, _, _ in GAPS}
+    assert CAUSES.keys() - shown == ELSEWHERE.keys()
+    for cause, file in ELSEWHERE.items():
+        assert f'.{cause}"' in (HOOKS.parent / file).read_text(), cause

@@ -1,0 +1,115 @@
+/* Work, and then something that depends on it. What a hook's own thread sends on is held back for a while, so a later
+ * call that does not wait for it gets there first every time. */
+#include "common.h"
+
+enum { HELD_MS = 15 };
+
+static void launch(struct addition *addition, CUstream stream)
+{
+    OK(cuLaunchKernel(the_kernel(), 1, 1, 1, 1, 1, 1, 0, stream, ARGUMENTS(*addition), NULL));
+}
+
+static CUstream new_stream(void)
+{
+    CUstream stream;
+    start();
+    the_kernel();
+    OK(cuStreamCreate(&stream, 0));
+    return stream;
+}
+
+static void read_back(struct addition addition, uint64_t due)
+{
+    uint64_t total = 0;
+    OK(cuMemcpyDtoH_v2(&total, addition.total, sizeof total));
+    DEMAND(total == due, "a blocking copy reads what the work before it has written",
+           "it reads %#" PRIx64 ", not %#" PRIx64, total, due);
+    OK(cuMemFree_v2(addition.total));
+}
+
+/* A launch takes its parameters before it returns, so the program may change them. */
+static void blocking_copy(void)
+{
+    CUstream stream = new_stream();
+    struct addition addition = new_addition();
+    uint64_t due = 2 * (addition.small + addition.wide) + 1;
+    probe_delay(HELD_MS);
+    launch(&addition, stream);
+    addition.small++;
+    launch(&addition, NULL);
+    addition.small = 0;
+    read_back(addition, due);
+}
+
+static void fill_then_copy(void)
+{
+    CUstream stream = new_stream();
+    struct addition addition = new_addition();
+    probe_delay(HELD_MS);
+    OK(cuMemsetD8Async(addition.total, 1, sizeof(uint64_t), stream));
+    read_back(addition, 0x0101010101010101);
+}
+
+static void waits(void)
+{
+    CUstream stream = new_stream();
+    struct addition addition = new_addition();
+    CUevent event;
+    OK(cuEventCreate(&event, 0));
+    probe_delay(HELD_MS);
+    launch(&addition, stream);
+    OK(cuStreamSynchronize(stream));
+    launch(&addition, stream);
+    OK(cuEventRecord(event, stream));
+    OK(cuEventSynchronize(event));
+    launch(&addition, stream);
+    OK(cuCtxSynchronize());
+    read_back(addition, 3 * (addition.small + addition.wide));
+}
+
+static void one_stream(void)
+{
+    CUstream stream = new_stream();
+    struct addition addition = new_addition();
+    uint64_t first = 1000;
+    probe_delay(HELD_MS);
+    launch(&addition, stream);
+    OK(cuMemcpyHtoDAsync_v2(addition.total, &first, sizeof first, stream));
+    launch(&addition, stream);
+    OK(cuStreamSynchronize(stream));
+    read_back(addition, first + addition.small + addition.wide);
+}
+
+static void stream_ordered(void)
+{
+    CUstream stream = new_stream();
+    CUdeviceptr memory = 0;
+    probe_delay(HELD_MS);
+    OK(cuMemAllocAsync(&memory, MIB, stream));
+    DEMAND(memory, "cuMemAllocAsync has written its address when it returns", "it is still null");
+    OK(cuMemsetD8Async(memory, 1, MIB, stream));
+    OK(cuMemFreeAsync(memory, stream));
+    OK(cuStreamSynchronize(stream));
+}
+
+/* Large and odd enough that a hook which moves data in pieces has several, and a remainder. */
+static void large_copies(void)
+{
+    enum { SIZE = (5 << 20) + 17 };
+    static unsigned char sent[SIZE], received[SIZE];
+    CUdeviceptr first, second;
+    for (unsigned at = 0; at < SIZE; at++)
+        sent[at] = (unsigned char)(at % 251 + (at >> 16));
+    start();
+    OK(cuMemAlloc_v2(&first, SIZE));
+    OK(cuMemAlloc_v2(&second, SIZE));
+    OK(cuMemcpyHtoD_v2(first, sent, SIZE));
+    OK(cuMemcpyDtoD_v2(second, first, SIZE));
+    OK(cuMemcpyDtoH_v2(received, second, SIZE));
+    DEMAND(!memcmp(sent, received, SIZE), "five megabytes come back as they were sent", "they differ");
+    OK(cuMemFree_v2(first));
+    OK(cuMemFree_v2(second));
+}
+
+STEPS({"blocking-copy", blocking_copy}, {"fill-then-copy", fill_then_copy}, {"waits", waits},
+      {"one-stream", one_stream}, {"stream-ordered", stream_ordered}, {"large-copies", large_copies})

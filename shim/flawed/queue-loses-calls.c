@@ -1,0 +1,3 @@
+/* Queues fills, and never sends them. */
+#define SEND(fill) (void)fill
+#include "../correct/queue.c"
