@@ -51,6 +51,12 @@ FAULTS = [
     ("last-element", "cuTexRefSetBorderColor", "diverged.argument-changed", "pBorderColor[3] is"),
     ("half-a-value", "cuMemPoolSetAttribute", "diverged.argument-changed", "value is 8 bytes"),
     ("attribute-changed", "cuLaunchKernelEx", "diverged.argument-changed", "config.attrs"),
+    ("attribute-cut", "cuLaunchKernelEx", "diverged.argument-changed", "clusterDim.y"),
+    ("short-names", "cuModuleGetFunction", "diverged.argument-changed", "name is"),
+    ("works-on-a-copy", "cuGraphAddNode", "diverged.output-changed", "alloc.dptr"),
+    ("two-halves", "cuMemcpyDtoD", "diverged.pieces", "leave a gap"),
+    ("maps", "cuGraphicsUnmapResources", "diverged.unrelated", "went to cuGraphicsMapResources"),
+    ("keeps-lock", "cuMemHostAlloc", "timed-out.hang.lock-in-cuMemHostAlloc", "waits for a lock"),
     ("first-fan", "nvmlDeviceGetFanSpeed", "diverged.argument-changed", "fan is"),
     ("nvml-table", "nvmlInternalGetExportTable", "diverged.error-hidden", "999"),
     ("other-string", "cuGetErrorName", "diverged.output-changed", "'CUDA_ERROR_OTHER'"),
@@ -101,6 +107,19 @@ def test_handles_of_its_own_need_their_key(run_mood):
     where, allow = "cuLinkCreate cuLinkDestroy", [{"family": "module", "handles": True}]
     assert run_mood("own-handles", where).status == 1
     assert run_mood("own-handles", where, allow=allow).status == 0
+
+
+@pytest.mark.parametrize(
+    ("mood", "findings"), [("with-priority", []), ("with-priority no-flags", ["diverged.argument-changed"])]
+)
+def test_a_call_that_becomes_another_keeps_its_flags(mood, findings, run_mood):
+    allow = [{"family": "cuStreamCreate", "becomes": "cuStreamCreateWithPriority"}]
+    assert list(found(run_mood(mood, "cuStreamCreate", allow=allow))) == findings
+
+
+def test_a_query_cannot_be_put_off(run_mood):
+    allow = [{"family": "cuEventElapsedTime", "defers": True}]
+    assert "diverged.output-late" in found(run_mood("answers-late", "cuEventElapsedTime cuEventRecord", allow=allow))
 
 
 def test_a_queue_needs_its_key(run_hook):

@@ -211,6 +211,12 @@ def remoting(folder, *arguments, load="preload", **keys):
 
 
 @needs_namespaces
+def test_a_server_keeps_its_driver_where_the_program_has_none(tmp_path, run_hook):
+    results = run_hook(remoting(tmp_path), keyword="loader.no-driver")
+    assert (len(results.cells), results.findings) == (1, [])
+
+
+@needs_namespaces
 @pytest.mark.parametrize("load", ["preload", "replace"])
 def test_a_remoting_hook_is_judged_by_its_servers_calls(tmp_path, load):
     assert verdicts(remoting(tmp_path, load=load)) == {"pass"}

@@ -176,6 +176,7 @@ def test_a_replacement_is_held_only_to_the_names_that_lead_to_it(run_hook):
     ("flag", "case"),
     [
         ("-DERROR_LEFT", "loader.dlerror"),
+        ("-DERROR_TAKEN", "loader.dlerror"),
         ("-DANY_HANDLE", "loader.foreign-handle"),
         ("-DONCE", "loader.next-twice"),
     ],

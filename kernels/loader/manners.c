@@ -117,11 +117,16 @@ static void expect_found(void *handle, const char *name, int exists)
 /* Whether a search of the whole process finds a name depends on the hook's exports, and on how the driver was opened. */
 static void look_up_wrapped(void *driver)
 {
+    void *other = open_library("libm.so.6", RTLD_LOCAL);
     dlerror();
     for (char **name = wrapped_names(); *name; name++) {
         look_up(driver, *name);
         look_up(RTLD_DEFAULT, *name);
         look_up(RTLD_NEXT, *name);
+        if (dlsym(other, *name)) /* a fault of its own, which another step shows */
+            dlerror();
+        else
+            look_up(other, *name);
     }
 }
 

@@ -855,7 +855,7 @@ structs:
           CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: nvlinkUtilCentricScheduling
           CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: portableClusterSizeMode
           CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: sharedMemoryMode
-    values: {id: CU_LAUNCH_ATTRIBUTE_PRIORITY, pad: 0, value.priority: [-1, -2], value.clusterDim.x: [2, 4], value.clusterDim.y: 1, value.clusterDim.z: 1}
+    values: {id: [CU_LAUNCH_ATTRIBUTE_PRIORITY, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION], pad: 0, value.priority: -1, value.clusterDim.x: 1, value.clusterDim.y: 1, value.clusterDim.z: 1}
   CUlaunchConfig: {pointers: {attrs: "in[numAttrs]"}, values: {<<: *shared, numAttrs: 1}}
   CUmemAccessDesc_v1: {values: {flags: CU_MEM_ACCESS_FLAGS_PROT_READWRITE}}
   CUmemAllocationProp_v1:

@@ -92,6 +92,25 @@ MODEL(cuGraphAddMemFreeNode)(NODE_PARAMETERS, CUdeviceptr address)
     return add(node, graph, CU_GRAPH_NODE_TYPE_MEM_FREE, memory_at(address));
 }
 
+MODEL(cuGraphAddNode)(NODE_PARAMETERS, CUgraphNodeParams *given)
+{
+    REQUIRE(given, INVALID_VALUE);
+    switch (given->type) { /* each struct here starts as the one that the node's own function takes */
+    case CU_GRAPH_NODE_TYPE_EMPTY: return standin_cuGraphAddEmptyNode(node, graph, after, count);
+    case CU_GRAPH_NODE_TYPE_KERNEL: return standin_cuGraphAddKernelNode_v2(node, graph, after, count, (void *)&given->kernel);
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC: return standin_cuGraphAddMemAllocNode(node, graph, after, count, (void *)&given->alloc);
+    case CU_GRAPH_NODE_TYPE_MEM_FREE: return standin_cuGraphAddMemFreeNode(node, graph, after, count, given->free.dptr);
+    default: return UNMODELLED;
+    }
+}
+
+MODEL(cuGraphAddNode_v2)(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges,
+                         size_t count, CUgraphNodeParams *given)
+{
+    (void)edges;
+    return standin_cuGraphAddNode(node, graph, after, count, given);
+}
+
 MODEL(cuGraphGetNodes)(CUgraph graph, CUgraphNode *nodes, size_t *count)
 {
     ENTER(INIT);

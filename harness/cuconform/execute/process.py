@@ -106,7 +106,7 @@ def _prepare(job: Job, folder: Path) -> None:
     of_nvml = [around.plain(hook.nvml)] if hook and hook.nvml else []
     paths = [
         str(driver.folder / "table"),
-        _NO_DRIVER if job.without_driver else str(driver.folder / "libcuda.so.1"),
+        str(driver.folder / "libcuda.so.1"),
         str(driver.library or standin),
         str(driver.folder / "libnvidia-ml.so.1") if driver.nvml or not driver.is_live else "",
         str(driver.nvml or standin),
@@ -121,7 +121,8 @@ def _prepare(job: Job, folder: Path) -> None:
     options = job.options | (Option(0) if driver.is_live else Option.STANDIN)
     if hook and any(allowance.defers for allowance in hook.allow):
         options |= Option.SETTLE
-    create_trace(folder / "trace", options, job.trace_limit, paths)
+    own_paths = [paths[0], _NO_DRIVER, *paths[2:]] if job.without_driver else paths
+    create_trace(folder / "trace", options, job.trace_limit, own_paths)
 
     searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
     if driver.library:
@@ -133,6 +134,11 @@ def _prepare(job: Job, folder: Path) -> None:
         "LD_AUDIT": around.plain(shim().folder / "libcuconform_witness.so"),
         "LD_LIBRARY_PATH": ":".join(filter(None, search)),
     }
+    served = witness
+    if job.without_driver:  # a daemon that calls the driver is on a machine that has one
+        create_trace(folder / "served", options, job.trace_limit, paths)
+        found_by = f"{around.plain_folder(driver.folder)}:{witness['LD_LIBRARY_PATH']}"
+        served = witness | {"CUCONFORM_TRACE": str(folder / "served"), "LD_LIBRARY_PATH": found_by}
     preloaded = [*before, *libraries[bool(replacement) :], *after, *map(around.plain, job.linked)]
     environment = plain | dict(job.environment) | witness | {"LD_PRELOAD": ":".join(preloaded)}
     stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
@@ -146,7 +152,7 @@ def _prepare(job: Job, folder: Path) -> None:
         ("parent", str(os.getpid())),
         *([("terminal", "")] if job.terminal else []),
         *around.private_files(),
-        *around.daemon(plain, witness),
+        *around.daemon(plain, served),
         *([("daemon-calls-driver", "")] if hook and hook.daemon and hook.daemon.calls_driver else []),
     ]
     (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))

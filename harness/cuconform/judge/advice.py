@@ -16,14 +16,14 @@ _MANNERS = {
     Manner.NULL_CALL: ("called a null function", "Find the real function before its first use, and check that it exists."),
     Manner.ADDRESS: ("used a bad address", "Check the wrapper's signature, and the sizes and lifetimes of its buffers."),
     Manner.OVERFLOW: ("ran out of stack", "See that the pointer to the real function is not the wrapper's own."),
-    Manner.DIVIDE: ("divided by zero", "Leave a zero for the driver to refuse, before you divide by it."),
+    Manner.DIVIDE: ("divided by zero", "Test the divisor first. If it is the program's, let the driver refuse it."),
     Manner.TRAP: ("reached a trap", "Compilers put one where behaviour is undefined, such as after a missing return."),
     Manner.ABORT: ("called abort", "Return an error, and leave the decision to the program."),
     Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),
     Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
     Manner.LOCK: ("waits for a lock or for another thread", "Look for a lock that is taken twice or never released."),
-    Manner.WAIT: ("sleeps or waits for input", "Put a bound on the wait. If it is only slow, raise `timeout` in a manifest."),
-    Manner.SPIN: ("runs on without end", "Put a bound on the loop. If it is only slow, raise `timeout` in a manifest."),
+    Manner.WAIT: ("sleeps or waits for input", "Bound the wait. If it is only slow, raise `timeout` in a manifest."),
+    Manner.SPIN: ("runs on without end", "Bound the loop. If it is only slow, raise `timeout` in a manifest."),
 }  # fmt: skip
 
 
@@ -69,7 +69,10 @@ def _before_death(exchange: Exchange, manner: Manner | None) -> str:
 def for_death(site: Site | None, exchange: Exchange | None, process: int, after_error: bool) -> str:
     """`after_error` says that the call before this one had failed."""
     manner = site.manner if site else None
-    parts = [_MANNERS[manner][1] if manner else ""]
+    parts = [
+        "It is in the hook's daemon." if site and site.in_daemon else "",
+        _MANNERS[manner][1] if manner else "",
+    ]
     if exchange:
         parts += [_before_death(exchange, manner), _circumstance(exchange, process, False)]
     if after_error and manner == Manner.LOCK:

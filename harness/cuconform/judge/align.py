@@ -18,7 +18,7 @@ from cuconform.judge.differences import changed_arguments, changed_outputs, is_e
 from cuconform.judge.pieces import Piece, pieces_among
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Step, Trace
-from cuconform.trace.values import has_nothing_to_do, number_at
+from cuconform.trace.values import has_nothing_to_do, inputs_of, number_at, outputs_of
 
 _AT = attrgetter("at")
 NEVER = 1 << 62  # a place past the end of any trace
@@ -222,9 +222,22 @@ def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
 
 
 def _match_next(exchange: Exchange, spare: _Spare) -> bool:
-    """The next call of its family from another thread, whatever its arguments."""
-    later = spare.after(exchange)[:_LOOKED_AHEAD] if exchange.may_be_sent_later() else []
-    return spare.take(exchange, [below for below in later if not below.parent][:1])
+    """A later call of its family: one that writes to this call's outputs, or else the next, whatever its arguments."""
+    later = spare.after(exchange)[:_LOOKED_AHEAD]
+    if exchange.entry.effect.only_reads:
+        return spare.take(exchange, [below for below in later if _has_its_outputs(exchange.call, below)][:1])
+    # Work that the hook did nothing about may be sent inside a later call. Anything else there is the hook's own.
+    is_put_off = exchange.entry.effect == Effect.WORK and not any(
+        catalogue().entry(own.entry).effect.counts for own in exchange.call.children
+    )
+    found = [below for below in later if is_put_off or not below.parent]
+    return exchange.may_be_sent_later() and spare.take(exchange, found[:1])
+
+
+def _has_its_outputs(call: Call, below: Call) -> bool:
+    places = [f"&{path}" for path in outputs_of(call) if f"&{path}" in inputs_of(call)]
+    is_same = all(number_at(call, place) == number_at(below, place) for place in places)
+    return bool(places) and is_same and below.pid == call.pid and is_exact(call, below)
 
 
 def _match_substitute(exchange: Exchange, spare: _Spare) -> None:

@@ -60,7 +60,8 @@ NOT_EXPORTED = Cause(
     Stage.ROUTE,
     title="The hook does not export entry points that it intercepts by other routes",
     why="A program that is linked to the driver calls them directly.",
-    fix="Export a wrapper under each of these exact names, with default visibility.",
+    fix="Export a wrapper under each of these exact names, with default visibility. If you rewrite the GOT instead, "
+    "cover GLOB_DAT slots and libraries that are opened later.",
 )
 DLSYM_MISSED = Cause(
     "dlsym-missed",
@@ -69,7 +70,8 @@ DLSYM_MISSED = Cause(
     title="dlsym gives the driver's own address for entry points that the hook wraps",
     why="Preloading has no effect on dlsym with a handle. Runtimes before 11.3 find every function that way, and "
     "later ones find the resolver that way.",
-    fix="Interpose dlsym, and return your wrapper for each of these exact names, suffix included.",
+    fix="Interpose dlsym, and return your wrapper for each of these exact names, suffix included. If you redirect "
+    "dlopen instead, do so for libcuda.so.1 as for libcuda.so.",
 )
 NAME_MISSED = Cause(
     "name-missed",

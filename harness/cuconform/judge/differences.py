@@ -34,7 +34,7 @@ class Difference(NamedTuple):
 
     @property
     def words(self) -> tuple[str, str]:
-        if self.sent.sort == Sort.STREAM and self.sent == self.received:
+        if self.sent.sort == Sort.STREAM and self.sent.data == self.received.data:
             return "this form's default stream", "the other form's"
         return describe.values(self.sent, self.received)
 

@@ -155,7 +155,7 @@ class _StepJudge:
         ):  # it went on after each refusal
             notes = [note for note in notes if note != BY_LIMIT]
         return (
-            (Verdict.UNSUPPORTED, Detail(actual=f"a call was {notes[0]}"))
+            (Verdict.UNSUPPORTED, Detail(actual=f"the program could not go on from a call: {notes[0]}"))
             if notes and not self.died
             else None
         )

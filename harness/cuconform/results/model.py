@@ -196,7 +196,7 @@ def _what_would_decide(gaps: list[Detail]) -> str:
 @dataclass
 class Results:
     run: Run
-    cells: list[CellResult]
+    cells: list[CellResult] = field(repr=False)
     findings: list[Finding]
     bench: list[Measure] = field(default_factory=list)
     interrupted: bool = False  # read from a folder that has no `results.json`

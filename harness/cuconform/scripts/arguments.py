@@ -22,7 +22,20 @@ DEVICE_MEMORY, LARGE_MEMORY = "device-memory", "large-memory"
 
 # The kernel of every module: a pointer, a 32-bit number, and a struct passed by value.
 _KERNEL_LAYOUT = ((0, 8), (8, 4), (16, 24))
-_IMAGE = empty_ptx({"kernel": _KERNEL_LAYOUT}, {"variable": 256}, {"texture": "texref", "surface": "surfref"})
+_LONG = (
+    "_with_a_name_as_long_as_a_templates" * 8
+)  # each symbol is there twice, and the wide call asks for this one
+_SYMBOLS = ("kernel", "variable", "texture", "surface")
+_IMAGE = empty_ptx(
+    {f"kernel{end}": _KERNEL_LAYOUT for end in ("", _LONG)},
+    {f"variable{end}": 256 for end in ("", _LONG)},
+    {
+        f"{name}{end}": kind
+        for name, kind in (("texture", "texref"), ("surface", "surfref"))
+        for end in ("", _LONG)
+    },
+)
+_ODD = 211  # the length of a copy or a fill: a hook that splits it has a remainder
 _EXTRA_BUFFER, _EXTRA_SIZE = 1, 2
 _UNSAID_ROOM = 64  # elements, for a list whose length only the library says
 _REFERENCES = ("handle", "devptr", "pointer", "function")
@@ -110,6 +123,8 @@ class MadeUpCall:
         name, memory = argument.name, self.arguments[argument.name]
         if name in self._counters and self._stated(name) is None:
             self.values[name] = self._usual_length(self._counters[name], argument)
+        elif name in self.entry.meaning.splits and not argument.pointer and self._stated(name) is None:
+            self.values[name] = self._odd_length(argument)
         if argument.pointer and argument.role:
             memory.put(0, self._pointer(argument, argument.pointer))
         elif argument.pointer:
@@ -119,9 +134,12 @@ class MadeUpCall:
         else:
             self._fill(memory, 0, argument.param.type, name)
 
+    def _odd_length(self, length: Argument) -> int:
+        return _ODD + WIDE * (self.wide and length.type.size == 8)
+
     def _usual_length(self, array: Argument, counter: Argument) -> int:
         if counter.name in self.entry.meaning.splits and array.element == 1:
-            return WIDE + 200 if self.wide and counter.type.size == 8 else 200
+            return self._odd_length(counter)
         kind = meaning().kinds[self.entry.library].get(catalogue().canonical(array.type.to))
         is_read = array.role != Role.OUT
         return 64 if array.element == 1 else kind.copies if kind and is_read else 2
@@ -172,7 +190,9 @@ class MadeUpCall:
             return stated
         if role == Role.TEXT:
             self.guessed += [path] * (stated in (None, GUESS))
-            return buffer(str("/dev/null" if stated in (None, GUESS) else stated).encode() + b"\0")
+            text = "/dev/null" if stated in (None, GUESS) else str(stated)
+            is_long = self.wide and text in _SYMBOLS
+            return buffer(f"{text}{_LONG * is_long}\0".encode())
         if role == Role.IMAGE:
             return buffer(_IMAGE)
         # The wide call gives a kernel's parameters as `extra`, where it can.

@@ -222,6 +222,9 @@ class _Writer:
             if answer.mode != Arm.ALWAYS and call.keep(path, variable := self.script.variable())
         }
         self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.PROBE, answer, call.is_huge))
+        if variant == Variant.ERROR and not (call.guessed or objects.guessed or is_pretended):
+            # Once more, for a hook whose way out has left a lock held.
+            self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.IF_FAILED, answer))
         for kind, variable in made.items():
             objects.unmake(kind, Ref(variable), Need.OPTIONAL)
         for kind, left in ended.items():

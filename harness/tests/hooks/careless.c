@@ -1,6 +1,7 @@
 /* Wraps cuMemFree_v2 in dlsym, with one fault of manners towards that name alone.
  *
  *     -DERROR_LEFT   sets itself up after the first such lookup, and leaves an error of its own in dlerror
+ *     -DERROR_TAKEN  reads the error of a lookup that failed
  *     -DANY_HANDLE   gives its wrapper whatever library is asked
  *     -DONCE         gives it only once by RTLD_NEXT */
 #include <dlfcn.h>
@@ -23,6 +24,9 @@ void *dlsym(void *handle, const char *name)
 #if defined ERROR_LEFT
     if (found && !real_free)
         real(handle, "cuFunctionOfALaterDriver");
+#elif defined ERROR_TAKEN
+    if (!found && handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        dlerror();
 #elif defined ANY_HANDLE
     if (!found && handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         return wrap_free;

@@ -14,6 +14,10 @@
 #define IS(mood) (getenv("MOOD") && strstr(getenv("MOOD"), mood))
 
 static volatile int zero, *volatile nowhere;
+static struct owed {
+    float *time;
+    CUevent start, end;
+} owed;
 
 __attribute__((noinline)) static void shared_helper(void)
 {
@@ -95,6 +99,9 @@ EXPORT CUresult cuCtxSetCacheConfig(CUfunc_cache config)
 
 EXPORT CUresult cuEventRecord(CUevent event, CUstream stream)
 {
+    if (owed.start)
+        REAL(cuEventElapsedTime)(owed.time, owed.start, owed.end);
+    owed.start = NULL;
     return (IS("twice") ? REAL(cuEventRecord)(event, stream) : 0) ?: REAL(cuEventRecord)(event, stream);
 }
 
@@ -140,8 +147,58 @@ EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel
     if (own.numAttrs && own.numAttrs <= 8) {
         own.attrs = memcpy(attributes, own.attrs, own.numAttrs * sizeof *attributes);
         own.attrs[own.numAttrs - 1].value.priority += IS("attribute-changed") ? 1 : 0;
+        if (IS("attribute-cut"))
+            memset((char *)&own.attrs->value + 4, 0, sizeof own.attrs->value - 4);
     }
     return REAL(cuLaunchKernelEx)(&own, kernel, parameters, extra);
+}
+
+EXPORT CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUgraphNodeParams *given)
+{
+    CUgraphNodeParams own = *given;
+    return REAL(cuGraphAddNode)(node, graph, after, count, IS("works-on-a-copy") ? &own : given);
+}
+
+EXPORT CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t size)
+{
+    size_t half = size / 2;
+    return REAL(cuMemcpyDtoD_v2)(to, from, half) ?: REAL(cuMemcpyDtoD_v2)(to + half, from + half, IS("two-halves") ? half : size - half);
+}
+
+EXPORT CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
+{
+    return REAL(cuModuleGetFunction)(function, module, IS("short-names") ? strndupa(name, 255) : name);
+}
+
+EXPORT CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    CUresult result = REAL(cuMemHostAlloc)(memory, size, flags);
+    if (!(result && IS("keeps-lock")))
+        pthread_mutex_unlock(&lock);
+    return result;
+}
+
+EXPORT CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    if (IS("with-priority"))
+        return REAL(cuStreamCreateWithPriority)(stream, IS("no-flags") ? 0 : flags, 0);
+    return REAL(cuStreamCreate)(stream, flags);
+}
+
+EXPORT CUresult cuGraphicsUnmapResources(unsigned count, CUgraphicsResource *resources, CUstream stream)
+{
+    return (IS("maps") ? REAL(cuGraphicsMapResources) : REAL(cuGraphicsUnmapResources))(count, resources, stream);
+}
+
+/* With answers-late, it asks the driver about its first call only in the next cuEventRecord. */
+EXPORT CUresult cuEventElapsedTime(float *time, CUevent start, CUevent end)
+{
+    if (!IS("answers-late") || owed.time)
+        return REAL(cuEventElapsedTime)(time, start, end);
+    owed = (struct owed){time, start, end};
+    return CUDA_SUCCESS;
 }
 
 EXPORT CUresult cuGetErrorName(CUresult error, const char **text)

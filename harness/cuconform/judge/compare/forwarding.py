@@ -12,14 +12,15 @@ from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, between, changed_arguments, is_equivalent, is_exact
 from cuconform.judge.pieces import can_be_piece, pieces_among, spoilt_buffers
 from cuconform.trace.format import Call
-from cuconform.trace.values import Sort, Values, has_nothing_to_do, inputs_of, shared_arguments
+from cuconform.trace.values import Sort, has_nothing_to_do, inputs_of, shared_arguments
 
 _SAME_BYTES = "its pieces move the same bytes to the same places"
 
 
 def _changed(exchange: Exchange, difference: Difference) -> Deviation:
     name, (sent, received) = exchange.entry.name, difference.words
-    excuses = [Excuse(name, "argument", difference.parameter, is_offered=True)]
+    # To offer it for a copy or a fill would be to offer to spoil data.
+    excuses = [Excuse(name, "argument", difference.parameter, is_offered=not exchange.entry.meaning.splits)]
     excuses += [Excuse(name, "handles")] * difference.is_reference
     # A hook that answers by itself may make calls of the same family later, for itself.
     excuses += [Excuse(name, "answers")] * exchange.is_late
@@ -35,22 +36,28 @@ def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         yield from (_changed(exchange, difference) for difference in differences)
 
 
-def _by_last_name(call: Call) -> Values:
-    return {path.rpartition(".")[2]: value for path, value in inputs_of(call).items() if path[0] != "&"}
+def _key(path: str) -> str:
+    return path.rpartition(".")[2].lower()
 
 
 def _changed_on_the_way(exchange: Exchange, below: Call) -> list[Difference]:
     """For a call that another function carried out: the values that have one name and type in both.
 
-    Flags mean something else to each function, and another allocator may need a size rounded up."""
-    sent, received = _by_last_name(exchange.call), _by_last_name(below)
+    Flags mean the same only to functions that make the same kind of object. An allocator may need a size rounded up."""
+    theirs = {_key(path): value for path, value in inputs_of(below).items() if path[0] != "&"}
+    kinds = (
+        set(entry.meaning.creates.values()) for entry in (exchange.entry, catalogue().entry(below.entry))
+    )
+    if not set.intersection(*kinds):
+        theirs.pop("flags", None)
+    sent = {path.rpartition(".")[2]: value for path, value in inputs_of(exchange.call).items()}
     alike = {
-        name: value
+        name: other
         for name, value in sent.items()
-        if name in received and name.lower() != "flags" and value.type_name == received[name].type_name
+        if (other := theirs.get(_key(name))) and other.type_name == value.type_name
     }
     sizes = exchange.entry.meaning.size.get("bytes", ())
-    differences = between(alike, received, (exchange.call.entry, below.entry))
+    differences = between({name: sent[name] for name in alike}, alike, (exchange.call.entry, below.entry))
     return [d for d in differences if not (d.path in sizes and d.received.number >= d.sent.number)]
 
 
@@ -184,4 +191,5 @@ def _is_related(exchange: Exchange, own: Call) -> bool:
     entry, other = exchange.entry, catalogue().entry(own.entry)
     if entry.effect.only_reads:
         return other.effect.only_reads and exchange.has_true_answer and not own.result
-    return other.capability == entry.capability and other.effect == entry.effect != Effect.SET
+    is_vague = entry.effect in (Effect.SET, Effect.ACT)  # mapping and unmapping have one effect
+    return other.capability == entry.capability and other.effect == entry.effect and not is_vague

@@ -16,8 +16,9 @@ _LEGACY_STREAM, _PER_THREAD_STREAM, _NON_BLOCKING = 1, 2, 1
 
 def lateness(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     if exchange.is_late:
-        name = exchange.entry.name
-        excuses = (Excuse(name, "defers", is_offered=True), Excuse(name, "answers"))
+        name, below = exchange.entry.name, exchange.below
+        has_missed_error = bool(below and below.result != exchange.call.result)
+        excuses = (Excuse(name, "defers", True, True, has_missed_error), Excuse(name, "answers"))
         actual = "it returned first, and the driver got it later"
         yield Deviation(causes.DEFERRED, f"{name} returns the driver's answer", actual, (name,), excuses)
 
