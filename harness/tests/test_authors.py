@@ -140,6 +140,8 @@ def test_the_published_schemas_are_valid(name, key):
     [
         ("allocate", "cuMemAllocFromPoolAsync"),
         ("bypassed.per-thread-missed", "The per-thread forms are not intercepted"),
+        ("crashed.crash", "The process dies with the hook"),
+        ("crashed.crash.null-in-cuMemGetInfo", "The process dies with the hook"),
         ("diverged.quota.sum", "Keep one count for all paths"),
         ("nvmlDeviceGetMemoryInfo", "nvmlMemory_v2_t, 40 bytes: unsigned int version;"),
     ],

@@ -119,7 +119,9 @@ def test_a_call_that_becomes_another_keeps_its_flags(mood, findings, run_mood):
 
 def test_a_query_cannot_be_put_off(run_mood):
     allow = [{"family": "cuEventElapsedTime", "defers": True}]
-    assert "diverged.output-late" in found(run_mood("answers-late", "cuEventElapsedTime cuEventRecord", allow=allow))
+    assert "diverged.output-late" in found(
+        run_mood("answers-late", "cuEventElapsedTime cuEventRecord", allow=allow)
+    )
 
 
 def test_a_queue_needs_its_key(run_hook):

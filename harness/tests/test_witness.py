@@ -22,8 +22,8 @@ from user_programs import build, linked_program, standin
 @pytest.mark.parametrize("name", shipped_names())
 def test_the_lower_witness_has_exactly_the_drivers_exports(name):
     driver = one_driver(name, None)
-    twin = read_library(driver.folder / "libcuda.so.1")
-    assert (twin.functions, twin.data) == (driver.profile.functions, driver.profile.data)
+    front = read_library(driver.folder / "libcuda.so.1")
+    assert (front.functions, front.data) == (driver.profile.functions, driver.profile.data)
 
 
 def test_a_hook_finds_one_address_with_its_true_name_under_every_spelling(tmp_path):

@@ -100,7 +100,7 @@ void lookup_anew(struct binding *binding)
     binding->lookup = lookup;
 }
 
-/* The real runtime has no generated twin, so a hook that wraps it is seen from below by wrapping its bindings. */
+/* The real runtime has no generated library in front of it, so a hook that wraps it is seen from below by wrapping its bindings. */
 uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t target)
 {
     unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;

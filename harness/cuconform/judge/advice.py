@@ -75,6 +75,8 @@ def for_death(site: Site | None, exchange: Exchange | None, process: int, after_
     ]
     if exchange:
         parts += [_before_death(exchange, manner), _circumstance(exchange, process, False)]
+    elif site and process and site.pid != process and not site.in_daemon:
+        parts.append(_IN_CHILD)
     if after_error and manner == Manner.LOCK:
         parts.append("The call before it had failed, so look at that call's way out.")
     return " ".join(filter(None, parts))

@@ -35,12 +35,14 @@ class Agreement:
 
 
 def _pairs(results: Results) -> Iterator[tuple[CellResult, CellResult]]:
-    """Each live cell with its twin on the profile of the same driver."""
+    """Each live cell with the same cell on the profile of the same driver."""
     played = {(c.case, c.toolkit, c.variant, c.driver): c for c in results.cells if c.evidence != "gpu"}
     for live in results.cells:
         profile = live.driver.removeprefix("gpu-").partition(".")[0]
-        if live.evidence == "gpu" and (twin := played.get((live.case, live.toolkit, live.variant, profile))):
-            yield live, twin
+        if live.evidence == "gpu" and (
+            standin := played.get((live.case, live.toolkit, live.variant, profile))
+        ):
+            yield live, standin
 
 
 def measure_agreement(runs: Iterable[Results]) -> Agreement:
