@@ -57,6 +57,9 @@ FAULTS = [
     ("two-halves", "cuMemcpyDtoD", "diverged.pieces", "leave a gap"),
     ("maps", "cuGraphicsUnmapResources", "diverged.unrelated", "went to cuGraphicsMapResources"),
     ("keeps-lock", "cuMemHostAlloc", "timed-out.hang.lock-in-cuMemHostAlloc", "waits for a lock"),
+    ("first-attribute", "cuPointerGetAttributes", "diverged.argument-changed", "attributes[1]"),
+    ("poll-waits", "cuStreamQuery", "diverged.unrelated", "went to cuStreamSynchronize"),
+    ("always-ready", "cuStreamQuery", "diverged.error-hidden", "NOT_READY"),
     ("first-fan", "nvmlDeviceGetFanSpeed", "diverged.argument-changed", "fan is"),
     ("nvml-table", "nvmlInternalGetExportTable", "diverged.error-hidden", "999"),
     ("other-string", "cuGetErrorName", "diverged.output-changed", "'CUDA_ERROR_OTHER'"),
@@ -122,6 +125,24 @@ def test_a_query_cannot_be_put_off(run_mood):
     assert "diverged.output-late" in found(
         run_mood("answers-late", "cuEventElapsedTime cuEventRecord", allow=allow)
     )
+
+
+def test_any_family_that_is_put_off_must_not_be_overtaken(run_mood):
+    allow = [{"family": "cuMemsetD16Async", "defers": True}]
+    finding = found(run_mood("holds-fill", "cuMemsetD16Async", allow=allow))["diverged.overtaken"]
+    assert finding.entries == ["cuMemsetD16Async", "cuMemcpyDtoH_v2"]
+
+
+@pytest.mark.parametrize(
+    ("mood", "where", "advice"),
+    [
+        ("narrow-value", "cuStreamWriteValue64", "value is cut to 32 bits"),
+        ("short-names", "cuModuleGetFunction", "name is cut to its first 255 bytes"),
+    ],
+)
+def test_a_value_that_is_cut_is_said_to_be_and_gets_no_line(mood, where, advice, run_mood):
+    (finding,) = found(run_mood(mood, where)).values()
+    assert advice in finding.fix and "manifest" not in finding.fix
 
 
 def test_a_queue_needs_its_key(run_hook):

@@ -48,7 +48,9 @@ def bad_values(values, types_of, kinds):
                 continue
             if value.startswith("@"):
                 yield from [f"no kind {value}"] * (value[1:].partition("+")[0] not in kinds)
-            elif value not in constants and not any(ctype.kind in ("pointer", "array") for ctype in types):
+            elif not constants.issuperset(value.split()) and not any(
+                ctype.kind in ("pointer", "array") for ctype in types
+            ):
                 yield f"{path} has no constant {value}"
 
 

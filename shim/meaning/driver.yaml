@@ -417,7 +417,7 @@ families:
     cuMemRangeGetAttributes:
       effect: query
       pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]"}
-      values: {data: guess, dataSizes: 4, numAttributes: [1, 2], devPtr: *managed}
+      values: {data: guess, dataSizes: 4, numAttributes: [1, 2], devPtr: *managed, attributes: CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION}
     cuMemRetainAllocationHandle: {effect: act, pointers: {handle: out, addr: address}, undone_by: [cuMemRelease], values: {addr: *mapped}}
     cuMemSetAccess:
       effect: set
@@ -439,7 +439,7 @@ families:
     cuMulticastGetGranularity: {effect: query, pointers: {granularity: out, prop: in}}
     cuMulticastUnbind: {effect: act, values: *binding}
     cuPointerGetAttribute: {effect: query, pointers: {data: "out[by attribute]"}, varies: [data], values: {attribute: &of-pointer [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_SIZE]}}
-    cuPointerGetAttributes: {effect: query, pointers: {attributes: "in[numAttributes]", data: opaque}, values: {numAttributes: [1, 2], attributes: *of-pointer, data: guess}, pretend: true}
+    cuPointerGetAttributes: {effect: query, pointers: {attributes: "in[numAttributes]", data: opaque}, values: {numAttributes: [1, 2], attributes: CU_POINTER_ATTRIBUTE_MEMORY_TYPE CU_POINTER_ATTRIBUTE_DEVICE_POINTER, data: guess}, pretend: true}
     cuPointerSetAttribute: {effect: set, pointers: {value: "in[by attribute]"}, read_by: [cuPointerGetAttribute, cuPointerGetAttributes], values: {value: 1, attribute: CU_POINTER_ATTRIBUTE_SYNC_MEMOPS}}
   texture:
     cuSurfObjectCreate: {effect: create, pointers: {pSurfObject: out, pResDesc: in}, creates: {pSurfObject: CUsurfObject_v1}, values: {pResDesc.resType: CU_RESOURCE_TYPE_ARRAY}}

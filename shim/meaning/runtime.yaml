@@ -315,7 +315,7 @@ families:
     cudaMemPrefetchBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: *prefetches}
     cudaMemRangeGetAttribute: {effect: query, pointers: {data: "out[dataSize]", devPtr: address}, values: {dataSize: 4, devPtr: *managed}}
     cudaMemRangeGetAttributes:
-      {effect: query, pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]", devPtr: address}, values: {data: guess, dataSizes: 4, devPtr: *managed}}
+      {effect: query, pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]", devPtr: address}, values: {data: guess, dataSizes: 4, devPtr: *managed, attributes: cudaMemRangeAttributeReadMostly cudaMemRangeAttributePreferredLocation}}
     cudaMemSetMemPool: {effect: set, pointers: {location: in}, values: {type: cudaMemAllocationTypePinned}, read_by: [cudaMemGetMemPool, cudaDeviceGetMemPool], pretend: true}
     cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, absent]}}
     cudaMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}

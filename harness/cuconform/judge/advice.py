@@ -2,6 +2,7 @@
 
 from cuconform.judge import describe
 from cuconform.judge.align import Exchange
+from cuconform.judge.differences import Difference
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of
@@ -80,6 +81,12 @@ def for_death(site: Site | None, exchange: Exchange | None, process: int, after_
     if after_error and manner == Manner.LOCK:
         parts.append("The call before it had failed, so look at that call's way out.")
     return " ".join(filter(None, parts))
+
+
+def for_difference(difference: Difference) -> str:
+    if not difference.cut:
+        return ""
+    return f"{difference.path} is cut to {difference.cut}: keep it whole, in the header's own type."
 
 
 def for_refusal(exchange: Exchange, process: int, children: bool) -> str:

@@ -13,12 +13,12 @@ from operator import attrgetter
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Effect
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, plain_form
 from cuconform.judge.differences import changed_arguments, changed_outputs, is_equivalent, is_exact
 from cuconform.judge.pieces import Piece, pieces_among
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Step, Trace
-from cuconform.trace.values import has_nothing_to_do, inputs_of, number_at, outputs_of
+from cuconform.trace.values import has_nothing_to_do, inputs_of, number_at, outputs_of, shared_arguments
 
 _AT = attrgetter("at")
 NEVER = 1 << 62  # a place past the end of any trace
@@ -222,7 +222,7 @@ def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
 
 
 def _match_next(exchange: Exchange, spare: _Spare) -> bool:
-    """A later call of its family: one that writes to this call's outputs, or else the next, whatever its arguments."""
+    """A later call of its family: one that writes to this call's outputs, or else the next that is like it."""
     later = spare.after(exchange)[:_LOOKED_AHEAD]
     if exchange.entry.effect.only_reads:
         return spare.take(exchange, [below for below in later if _has_its_outputs(exchange.call, below)][:1])
@@ -230,8 +230,15 @@ def _match_next(exchange: Exchange, spare: _Spare) -> bool:
     is_put_off = exchange.entry.effect == Effect.WORK and not any(
         catalogue().entry(own.entry).effect.counts for own in exchange.call.children
     )
-    found = [below for below in later if is_put_off or not below.parent]
-    return exchange.may_be_sent_later() and spare.take(exchange, found[:1])
+    found = (below for below in later if (is_put_off or not below.parent) and _is_near(exchange.call, below))
+    return exchange.may_be_sent_later() and spare.take(exchange, list(islice(found, 1)))
+
+
+def _is_near(call: Call, below: Call) -> bool:
+    """Whether it is this call with one thing changed, beside handles, rather than one of the hook's own."""
+    if plain_form(call.entry) != plain_form(below.entry):
+        return shared_arguments(call, below) > 1
+    return len({d.parameter for d in changed_arguments(call, below) if not d.is_reference}) <= 1
 
 
 def _has_its_outputs(call: Call, below: Call) -> bool:

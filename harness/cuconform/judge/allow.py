@@ -79,6 +79,9 @@ class Terms:
                 note = BY_LIMIT if excuse.key == "limit" else f"{deviation.actual}, as the manifest allows"
         return Allowed(left, note, is_unclaimed)
 
+    def defers(self, entry: str) -> bool:
+        return self._holds(Excuse(entry, "defers"), None, None)
+
     def _allowances(self, entry: Entry) -> Iterator[Allowance]:
         return (item for item in self._manifest.allow if family_of(item.family) in _names(entry))
 

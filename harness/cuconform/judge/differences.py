@@ -33,8 +33,22 @@ class Difference(NamedTuple):
         return any(self.sent.data) and not any(self.received.data)
 
     @property
+    def is_stream_lost(self) -> bool:
+        """The same stream 0, given to the other stream mode's entry point."""
+        return self.sent.sort == Sort.STREAM and self.sent.data == self.received.data
+
+    @property
+    def cut(self) -> str:
+        """How a value has been cut short, if it has. No hook intends that."""
+        sent, received = self.sent, self.received
+        if sent.sort == Sort.TEXT:
+            return f"its first {len(received.data)} bytes" if sent.data.startswith(received.data) else ""
+        is_cut = len(sent.data) == 8 and any(sent.data[4:]) and received.data[:4] == sent.data[:4]
+        return "32 bits" if is_cut and received.data[4:] in (bytes(4), b"\xff" * 4) else ""
+
+    @property
     def words(self) -> tuple[str, str]:
-        if self.sent.sort == Sort.STREAM and self.sent.data == self.received.data:
+        if self.is_stream_lost:
             return "this form's default stream", "the other form's"
         return describe.values(self.sent, self.received)
 
@@ -104,9 +118,7 @@ def is_equivalent(call: Call, below: Call) -> bool:
         return True
     if plain_form(call.entry) != plain_form(below.entry) or not has_stream(call.entry):
         return False
-    return not any(
-        d.sent.sort == Sort.STREAM and d.sent == d.received for d in changed_arguments(call, below)
-    )
+    return not any(difference.is_stream_lost for difference in changed_arguments(call, below))
 
 
 def is_exact(call: Call, below: Call) -> bool:

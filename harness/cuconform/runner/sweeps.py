@@ -70,7 +70,11 @@ class SweepRun:
 
     def _calls(self, families: list[str]) -> tuple[list[Check], str]:
         wanted = set(families)
-        probes = {name: probe for name, probe in self.sweep.probes.items() if probe.family in wanted}
+        probes = {
+            name: probe
+            for name, probe in self.sweep.probes.items()
+            if probe.family in wanted and (probe.variant != Variant.READ or self.terms.defers(probe.entry))
+        }
         checks, output = _unswept(families), ""
         if not probes:
             return [

@@ -4,6 +4,7 @@ import struct
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import cycle
 
 from cuconform.api.catalogue import Entry, Type, catalogue
 from cuconform.api.layout import Argument, layout_of
@@ -177,7 +178,10 @@ class MadeUpCall:
         if stated == ZERO:
             return
         if size:
-            for start in range(0, len(memory.data), size):
+            is_listed = isinstance(stated, str) and catalogue().type(type_name).kind == "enum"
+            in_turn = cycle(str(stated).split() if is_listed else [""])
+            for start, constant in zip(range(0, len(memory.data), size), in_turn, strict=False):
+                self.values |= {path: constant} if constant else {}
                 self._fill(memory, start, type_name, path)
         elif isinstance(stated, int):
             memory.put(0, stated, len(memory.data))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.meaning import Scalar, meaning
+from cuconform.api.meaning import Effect, Scalar, meaning
 from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
@@ -25,6 +25,8 @@ INJECTED_ERROR = (
     999  # "unknown" to each library: nothing that a hook could take for a reason to wait and retry
 )
 SETUP = "setup"
+_NOT_READY = 600
+_BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
 _NO_SUCH_DEVICE = {"driver": 101, "runtime": 101, "nvml": 2}
@@ -41,6 +43,8 @@ class Variant(StrEnum):
     SMALL = "small"  # valid and ordinary
     WIDE = "wide"  # sizes past 4 GiB, other flags, a real stream
     ERROR = "error"  # small, but it fails below
+    BUSY = "busy"  # small, but the work that it asks about is not finished
+    READ = "read"  # small, and then a blocking copy, which must not get there first
     FIRST = "first"  # small, as a process's first call: the runtime needs no starting
 
 
@@ -93,6 +97,10 @@ def _variants(entry: Entry) -> Iterator[Variant]:
     if entry.meaning.unswept:
         return
     yield from (Variant.SMALL, *[Variant.WIDE] * bool(entry.params), Variant.ERROR)
+    if entry.effect == Effect.POLL:
+        yield Variant.BUSY
+    if entry.effect == Effect.WORK and entry.library == "driver" and not catalogue().is_narrow(entry):
+        yield Variant.READ
     if entry.library == "runtime" and entry.meaning.size:
         yield Variant.FIRST
 
@@ -180,7 +188,11 @@ class _Writer:
         """Objects are made through the hook, by whichever way leads to it."""
         script, kinds = self.script, meaning().kinds[self.library].values()
         script.begin(SETUP)
-        wanted = {*_STARTS[self.library], *(name for kind in kinds for name in (*kind.make, kind.unmake))}
+        wanted = {
+            *_STARTS[self.library],
+            _BLOCKING_COPY,
+            *(name for kind in kinds for name in (*kind.make, kind.unmake)),
+        }
         for name in sorted(wanted & self.ways.keys()):
             ways = [script.lookup(Route.DLSYM, name, self.handle), script.lookup(Route.LAZY, name)]
             ways += (way for _, resolver, _ in self.resolvers for way in self._own_query(name, resolver))
@@ -221,7 +233,14 @@ class _Writer:
             for path, kind in entry.meaning.creates.items()
             if answer.mode != Arm.ALWAYS and call.keep(path, variable := self.script.variable())
         }
+        reads = (
+            [MadeUpCall(catalogue().entry(_BLOCKING_COPY), False, objects.shared)]
+            if variant == Variant.READ
+            else []
+        )
         self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.PROBE, answer, call.is_huge))
+        for read in reads:
+            objects.call(read, Need.OPTIONAL)
         if variant == Variant.ERROR and not (call.guessed or objects.guessed or is_pretended):
             # Once more, for a hook whose way out has left a lock held.
             self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.IF_FAILED, answer))
@@ -240,8 +259,8 @@ class _Writer:
 
 
 def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
-    if variant == Variant.ERROR:
-        return Answer(Arm.ALWAYS, INJECTED_ERROR)
+    if variant in (Variant.ERROR, Variant.BUSY):
+        return Answer(Arm.ALWAYS, INJECTED_ERROR if variant == Variant.ERROR else _NOT_READY)
     mode = Arm.ALWAYS if is_pretended or call.is_huge else Arm.IF_UNMODELLED
     return (
         Answer(mode, _NO_SUCH_DEVICE[call.entry.library])

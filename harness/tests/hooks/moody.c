@@ -18,6 +18,12 @@ static struct owed {
     float *time;
     CUevent start, end;
 } owed;
+static struct fill {
+    CUdeviceptr memory;
+    unsigned short value;
+    size_t count;
+    CUstream stream;
+} held;
 
 __attribute__((noinline)) static void shared_helper(void)
 {
@@ -69,6 +75,12 @@ EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size_t wi
 
 EXPORT CUresult cuStreamQuery(CUstream stream)
 {
+    if (IS("poll-waits"))
+        return REAL(cuStreamSynchronize)(stream);
+    if (IS("always-ready")) {
+        CUresult result = REAL(cuStreamQuery)(stream);
+        return result == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : result;
+    }
     pthread_t thread;
     if (IS("helper"))
         shared_helper();
@@ -199,6 +211,41 @@ EXPORT CUresult cuEventElapsedTime(float *time, CUevent start, CUevent end)
         return REAL(cuEventElapsedTime)(time, start, end);
     owed = (struct owed){time, start, end};
     return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **data, CUdeviceptr memory)
+{
+    CUpointer_attribute own[2] = {attributes[0], attributes[count > 1 && !IS("first-attribute")]};
+    return REAL(cuPointerGetAttributes)(count, count <= 2 ? own : attributes, data, memory);
+}
+
+EXPORT CUresult cuStreamWriteValue64_v2(CUstream stream, CUdeviceptr memory, cuuint64_t value, unsigned flags)
+{
+    return REAL(cuStreamWriteValue64_v2)(stream, memory, IS("narrow-value") ? (unsigned)value : value, flags);
+}
+
+static void send_fill(void)
+{
+    if (held.count)
+        REAL(cuMemsetD16Async)(held.memory, held.value, held.count, held.stream);
+    held.count = 0;
+}
+
+/* With holds-fill, it sends a fill only in the next, or once a blocking copy is done. */
+EXPORT CUresult cuMemsetD16Async(CUdeviceptr memory, unsigned short value, size_t count, CUstream stream)
+{
+    if (!IS("holds-fill"))
+        return REAL(cuMemsetD16Async)(memory, value, count, stream);
+    send_fill();
+    held = (struct fill){memory, value, count, stream};
+    return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size)
+{
+    CUresult result = REAL(cuMemcpyDtoH_v2)(to, from, size);
+    send_fill();
+    return result;
 }
 
 EXPORT CUresult cuGetErrorName(CUresult error, const char **text)

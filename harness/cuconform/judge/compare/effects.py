@@ -117,12 +117,15 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str) -> 
     if exchange.is_late:
         excuses += [Excuse(name, "answers")] * (not difference.is_missing)
         return Deviation(causes.OUTPUT_LATE, expected, actual, (name,), tuple(excuses))
-    excuses.append(Excuse(name, "output", difference.parameter, is_offered=not difference.is_missing))
+    excuses.append(
+        Excuse(name, "output", difference.parameter, is_offered=not (difference.is_missing or difference.cut))
+    )
     excuses += [Excuse(name, "limit", "output")] * _is_among(difference.path, exchange.entry.meaning.limited)
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
-    return Deviation(causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses))
+    told = advice.for_difference(difference)
+    return Deviation(causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told)
 
 
 def _varies(exchange: Exchange, difference: Difference) -> bool:

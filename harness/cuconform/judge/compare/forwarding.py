@@ -5,27 +5,38 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
-from cuconform.judge import causes
+from cuconform.judge import advice, causes
 from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, between, changed_arguments, is_equivalent, is_exact
 from cuconform.judge.pieces import can_be_piece, pieces_among, spoilt_buffers
 from cuconform.trace.format import Call
-from cuconform.trace.values import Sort, has_nothing_to_do, inputs_of, shared_arguments
+from cuconform.trace.values import Sort, Value, Values, has_nothing_to_do, inputs_of, shared_arguments
 
 _SAME_BYTES = "its pieces move the same bytes to the same places"
 
 
+def _could_be_meant(exchange: Exchange, difference: Difference) -> bool:
+    """To offer a line for a value that is cut, an array's length, or a copy or a fill would be to offer to spoil data."""
+    pointers = (argument.pointer for argument in layout_of(exchange.entry.name).arguments if argument.element)
+    is_length = any(pointer and pointer.count_from == difference.parameter for pointer in pointers)
+    return not (difference.cut or is_length or exchange.entry.meaning.splits)
+
+
 def _changed(exchange: Exchange, difference: Difference) -> Deviation:
     name, (sent, received) = exchange.entry.name, difference.words
-    # To offer it for a copy or a fill would be to offer to spoil data.
-    excuses = [Excuse(name, "argument", difference.parameter, is_offered=not exchange.entry.meaning.splits)]
+    excuses = [
+        Excuse(name, "argument", difference.parameter, is_offered=_could_be_meant(exchange, difference))
+    ]
     excuses += [Excuse(name, "handles")] * difference.is_reference
     # A hook that answers by itself may make calls of the same family later, for itself.
     excuses += [Excuse(name, "answers")] * exchange.is_late
-    expected = f"{difference.path} is {sent}, as the program gave it"
-    return Deviation(causes.ARGUMENT_CHANGED, expected, f"the driver got {received}", (name,), tuple(excuses))
+    expected, actual = f"{difference.path} is {sent}, as the program gave it", f"the driver got {received}"
+    if difference.is_stream_lost:
+        return Deviation(causes.STREAM_LOST, expected, actual, (name,))
+    told = advice.for_difference(difference)
+    return Deviation(causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told)
 
 
 def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
@@ -36,29 +47,38 @@ def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         yield from (_changed(exchange, difference) for difference in differences)
 
 
-def _key(path: str) -> str:
-    return path.rpartition(".")[2].lower()
+def _by_last_name(call: Call) -> Values:
+    return {path.rpartition(".")[2]: value for path, value in inputs_of(call).items() if path[0] != "&"}
+
+
+def _make_the_same(one: Entry, other: Entry) -> bool:
+    is_same_kind = not set(one.meaning.creates.values()).isdisjoint(other.meaning.creates.values())
+    return is_same_kind and one.meaning.managed == other.meaning.managed
+
+
+def _counterparts(exchange: Exchange, below: Call) -> Iterator[tuple[str, Value, Value]]:
+    """The values with one name and type in two functions.
+
+    Flags mean the same only to functions that make the same kind of object, and there no flags are 0."""
+    theirs = {name.lower(): value for name, value in _by_last_name(below).items()}
+    for name, value in _by_last_name(exchange.call).items():
+        other = theirs.get(name.lower())
+        if name.lower() == "flags":
+            is_comparable = _make_the_same(exchange.entry, catalogue().entry(below.entry))
+            other = (other or value._replace(data=bytes(len(value.data)))) if is_comparable else None
+        if other and other.type_name == value.type_name:
+            yield name, value, other
 
 
 def _changed_on_the_way(exchange: Exchange, below: Call) -> list[Difference]:
-    """For a call that another function carried out: the values that have one name and type in both.
-
-    Flags mean the same only to functions that make the same kind of object. An allocator may need a size rounded up."""
-    theirs = {_key(path): value for path, value in inputs_of(below).items() if path[0] != "&"}
-    kinds = (
-        set(entry.meaning.creates.values()) for entry in (exchange.entry, catalogue().entry(below.entry))
-    )
-    if not set.intersection(*kinds):
-        theirs.pop("flags", None)
-    sent = {path.rpartition(".")[2]: value for path, value in inputs_of(exchange.call).items()}
-    alike = {
-        name: other
-        for name, value in sent.items()
-        if (other := theirs.get(_key(name))) and other.type_name == value.type_name
-    }
-    sizes = exchange.entry.meaning.size.get("bytes", ())
-    differences = between({name: sent[name] for name in alike}, alike, (exchange.call.entry, below.entry))
-    return [d for d in differences if not (d.path in sizes and d.received.number >= d.sent.number)]
+    """For a call that another function carried out. Another allocator may need a size rounded up."""
+    sizes, entries = exchange.entry.meaning.size.get("bytes", ()), (exchange.call.entry, below.entry)
+    return [
+        difference
+        for name, sent, received in _counterparts(exchange, below)
+        if not (name in sizes and received.number >= sent.number)
+        for difference in between({name: sent}, {name: received}, entries)
+    ]
 
 
 def _ill_fitting(name: str, count: int) -> Deviation:
@@ -115,9 +135,8 @@ def _is_owed(exchange: Exchange) -> bool:
 def _substitutes(exchange: Exchange) -> list[Call]:
     """The hook's own calls that could have done the work, the likeliest first."""
     entries = ((own, catalogue().entry(own.entry)) for own in exchange.own)
-    acting = [
-        (own, entry) for own, entry in entries if entry.effect.counts or entry.effect == exchange.entry.effect
-    ]
+    alike = (exchange.entry.effect, *[Effect.POLL] * (exchange.entry.effect == Effect.WAIT))
+    acting = [(own, entry) for own, entry in entries if entry.effect.counts or entry.effect in alike]
     return [
         own for own, entry in sorted(acting, key=lambda pair: pair[1].capability != exchange.entry.capability)
     ]
@@ -153,6 +172,15 @@ def _gets_a_pointer(call: Call, own: Call) -> bool:
     return any(value.number in pointers for value in inputs_of(own).values())
 
 
+def _blocks_a_poll(exchange: Exchange, own: Call) -> bool:
+    return (exchange.entry.effect, catalogue().entry(own.entry).effect) == (Effect.POLL, Effect.WAIT)
+
+
+def _is_foreign(exchange: Exchange, own: Call) -> bool:
+    """Whether it is more than a look at the driver's state, from which a hook might make its own answer."""
+    return catalogue().entry(own.entry).effect.counts or own.unmodelled or _blocks_a_poll(exchange, own)
+
+
 def _is_handed_on(exchange: Exchange, own: Call) -> bool:
     """Whether another function got this call's own arguments, rather than a handle or two, and gave its code."""
     call, shared = exchange.call, shared_arguments(exchange.call, own)
@@ -162,8 +190,9 @@ def _is_handed_on(exchange: Exchange, own: Call) -> bool:
         return True
     taken, given = (len(layout_of(each.entry).arguments) for each in (own, call))
     is_whole = shared == min(taken, given) and (shared or not taken)
-    is_foreign = catalogue().entry(own.entry).effect.counts or own.unmodelled
-    return len(exchange.own) == 1 and is_foreign and bool(is_whole or _gets_a_pointer(call, own))
+    return (
+        len(exchange.own) == 1 and _is_foreign(exchange, own) and bool(is_whole or _gets_a_pointer(call, own))
+    )
 
 
 def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
@@ -190,6 +219,11 @@ def _is_related(exchange: Exchange, own: Call) -> bool:
     """A query is judged by its answer, where there is a true one. Otherwise both must do the same kind of thing."""
     entry, other = exchange.entry, catalogue().entry(own.entry)
     if entry.effect.only_reads:
-        return other.effect.only_reads and exchange.has_true_answer and not own.result
+        return (
+            not _blocks_a_poll(exchange, own)
+            and other.effect.only_reads
+            and exchange.has_true_answer
+            and not own.result
+        )
     is_vague = entry.effect in (Effect.SET, Effect.ACT)  # mapping and unmapping have one effect
     return other.capability == entry.capability and other.effect == entry.effect and not is_vague

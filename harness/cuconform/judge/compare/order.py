@@ -51,6 +51,8 @@ def overtaking(exchange: Exchange, process: Process) -> Iterator[Deviation]:
 
 def _depends(later: Exchange, earlier: Exchange, process: Process) -> bool:
     first, second = earlier.entry.effect, later.entry.effect
+    if second == Effect.DESTROY and later.entry.capability == "context":  # it ends everything in it
+        return earlier.entry.capability != "context"
     if first == Effect.DESTROY or is_exact(earlier.call, later.call):
         return False
     if second == Effect.DESTROY:
