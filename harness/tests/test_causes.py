@@ -120,6 +120,13 @@ def test_a_call_that_becomes_another_keeps_its_flags(mood, findings, run_mood):
     assert list(found(run_mood(mood, "cuStreamCreate", allow=allow))) == findings
 
 
+def test_a_capability_under_becomes_does_not_allow_another_form_of_the_same_family(run_mood):
+    allow = [{"family": "event", "becomes": "event"}]
+    assert list(found(run_mood("older-version", "cuEventDestroy", allow=allow))) == [
+        "wrong-entry.twin-version"
+    ]
+
+
 def test_a_query_cannot_be_put_off(run_mood):
     allow = [{"family": "cuEventElapsedTime", "defers": True}]
     assert "diverged.output-late" in found(

@@ -98,7 +98,8 @@ class Terms:
         values: tuple[object, ...] = (excuse.value,)
         if excuse.key == "becomes":
             other = catalogue().entry(str(excuse.value))
-            values = (other.name, other.capability, *[other.family] * (other.family != entry.family))
+            # Another form in the same family must be named outright: it may be the wrong version or stream mode.
+            values = (other.name, *(() if other.family == entry.family else (other.family, other.capability)))
         return any(getattr(item, excuse.key) in values for item in self._allowances(entry))
 
     def _weighed(self, deviation: Deviation, call: Call | None, usage: Usage | None) -> Deviation | None:

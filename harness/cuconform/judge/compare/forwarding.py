@@ -195,16 +195,23 @@ def _is_handed_on(exchange: Exchange, own: Call) -> bool:
     )
 
 
+def _could_be_pieces(call: Call, others: list[Call]) -> bool:
+    return bool(others) and all(can_be_piece(call, other) for other in others)
+
+
 def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """Another function in this one's place must be one that does the same, and get the same values."""
     entry = exchange.entry
     if exchange.sent or not exchange.own:
         return
     related = [own for own in _substitutes(exchange) if _is_related(exchange, own)]
+    are_pieces = _could_be_pieces(exchange.call, related)
+    if are_pieces and pieces_among(exchange.call, related)[1]:
+        return
     if len(related) == 1:
         yield from (_changed(exchange, d) for d in _changed_on_the_way(exchange, related[0]))
-    elif related and not exchange.call.result and all(can_be_piece(exchange.call, own) for own in related):
-        yield from () if pieces_among(exchange.call, related)[1] else [_ill_fitting(entry.name, len(related))]
+    elif are_pieces and not exchange.call.result:
+        yield _ill_fitting(entry.name, len(related))
 
 
 def unrelated(exchange: Exchange, process: Process) -> Iterator[Deviation]:
