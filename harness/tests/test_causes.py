@@ -127,6 +127,16 @@ def test_a_capability_under_becomes_does_not_allow_another_form_of_the_same_fami
     ]
 
 
+def test_a_wide_call_is_still_made_where_a_limit_refuses_its_memory(run_mood):
+    (finding,) = found(run_mood("limited narrow-stream", "cuMemPrefetchAsync", memory_limit="2GiB")).values()
+    assert "hStream is cut to 32 bits" in finding.fix
+
+
+def test_a_lost_pointer_is_one_finding_and_gets_no_line(run_mood):
+    (finding,) = found(run_mood("fan-for-speed", "nvmlDeviceGetFanSpeed")).values()
+    assert (finding.id, "manifest" in finding.fix) == ("diverged.argument-changed", False)
+
+
 def test_a_query_cannot_be_put_off(run_mood):
     allow = [{"family": "cuEventElapsedTime", "defers": True}]
     assert "diverged.output-late" in found(

@@ -899,10 +899,10 @@ kinds:
   CUgreenCtx: {make: [cuGreenCtxCreate], unmake: cuGreenCtxDestroy}
 
   device-memory: {make: [cuMemAlloc_v2], values: {bytesize: 1048576}, unmake: cuMemFree_v2, bytes: 1048576}
-  large-memory: {make: [cuMemAlloc_v2], values: {bytesize: &large 18253611008}, unmake: cuMemFree_v2, bytes: *large}
+  large-memory: {smaller: device-memory, make: [cuMemAlloc_v2], values: {bytesize: &large 18253611008}, unmake: cuMemFree_v2, bytes: *large}
   host-memory: {make: [cuMemAllocHost_v2], values: {bytesize: 1048576}, unmake: cuMemFreeHost, bytes: 1048576}
   managed-memory: {make: [cuMemAllocManaged], values: {bytesize: 1048576, flags: 1}, unmake: cuMemFree_v2, copies: 2, bytes: 1048576}
-  large-managed-memory: {make: [cuMemAllocManaged], values: {bytesize: *managed-bytes, flags: 1}, unmake: cuMemFree_v2, bytes: *managed-bytes}
+  large-managed-memory: {smaller: managed-memory, make: [cuMemAllocManaged], values: {bytesize: *managed-bytes, flags: 1}, unmake: cuMemFree_v2, bytes: *managed-bytes}
   ipc-memory: {make: [cuIpcOpenMemHandle_v2, cuIpcOpenMemHandle], unmake: cuIpcCloseMemHandle}
 
   CUmemoryPool: {make: [cuMemPoolCreate], unmake: cuMemPoolDestroy}

@@ -576,9 +576,9 @@ structs:
 
 kinds:
   device-memory: {make: [cudaMalloc], values: {size: 1048576}, unmake: cudaFree, bytes: 1048576}
-  large-memory: {make: [cudaMalloc], values: {size: 18253611008}, unmake: cudaFree, bytes: 18253611008}
+  large-memory: {smaller: device-memory, make: [cudaMalloc], values: {size: 18253611008}, unmake: cudaFree, bytes: 18253611008}
   managed-memory: {make: [cudaMallocManaged], values: {size: 1048576, flags: 1}, unmake: cudaFree, bytes: 1048576}
-  large-managed-memory: {make: [cudaMallocManaged], values: {size: 5368709120, flags: 1}, unmake: cudaFree, bytes: 5368709120}
+  large-managed-memory: {smaller: managed-memory, make: [cudaMallocManaged], values: {size: 5368709120, flags: 1}, unmake: cudaFree, bytes: 5368709120}
   host-memory: {make: [cudaHostAlloc], values: {size: 1048576, flags: 2}, unmake: cudaFreeHost, bytes: 1048576}
   pool-memory: {make: [cudaMallocAsync], values: {size: 1048576}, unmake: cudaFreeAsync, bytes: 1048576}
   shared-pool-memory: {make: [cudaMallocFromPoolAsync], values: {size: 1048576, memPool: "@shared-pool"}, unmake: cudaFreeAsync, bytes: 1048576}

@@ -133,6 +133,7 @@ class Kind:
     unmake: str = ""
     after: tuple[str, ...] = ()
     copies: int = 1
+    smaller: str = ""
     bytes: int = 0
 
 

@@ -38,6 +38,11 @@ class Difference(NamedTuple):
         return self.sent.sort == Sort.STREAM and self.sent.data == self.received.data
 
     @property
+    def is_pointer_lost(self) -> bool:
+        is_null = self.sent.sort == Sort.POINTER and self.is_missing
+        return is_null or Sort.UNREADABLE in (self.sent.sort, self.received.sort)
+
+    @property
     def cut(self) -> str:
         """How a value has been cut short, if it has. No hook intends that."""
         sent, received = self.sent, self.received

@@ -6,7 +6,7 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Kind, meaning
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Arm
-from cuconform.scripts.arguments import DEVICE_MEMORY, LARGE_MEMORY, MadeUpCall
+from cuconform.scripts.arguments import MadeUpCall
 from cuconform.scripts.script import Answer, Call, Either, Ref, Script
 
 CONTEXT = "CUcontext"  # the kind of the primary context
@@ -47,12 +47,13 @@ class Objects:
         return self._in_block[key]
 
     def _shared(self, name: str, variable: int) -> Ref:
-        if name != LARGE_MEMORY:
-            return self._make(self.kinds[name], variable, Need.ONCE)
+        kind = self.kinds[name]
+        if not kind.smaller:
+            return self._make(kind, variable, Need.ONCE)
         # A hook with a memory limit may refuse so much. The call is then made on less, and is a guess.
-        small = self.shared(DEVICE_MEMORY, 0)
+        small = self.shared(kind.smaller, 0)
         assert small
-        self._make(self.kinds[name], variable, Need.TRY_ONCE)
+        self._make(kind, variable, Need.TRY_ONCE)
         self.script.add(either := Either(self.script.variable(), [variable, small.variable]))
         return Ref(either.variable)
 

@@ -248,6 +248,17 @@ EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size)
     return result;
 }
 
+EXPORT CUresult cuMemAllocManaged(CUdeviceptr *memory, size_t size, unsigned flags)
+{
+    return IS("limited") && size >> 31 ? CUDA_ERROR_OUT_OF_MEMORY : REAL(cuMemAllocManaged)(memory, size, flags);
+}
+
+EXPORT CUresult cuMemPrefetchAsync(CUdeviceptr memory, size_t size, CUdevice device, CUstream stream)
+{
+    uintptr_t bits = IS("narrow-stream") ? UINT32_MAX : UINTPTR_MAX;
+    return REAL(cuMemPrefetchAsync)(memory, size, device, (CUstream)((uintptr_t)stream & bits));
+}
+
 EXPORT CUresult cuGetErrorName(CUresult error, const char **text)
 {
     CUresult result = REAL(cuGetErrorName)(error, text);
@@ -277,6 +288,8 @@ EXPORT CUresult cuEventDestroy_v2(CUevent event)
 
 EXPORT int nvmlDeviceGetFanSpeed_v2(void *device, unsigned fan, unsigned *speed)
 {
+    if (IS("fan-for-speed"))
+        return NVML(nvmlDeviceGetFanSpeed_v2)(device, fan, (uintptr_t)fan);
     return NVML(nvmlDeviceGetFanSpeed_v2)(device, IS("first-fan") ? 0 : fan, speed);
 }
 

@@ -112,6 +112,9 @@ def _is_among(path: str, paths: tuple[str, ...]) -> bool:
 
 def _changed_output(exchange: Exchange, difference: Difference, source: str) -> Deviation:
     name, (given, found) = exchange.entry.name, difference.words
+    if difference.sent.sort == Sort.UNREADABLE:
+        expected = f"{difference.path} points to the program's output"
+        return Deviation(causes.ARGUMENT_CHANGED, expected, "the driver got a bad pointer", (name,))
     expected, actual = f"{difference.path} is {given}, {source}", f"the program got {found}"
     excuses = [Excuse(name, "handles")] * (difference.is_reference and not difference.is_missing)
     if exchange.is_late:

@@ -18,10 +18,10 @@ _SAME_BYTES = "its pieces move the same bytes to the same places"
 
 
 def _could_be_meant(exchange: Exchange, difference: Difference) -> bool:
-    """To offer a line for a value that is cut, an array's length, or a copy or a fill would be to offer to spoil data."""
+    """A line for a value that is cut, a lost pointer, a length, a copy or a fill would be an offer to spoil data."""
     pointers = (argument.pointer for argument in layout_of(exchange.entry.name).arguments if argument.element)
     is_length = any(pointer and pointer.count_from == difference.parameter for pointer in pointers)
-    return not (difference.cut or is_length or exchange.entry.meaning.splits)
+    return not (difference.cut or difference.is_pointer_lost or is_length or exchange.entry.meaning.splits)
 
 
 def _changed(exchange: Exchange, difference: Difference) -> Deviation:
