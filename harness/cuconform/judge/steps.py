@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from cuconform.api.names import library_of
 from cuconform.judge import causes
@@ -101,13 +102,15 @@ class _StepJudge:
         if deviations and not self._is_as_in_control(lookup):
             self._add(lookup, self.judge.other(deviations))
 
+    @cached_property
+    def _control_answers(self) -> set[tuple[str, int, bool]]:
+        lookups = (event for event in self.control.events if isinstance(event, Lookup))
+        return {(lookup.name, lookup.route, lookup.owner == Owner.NOBODY) for lookup in lookups}
+
     def _is_as_in_control(self, lookup: Lookup) -> bool:
         """The profile speaks of the driver's own handle, but a program may ask any library."""
         answer = (lookup.name, lookup.route, lookup.owner == Owner.NOBODY)
-        others = (event for event in self.control.events if isinstance(event, Lookup))
-        return lookup.via is None and any(
-            (o.name, o.route, o.owner == Owner.NOBODY) == answer for o in others
-        )
+        return lookup.via is None and answer in self._control_answers
 
     def _mark(self, mark: Mark) -> None:
         if (mark.kind, mark.text) == (MarkKind.FACT, _OVERRUN) and (
