@@ -17,6 +17,7 @@ CAPABILITIES = (
     "resolve", "host-memory", "allocate", "free", "launch", "copy", "fill", "load", "module", "synchronize",
     "memory-info", "graphics", "graph", "memory", "texture", "stream", "event", "context", "device", "other", "nvml",
 )  # fmt: skip
+NOT_READY = 600  # what a poll gives while the work is unfinished, in the driver and in the runtime
 # A bypass of an inferred claim is an error in these capabilities and a warning in the rest.
 VITAL = frozenset({"resolve", "allocate", "free", "launch", "copy"})
 

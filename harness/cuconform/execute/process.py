@@ -135,7 +135,9 @@ def _prepare(job: Job, folder: Path) -> None:
         "LD_LIBRARY_PATH": ":".join(filter(None, search)),
     }
     served = witness
-    if job.without_driver:  # a daemon that calls the driver is on a machine that has one
+    if (
+        job.without_driver and hook and hook.daemon
+    ):  # a daemon that calls the driver is on a machine that has one
         create_trace(folder / "served", options, job.trace_limit, paths)
         found_by = f"{around.plain_folder(driver.folder)}:{witness['LD_LIBRARY_PATH']}"
         served = witness | {"CUCONFORM_TRACE": str(folder / "served"), "LD_LIBRARY_PATH": found_by}

@@ -9,7 +9,7 @@ from cuconform.judge import describe
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, Value, Values, inputs_of, is_identical, outputs_of
 
-_LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
+LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
 _NULL = Value(Sort.POINTER, "", bytes(8))
 _WHOLE = ((0, 1 << 20),)
 
@@ -60,7 +60,7 @@ class Difference(NamedTuple):
 
 def stream_meant(value: Value | None, entry: str) -> int:
     """A call with no stream, or with stream 0, is on its entry point's default one."""
-    return (value and value.number) or (_PER_THREAD_STREAM if is_per_thread(entry) else _LEGACY_STREAM)
+    return (value and value.number) or (PER_THREAD_STREAM if is_per_thread(entry) else LEGACY_STREAM)
 
 
 def _is_same(one: Value, two: Value) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.meaning import Effect, Scalar, meaning
+from cuconform.api.meaning import NOT_READY, Effect, Scalar, meaning
 from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
@@ -25,7 +25,6 @@ INJECTED_ERROR = (
     999  # "unknown" to each library: nothing that a hook could take for a reason to wait and retry
 )
 SETUP = "setup"
-_NOT_READY = 600
 _BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
@@ -260,7 +259,7 @@ class _Writer:
 
 def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
     if variant in (Variant.ERROR, Variant.BUSY):
-        return Answer(Arm.ALWAYS, INJECTED_ERROR if variant == Variant.ERROR else _NOT_READY)
+        return Answer(Arm.ALWAYS, INJECTED_ERROR if variant == Variant.ERROR else NOT_READY)
     mode = Arm.ALWAYS if is_pretended or call.is_huge else Arm.IF_UNMODELLED
     return (
         Answer(mode, _NO_SUCH_DEVICE[call.entry.library])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
-from cuconform.api.meaning import Effect
+from cuconform.api.meaning import NOT_READY, Effect
 from cuconform.judge import advice, causes, describe
 from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Cause
@@ -16,13 +16,12 @@ from cuconform.trace.format import Call
 from cuconform.trace.values import Sort
 
 _CAPTURE_ERRORS = range(900, 909)
-_NOT_READY = 600
 
 
 def _is_timing(exchange: Exchange, one: int, two: int) -> bool:
     """Whether two codes differ only by how far the device had got."""
     varies = exchange.entry.effect == Effect.POLL or "result" in exchange.entry.meaning.varies
-    return _NOT_READY in (one, two) or (varies and exchange.entry.library == "nvml")
+    return NOT_READY in (one, two) or (varies and exchange.entry.library == "nvml")
 
 
 def _answer(exchange: Exchange) -> Call | None:

@@ -8,10 +8,10 @@ from cuconform.judge import causes
 from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
-from cuconform.judge.differences import is_exact, stream_meant
+from cuconform.judge.differences import LEGACY_STREAM, PER_THREAD_STREAM, is_exact, stream_meant
 from cuconform.trace.values import Sort, inputs_of, number_at
 
-_LEGACY_STREAM, _PER_THREAD_STREAM, _NON_BLOCKING = 1, 2, 1
+_NON_BLOCKING = 1
 
 
 def lateness(exchange: Exchange, process: Process) -> Iterator[Deviation]:
@@ -99,8 +99,8 @@ def _is_queued_behind(later: Exchange, earlier: Exchange, process: Process) -> b
             v.type_name == "CUcontext" for v in inputs_of(later.call).values()
         )
     if one == two:
-        return one != _PER_THREAD_STREAM or earlier.call.tid == later.call.tid
-    return _LEGACY_STREAM in (one, two) and _non_blocking(process).isdisjoint((one, two))
+        return one != PER_THREAD_STREAM or earlier.call.tid == later.call.tid
+    return LEGACY_STREAM in (one, two) and _non_blocking(process).isdisjoint((one, two))
 
 
 def _non_blocking(process: Process) -> set[int | None]:
