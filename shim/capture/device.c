@@ -6,7 +6,22 @@
 #include "cuda_api.h"
 
 static void *driver;
-#define CALL(name, ...) ((__typeof__(&name))dlsym(driver, #name))(__VA_ARGS__)
+#define ASK(library, name, ...) ((__typeof__(&name))dlsym(library, #name))(__VA_ARGS__)
+#define CALL(...) ASK(driver, __VA_ARGS__)
+
+/* What NVML charges this process, which is the only one with a context. */
+static unsigned long long charged(void)
+{
+    void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    nvmlDevice_t card;
+    nvmlProcessInfo_t process;
+    if (!nvml || ASK(nvml, nvmlInit_v2) || ASK(nvml, nvmlDeviceGetHandleByIndex_v2, 0, &card) ||
+        ASK(nvml, nvmlDeviceGetComputeRunningProcesses_v3, card, &(unsigned){1}, &process)) {
+        fprintf(stderr, "NVML does not list this process as the card's only one\n");
+        exit(2);
+    }
+    return process.usedGpuMemory;
+}
 
 /* The first line is cuInit's result; with "start" that is all, and no context is made. */
 int main(int argc, char **argv)
@@ -33,7 +48,8 @@ int main(int argc, char **argv)
     if (CALL(cuDevicePrimaryCtxRetain, &context, 0) || CALL(cuCtxSetCurrent, context) ||
         CALL(cuMemGetInfo_v2, &available, &total))
         return 2;
-    printf("{\"total_memory\": %zu, \"context_memory\": %zu, \"attributes\": [", total, total - available);
+    printf("{\"total_memory\": %zu, \"context_memory\": %zu, \"process_memory\": %llu, \"attributes\": [", total,
+           total - available, charged());
     for (int attribute = 0; attribute < CU_DEVICE_ATTRIBUTE_MAX; attribute++) {
         int value = 0;
         result = CALL(cuDeviceGetAttribute, &value, (CUdevice_attribute)attribute, 0);
@@ -45,6 +61,9 @@ int main(int argc, char **argv)
         result = CALL(cuCtxGetLimit, &value, (CUlimit)limit);
         printf("%s[%d, %zu]", limit ? ", " : "", result, value);
     }
-    printf("]}\n");
+    size_t left;
+    if (CALL(cuCtxCreate_v2, &context, 0, 0) || CALL(cuMemGetInfo_v2, &left, &total))
+        return 2;
+    printf("], \"further_context\": %zu}\n", available - left);
     return 0;
 }

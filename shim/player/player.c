@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "links.h"
-#include "witness_link.h"
+#include "player.h"
 
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
 
@@ -23,7 +23,7 @@ typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
 uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
 struct cuconform_link *cuconform_link;
 static uint64_t *variables;
-static bool *is_set, hook_only, watching, probe_failed;
+static bool *is_set, hook_only, watching, probe_failed, last_failed;
 static const uint64_t *at;
 
 static const void *take(uint64_t bytes)
@@ -132,12 +132,28 @@ static int call_armed(const struct script_call *call, const void *outputs, const
     return result;
 }
 
+static void show(const struct script_call *call, const struct script_place *places, const char *arena, int result)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (const struct script_place *place = places; place < places + call->shown; place++) {
+        const char *bytes = place->amount ? arena + place->offset : *(char *const *)(arena + place->offset);
+        for (size_t index = 0; place->amount ? index < (size_t)place->amount : bytes && bytes[index]; index++)
+            fprintf(stream, "%02x", (unsigned char)bytes[index]);
+        fputc(' ', stream);
+    }
+    fclose(stream);
+    cuconform_link->mark(MARK_VALUE, text, (int64_t)(call->label << 32 | (uint32_t)result));
+    free(text);
+}
+
 /* Returns whether the rest of the block can still be played. */
 static bool make_call(void)
 {
     const struct script_call *call = take(sizeof *call);
     const struct script_place *patches = take(call->patches * sizeof *patches), *results = take(call->results * sizeof *results);
-    const struct script_place *guards = take(call->guards * sizeof *guards);
+    const struct script_place *guards = take(call->guards * sizeof *guards), *shown = take(call->shown * sizeof *shown);
     const void *outputs = take(call->arm_size);
     const void *pristine = take(call->arena_size);
     bool is_once = call->need == NEED_ONCE || call->need == NEED_TRY_ONCE;
@@ -153,6 +169,9 @@ static bool make_call(void)
         ready &= is_set[patch->variable];
     }
     int result = ready ? call_armed(call, outputs, arena) : -1;
+    if (ready && call->label)
+        show(call, shown, arena, result);
+    last_failed = result;
     probe_failed = call->need == NEED_PROBE ? result : probe_failed;
     for (const struct script_place *guard = guards; guard < guards + call->guards; guard++)
         if (memcmp(arena + guard->offset, &(uint64_t){GUARD}, 8))
@@ -188,7 +207,22 @@ static void take_either(void)
             set(variable, (void *)variables[candidates[index]]);
 }
 
+static void forget(void)
+{
+    uint64_t value = variables[*at++];
+    for (int whatever_value = 0; whatever_value < 2; whatever_value++)
+        for (uint64_t count = *at++; count; count--, at++)
+            is_set[*at] &= last_failed || !(whatever_value || variables[*at] == value);
+}
+
 static void play(void);
+
+const uint64_t *play_from(const uint64_t *start)
+{
+    at = start;
+    play();
+    return at;
+}
 
 /* Plays the rest of the block once for each function that the variables lead to. */
 static void play_each(void)
@@ -226,6 +260,12 @@ static void play(void)
             prefer_hook();
         } else if (operation == PLAY_EITHER) {
             take_either();
+        } else if (operation == PLAY_FORGET) {
+            forget();
+        } else if (operation == PLAY_SPAWN) {
+            spawn((enum actor)*at++);
+        } else if (operation == PLAY_ELSEWHERE) {
+            at = play_elsewhere((enum actor)*at, at + 1);
         } else if (operation == PLAY_LOOKUP) {
             const struct script_lookup *lookup = take(sizeof *lookup);
             set(lookup->variable, look_up(lookup, take_text()));
@@ -248,8 +288,8 @@ int main(int argc, char **argv)
     /* The number of variables, the number of blocks, then where each block starts. */
     const uint64_t *script = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     close(fd);
-    variables = calloc(script[0], sizeof *variables);
-    is_set = calloc(script[0], sizeof *is_set);
+    variables = shared_memory(script[0] * sizeof *variables);
+    is_set = shared_memory(script[0] * sizeof *is_set);
     set(VARIABLE_CALLBACK, (void *)callback);
     if (!(cuconform_link->options & OPTION_STANDIN)) /* there the witness has mapped them */
         reserve((void *)ZEROES, 16 << 20);
@@ -259,10 +299,10 @@ int main(int argc, char **argv)
         } else if (!strcmp(argv[index], "--watch")) {
             watching = true;
         } else {
-            at = script + script[2 + strtoull(argv[index], NULL, 10)];
-            play();
+            play_from(script + script[2 + strtoull(argv[index], NULL, 10)]);
         }
     }
+    player_kill();
     cuconform_link->settle();
     cuconform_link->mark(MARK_END, "", 0);
     return 0;

@@ -11,6 +11,7 @@ from cuconform.api.device import Device
 from cuconform.api.profile import load_profile
 from cuconform.build.capture import nvml_beside, profile_file
 from cuconform.build.driver import Driver
+from cuconform.build.nvml_answers import capture_nvml
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 
@@ -55,8 +56,11 @@ def live_driver(name: str, library: Path | None = None) -> Driver:
 
 
 def capture_device() -> Device:
-    version = live_driver("gpu").profile.version
+    driver = live_driver("gpu")
+    if not driver.nvml:
+        raise CannotJudge(f"{driver.library}: no NVML library lies beside it")
+    nvml = capture_nvml(driver.nvml, driver.nvml_names)
     start = _start(_SYSTEM_LIBRARY, "facts")
     if start.problem:
         raise CannotJudge(f"cannot ask the device: {start.problem}")
-    return Device(start.device, version, **json.loads(start.facts))
+    return Device(start.device, driver.profile.version, **json.loads(start.facts), nvml=nvml)

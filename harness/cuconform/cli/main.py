@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cuconform import __version__
-from cuconform.cli import authors, drivers, gate, measures, merge, params, report, run, workloads
+from cuconform.cli import authors, behaviours, drivers, gate, measures, merge, params, report, run, workloads
 from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
 
@@ -37,6 +37,8 @@ for command in (
     params.params,
     drivers.profile,
     drivers.device,
+    behaviours.ask,
+    behaviours.fidelity,
     drivers.catalogue,
 ):
     app.command(context_settings={"allow_interspersed_args": "command" not in command.__annotations__})(

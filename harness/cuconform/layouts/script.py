@@ -18,9 +18,17 @@ class Operation(IntEnum):
     PREFER = (
         4  # a variable, then a count of candidates: takes the first that leads to the hook, or else the first
     )
-    CALL = 5  # patches, results, guards, the armed outputs, the arena
+    CALL = 5  # patches, results, guards, shown places, the armed outputs, the arena
     EACH = 6  # a count of candidates: plays the rest of the block with each distinct function in CHOSEN
     EITHER = 7  # a variable, then a count of candidates: takes the first that is set
+    SPAWN = 8  # an actor: starts it, in place of any earlier one
+    ELSEWHERE = 9  # an actor: it plays up to the next END, while the others wait
+    FORGET = 10  # a variable, then two counted lists. See scripts/script.py
+
+
+class Actor(IntEnum):
+    THREAD = 0
+    PROCESS = 1
 
 
 class Variable(IntEnum):
@@ -42,17 +50,19 @@ class Need(IntEnum):
 
 OPEN = Layout("script_open", variable=U64, flags=U64)
 LOOKUP = Layout("script_lookup", variable=U64, route=U64, source=U64, version=I64, flags=U64, with_status=U64)
-# `awaited` says that the call must reach the driver, sooner or later.
+# `awaited` says that the call must reach the driver, sooner or later. A call with a `label` is marked
+# with that, its result, and what its shown places then hold.
 CALL = Layout(
     "script_call", function=U64, need=U64, words=U64, arena_size=U64, patches=U64, results=U64, guards=U64,
-    patience=U64, awaited=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
+    shown=U64, label=U64, patience=U64, awaited=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
 )  # fmt: skip
-# `amount` is added to a patch, is the size of a result, and is the word that a guard is about.
+# `amount` is added to a patch, is the size of a result or of what is shown, and is the word that a guard is about.
+# A shown place of no size holds a pointer to text.
 PLACE = Layout("script_place", offset=U64, variable=U64, amount=I64)
 
 NUMBERS = {"GUARD": GUARD}
 CONSTANTS = [
     Constants("operation", "PLAY_", Operation), Constants("variable", "VARIABLE_", Variable),
-    Constants("need", "NEED_", Need),
+    Constants("need", "NEED_", Need), Constants("actor", "ACTOR_", Actor),
 ]  # fmt: skip
 LAYOUTS = [OPEN, LOOKUP, CALL, PLACE]

@@ -96,8 +96,16 @@ def one_driver(name: str, hook: Manifest | None) -> Driver:
     kept_off = _kept_off_gpu(hook, managed=False) if hook else ""
     if hook and kept_off and name == GPU:
         raise CannotJudge(f"--driver gpu: {hook.path} {kept_off}")
-    modelled = recorded_device().driver.partition(".")[0]
-    return _drivers_named(name or (modelled if kept_off or why_no_gpu() else GPU), has_gpu=False)[0]
+    if not name and (kept_off or why_no_gpu()):
+        return standin_for(recorded_device().driver)
+    return _drivers_named(name or GPU, has_gpu=False)[0]
+
+
+def standin_for(version: str) -> Driver:
+    """The stand-in, with the lookups of this driver's branch if that is shipped, and else of its own driver."""
+    branches = (text.partition(".")[0] for text in (version, recorded_device().driver))
+    name = next(branch for branch in branches if branch in shipped_names())
+    return Driver(name, shipped_profile(name))
 
 
 def _drivers_named(name: str, has_gpu: bool) -> list[Driver]:

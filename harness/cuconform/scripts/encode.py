@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.layouts.script import CALL, GUARD, LOOKUP, OPEN, PLACE, Operation, Variable
-from cuconform.layouts.table import FIRST_STACK_WORD
+from cuconform.layouts.table import FIRST_STACK_WORD, NO_ENTRY
 from cuconform.layouts.trace import ARM_ROOM, BlobState, Part
 from cuconform.scripts import script
 from cuconform.scripts.script import Address, Memory, Ref, Script
@@ -74,13 +74,18 @@ def _call(call: script.Call, numbers: Mapping[str, int]) -> bytes:
             size = min(len(memory.data) - offset, 8)
             results.append(PLACE.pack(offset=start + offset, variable=variable, amount=size))
     guards, outputs = _guards(call, starts), _armed_outputs(call)
+    shown = [
+        PLACE.pack(offset=starts[memory], amount=0 if is_text else len(memory.data))
+        for memory, is_text in call.shown
+    ]
     head = CALL.pack(
         function=call.function, need=call.need, words=layout_of(call.entry).words, arena_size=len(arena),
         patches=len(patches), results=len(results), guards=len(guards), patience=_SLOW * call.is_slow,
-        arm_mode=call.answer.mode, arm_entry=numbers[call.entry], arm_result=call.answer.result,
+        shown=len(shown), label=call.label,
+        arm_mode=call.answer.mode, arm_entry=numbers.get(call.entry, NO_ENTRY), arm_result=call.answer.result,
         arm_size=len(outputs), awaited=not catalogue().entry(call.entry).effect.only_reads,
     )  # fmt: skip
-    return b"".join((head, *patches, *results, *guards, outputs, arena))
+    return b"".join((head, *patches, *results, *guards, *shown, outputs, arena))
 
 
 def _operation(operation: script.Operation, numbers: Mapping[str, int]) -> bytes:
@@ -107,6 +112,12 @@ def _operation(operation: script.Operation, numbers: Mapping[str, int]) -> bytes
             return _words(Operation.EITHER, variable, len(candidates), *candidates)
         case script.Each(candidates):
             return _words(Operation.EACH, len(candidates), *candidates)
+        case script.Spawn(actor) | script.Elsewhere(actor):
+            return _words(Operation[type(operation).__name__.upper()], actor)
+        case script.Back():
+            return _words(Operation.END)
+        case script.Forget(variable, same, others):
+            return _words(Operation.FORGET, variable, len(same), *same, len(others), *others)
 
 
 def encode(source: Script, names: Sequence[str]) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cuconform.layouts.script import Need, Variable
+from cuconform.layouts.script import Actor, Need, Variable
 from cuconform.layouts.trace import Arm, Route
 
 
@@ -110,8 +110,38 @@ class Each(NamedTuple):
     candidates: Sequence[int]
 
 
+class Spawn(NamedTuple):
+    actor: Actor
+
+
+class Elsewhere(NamedTuple):
+    """Another thread or process plays up to the next `Back`."""
+
+    actor: Actor
+
+
+class Back(NamedTuple):
+    pass
+
+
+class Forget(NamedTuple):
+    """If the last call succeeded, unsets those of `same` that equal `variable`, and all of `others`."""
+
+    variable: int
+    same: Sequence[int]
+    others: Sequence[int]
+
+
+class Shown(NamedTuple):
+    """Memory to report after a call, or the text that it points to."""
+
+    memory: Memory
+    is_text: bool = False
+
+
 class Call(NamedTuple):
-    """Each argument is the bytes of its value. `is_slow` gives it time to move gigabytes."""
+    """Each argument is the bytes of its value. `is_slow` gives it time to move gigabytes.
+    With a `label`, its result and what is `shown` are marked in the trace."""
 
     function: int
     entry: str
@@ -119,6 +149,8 @@ class Call(NamedTuple):
     need: Need = Need.OPTIONAL
     answer: Answer = Answer()
     is_slow: bool = False
+    label: int = 0
+    shown: Sequence[Shown] = ()
 
     def memories(self) -> list[Memory]:
         """The arguments, and all that they lead to."""
@@ -129,7 +161,7 @@ class Call(NamedTuple):
         return found
 
 
-Operation = Step | Open | Lookup | Prefer | Either | Each | Call
+Operation = Step | Open | Lookup | Prefer | Either | Each | Call | Spawn | Elsewhere | Back | Forget
 
 
 def _reads(operation: Operation) -> Iterator[int]:
@@ -146,7 +178,7 @@ def _reads(operation: Operation) -> Iterator[int]:
 def _writes(operation: Operation) -> list[int]:
     if isinstance(operation, Call):
         return [variable for memory in operation.memories() for variable in memory.keeps.values()]
-    return [] if isinstance(operation, Step | Each) else [operation.variable]
+    return [operation.variable] if isinstance(operation, Open | Lookup | Prefer | Either) else []
 
 
 class Script:

@@ -1,0 +1,118 @@
+"""What a program's calls answered, in a form that is the same on every run, and whether two answers agree."""
+
+import hashlib
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.structs import Leaf, leaves_of
+from cuconform.behaviours.arguments import ANY_HANDLE, REFERENCES, Output
+from cuconform.behaviours.lower import Played
+
+GRANULE = 2 << 20
+TAKEN, ELAPSED = "taken", "pMilliseconds"
+_LONGEST = 64
+
+Scalar = int | float | str
+
+
+class Answer(NamedTuple):
+    result: int
+    outputs: dict[str, Scalar]
+
+    def agrees(self, other: "Answer") -> bool:
+        if self.result != other.result or self.outputs.keys() != other.outputs.keys():
+            return False
+        return all(_is_near(path, value, other.outputs[path]) for path, value in self.outputs.items())
+
+    def __str__(self) -> str:
+        return " ".join([str(self.result), *(f"{path}={value}" for path, value in self.outputs.items())])
+
+
+def _is_near(path: str, first: Scalar, second: Scalar) -> bool:
+    if isinstance(first, str) or isinstance(second, str) or path not in (TAKEN, ELAPSED):
+        return first == second
+    return abs(first - second) <= (GRANULE if path == TAKEN else 3 + abs(first) / 4)
+
+
+def _bytes(data: bytes) -> str:
+    short = data.rstrip(b"\0")
+    return f"0x{short.hex()}" if len(short) <= _LONGEST else f"#{hashlib.sha256(data).hexdigest()[:12]}"
+
+
+def _text(data: bytes) -> str:
+    """A library's sentences are its maker's, so only a name is kept as it is."""
+    text = data.decode("latin-1")
+    return text if " " not in text else "a sentence"
+
+
+class Reader:
+    """Follows one program's calls in their order, since a handle is told by the earlier name that it equals."""
+
+    def __init__(self) -> None:
+        self.values: dict[int, int] = {}  # by variable
+        self.known: dict[int, str] = {}  # a name for each handle and address
+        self.free = 0
+
+    def read(self, call: Played, result: int, shown: list[bytes]) -> Answer:
+        outputs: dict[str, Scalar] = {}
+        given = {self.values.get(ref.variable, 0) + ref.offset: text for ref, text in call.inputs.items()}
+        for output, data in zip(call.outputs, shown, strict=False):
+            if not call.entry.meaning.private:
+                outputs.update(self._values(call.entry, output, data, given, result))
+            for offset, name in output.names.items() if not result else ():
+                value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
+                is_reference = catalogue().type(name.type_name).kind in REFERENCES and output.form == "typed"
+                if is_reference and value and (call.entry.meaning.creates or value not in self.known):
+                    self.known[value] = name.text if name.text != "_" else f"line {call.line}"
+        if (
+            call.entry.family == "cuMemGetInfo"
+            and call.outputs
+            and call.outputs[0].path == "free"
+            and not result
+        ):
+            free = int.from_bytes(shown[0], "little")
+            self.free = self.free or free
+            outputs[TAKEN] = self.free - free
+        return Answer(result, outputs)
+
+    def _values(
+        self, entry: Entry, output: Output, data: bytes, given: dict[int, str], result: int
+    ) -> Iterator[tuple[str, Scalar]]:
+        if output.form != "typed":
+            if output.form != "hidden" and not result:
+                yield output.path, _bytes(data) if output.form == "bytes" else _text(data)
+            return
+        size = catalogue().type(output.type_name).size
+        for start in range(0, len(data), size):
+            for leaf in leaves_of(output.type_name):
+                path, own = output.path + leaf.path, data[start : start + size]
+                # After a failure, only an output that gives its reason means anything.
+                is_steady = output.type_name == ANY_HANDLE or not _varies(entry, path)
+                if leaf.is_used(own) and is_steady and (not result or _is_reason(leaf)):
+                    known = {} if path in entry.meaning.creates else self.known
+                    yield (
+                        path + f"[{start // size}]" * (len(data) > size),
+                        _value(leaf, own, {**given, **known}),
+                    )
+
+
+def _is_reason(leaf: Leaf) -> bool:
+    return leaf.type.kind == "enum" and leaf.type_name.endswith("Result")
+
+
+def _varies(entry: Entry, path: str) -> bool:
+    is_private = "_internal" in path  # bytes that only the driver reads
+    return is_private or (
+        path != ELAPSED and any(f"{path}.".startswith(f"{v}.") for v in entry.meaning.varies)
+    )
+
+
+def _value(leaf: Leaf, data: bytes, names: dict[int, str]) -> Scalar:
+    own = data[leaf.offset : leaf.offset + leaf.type.size]
+    if leaf.type.kind in REFERENCES:
+        return names.get(leaf.number(data), "new") if any(own) else "null"
+    if leaf.type.kind == "float":
+        return round(float(struct.unpack("<f" if len(own) == 4 else "<d", own)[0]), 3)
+    return _bytes(own) if leaf.type.kind in ("array", "union", "struct") else leaf.number(data)
