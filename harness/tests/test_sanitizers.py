@@ -37,7 +37,7 @@ def test_the_witness_and_the_stand_in_in_one_program(tmp_path, sanitizer):
         *shim().includes,
         PROGRAMS / "sanitized.c",
         *sources,
-        *SHIM.glob("standin/*.c"),
+        *SHIM.glob("standin/*/*.c"),
     )
     create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
     settings = {"CUCONFORM_TRACE": str(tmp_path / "trace"), "ASAN_OPTIONS": "detect_leaks=0"}

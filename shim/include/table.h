@@ -6,6 +6,11 @@
 
 enum { MAX_ENTRIES = 8192 };
 
+static inline uint64_t padded(uint64_t size)
+{
+    return (size + 7) & ~(uint64_t)7;
+}
+
 static inline const void *table_at(const struct table *table, uint32_t offset)
 {
     return (const char *)table + offset;

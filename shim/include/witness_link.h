@@ -14,6 +14,7 @@ struct peeked {
 struct cuconform_link {
     uint32_t options;
     const struct table *table;
+    const char *node; /* the stand-in's file */
     struct arm *arm;
     void (*mark)(enum mark kind, const char *text, int64_t value);
     /* Says where a call through this address would go, without making it. */

@@ -38,6 +38,7 @@ EXPORT unsigned la_version(unsigned version)
     services = (struct cuconform_link){
         .options = trace->options,
         .table = table,
+        .node = trace_path(PATH_NODE),
         .arm = &trace->arm,
         .mark = mark,
         .peek = call_peek,

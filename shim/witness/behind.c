@@ -63,7 +63,8 @@ static uint64_t modelled(unsigned id, void *target, uint64_t *words)
     /* The stand-in has one function for both stream modes, and is told of the per-thread one by its handle. */
     if (entry->plain != id && entry->stream_word != NO_WORD && !words[entry->stream_word])
         words[entry->stream_word] = PER_THREAD_STREAM;
-    uint64_t result = target ? invoke(target, words, entry->words) : STANDIN_UNMODELLED;
+    uint32_t (*captured)(unsigned, const uint64_t *) = !target && entry->library == NVML ? standin_service(NVML, "captured_answer") : NULL;
+    uint64_t result = target ? invoke(target, words, entry->words) : captured ? captured(id, words) : STANDIN_UNMODELLED;
     /* The stand-in cannot say what a real driver makes of a handle that only a script has given out. */
     return (uint32_t)result && has_made_up_argument(entry, words) ? STANDIN_UNMODELLED : result;
 }
@@ -75,14 +76,15 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
     bool armed = arm->mode && table_entry(table, arm->entry)->family == entry->family;
     arm->hits += armed;
     if (entry->library == RUNTIME && trace->options & OPTION_STANDIN)
-        ((int (*)(int, unsigned, unsigned))function_named("cudaInitDevice"))(0, 0, 0);
+        ((void (*)(void))standin_service(DRIVER, "start_runtime"))();
     if (armed && arm->mode == ARM_ALWAYS)
         return scripted(entry, words, flags);
     if (!(trace->options & OPTION_STANDIN))
         return invoke(target, words, entry->words);
 
     uint64_t result = modelled(id, target, words);
-    bool is_unknown = (uint32_t)result == STANDIN_UNMODELLED;
+    /* What this card does not support, a script answers for: other cards do, and a hook must pass that on too. */
+    bool is_unknown = (uint32_t)result == STANDIN_UNMODELLED || (armed && (uint32_t)result == NOT_SUPPORTED[entry->library]);
     /* A script stands in for a call whose handles the stand-in never made, so the hook's use of them is no fault:
      * neither in another call with the same effect, nor in one of its own. */
     if (arm->mode == ARM_ALWAYS && !arm->result && (target && (is_unknown || (uint32_t)result == INVALID_HANDLE))) {

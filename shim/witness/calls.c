@@ -292,6 +292,17 @@ static void count_below(unsigned id)
     atomic_fetch_add_explicit(&counter->calls, 1, memory_order_relaxed);
 }
 
+static uint64_t unwatched_call(unsigned id, void *target, uint64_t *words, const uint64_t *stack)
+{
+    static _Atomic bool is_marked[MAX_ENTRIES];
+    uint8_t flags = 0;
+    take_stack_words(table_entry(table, id), words, stack);
+    uint64_t result = answer_below(id, target, words, &flags);
+    if (flags & CALL_UNMODELLED && !atomic_exchange(&is_marked[id], true))
+        trace_mark(MARK_FACT, table_name(table, id), 0);
+    return result;
+}
+
 struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
 {
     struct call_record *above = echoed_call(id, words);
@@ -309,6 +320,8 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};
     }
+    if (trace->options & OPTION_UNWATCHED)
+        return (struct outcome){.value = unwatched_call(id, target, words, stack)};
     if (!open_call) {
         slots_refresh(); /* the program may have come by a slot that the hook overwrote unnoticed */
         if (trace->arm.delay)

@@ -90,6 +90,13 @@ void *function_behind(unsigned entry)
     return function;
 }
 
+/* One of the stand-in's functions that is no model of an entry point. */
+void *standin_service(enum library library, const char *name)
+{
+    const struct object *standin = libraries[library].behind;
+    return standin && standin->map ? object_symbol(standin, name) : NULL;
+}
+
 /* For the witness's own questions to the driver, which leave no record. */
 void *function_named(const char *name)
 {

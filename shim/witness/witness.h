@@ -91,6 +91,7 @@ void exports_behind(struct object *object, enum library library);
 void *exports_address(unsigned entry);
 unsigned exports_entry(uintptr_t address);
 void *function_behind(unsigned entry);
+void *standin_service(enum library library, const char *name);
 void *function_named(const char *name);
 
 /* patches.c */

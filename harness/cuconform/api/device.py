@@ -9,6 +9,7 @@ from cuconform.files import SHIM
 
 DEVICE_FILE = SHIM / "device.json"
 FORMAT = 1
+NVML_DEVICE = "nvmlDevice_t"
 
 
 class NvmlAnswer(NamedTuple):

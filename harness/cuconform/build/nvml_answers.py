@@ -6,13 +6,12 @@ from itertools import product
 from pathlib import Path
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.device import NvmlAnswer
+from cuconform.api.device import NVML_DEVICE, NvmlAnswer
 from cuconform.api.layout import Argument, layout_of
 from cuconform.api.meaning import Role, meaning
 from cuconform.api.structs import leaves_of
 from cuconform.errors import CannotJudge
 
-DEVICE = "nvmlDevice_t"
 _TEXT_ROOM = 256
 _MOST_CHOICES = 128
 _INDEXES = {"link": 18, "fan": 2, "sensorIndex": 2, "counter": 2}  # how many of each a card may have
@@ -37,7 +36,7 @@ def _choices(argument: Argument, lengths: set[str]) -> list[int]:
         return [_version(argument)] if is_plain and is_whole and is_output else []
     if argument.type.kind == "enum":
         return sorted({value for name, value in argument.type.values if not name.endswith("_COUNT") and value < 256})
-    return [0] if argument.word == 0 and argument.param.type == DEVICE else list(range(_INDEXES.get(argument.name, 0)))
+    return [0] if argument.word == 0 and argument.param.type == NVML_DEVICE else list(range(_INDEXES.get(argument.name, 0)))
 
 
 def _ask(library: ctypes.CDLL, card: ctypes.c_void_p, entry: Entry) -> Iterator[NvmlAnswer]:
@@ -50,9 +49,9 @@ def _ask(library: ctypes.CDLL, card: ctypes.c_void_p, entry: Entry) -> Iterator[
             if argument.pointer:
                 size = _TEXT_ROOM if argument.pointer.count_from else argument.element * argument.pointer.count
                 buffers[argument.name] = ctypes.create_string_buffer(value.to_bytes(4, "little")[:size], size)
-            if (value or not argument.pointer) and argument.name not in lengths and argument.param.type != DEVICE:
+            if (value or not argument.pointer) and argument.name not in lengths and argument.param.type != NVML_DEVICE:
                 inputs[argument.name] = value
-            given.append(card if argument.param.type == DEVICE else buffers.get(argument.name, value))
+            given.append(card if argument.param.type == NVML_DEVICE else buffers.get(argument.name, value))
         result = library[entry.name](*given)
         outputs = {name: buffer.raw.rstrip(b"\0").hex() for name, buffer in buffers.items() if not result}
         yield NvmlAnswer(inputs, result, outputs)

@@ -12,7 +12,7 @@ from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, compiler, extra_flags, render
 from cuconform.build.header import write_header
 from cuconform.files import SHIM
-from cuconform.layouts import script, table, trace
+from cuconform.layouts import node, script, table, trace
 
 _PARTS = ("include", "witness", "standin", "probe", "player", "launcher", "capture")
 _PACKAGE = Path(__file__).parents[1]
@@ -49,7 +49,14 @@ def _generate(folder: Path) -> None:
     entries = known.entries.values()
     write_header(folder / "cuda_api.h", entries)
     render("include/layouts.h.j2", folder / "layouts.h", parts=(trace, table, script))
-    render("standin/error_names.h.j2", folder / "error_names.h", codes=known.type("CUresult").values)
+    render("include/layouts.h.j2", folder / "node.h", parts=(node,))
+    codes = {"driver": "CUresult", "runtime": "cudaError_t", "nvml": "nvmlReturn_t"}
+    render(
+        "standin/models.h.j2",
+        folder / "models.h",
+        codes={library: {value: name for name, value in known.type(enum).values} for library, enum in codes.items()},
+        names=[entry.name for entry in entries],
+    )
     render(
         "probe/entries.h.j2",
         folder / "probe_driver.h",
@@ -64,7 +71,7 @@ def _build(folder: Path) -> None:
     includes = Shim(folder).includes
     hidden = ("-shared", "-fvisibility=hidden")
     jobs: dict[str, tuple[str | Path, ...]] = {
-        "libcuconform_standin.so": (*hidden, "-O1", "-Wl,-Bsymbolic", *_sources("standin")),
+        "libcuconform_standin.so": (*hidden, "-O1", "-Wl,-Bsymbolic,-z,defs", *_sources("standin")),
         "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness")),
         "libcuconform_probe.so": ("-shared", "-Wl,-z,lazy", *_sources("probe"), "-ldl"),
         "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / "witness/x86_64/invoke.S", "-ldl"),

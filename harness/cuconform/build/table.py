@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.device import recorded_device
+from cuconform.api.device import NVML_DEVICE, NvmlAnswer, recorded_device
 from cuconform.api.layout import Argument, gives_only_pointers, layout_of
 from cuconform.api.meaning import CAPABILITIES, TYPED, Role, meaning
 from cuconform.api.names import plain_form
@@ -16,6 +16,8 @@ from cuconform.layouts.table import (
     FIRST_VECTOR_WORD,
     FLAG_CLASSES,
     NO_WORD,
+    NVML_ANSWER,
+    NVML_PART,
     POINTEE,
     RESOLVER_NAME,
     TABLE,
@@ -168,15 +170,42 @@ def _resolver(file: _File, profile: Profile, numbers: dict[str, int]) -> dict[st
     }
 
 
+def _nvml_parts(file: _File, name: str, answer: NvmlAnswer) -> Iterator[bytes]:
+    layout = layout_of(name)
+    for argument in layout.arguments:
+        if argument.name in answer.inputs:
+            yield NVML_PART.pack(word=argument.word, is_version=bool(argument.pointer), value=answer.inputs[argument.name])
+        if pointer := argument.pointer:
+            data = bytes.fromhex(answer.outputs.get(argument.name, ""))
+            yield NVML_PART.pack(
+                word=argument.word, is_output=1, size=argument.element * pointer.count, kept=len(data), value=file.add(data),
+                room_word=layout.named(pointer.count_from).word if pointer.count_from else NO_WORD,
+            )  # fmt: skip
+
+
+def _nvml_answers(file: _File, numbers: dict[str, int]) -> Iterator[bytes]:
+    for name, answers in recorded_device().nvml.items():
+        for answer in answers:
+            parts = list(_nvml_parts(file, name, answer))
+            yield NVML_ANSWER.pack(
+                entry=numbers[name], is_of_card=layout_of(name).arguments[0].param.type == NVML_DEVICE,
+                part_count=len(parts), result=answer.result, parts=file.add(b"".join(parts)),
+            )  # fmt: skip
+
+
 def pack_table(profile: Profile, nvml: Sequence[str]) -> bytes:
     file, device = _File(), recorded_device()
     numbers = {name: number for number, name in enumerate(entry_names(profile, nvml))}
+    answers = list(_nvml_answers(file, numbers))
     head = TABLE.pack(
         api_version=profile.api_version,
         version=file.text(profile.version),
         **_entries(file, profile, nvml, numbers),
         **_resolver(file, profile, numbers),
-        device_total_memory=device.total_memory,
+        device_nvml_answer_count=len(answers),
+        device_nvml_answers=file.add(b"".join(answers)),
+        device_process_memory=device.process_memory,
+        device_further_context=device.further_context,
         device_context_memory=device.context_memory,
         device_name=file.text(device.name),
         device_attribute_count=len(device.attributes),

@@ -13,6 +13,7 @@ from pathlib import Path
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.node import Node, open_node
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
@@ -32,7 +33,7 @@ _NO_DRIVER = "/nonexistent/libcuda.so.1"
 class Job:
     """`linked` are loaded as if the program were linked to them. `before` and `after` are other hooks.
     With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit.
-    With `hurried` it has a tenth of the time."""
+    With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -48,6 +49,8 @@ class Job:
     without_driver: bool = False
     terminal: bool = False
     trace_limit: int = 1 << 30
+    node: Node | None = None
+    node_folder: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,7 @@ def _prepare(job: Job, folder: Path) -> None:
         "" if driver.is_live else str(driver.folder / "runtime/libcudart.so"),
         replacement,
         *(of_nvml or [""]),
+        "" if driver.is_live else str(open_node(job.node_folder or folder, job.node)),
         *libraries,
         *of_nvml,
         *before,

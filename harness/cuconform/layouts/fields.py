@@ -36,6 +36,10 @@ class Layout:
         if struct.calcsize("@" + self._whole.format[1:]) != self.size:
             raise ValueError(f"struct {tag} has padding")
 
+    def times(self, length: int) -> Field:
+        """An array of this struct, which is packed and read as bytes."""
+        return Field(f"struct {self.tag}", f"{self.size}s", length)
+
     def _flattened(self, prefix: str) -> Iterator[tuple[str, str]]:
         for name, field in self.fields.items():
             if isinstance(field, Layout):

@@ -72,10 +72,15 @@ POINTEE = Layout(
 )  # fmt: skip
 ANSWER = Layout("answer", from_version=U32, code=I32, pointer=I32, status=I32)
 RESOLVER_NAME = Layout("resolver_name", name=U32, first_answer=U32.times(2 * FLAG_CLASSES + 1))
-# `attributes` are pairs of result code and value, and `limits` 64-bit pairs likewise.
+# One argument of a captured NVML answer. An input is a `value`, which lies behind the argument if it is a struct's
+# version. An output has `size` bytes, of which `kept` are at `value` and the rest are zero; text has no size of its own,
+# and its room is in `room_word`.
+NVML_PART = Layout("nvml_part", word=U8, is_output=U8, is_version=U8, room_word=U8, size=U32, kept=U32, value=U32)
+NVML_ANSWER = Layout("nvml_answer", entry=U16, is_of_card=U8, part_count=U8, result=I32, parts=U32)
+# `attributes` are pairs of result code and value, and `limits` 64-bit pairs likewise. See api/device.py.
 DEVICE = Layout(
-    "device", total_memory=U64, context_memory=U64, name=U32, attribute_count=U32, attributes=U32,
-    limit_count=U32, limits=U32, unused=U32,
+    "device", context_memory=U64, process_memory=U64, further_context=U64, name=U32, attribute_count=U32,
+    attributes=U32, limit_count=U32, limits=U32, nvml_answer_count=U32, nvml_answers=U32, unused=U32,
 )  # fmt: skip
 # Entries and names are sorted by name.
 TABLE = Layout(
@@ -93,4 +98,4 @@ CONSTANTS = [
     Constants("library", "", Library), Constants("role", "ROLE_", Capture), Constants("special", "", Special),
     Constants("pointer", "POINTER_", Pointer),
 ]  # fmt: skip
-LAYOUTS = [ENTRY, POINTEE, ANSWER, RESOLVER_NAME, DEVICE, TABLE]
+LAYOUTS = [ENTRY, POINTEE, ANSWER, RESOLVER_NAME, NVML_PART, NVML_ANSWER, DEVICE, TABLE]

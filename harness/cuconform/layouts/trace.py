@@ -28,6 +28,7 @@ class Option(IntFlag):
     OFF = 64  # for timing: wrap nothing, and put nothing in front of a real driver
     OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
     SETTLE = 256  # the hook sends calls later, so wait for them before going on
+    UNWATCHED = 512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
 
 
 class Problem(IntFlag):
@@ -53,7 +54,8 @@ class PathIndex(IntEnum):
     RUNTIME = 5
     REPLACEMENT = 6
     NVML_REPLACEMENT = 7
-    HOOKS = 8
+    NODE = 8
+    HOOKS = 9
 
 
 class RecordType(IntEnum):

@@ -1,0 +1,127 @@
+/* Lists, and the objects behind handles. A handle is followed only while it is live. */
+#define entry search_entry /* the table has a struct of that name */
+#include <search.h>
+#undef entry
+
+#include "../standin.h"
+
+/* An object's memory is kept for this many more deaths, so that a stale handle is refused rather than mistaken. */
+enum { QUARANTINE = 4096 };
+
+struct list live[KIND_COUNT];
+static void *handles;
+
+void *zeroed(size_t size)
+{
+    void *memory = calloc(1, size + !size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+void *copy_of(const void *bytes, size_t size)
+{
+    return bytes && size ? memcpy(zeroed(size), bytes, size) : NULL;
+}
+
+void list_insert(struct list *list, size_t index, void *item)
+{
+    if (!(list->count & (list->count - 1)) && !(list->items = realloc(list->items, (2 * list->count + 1) * sizeof item)))
+        abort();
+    memmove(list->items + index + 1, list->items + index, (list->count++ - index) * sizeof item);
+    list->items[index] = item;
+}
+
+void list_add(struct list *list, void *item)
+{
+    list_insert(list, list->count, item);
+}
+
+size_t list_index(struct list list, const void *item)
+{
+    for (size_t index = list.count; index-- > 0;)
+        if (list.items[index] == item)
+            return index;
+    return list.count;
+}
+
+bool list_remove(struct list *list, const void *item)
+{
+    size_t index = list_index(*list, item);
+    if (index == list->count)
+        return false;
+    memmove(list->items + index, list->items + index + 1, (--list->count - index) * sizeof item);
+    return true;
+}
+
+void list_clear(struct list *list)
+{
+    free(list->items);
+    *list = (struct list){0};
+}
+
+static int by_address(const void *first, const void *second)
+{
+    return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
+}
+
+void *create(size_t size, enum kind kind, void *owner, void (*end)(void *))
+{
+    static uint64_t made;
+    struct object *object = zeroed(size);
+    *object = (struct object){.kind = kind, .id = ++made, .owner = owner, .end = end};
+    if (owner)
+        list_add(&((struct object *)owner)->owned, object);
+    list_add(&live[kind], object);
+    if (!tsearch(object, &handles, by_address))
+        abort();
+    return object;
+}
+
+void *find(const void *handle, enum kind kind)
+{
+    struct object **found = tfind(handle, &handles, by_address);
+    return found && (*found)->kind == kind ? *found : NULL;
+}
+
+void disown(void *given)
+{
+    struct object *object = given;
+    if (object->owner)
+        list_remove(&((struct object *)object->owner)->owned, object);
+    object->owner = NULL;
+}
+
+void destroy_owned(void *owner)
+{
+    for (struct list *owned = &((struct object *)owner)->owned; owned->count;)
+        destroy(owned->items[owned->count - 1]);
+}
+
+void destroy(void *given)
+{
+    static void *dead[QUARANTINE];
+    static unsigned deaths;
+    struct object *object = given;
+    if (object->kind == DEAD)
+        return;
+    tdelete(object, &handles, by_address);
+    list_remove(&live[object->kind], object);
+    object->kind = DEAD;
+    if (object->end)
+        object->end(object);
+    destroy_owned(object);
+    list_clear(&object->owned);
+    disown(object);
+    free(dead[++deaths % QUARANTINE]);
+    dead[deaths % QUARANTINE] = object;
+}
+
+CUresult destroy_handle(const void *handle, enum kind kind, CUresult error)
+{
+    ENTER(INIT);
+    void *object = find(handle, kind);
+    if (object)
+        destroy(object);
+    return object ? CUDA_SUCCESS : error;
+}

@@ -1,0 +1,133 @@
+/* The runtime's start, its last error, its devices, streams, events and graphs. */
+#include "runtime.h"
+
+static __thread cudaError_t last_error;
+
+cudaError_t noted(CUresult result)
+{
+    if (result && result != CUDA_ERROR_NOT_READY && result != UNMODELLED)
+        last_error = (cudaError_t)result;
+    return (cudaError_t)result;
+}
+
+RUNTIME(cudaPeekAtLastError)(void)
+{
+    return last_error;
+}
+
+RUNTIME(cudaGetLastError)(void)
+{
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char *standin_cudaGetErrorName(cudaError_t code)
+{
+    return runtime_error_name(code) ?: "unrecognized error code";
+}
+SAME_AS(cudaGetErrorString, cudaGetErrorName);
+
+/* The runtime keeps one reference to each primary context that it has used. */
+static CUresult start_device(CUcontext *context, int device)
+{
+    TRY(standin_cuInit(0));
+    ENTER(INIT);
+    static bool is_retained[MAX_CARDS];
+    TRY(standin_cuDevicePrimaryCtxRetain(context, device));
+    if (is_retained[device] && primary_of(device)->attachments > 1)
+        standin_cuDevicePrimaryCtxRelease_v2(device);
+    is_retained[device] = true;
+    return CUDA_SUCCESS;
+}
+
+RUNTIME(cudaSetDevice)(int device)
+{
+    CUcontext context;
+    return noted(start_device(&context, device) ?: standin_cuCtxSetCurrent(context));
+}
+
+/* The witness calls this before every runtime function, since a real runtime starts the driver on its first call. */
+EXPORT void start_runtime(void)
+{
+    CUcontext context;
+    if (standin_cuInit(0))
+        return;
+    __attribute__((cleanup(leave))) CUresult entered = enter(NOTHING);
+    const struct context *current = find(current_context(), CTX);
+    if ((!current || !current->is_active) && !start_device(&context, current ? current->device : 0))
+        standin_cuCtxSetCurrent(context);
+}
+
+RUNTIME(cudaInitDevice)(int device, unsigned device_flags, unsigned flags)
+{
+    return noted(start_device(&(CUcontext){NULL}, device) ?: flags ? standin_cuDevicePrimaryCtxSetFlags_v2(device, device_flags) : CUDA_SUCCESS);
+}
+
+RUNTIME(cudaDeviceReset)(void)
+{
+    int device;
+    return DRIVER(cuCtxGetDevice, &device) ?: DRIVER(cuDevicePrimaryCtxReset_v2, device);
+}
+
+static CUcontext primary_or_null(int device)
+{
+    CUcontext context = NULL;
+    return start_device(&context, device) ? NULL : context;
+}
+
+AS(cudaGetDevice, cuCtxGetDevice, (int *device), device)
+AS(cudaGetDeviceCount, cuDeviceGetCount, (int *count), count)
+AS(cudaGetDeviceFlags, cuCtxGetFlags, (unsigned *flags), flags)
+AS(cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), flags)
+AS(cudaDriverGetVersion, cuDriverGetVersion, (int *version), version)
+AS(cudaRuntimeGetVersion, cuDriverGetVersion, (int *version), version)
+AS(cudaDeviceGetAttribute, cuDeviceGetAttribute, (int *value, cudaDeviceAttr attribute, int device), value, (int)attribute, device)
+AS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int length, int device), id, length, device)
+AS(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, (int *device, const char *id), device, id)
+AS(cudaDeviceGetLimit, cuCtxGetLimit, (size_t *value, cudaLimit limit), value, (int)limit)
+AS(cudaDeviceSetLimit, cuCtxSetLimit, (cudaLimit limit, size_t value), (int)limit, value)
+AS(cudaDeviceGetStreamPriorityRange, cuCtxGetStreamPriorityRange, (int *least, int *greatest), least, greatest)
+AS(cudaDeviceCanAccessPeer, cuDeviceCanAccessPeer, (int *can, int device, int peer), can, device, peer)
+AS(cudaDeviceSynchronize, cuCtxSynchronize, (void), )
+
+RUNTIME(cudaDeviceEnablePeerAccess)(int peer, unsigned flags)
+{
+    REFUSE_UNLESS(primary_or_null(peer), cudaErrorInvalidDevice);
+    return DRIVER(cuCtxEnablePeerAccess, primary_or_null(peer), flags);
+}
+
+RUNTIME(cudaDeviceDisablePeerAccess)(int peer)
+{
+    REFUSE_UNLESS(primary_or_null(peer), cudaErrorInvalidDevice);
+    return DRIVER(cuCtxDisablePeerAccess, primary_or_null(peer));
+}
+
+#define S cudaStream_t stream
+AS(cudaStreamCreate, cuStreamCreate, (cudaStream_t *made), IT(made), 0)
+AS(cudaStreamCreateWithFlags, cuStreamCreate, (cudaStream_t *made, unsigned flags), IT(made), flags)
+AS(cudaStreamCreateWithPriority, cuStreamCreateWithPriority, (cudaStream_t *made, unsigned flags, int priority), IT(made), flags, priority)
+AS(cudaStreamDestroy, cuStreamDestroy_v2, (S), IT(stream))
+AS(cudaStreamSynchronize, cuStreamSynchronize, (S), IT(stream))
+AS(cudaStreamQuery, cuStreamQuery, (S), IT(stream))
+AS(cudaStreamGetFlags, cuStreamGetFlags, (S, unsigned *flags), IT(stream), flags)
+AS(cudaStreamGetPriority, cuStreamGetPriority, (S, int *priority), IT(stream), priority)
+AS(cudaStreamGetDevice, cuStreamGetDevice, (S, int *device), IT(stream), device)
+AS(cudaStreamGetId, cuStreamGetId, (S, unsigned long long *id), IT(stream), id)
+AS(cudaStreamWaitEvent, cuStreamWaitEvent, (S, cudaEvent_t event, unsigned flags), IT(stream), IT(event), flags)
+AS(cudaStreamAddCallback, cuStreamAddCallback, (S, cudaStreamCallback_t callback, void *data, unsigned flags), IT(stream), callback, data, flags)
+AS(cudaLaunchHostFunc, cuLaunchHostFunc, (S, cudaHostFn_t function, void *data), IT(stream), function, data)
+AS(cudaStreamBeginCapture, cuStreamBeginCapture_v2, (S, cudaStreamCaptureMode mode), IT(stream), (int)mode)
+AS(cudaStreamEndCapture, cuStreamEndCapture, (S, cudaGraph_t *graph), IT(stream), IT(graph))
+AS(cudaStreamIsCapturing, cuStreamIsCapturing, (S, cudaStreamCaptureStatus *status), IT(stream), IT(status))
+AS(cudaThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, (cudaStreamCaptureMode *mode), IT(mode))
+
+AS(cudaEventCreate, cuEventCreate, (cudaEvent_t *made), IT(made), 0)
+AS(cudaEventCreateWithFlags, cuEventCreate, (cudaEvent_t *made, unsigned flags), IT(made), flags)
+AS(cudaEventDestroy, cuEventDestroy_v2, (cudaEvent_t event), IT(event))
+AS(cudaEventRecord, cuEventRecord, (cudaEvent_t event, S), IT(event), IT(stream))
+AS(cudaEventRecordWithFlags, cuEventRecordWithFlags, (cudaEvent_t event, S, unsigned flags), IT(event), IT(stream), flags)
+AS(cudaEventQuery, cuEventQuery, (cudaEvent_t event), IT(event))
+AS(cudaEventSynchronize, cuEventSynchronize, (cudaEvent_t event), IT(event))
+AS(cudaEventElapsedTime, cuEventElapsedTime_v2, (float *time, cudaEvent_t start, cudaEvent_t end), time, IT(start), IT(end))
+SAME_AS(cudaEventElapsedTime_v2, cudaEventElapsedTime);
