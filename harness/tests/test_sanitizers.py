@@ -9,6 +9,7 @@ import pytest
 from cuconform.build.compiler import compile_c
 from cuconform.build.shim import Shim, shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.node import open_node
 from cuconform.files import SHIM
 from cuconform.layouts.trace import Option
 from cuconform.trace.file import create_trace, read_records
@@ -41,6 +42,7 @@ def test_the_witness_and_the_stand_in_in_one_program(tmp_path, sanitizer):
     )
     create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
     settings = {"CUCONFORM_TRACE": str(tmp_path / "trace"), "ASAN_OPTIONS": "detect_leaks=0"}
+    settings["NODE"] = str(open_node(tmp_path, None)[0])
     done = subprocess.run([tmp_path / "shim"], env=os.environ | settings, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     launches = [

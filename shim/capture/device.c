@@ -23,6 +23,17 @@ static unsigned long long charged(void)
     return process.usedGpuMemory;
 }
 
+static void print_identity(CUdevice device)
+{
+    CUuuid uuid = {0};
+    char bus_id[32] = "";
+    CALL(cuDeviceGetUuid, &uuid, device);
+    CALL(cuDeviceGetPCIBusId, bus_id, sizeof bus_id, device);
+    for (unsigned index = 0; index < sizeof uuid.bytes; index++)
+        printf("%02x", (unsigned char)uuid.bytes[index]);
+    printf("=%s ", bus_id);
+}
+
 /* The first line is cuInit's result; with "start" that is all, and no context is made. */
 int main(int argc, char **argv)
 {
@@ -40,6 +51,9 @@ int main(int argc, char **argv)
         CALL(cuDeviceGetName, name, sizeof name, 0);
     dladdr(dlsym(driver, "cuInit"), &where);
     printf("%d\n%s\n%s\n", result, where.dli_fname, name);
+    for (int device = 0; device < count && !result; device++)
+        print_identity(device);
+    printf("\n");
     if (result || argv[2][0] == 's')
         return 0;
 

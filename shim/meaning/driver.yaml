@@ -152,7 +152,7 @@ families:
     cuLibraryGetGlobal: &variable {effect: query, pointers: {dptr: out, bytes: out, name: text}, values: {name: variable}}
     cuLibraryGetKernel: {effect: query, pointers: {pKernel: out, name: text}, values: {name: kernel}}
     cuLibraryGetKernelCount: {effect: query, pointers: {count: out}}
-    cuLibraryGetManaged: {<<: *variable, managed: true, external: true, values: {name: guess}}  # the image has no managed variable
+    cuLibraryGetManaged: {<<: *variable, managed: true, external: true, values: {name: guess}, scripted: true}  # the image has no managed variable
     cuLibraryGetModule: {effect: query, pointers: {pMod: out}}
     cuLibraryGetUnifiedFunction: {effect: query, pointers: {fptr: out, symbol: text}, values: {symbol: guess}}
     cuLinkAddData: {effect: act, pointers: {<<: *option-pointers, data: "in[size]", name: text}, values: {<<: *options, data: guess, name: input}}
@@ -265,7 +265,7 @@ families:
       size_if: {nodeParams.type: 10}  # an allocation node
       values: *aside
     cuGraphBatchMemOpNodeGetParams: {effect: query, pointers: {nodeParams_out: out}, values: &batch-node {hNode: "@batch-node"}}
-    cuGraphBatchMemOpNodeSetParams: {<<: *set-node, read_by: [cuGraphBatchMemOpNodeGetParams], values: *batch-node}
+    cuGraphBatchMemOpNodeSetParams: {<<: *set-node, read_by: [cuGraphBatchMemOpNodeGetParams], values: {<<: *batch-node, nodeParams.count: 1}}
     cuGraphChildGraphNodeGetGraph: {effect: query, pointers: {phGraph: out}, values: {hNode: "@child-node"}}
     cuGraphClone: {effect: create, pointers: {phGraphClone: out}, creates: {phGraphClone: CUgraph}}
     cuGraphConditionalHandleCreate: {effect: create, pointers: {pHandle_out: out}, creates: {pHandle_out: condition}, varies: [pHandle_out], values: {hGraph: "@side-graph", flags: [0, 1]}}
@@ -277,7 +277,7 @@ families:
     cuGraphEventRecordNodeSetEvent: {effect: set, read_by: [cuGraphEventRecordNodeGetEvent], values: *record-node}
     cuGraphEventWaitNodeGetEvent: {effect: query, pointers: {event_out: out}, values: &event-wait-node {hNode: "@event-wait-node"}}
     cuGraphEventWaitNodeSetEvent: {effect: set, read_by: [cuGraphEventWaitNodeGetEvent], values: *event-wait-node}
-    cuGraphExecBatchMemOpNodeSetParams: {<<: *set-node, values: {hGraphExec: "@full-executable", <<: *batch-node, nodeParams.count: 1, nodeParams.paramArray.writeValue.flags: 0}}
+    cuGraphExecBatchMemOpNodeSetParams: {<<: *set-node, values: {hGraphExec: "@full-executable", <<: *batch-node, nodeParams.count: 1}}
     cuGraphExecChildGraphNodeSetParams: {effect: set, values: {hGraphExec: "@full-executable", hNode: "@child-node", childGraph: "@empty-graph"}}
     cuGraphExecDestroy: {effect: destroy, destroys: {hGraphExec: CUgraphExec}}
     cuGraphExecEventRecordNodeSetEvent: {effect: set, values: {<<: *record-node, hGraphExec: "@full-executable"}}
@@ -339,7 +339,7 @@ families:
     cuStreamEndCaptureToCig: {effect: act, values: {hStream: guess}, pretend: true}
     cuStreamGetCaptureInfo: {effect: query, pointers: {captureStatus_out: out, id_out: out, graph_out: out, dependencies_out: lent, edgeData_out: lent, numDependencies_out: out}, varies: [id_out]}
     cuStreamIsCapturing: {effect: query, pointers: {captureStatus: out}}
-    cuStreamUpdateCaptureDependencies: {effect: act, pointers: *after, values: {hStream: "@capturing-stream", dependencies: [0, guess], numDependencies: [0, 1], flags: [0, 1]}}
+    cuStreamUpdateCaptureDependencies: {effect: act, pointers: *after, values: {hStream: "@capturing-stream", dependencies: [0, guess], numDependencies: [0, 1], flags: [0, 1]}, scripted: true}
     cuThreadExchangeStreamCaptureMode: {effect: act, pointers: {mode: inout}, undone_by: [cuThreadExchangeStreamCaptureMode]}
     cuUserObjectCreate: {effect: create, pointers: {object_out: out, ptr: opaque}, creates: {object_out: CUuserObject}, undone_by: [cuUserObjectRelease], values: {initialRefcount: [1, 2], flags: 1}}
     cuUserObjectRelease: {effect: act, values: {count: [1, 2]}}
@@ -350,11 +350,11 @@ families:
     cuArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {array: "@deferred-array", device: [0, absent]}}
     cuArrayGetPlane: {effect: query, pointers: {pPlaneArray: out}, values: {hArray: "@planar-array", planeIdx: [0, 1]}}
     cuArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {array: "@sparse-array"}}
-    cuIpcCloseMemHandle: {effect: destroy, destroys: {dptr: ipc-memory}}
+    cuIpcCloseMemHandle: {effect: destroy, destroys: {dptr: ipc-memory}, scripted: true}
     cuIpcGetEventHandle: {effect: query, pointers: {pHandle: out}, varies: [pHandle], values: {event: "@ipc-event"}}
     cuIpcGetMemHandle: {effect: query, pointers: {pHandle: out}, varies: [pHandle], external: true, values: {dptr: &bases ["@device-memory", "@large-memory"]}}
-    cuIpcOpenEventHandle: {effect: create, pointers: {phEvent: out}, creates: {phEvent: CUevent}, values: {handle: guess}}
-    cuIpcOpenMemHandle: {effect: create, pointers: {pdptr: out}, creates: {pdptr: ipc-memory}, external: true, values: {handle: guess, Flags: 1}}
+    cuIpcOpenEventHandle: {effect: create, pointers: {phEvent: out}, creates: {phEvent: CUevent}, values: {handle: guess}, scripted: true}
+    cuIpcOpenMemHandle: {effect: create, pointers: {pdptr: out}, creates: {pdptr: ipc-memory}, external: true, values: {handle: guess, Flags: 1}, scripted: true}
     cuMemAddressFree: {effect: destroy, destroys: {ptr: reservation}, values: {ptr: ["@reservation", "@large-reservation"], size: *granules}}
     cuMemAddressReserve: {effect: create, pointers: {ptr: out}, creates: {ptr: reservation}, values: {size: *granules, alignment: [0, 4194304], addr: 0, flags: 0}}
     cuMemAdvise:
@@ -388,6 +388,7 @@ families:
       values: {dptr: *bases, size: [65536, *wide-granules], handleType: CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, flags: [0, 1]}
     cuMemGetMemPool: {effect: query, pointers: {pool: out, location: in}, values: *pool-types}
     cuMemImportFromShareableHandle:
+      scripted: true
       effect: create
       pointers: {handle: out, osHandle: address}
       creates: {handle: CUmemGenericAllocationHandle_v1}
@@ -405,8 +406,8 @@ families:
     cuMemPoolExportToShareableHandle: {effect: act, pointers: {handle_out: "out[by handleType]"}, varies: [handle_out], values: {pool: "@shareable-pool", handleType: *descriptor, flags: 0}}
     cuMemPoolGetAccess: {effect: query, pointers: {flags: out, location: in}}
     cuMemPoolGetAttribute: {effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: {attr: &pool-settings [CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]}}
-    cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}}
-    cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}}
+    cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}, scripted: true}
+    cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}, scripted: true}
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
     cuMemPoolSetAttribute: {effect: set, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
     cuMemPoolTrimTo: {effect: set}
@@ -445,7 +446,7 @@ families:
     cuSurfObjectCreate: {effect: create, pointers: {pSurfObject: out, pResDesc: in}, creates: {pSurfObject: CUsurfObject_v1}, values: {pResDesc.resType: CU_RESOURCE_TYPE_ARRAY}}
     cuSurfObjectDestroy: {effect: destroy, destroys: {surfObject: CUsurfObject_v1}}
     cuSurfObjectGetResourceDesc: {effect: query, pointers: {pResDesc: out}}
-    cuSurfRefGetArray: {effect: query, pointers: {phArray: out}}
+    cuSurfRefGetArray: {effect: query, pointers: {phArray: out}, scripted: true}
     cuSurfRefSetArray: {effect: set, read_by: [cuSurfRefGetArray], values: {Flags: 0}}
     # A corner has two elements fewer than the rank. Only the first, which every rank has, is followed.
     cuTensorMapEncodeIm2col:
@@ -479,9 +480,9 @@ families:
     cuTexObjectGetTextureDesc: {effect: query, pointers: {pTexDesc: out}}
     cuTexRefCreate: {effect: create, pointers: {pTexRef: out}, creates: {pTexRef: own-texref}}
     cuTexRefDestroy: {effect: destroy, destroys: {hTexRef: own-texref}}
-    cuTexRefGetAddress: {effect: query, pointers: {pdptr: out}}
+    cuTexRefGetAddress: {effect: query, pointers: {pdptr: out}, scripted: true}
     cuTexRefGetAddressMode: {effect: query, pointers: {pam: out}, values: {dim: [1, 2]}}
-    cuTexRefGetArray: {effect: query, pointers: {phArray: out}}
+    cuTexRefGetArray: {effect: query, pointers: {phArray: out}, scripted: true}
     cuTexRefGetBorderColor: {effect: query, pointers: {pBorderColor: "out[4]"}}
     cuTexRefGetFilterMode: {effect: query, pointers: {pfm: out}}
     cuTexRefGetFlags: {effect: query, pointers: {pFlags: out}}
@@ -490,7 +491,7 @@ families:
     cuTexRefGetMipmapFilterMode: {effect: query, pointers: {pfm: out}}
     cuTexRefGetMipmapLevelBias: {effect: query, pointers: {pbias: out}}
     cuTexRefGetMipmapLevelClamp: {effect: query, pointers: {pminMipmapLevelClamp: out, pmaxMipmapLevelClamp: out}}
-    cuTexRefGetMipmappedArray: {effect: query, pointers: {phMipmappedArray: out}}
+    cuTexRefGetMipmappedArray: {effect: query, pointers: {phMipmappedArray: out}, scripted: true}
     cuTexRefSetAddress: {effect: set, pointers: {ByteOffset: out}, read_by: [cuTexRefGetAddress], values: {dptr: *bases, bytes: [4096, 65536]}}
     cuTexRefSetAddress2D: {effect: set, pointers: {desc: in}, read_by: [cuTexRefGetAddress], values: {desc.Width: [64, 128], desc.Height: [16, 32], dptr: *bases, Pitch: [1024, 4096]}}
     cuTexRefSetAddressMode: {effect: set, read_by: [cuTexRefGetAddressMode], values: {dim: [1, 2]}}
@@ -528,10 +529,11 @@ families:
       read_by: [cuStreamGetAttribute]
       values: {attr: CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY, param.syncPolicy: &policies [CU_SYNC_POLICY_SPIN, CU_SYNC_POLICY_YIELD], value.syncPolicy: *policies}
     cuStreamWaitEvent: {effect: work, values: {Flags: 0}}  # the one flag is for captures
-    cuStreamWaitValue32: &on-value {effect: work, values: {flags: [0, 1]}}
-    cuStreamWaitValue64: {<<: *on-value}
-    cuStreamWriteValue32: {<<: *on-value}
-    cuStreamWriteValue64: {<<: *on-value}
+    # These waits are over at once: zero is past -16, and has a clear bit that the value has too.
+    cuStreamWaitValue32: {effect: work, values: {addr: &zeroes ["@unwritten-memory+64", "@unwritten-memory+128"], value: [-16, 9], flags: [0, 3]}}
+    cuStreamWaitValue64: {effect: work, values: {addr: *zeroes, value: [-16, 4294967305], flags: [0, 3]}}
+    cuStreamWriteValue32: &write-value {effect: work, values: {flags: 0}}
+    cuStreamWriteValue64: {<<: *write-value}
   event:
     cuEventCreate: &new-event {effect: create, pointers: {phEvent: out}, creates: {phEvent: CUevent}, values: {Flags: [1, 2]}}
     cuEventCreateFromEGLSync: {<<: *new-event, values: {eglSync: guess, flags: [0, 1]}}
@@ -550,8 +552,8 @@ families:
       values: {<<: *dev, flags: *scheduling, numParams: [0, 1]}
     cuCtxDestroy: {effect: destroy, destroys: {ctx: another-context}, values: {ctx: "@another-context"}}
     cuCtxDetach: {effect: act, values: {ctx: "@spare-context"}, pretend: true}
-    cuCtxDisablePeerAccess: {effect: act, undone_by: [cuCtxEnablePeerAccess], values: {peerContext: "@another-context"}}
-    cuCtxEnablePeerAccess: {effect: act, undone_by: [cuCtxDisablePeerAccess], values: {peerContext: "@another-context", Flags: 0}}  # a second call is an error
+    cuCtxDisablePeerAccess: {effect: act, undone_by: [cuCtxEnablePeerAccess], values: {peerContext: "@another-context"}, scripted: true}
+    cuCtxEnablePeerAccess: {effect: act, undone_by: [cuCtxDisablePeerAccess], values: {peerContext: "@another-context", Flags: 0}, scripted: true}  # a second call is an error
     cuCtxFromGreenCtx: {effect: query, pointers: {pContext: out}}
     cuCtxGetApiVersion: {effect: query, pointers: {version: out}}
     cuCtxGetCacheConfig: {effect: query, pointers: {pconfig: out}}
@@ -885,7 +887,7 @@ structs:
       writeValue.operation: [CU_STREAM_MEM_OP_WRITE_VALUE_32, CU_STREAM_MEM_OP_WRITE_VALUE_64]
       writeValue.address: *far
       writeValue.unnamed2.value64: [7, 4294967305]
-      writeValue.flags: [0, 1]
+      writeValue.flags: 0
       writeValue.alias: 0
   CUstreamCigCaptureParams: {pointers: {streamCigParams: in}}
   CUstreamCigParam: {pointers: {streamSharedData: address}, values: {streamSharedDataType: STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST, streamSharedData: guess}}
@@ -898,7 +900,8 @@ kinds:
   CUdevResourceDesc: {make: [cuDevResourceGenerateDesc]}
   CUgreenCtx: {make: [cuGreenCtxCreate], unmake: cuGreenCtxDestroy}
 
-  device-memory: {make: [cuMemAlloc_v2], values: {bytesize: 1048576}, unmake: cuMemFree_v2, bytes: 1048576}
+  device-memory: &device-memory {make: [cuMemAlloc_v2], values: {bytesize: 1048576}, unmake: cuMemFree_v2, bytes: 1048576}
+  unwritten-memory: {<<: *device-memory}
   large-memory: {smaller: device-memory, make: [cuMemAlloc_v2], values: {bytesize: &large 18253611008}, unmake: cuMemFree_v2, bytes: *large}
   host-memory: {make: [cuMemAllocHost_v2], values: {bytesize: 1048576}, unmake: cuMemFreeHost, bytes: 1048576}
   managed-memory: {make: [cuMemAllocManaged], values: {bytesize: 1048576, flags: 1}, unmake: cuMemFree_v2, copies: 2, bytes: 1048576}

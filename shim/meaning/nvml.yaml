@@ -82,8 +82,8 @@ families:
     nvmlDeviceGetEnforcedPowerLimit: {effect: query, pointers: {limit: out}, varies: [limit]}
     nvmlDeviceGetFBCSessions: {effect: query, pointers: {sessionCount: inout, sessionInfo: "out[sessionCount]"}, varies: [sessionCount, sessionInfo, result]}
     nvmlDeviceGetFBCStats: {effect: query, pointers: {fbcStats: out}, varies: [fbcStats]}
-    nvmlDeviceGetFanControlPolicy: {effect: query, pointers: {policy: out}, values: {fan: [0, 1]}}
-    nvmlDeviceGetFanSpeed: {effect: query, pointers: {speed: out}, values: {fan: [0, 1]}, varies: [speed]}
+    nvmlDeviceGetFanControlPolicy: {effect: query, pointers: {policy: out}, values: {fan: [0, 1]}, scripted: true}
+    nvmlDeviceGetFanSpeed: {effect: query, pointers: {speed: out}, values: {fan: [0, 1]}, varies: [speed], scripted: true}
     nvmlDeviceGetFanSpeedRPM: {effect: query, pointers: {fanSpeed: inout}, varies: [fanSpeed.speed]}
     nvmlDeviceGetFieldValues: {effect: query, pointers: {values: "inout[valuesCount]"}, varies: [values.timestamp, values.latencyUsec, values.value]}
     nvmlDeviceGetGpcClkMinMaxVfOffset: {effect: query, pointers: {minOffset: out, maxOffset: out}}
@@ -106,9 +106,9 @@ families:
     nvmlDeviceGetGspFirmwareVersion: {effect: query, pointers: {version: "out[64]"}}
     nvmlDeviceGetHandleByIndex: {effect: query, pointers: {device: out}, values: {index: [0, absent]}}
     nvmlDeviceGetHandleByPciBusId: {effect: query, pointers: {pciBusId: text, device: out}, values: {pciBusId: ["0000:01:00.0", "00000000:01:00.0"]}}
-    nvmlDeviceGetHandleBySerial: {effect: query, pointers: {serial: text, device: out}, values: {serial: guess}}
+    nvmlDeviceGetHandleBySerial: {effect: query, pointers: {serial: text, device: out}, values: {serial: guess}, scripted: true}
     nvmlDeviceGetHandleByUUID: {effect: query, pointers: {uuid: text, device: out}, values: {uuid: GPU-cccccccc-cccc-cccc-cccc-cccccccccccc}}
-    nvmlDeviceGetHandleByUUIDV: {effect: query, pointers: {uuid: in, device: out}}
+    nvmlDeviceGetHandleByUUIDV: {effect: query, pointers: {uuid: in, device: out}, scripted: true}
     nvmlDeviceGetHostVgpuMode: {effect: query, pointers: {pHostVgpuMode: out}}
     nvmlDeviceGetHostname: {effect: query, pointers: {hostname: out}, private: true}
     nvmlDeviceGetIndex: {effect: query, pointers: {index: out}}
@@ -133,10 +133,10 @@ families:
     nvmlDeviceGetMemoryInfo:
       {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout},
        limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used]}
-    nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, absent]}}
+    nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, absent]}, scripted: true}
     nvmlDeviceGetMigMode: {effect: query, pointers: {currentMode: out, pendingMode: out}}
-    nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}}
-    nvmlDeviceGetMinMaxFanSpeed: {effect: query, pointers: {minSpeed: out, maxSpeed: out}}
+    nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}, scripted: true}
+    nvmlDeviceGetMinMaxFanSpeed: {effect: query, pointers: {minSpeed: out, maxSpeed: out}, scripted: true}
     nvmlDeviceGetMinorNumber: {effect: query, pointers: {minorNumber: out}}
     nvmlDeviceGetModuleId: {effect: query, pointers: {moduleId: out}}
     nvmlDeviceGetMultiGpuBoard: {effect: query, pointers: {multiGpuBool: out}}
@@ -177,8 +177,8 @@ families:
     nvmlDeviceGetPowerSource: {effect: query, pointers: {powerSource: out}}
     nvmlDeviceGetPowerState: {effect: query, pointers: {pState: out}, varies: [pState]}
     nvmlDeviceGetPowerUsage: {effect: query, pointers: {power: out}, varies: [power]}
-    nvmlDeviceGetProcessUtilization: {effect: query, pointers: {utilization: "out[processSamplesCount]", processSamplesCount: inout}, varies: [utilization, processSamplesCount, result]}
-    nvmlDeviceGetProcessesUtilizationInfo: {effect: query, pointers: {procesesUtilInfo: inout}, varies: [procesesUtilInfo, result]}
+    nvmlDeviceGetProcessUtilization: {effect: query, pointers: {utilization: "out[processSamplesCount]", processSamplesCount: inout}, varies: [utilization, processSamplesCount, result], scripted: true}
+    nvmlDeviceGetProcessesUtilizationInfo: {effect: query, pointers: {procesesUtilInfo: inout}, varies: [procesesUtilInfo, result], scripted: true}
     nvmlDeviceGetRemappedRows: {effect: query, pointers: {corrRows: out, uncRows: out, isPending: out, failureOccurred: out}, varies: [corrRows, uncRows, isPending, failureOccurred]}
     nvmlDeviceGetRepairStatus: {effect: query, pointers: {repairStatus: inout}, varies: [repairStatus]}
     nvmlDeviceGetRetiredPages: {effect: query, pointers: {pageCount: inout, addresses: "out[pageCount]", timestamps: "out[pageCount]"}, varies: [pageCount, addresses, timestamps]}
@@ -196,7 +196,7 @@ families:
     nvmlDeviceGetSupportedMemoryClocks: {effect: query, pointers: {count: inout, clocksMHz: "out[count]"}}
     nvmlDeviceGetSupportedPerformanceStates: {effect: query, pointers: {pstates: "out[16]"}, values: {size: 64}}
     nvmlDeviceGetSupportedVgpus: {effect: query, pointers: {vgpuCount: inout, vgpuTypeIds: "out[vgpuCount]"}}
-    nvmlDeviceGetTargetFanSpeed: {effect: query, pointers: {targetSpeed: out}, values: {fan: [0, 1]}, varies: [targetSpeed]}
+    nvmlDeviceGetTargetFanSpeed: {effect: query, pointers: {targetSpeed: out}, values: {fan: [0, 1]}, varies: [targetSpeed], scripted: true}
     nvmlDeviceGetTemperature: {effect: query, pointers: {temp: out}, values: {sensorType: NVML_TEMPERATURE_GPU}, varies: [temp]}
     nvmlDeviceGetTemperatureThreshold: {effect: query, pointers: {temp: out}}
     nvmlDeviceGetTemperatureV: {effect: query, pointers: {temperature: inout}, varies: [temperature.temperature]}
@@ -289,7 +289,7 @@ families:
     nvmlErrorString: {effect: query, unswept: returns no status code}
     nvmlEventSetCreate: {effect: create, pointers: {set: out}, creates: {set: nvmlEventSet_t}}
     nvmlEventSetFree: {effect: destroy, destroys: {set: nvmlEventSet_t}}
-    nvmlEventSetWait: {effect: act, pointers: {data: out}, varies: [data, result]}
+    nvmlEventSetWait: {effect: act, pointers: {data: out}, varies: [data, result], scripted: true}
     nvmlGetExcludedDeviceCount: {effect: query, pointers: {deviceCount: out}}
     nvmlGetExcludedDeviceInfoByIndex: {effect: query, pointers: {info: out}, values: {index: [0, 1]}, private: true}
     nvmlGetVgpuCompatibility: {effect: query, pointers: {vgpuMetadata: in, pgpuMetadata: in, compatibilityInfo: out}, values: {vgpuMetadata.opaqueData: guess, pgpuMetadata.opaqueData: guess}}
@@ -340,7 +340,7 @@ families:
     nvmlSystemGetHicVersion: {effect: query, pointers: {hwbcCount: inout, hwbcEntries: "out[hwbcCount]"}}
     nvmlSystemGetNVMLVersion: {effect: query, pointers: {version: "out[length]"}, values: {length: *text}}
     nvmlSystemGetNvlinkBwMode: {effect: query, pointers: {nvlinkBwMode: out}}
-    nvmlSystemGetProcessName: {effect: query, pointers: {name: "out[length]"}, values: {length: *text}, varies: [name, result]}
+    nvmlSystemGetProcessName: {effect: query, pointers: {name: "out[length]"}, values: {length: *text}, varies: [name, result], scripted: true}
     nvmlSystemGetTopologyGpuSet: {effect: query, pointers: {count: inout, deviceArray: "out[count]"}, values: {cpuNumber: [0, 1]}}
     nvmlSystemRegisterEvents: {effect: set, pointers: {request: in}, undone_by: [nvmlSystemEventSetFree]}
     nvmlSystemSetConfComputeGpusReadyState: {effect: set, values: {isAcceptingWork: [0, 1]}, read_by: [nvmlSystemGetConfComputeGpusReadyState]}

@@ -68,7 +68,7 @@ families:
     cudaFreeArray: {effect: destroy, destroys: {array: cudaArray_t}}
     cudaFreeAsync: {effect: destroy, pointers: {devPtr: address}, values: {devPtr: "@pool-memory"}, destroys: {devPtr: pool-memory}}
     cudaFreeMipmappedArray: {effect: destroy, destroys: {mipmappedArray: cudaMipmappedArray_t}}
-    cudaGraphAddMemFreeNode: {<<: *new-node, pointers: {<<: *node, dptr: address}, values: {dptr: "@graph-memory"}, destroys: {dptr: graph-memory}}
+    cudaGraphAddMemFreeNode: {<<: *new-node, pointers: {<<: *node, dptr: address}, values: {dptr: "@graph-memory"}, destroys: {dptr: graph-memory}, scripted: true}
   launch:
     __cudaLaunchKernel: {effect: work, pointers: {args: opaque}, values: {kernel: guess, sharedMem: *shared}}
     cudaGraphLaunch: {effect: work, commits: true}
@@ -337,15 +337,15 @@ families:
     cudaStreamGetPriority: {effect: query, pointers: {priority: out}}
     cudaStreamQuery: {effect: poll, varies: [result]}
     cudaStreamSetAttribute: {effect: set, pointers: {param: in, value: in}, values: {attr: *stream-attribute}, read_by: [cudaStreamGetAttribute]}
-    cudaStreamWaitEvent: {effect: work, values: {flags: [0, 1]}}
+    cudaStreamWaitEvent: {effect: work, values: {flags: [0, 1]}, scripted: true}
   event:
     cudaEventCreate: {effect: create, pointers: {event: out}, creates: {event: cudaEvent_t}}
     cudaEventCreateWithFlags: {effect: create, pointers: {event: out}, values: {flags: [1, 2]}, creates: {event: cudaEvent_t}}
     cudaEventDestroy: {effect: destroy, destroys: {event: cudaEvent_t}}
-    cudaEventElapsedTime: {effect: query, pointers: {ms: out}, varies: [ms, result]}
+    cudaEventElapsedTime: {effect: query, pointers: {ms: out}, varies: [ms, result], scripted: true}
     cudaEventQuery: {effect: poll, varies: [result]}
     cudaEventRecord: {effect: work}
-    cudaEventRecordWithFlags: {effect: work, values: {flags: [0, 1]}}
+    cudaEventRecordWithFlags: {effect: work, values: {flags: [0, 1]}, scripted: true}
   context:
     cudaCtxResetPersistingL2Cache: {effect: set}
     cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, absent], flags: 0}, creates: {phCtx: green-context}}
@@ -415,7 +415,7 @@ families:
     cudaGetExportTable: {effect: query, pointers: {ppExportTable: lent, pExportTableId: in}, values: {pExportTableId: guess}}
     cudaGetFuncBySymbol: {effect: query, pointers: {functionPtr: out, symbolPtr: address}}
     cudaGetKernel: {effect: query, pointers: {kernelPtr: out, entryFuncAddr: address}}
-    cudaGetLastError: {effect: act}
+    cudaGetLastError: {effect: act, scripted: true}
     cudaGetMipmappedArrayLevel: {effect: query, pointers: {levelArray: out}, values: {level: [0, 1]}}
     cudaGetSurfaceObjectResourceDesc: {effect: query, pointers: {pResDesc: out}, values: {surfObject: "@surface"}}
     cudaGetSymbolAddress: {effect: query, pointers: {devPtr: out, symbol: address}}
@@ -431,7 +431,7 @@ families:
     cudaLogsDumpToMemory: {effect: query, pointers: {iterator: inout, buffer: "out[size]", size: inout}, values: {iterator: [0, guess], flags: 0}, varies: [iterator, buffer, size]}
     cudaLogsRegisterCallback: {effect: create, pointers: {userData: opaque, callback_out: out}, creates: {callback_out: cudaLogsCallbackHandle}}
     cudaLogsUnregisterCallback: {effect: destroy, destroys: {callback: cudaLogsCallbackHandle}}
-    cudaPeekAtLastError: {effect: query}
+    cudaPeekAtLastError: {effect: query, scripted: true}
     cudaProfilerStart: {effect: set, undone_by: [cudaProfilerStop]}
     cudaProfilerStop: {effect: set, undone_by: [cudaProfilerStart]}
     cudaRuntimeGetVersion: {effect: query, pointers: {runtimeVersion: out}}

@@ -34,7 +34,8 @@ extern EXPORT struct cuconform_link *cuconform_link;
 /* core/start.c. ENTER holds the one lock until the function returns, and refuses the call if the driver is not ready
  * for it. A model may call another. */
 enum needs { NOTHING, INIT, CONTEXT };
-#define ENTER(needs) __attribute__((cleanup(leave))) CUresult entered = enter(needs); TRY(entered)
+#define LOCK(needs) __attribute__((cleanup(leave))) CUresult entered = enter(needs)
+#define ENTER(needs) LOCK(needs); TRY(entered)
 CUresult enter(enum needs needs);
 void leave(CUresult *entered);
 extern pthread_mutex_t the_lock;
@@ -57,9 +58,9 @@ bool list_remove(struct list *list, const void *item);
 size_t list_index(struct list list, const void *item); /* the count, if it is not there */
 void list_clear(struct list *list);
 
-enum kind { DEAD, CTX, GREEN, RESOURCES, STREAM, EVENT, MEMORY, RESERVATION, PHYSICAL, POOL, ARRAY, MIPMAP, TEXTURE,
+enum kind { DEAD, CTX, RESOURCES, STREAM, EVENT, MEMORY, RESERVATION, PHYSICAL, POOL, ARRAY, MIPMAP, TEXTURE,
             SURFACE, TEXREF, SURFREF, MODULE, LIBRARY, FUNCTION, KERNEL, VARIABLE, LINKER, GRAPH, NODE, CONDITION,
-            EXECUTABLE, USER_OBJECT, NOTIFICATION, KIND_COUNT };
+            EXECUTABLE, USER_OBJECT, NOTIFICATION, EVENT_SET, KIND_COUNT };
 
 /* What every handle points to starts with this. Destroying one calls `end`, and then destroys what it owns. */
 struct object {
@@ -116,7 +117,6 @@ struct context {
     uint64_t limits[CU_LIMIT_MAX], charged, for_streams;
     CUfunc_cache cache;
     struct context *parent;
-    void *green;
     struct stream *legacy_stream;
     struct list blocks[3]; /* see memory/store.c */
 };

@@ -82,7 +82,7 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
     if (!(trace->options & OPTION_STANDIN))
         return invoke(target, words, entry->words);
 
-    uint64_t result = modelled(id, target, words);
+    uint64_t result = armed && arm->mode == ARM_AS_IF_UNMODELLED ? STANDIN_UNMODELLED : modelled(id, target, words);
     /* What this card does not support, a script answers for: other cards do, and a hook must pass that on too. */
     bool is_unknown = (uint32_t)result == STANDIN_UNMODELLED || (armed && (uint32_t)result == NOT_SUPPORTED[entry->library]);
     /* A script stands in for a call whose handles the stand-in never made, so the hook's use of them is no fault:

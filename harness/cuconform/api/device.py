@@ -12,6 +12,13 @@ FORMAT = 1
 NVML_DEVICE = "nvmlDevice_t"
 
 
+class Identity(NamedTuple):
+    """As NVML and the driver write them."""
+
+    uuid: str
+    bus_id: str
+
+
 class NvmlAnswer(NamedTuple):
     """By parameter. A struct's input is its version word, and an output is in hex without its last zeroes."""
 

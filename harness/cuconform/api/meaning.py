@@ -111,6 +111,7 @@ class Family:
     external: bool = False
     private: bool = False
     pretend: bool = False
+    scripted: bool = False
     unswept: str = ""
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import struct
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.meaning import Role
 from cuconform.api.structs import Leaf, leaves_of
 from cuconform.behaviours.arguments import ANY_HANDLE, REFERENCES, Output
 from cuconform.behaviours.lower import Played
@@ -52,50 +54,48 @@ class Reader:
 
     def __init__(self) -> None:
         self.values: dict[int, int] = {}  # by variable
-        self.known: dict[int, str] = {}  # a name for each handle and address
+        self.known: tuple[dict[int, str], ...] = (
+            {},
+            {},
+        )  # in each process, a name for each handle and address
         self.free = 0
 
     def read(self, call: Played, result: int, shown: list[bytes]) -> Answer:
         outputs: dict[str, Scalar] = {}
-        given = {self.values.get(ref.variable, 0) + ref.offset: text for ref, text in call.inputs.items()}
         for output, data in zip(call.outputs, shown, strict=False):
             if not call.entry.meaning.private:
-                outputs.update(self._values(call.entry, output, data, given, result))
-            for offset, name in output.names.items() if not result else ():
-                value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
-                is_reference = catalogue().type(name.type_name).kind in REFERENCES and output.form == "typed"
-                if is_reference and value and (call.entry.meaning.creates or value not in self.known):
-                    self.known[value] = name.text if name.text != "_" else f"line {call.line}"
-        if (
-            call.entry.family == "cuMemGetInfo"
-            and call.outputs
-            and call.outputs[0].path == "free"
-            and not result
-        ):
-            free = int.from_bytes(shown[0], "little")
-            self.free = self.free or free
-            outputs[TAKEN] = self.free - free
+                outputs.update(self._values(call, output, data, result))
+            if not result:
+                self._learn(call, output, data)
+            if not result and (call.entry.family, output.path) == ("cuMemGetInfo", "free"):
+                free = int.from_bytes(data, "little")
+                self.free = self.free or free
+                outputs[TAKEN] = self.free - free
         return Answer(result, outputs)
 
-    def _values(
-        self, entry: Entry, output: Output, data: bytes, given: dict[int, str], result: int
-    ) -> Iterator[tuple[str, Scalar]]:
+    def _learn(self, call: Played, output: Output, data: bytes) -> None:
+        known, pointer = self.known[call.in_process], call.entry.pointer(output.path)
+        has_identity = output.form == "typed" and not (pointer and pointer.role == Role.LENT)
+        for offset, name in output.names.items():
+            value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
+            is_reference = has_identity and catalogue().type(name.type_name).kind in REFERENCES
+            if is_reference and value and (call.entry.meaning.creates or value not in known):
+                known[value] = name.text if name.text != "_" else f"line {call.line}"
+
+    def _values(self, call: Played, output: Output, data: bytes, result: int) -> Iterator[tuple[str, Scalar]]:
         if output.form != "typed":
             if output.form != "hidden" and not result:
                 yield output.path, _bytes(data) if output.form == "bytes" else _text(data)
             return
         size = catalogue().type(output.type_name).size
-        for start in range(0, len(data), size):
-            for leaf in leaves_of(output.type_name):
-                path, own = output.path + leaf.path, data[start : start + size]
-                # After a failure, only an output that gives its reason means anything.
-                is_steady = output.type_name == ANY_HANDLE or not _varies(entry, path)
-                if leaf.is_used(own) and is_steady and (not result or _is_reason(leaf)):
-                    known = {} if path in entry.meaning.creates else self.known
-                    yield (
-                        path + f"[{start // size}]" * (len(data) > size),
-                        _value(leaf, own, {**given, **known}),
-                    )
+        given = {self.values.get(ref.variable, 0) + ref.offset: text for ref, text in call.inputs.items()}
+        for start, leaf in product(range(0, len(data), size), leaves_of(output.type_name)):
+            path, own = output.path + leaf.path, data[start : start + size]
+            is_steady = output.type_name == ANY_HANDLE or not _varies(call.entry, path)
+            # After a failure, only an output that gives its reason means anything.
+            if leaf.is_used(own) and is_steady and (not result or _is_reason(leaf)):
+                names = given if path in call.entry.meaning.creates else given | self.known[call.in_process]
+                yield path + f"[{start // size}]" * (len(data) > size), _value(leaf, own, names)
 
 
 def _is_reason(leaf: Leaf) -> bool:

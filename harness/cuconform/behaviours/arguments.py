@@ -29,11 +29,12 @@ ANY_HANDLE = "void *"
 
 @dataclass(eq=False)
 class Name:
-    """What an output was called. It has a variable for each of its words."""
+    """What an output was called. It has a variable for each of its words, and may belong to the second process."""
 
     text: str
     type_name: str
     variables: list[int]
+    in_process: bool = False
 
 
 class Output(NamedTuple):

@@ -13,7 +13,19 @@ from cuconform.behaviours.text import Line, Program, Unplayable
 from cuconform.build.driver import Driver
 from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Route
-from cuconform.scripts.script import Address, Back, Call, Elsewhere, Forget, Memory, Ref, Script, Shown, Spawn, words
+from cuconform.scripts.script import (
+    Address,
+    Back,
+    Call,
+    Elsewhere,
+    Forget,
+    Memory,
+    Ref,
+    Script,
+    Shown,
+    Spawn,
+    words,
+)
 
 _FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1"}
 _ON_HOST = {
@@ -58,6 +70,7 @@ class Played(NamedTuple):
     entry: Entry
     outputs: list[Output]
     inputs: dict[Ref, str]
+    in_process: bool
 
 
 class _Made(NamedTuple):
@@ -156,13 +169,15 @@ class _Writer:
         )
         self._forget(entry, arguments, values.used)
         if label:
-            self.played[label] = Played(line.number, entry, values.outputs, values.inputs)
+            self.played[label] = Played(
+                line.number, entry, values.outputs, values.inputs, line.actor == Actor.PROCESS
+            )
             self._remember(line, entry, values)
 
     def _checked(self, entry: Entry) -> Entry:
         if entry.library not in _FILES or entry.name not in self.whole.driver.exports(entry.library):
             raise Unplayable(f"driver {self.whole.driver.profile.version} has no such entry point")
-        if entry.params is None or entry.capability == "resolve":
+        if entry.params is None or entry.capability == "resolve" or entry.returns.endswith("*"):
             raise Unplayable("its answer cannot be compared")
         if entry.meaning.managed:
             raise Unplayable("managed memory must not go to a GPU")
@@ -180,7 +195,7 @@ class _Writer:
             )
             unmake = kinds[kind].unmake if kind in kinds and entry.family not in _UNDO else ""
             for name in output.names.values():
-                self.names[name.text] = name
+                self.names[name.text], name.in_process = name, line.actor == Actor.PROCESS
                 self.made.append(_Made(name, entry.effect, [] if unmake else owners))
                 self.undos += [_Undo(f"{unmake}(it)", None, {"it": name})] * bool(unmake)
         if entry.family in _UNDO:
@@ -209,7 +224,12 @@ class _Writer:
         if ended.type_name == "CUcontext" and ended in names:
             held |= {name for name in names[names.index(ended) :] if name.type_name in _OF_A_CONTEXT}
         # A handle that was retained is the same number, and has a life of its own.
-        shared = [m.name for m in self.made if m.effect != Effect.ACT and m.name.type_name == ended.type_name]
+        alike = (
+            m
+            for m in self.made
+            if (m.name.type_name, m.name.in_process) == (ended.type_name, ended.in_process)
+        )
+        shared = [made.name for made in alike if made.effect != Effect.ACT]
         same = [name.variables[0] for name in shared] if ended in shared else []
         self.script.add(Forget(ended.variables[0], same, [name.variables[0] for name in held]))
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.device import DEVICE_FILE, recorded_device
+from cuconform.api.device import DEVICE_FILE, Identity, recorded_device
 from cuconform.api.names import is_entry_point, library_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.build.cache import cached, digest
@@ -29,6 +29,7 @@ class Driver:
     nvml: Path | None = None
     device: str = ""
     refusal: str = ""  # why a real library cannot run on this machine
+    identities: tuple[Identity, ...] = ()  # of a live driver's devices
 
     @property
     def is_live(self) -> bool:

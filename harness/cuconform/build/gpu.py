@@ -5,9 +5,10 @@ import subprocess
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from uuid import UUID
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.device import Device
+from cuconform.api.device import Device, Identity
 from cuconform.api.profile import load_profile
 from cuconform.build.capture import nvml_beside, profile_file
 from cuconform.build.driver import Driver
@@ -23,6 +24,7 @@ class _Start(NamedTuple):
     path: Path = Path()
     device: str = ""
     facts: str = ""
+    identities: tuple[Identity, ...] = ()
 
 
 @cache
@@ -34,9 +36,14 @@ def _start(library: str, mode: str) -> _Start:
         return _Start("cuInit did not return within 120 s")
     if done.returncode:
         return _Start(done.stderr.strip() or f"the driver failed with status {done.returncode}")
-    code, path, device, facts, *_ = [*done.stdout.split("\n"), ""]
+    code, path, device, devices, facts, *_ = [*done.stdout.split("\n"), ""]
     name = catalogue().constant("CUresult", int(code)) if int(code) else ""
-    return _Start(f"cuInit gives {code} ({name})" if int(code) else "", Path(path).resolve(), device, facts)
+    identities = tuple(
+        Identity(f"GPU-{UUID(uuid)}", bus_id) for uuid, bus_id in (d.split("=") for d in devices.split())
+    )
+    return _Start(
+        f"cuInit gives {code} ({name})" if int(code) else "", Path(path).resolve(), device, facts, identities
+    )
 
 
 def why_no_gpu() -> str:
@@ -52,7 +59,15 @@ def live_driver(name: str, library: Path | None = None) -> Driver:
     start = _start(str(library), "start") if library else own
     path = library.resolve() if library else own.path
     refusal = start.problem and f"this machine's kernel module refuses {path.name}: {start.problem}"
-    return Driver(name, load_profile(profile_file(path)), path, nvml_beside(own.path), own.device, refusal)
+    return Driver(
+        name,
+        load_profile(profile_file(path)),
+        path,
+        nvml_beside(own.path),
+        own.device,
+        refusal,
+        own.identities,
+    )
 
 
 def capture_device() -> Device:

@@ -35,8 +35,14 @@ def _choices(argument: Argument, lengths: set[str]) -> list[int]:
         is_output = argument.role == Role.OUT or (argument.role == Role.INOUT and _version(argument))
         return [_version(argument)] if is_plain and is_whole and is_output else []
     if argument.type.kind == "enum":
-        return sorted({value for name, value in argument.type.values if not name.endswith("_COUNT") and value < 256})
-    return [0] if argument.word == 0 and argument.param.type == NVML_DEVICE else list(range(_INDEXES.get(argument.name, 0)))
+        return sorted(
+            {value for name, value in argument.type.values if not name.endswith("_COUNT") and value < 256}
+        )
+    return (
+        [0]
+        if argument.word == 0 and argument.param.type == NVML_DEVICE
+        else list(range(_INDEXES.get(argument.name, 0)))
+    )
 
 
 def _ask(library: ctypes.CDLL, card: ctypes.c_void_p, entry: Entry) -> Iterator[NvmlAnswer]:
@@ -47,9 +53,15 @@ def _ask(library: ctypes.CDLL, card: ctypes.c_void_p, entry: Entry) -> Iterator[
         inputs, buffers, given = {}, {}, list[object]()
         for argument, value in zip(arguments, values, strict=True):
             if argument.pointer:
-                size = _TEXT_ROOM if argument.pointer.count_from else argument.element * argument.pointer.count
+                size = (
+                    _TEXT_ROOM if argument.pointer.count_from else argument.element * argument.pointer.count
+                )
                 buffers[argument.name] = ctypes.create_string_buffer(value.to_bytes(4, "little")[:size], size)
-            if (value or not argument.pointer) and argument.name not in lengths and argument.param.type != NVML_DEVICE:
+            if (
+                (value or not argument.pointer)
+                and argument.name not in lengths
+                and argument.param.type != NVML_DEVICE
+            ):
                 inputs[argument.name] = value
             given.append(card if argument.param.type == NVML_DEVICE else buffers.get(argument.name, value))
         result = library[entry.name](*given)
@@ -63,5 +75,9 @@ def capture_nvml(path: Path, names: Iterable[str]) -> dict[str, list[NvmlAnswer]
     if code := library.nvmlInit_v2() or library.nvmlDeviceGetHandleByIndex_v2(0, ctypes.byref(card)):
         raise CannotJudge(f"{path}: NVML does not start: it gives {code}")
     entries = (catalogue().entry(name) for name in sorted(names))
-    wanted = (e for e in entries if e.params and e.effect.only_reads and not e.meaning.private and e.returns == "nvmlReturn_t")
+    wanted = (
+        e
+        for e in entries
+        if e.params and e.effect.only_reads and not e.meaning.private and e.returns == "nvmlReturn_t"
+    )
     return {entry.name: answers for entry in wanted if (answers := list(_ask(library, card, entry)))}

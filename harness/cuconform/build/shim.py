@@ -1,6 +1,7 @@
 """Building the parts of the shim that are the same for every driver."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -44,6 +45,15 @@ def _sources(folder: str) -> list[Path]:
     return sorted(path for path in (SHIM / folder).rglob("*") if path.suffix in (".c", ".S"))
 
 
+def _described_codes(enum: str) -> dict[int, tuple[str, str]]:
+    """Each code's name, and words for it. A library's own sentences are its maker's."""
+    described = {}
+    for name, value in catalogue().type(enum).values:
+        words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z0-9]+(?![a-z])", name)[2:]]
+        described[value] = (name, f"error: {' '.join(words)}" if value else "no error")
+    return described
+
+
 def _generate(folder: Path) -> None:
     known = catalogue()
     entries = known.entries.values()
@@ -54,7 +64,7 @@ def _generate(folder: Path) -> None:
     render(
         "standin/models.h.j2",
         folder / "models.h",
-        codes={library: {value: name for name, value in known.type(enum).values} for library, enum in codes.items()},
+        codes={library: _described_codes(enum) for library, enum in codes.items()},
         names=[entry.name for entry in entries],
     )
     render(

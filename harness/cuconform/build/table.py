@@ -174,7 +174,9 @@ def _nvml_parts(file: _File, name: str, answer: NvmlAnswer) -> Iterator[bytes]:
     layout = layout_of(name)
     for argument in layout.arguments:
         if argument.name in answer.inputs:
-            yield NVML_PART.pack(word=argument.word, is_version=bool(argument.pointer), value=answer.inputs[argument.name])
+            yield NVML_PART.pack(
+                word=argument.word, is_version=bool(argument.pointer), value=answer.inputs[argument.name]
+            )
         if pointer := argument.pointer:
             data = bytes.fromhex(answer.outputs.get(argument.name, ""))
             yield NVML_PART.pack(

@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from cuconform import __version__
-from cuconform.cli import authors, behaviours, drivers, gate, measures, merge, params, report, run, workloads
+from cuconform.cli import (
+    authors,
+    behaviours,
+    drivers,
+    gate,
+    measures,
+    merge,
+    node,
+    params,
+    report,
+    run,
+    workloads,
+)
 from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
 
@@ -21,6 +33,7 @@ for command in (
     run.run,
     report.report,
     gate.gate,
+    node.exec_,
     workloads.audit,
     workloads.record,
     workloads.replay,
@@ -41,9 +54,8 @@ for command in (
     behaviours.fidelity,
     drivers.catalogue,
 ):
-    app.command(context_settings={"allow_interspersed_args": "command" not in command.__annotations__})(
-        command
-    )
+    settings = {"allow_interspersed_args": "command" not in command.__annotations__}
+    app.command(command.__name__.rstrip("_"), context_settings=settings)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -26,7 +26,9 @@ OptionalHook = Annotated[
 _TRACE_LIMIT = 31 << 30  # a reference to a record has 32 bits, in words
 
 
-def _job(command: list[str], driver: "Driver", options: "Option", hook: "Manifest | None" = None) -> "Job":
+def program_job(
+    command: list[str], driver: "Driver", options: "Option", hook: "Manifest | None" = None
+) -> "Job":
     from cuconform.execute.process import Job
 
     if not shutil.which(command[0]):
@@ -60,7 +62,7 @@ def audit(
 
     manifest = chosen_hook(absolute(hook), claims) if hook else None
     column, usage = one_driver(driver, manifest), Usage()
-    job = _job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
+    job = program_job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
     if manifest:
         require_loading(manifest, column)
         cell = audit_cell(command, column, [])
@@ -122,7 +124,7 @@ def record(
     column = one_driver(driver, None)
     if not os.access(output.absolute().parent, os.W_OK) or output.is_dir():
         raise CannotJudge(f"{output}: cannot write a file there")
-    with witnessed(_job(command, column, Option(0) if bare else Option.PAYLOAD)) as finished:
+    with witnessed(program_job(command, column, Option(0) if bare else Option.PAYLOAD)) as finished:
         if finished.ending != ("exit", 0):
             raise CannotJudge(f"{command[0]} {finished.ending}, so nothing was recorded")
         name = ascii(os.path.basename(command[0]))[1:-1]
@@ -173,7 +175,7 @@ def tables(command: Command) -> None:
     from cuconform.workloads.tables import observe_tables
 
     column = one_driver(GPU, None)
-    with witnessed(_job(command, column, Option.TABLES)) as finished:
+    with witnessed(program_job(command, column, Option.TABLES)) as finished:
         found = observe_tables(read_records(finished.trace, column.names))
     asked = sorted(({name: {"(no witnessed call)"} for name in found.sizes} | found.askers).items())
     print_rows(

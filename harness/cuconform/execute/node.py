@@ -1,11 +1,12 @@
 """The machine that the stand-in plays: its cards, and the file in which its processes meet."""
 
 import fcntl
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
 
-from cuconform.api.device import recorded_device
+from cuconform.api.device import Identity, recorded_device
 from cuconform.errors import CannotJudge
 from cuconform.layouts.node import CARD, HEAD, MAGIC, MAX_CARDS, NODE
 
@@ -25,27 +26,48 @@ class Node:
 
     def __post_init__(self) -> None:
         least, count = recorded_device().context_memory, len(self.sizes)
-        if not 1 <= count <= MAX_CARDS:
-            raise CannotJudge(f"a node has 1 to {MAX_CARDS} devices, not {count}")
+        _check_count(count)
         for size in self.sizes:
             if not least < size <= MOST_MEMORY:
-                raise CannotJudge(f"a device has over {least >> 20} MiB, which a context takes, and at most 1 TiB; not {size} bytes")
+                raise CannotJudge(
+                    f"a device has over {least >> 20} MiB, which a context takes, and at most 1 TiB; not {size} bytes"
+                )
         if sorted(self.cuda_order) != list(range(count)):
             raise CannotJudge(f"CUDA's order must name each device from 0 to {count - 1} once")
 
+    @property
+    def identities(self) -> tuple[Identity, ...]:
+        """In CUDA's order."""
+        return tuple(
+            Identity(f"GPU-{_uuid(card)}", f"0000:{_bus(card):02X}:00.0") for card in self.cuda_order
+        )
+
     def _head(self) -> bytes:
-        cards = (CARD.pack(total_memory=size, uuid=uuid_of(n).bytes, bus=n + 1) for n, size in enumerate(self.sizes))
+        cards = (
+            CARD.pack(total_memory=size, uuid=_uuid(n).bytes, bus=_bus(n))
+            for n, size in enumerate(self.sizes)
+        )
         return HEAD.pack(
             magic=MAGIC, card_count=len(self.sizes), pid_offset=OTHER_PIDS * self.other_pids,
             cuda_order=bytes(self.cuda_order), cards=b"".join(cards),
         )  # fmt: skip
 
 
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MAX_CARDS:
+        raise CannotJudge(f"a node has 1 to {MAX_CARDS} devices, not {count}")
+
+
 def usual_node(count: int = 1) -> Node:
+    _check_count(count)
     return Node((recorded_device().total_memory,) * count, tuple(range(count)))
 
 
-def uuid_of(card: int) -> UUID:
+def _bus(card: int) -> int:
+    return card + 1
+
+
+def _uuid(card: int) -> UUID:
     return UUID(bytes=bytes([0xCC + card]) * 16)
 
 
@@ -55,22 +77,20 @@ def _described(head: bytes) -> Node:
     return Node(sizes[:count], tuple(order[:count]), bool(offset))
 
 
-def open_node(folder: Path, wanted: Node | None) -> Path:
+def open_node(folder: Path, wanted: Node | None) -> tuple[Path, Node]:
     """The node in this folder, which is made if there is none. One that is there must be as wanted, if that is said."""
-    path = folder.absolute() / _FILE
+    path, node = folder.absolute() / _FILE, wanted or usual_node()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             fcntl.lockf(file, fcntl.LOCK_EX, 1)
-            size = file.seek(0, 2)
-            file.seek(0)
-            if not size:
-                file.write((wanted or usual_node())._head())
+            if not (size := file.seek(0, os.SEEK_END)):
+                file.write(node._head())
                 file.truncate(NODE.size)
-            elif size != NODE.size or not (head := file.read(HEAD.size)).startswith(MAGIC):
+            elif size != NODE.size or not (head := os.pread(file.fileno(), HEAD.size, 0)).startswith(MAGIC):
                 raise CannotJudge(f"{path}: not a node of this release")
-            elif wanted and _described(head) != wanted:
+            elif (node := _described(head)) != (wanted or node):
                 raise CannotJudge(f"{path}: this node has other devices; to join it, give --node alone")
     except OSError as error:
         raise CannotJudge(f"{path}: cannot open a node: {error.strerror}") from error
-    return path
+    return path, node

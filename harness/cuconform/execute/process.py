@@ -26,6 +26,7 @@ from cuconform.trace.steps import Ending, Outcome, gather
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
 _SHORTEST_STALL = 0.3
 _DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
+_OF_REAL_DEVICES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 _NO_DRIVER = "/nonexistent/libcuda.so.1"
 
 
@@ -101,7 +102,11 @@ def witnessed(job: Job) -> Iterator[Finished]:
 
 
 def _prepare(job: Job, folder: Path) -> None:
-    driver, hook, around = job.driver, job.hook, Surroundings(folder, job.driver, job.hook)
+    driver, hook, home = job.driver, job.hook, (job.node_folder or folder).absolute()
+    node_file, node = (None, None) if driver.is_live else open_node(home, job.node)
+    around = Surroundings(
+        folder, home / "scratch", driver, hook, node.identities if node else driver.identities
+    )
     standin = str(shim().folder / "libcuconform_standin.so")
     libraries = [around.plain(path) for path in hook.libraries] if hook else []
     before, after = ([around.plain(path) for path in others] for others in (job.before, job.after))
@@ -116,7 +121,7 @@ def _prepare(job: Job, folder: Path) -> None:
         "" if driver.is_live else str(driver.folder / "runtime/libcudart.so"),
         replacement,
         *(of_nvml or [""]),
-        "" if driver.is_live else str(open_node(job.node_folder or folder, job.node)),
+        str(node_file or ""),
         *libraries,
         *of_nvml,
         *before,
@@ -131,7 +136,8 @@ def _prepare(job: Job, folder: Path) -> None:
     searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
     if driver.library:
         searched.append(driver.library.parent)  # a forward-compatibility library brings its own compilers
-    plain = {key: value for key, value in os.environ.items() if key not in _DROPPED} | around.environment()
+    dropped = _DROPPED if driver.is_live or job.terminal else (*_DROPPED, *_OF_REAL_DEVICES)
+    plain = {key: value for key, value in os.environ.items() if key not in dropped} | around.environment()
     search = [*map(around.plain_folder, searched), *around.driver_links(), plain.get("LD_LIBRARY_PATH", "")]
     witness = {
         "CUCONFORM_TRACE": str(folder / "trace"),

@@ -3,10 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from cuconform.api.device import Identity
 from cuconform.build.driver import Driver
+from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import Manifest, expand
 
 Pair = tuple[str, str]  # a key and a value of the launcher's job
@@ -26,16 +28,26 @@ def encoded(text: str) -> bytes:
 
 
 class Surroundings:
-    def __init__(self, folder: Path, driver: Driver, hook: Manifest | None) -> None:
-        self.folder, self.hook, self.links = folder, hook, 0
-        self.scratch = folder / "scratch"
-        self.scratch.mkdir()
+    def __init__(
+        self, folder: Path, scratch: Path, driver: Driver, hook: Manifest | None, devices: Sequence[Identity]
+    ) -> None:
+        self.folder, self.scratch, self.hook, self.links = folder, scratch, hook, 0
+        self.scratch.mkdir(exist_ok=True)
+        numbered = (
+            {"": devices[0], **{f"_{n}": device for n, device in enumerate(devices)}} if devices else {}
+        )
         self.values = {
             "scratch": str(self.scratch),
             "driver": str(driver.folder / "libcuda.so.1"),
             "nvml": str(driver.folder / "libnvidia-ml.so.1"),
             "library": str(hook.libraries[0]) if hook else "",
             "here": str(hook.path.parent) if hook else "",
+            "uuids": ",".join(device.uuid for device in devices),
+            **{
+                name + end: value
+                for end, device in numbered.items()
+                for name, value in device._asdict().items()
+            },
         }
 
     def _new_name(self) -> Path:
@@ -60,8 +72,17 @@ class Surroundings:
         (mirror / "cuconform-hook.so").symlink_to(path)
         return str(mirror / "cuconform-hook.so")
 
+    def _expand(self, text: str) -> str:
+        try:
+            return expand(text, self.values)
+        except KeyError as error:
+            assert self.hook
+            raise CannotJudge(
+                f"{self.hook.path}: ${{{error.args[0]}}}: there is no such device here"
+            ) from error
+
     def _expanded(self, values: Mapping[str, str]) -> dict[str, str]:
-        return {key: expand(value, self.values) for key, value in values.items()}
+        return {key: self._expand(value) for key, value in values.items()}
 
     def environment(self) -> dict[str, str]:
         return self._expanded(self.hook.environment) if self.hook else {}
@@ -81,9 +102,9 @@ class Surroundings:
         for file in self.hook.files if self.hook else ():
             source = self._new_name()
             if file.text is not None:
-                source.write_bytes(encoded(expand(file.text, self.values)))
+                source.write_bytes(encoded(self._expand(file.text)))
             elif file.source.startswith("${"):
-                source = Path(expand(file.source, self.values))  # the same file, so the loader loads it once
+                source = Path(self._expand(file.source))  # the same file, so the loader loads it once
             elif file.source and Path(file.source).is_dir():
                 # Links are followed: one in the copy could lead a later file onto the real system.
                 shutil.copytree(file.source, source, ignore_dangling_symlinks=True)
@@ -99,7 +120,7 @@ class Surroundings:
             return
         below = {**witness, "CUCONFORM_SERVER": "1"} if daemon.calls_driver else {}
         environment = {**plain, **self._expanded(daemon.environment), **below}
-        yield from (("daemon-argument", expand(argument, self.values)) for argument in daemon.command)
+        yield from (("daemon-argument", self._expand(argument)) for argument in daemon.command)
         yield from (("daemon-environment", f"{key}={value}") for key, value in environment.items())
         for key, value in self._expanded(daemon.ready).items():
             yield f"ready-{key}", str(self.scratch / value) if key == "file" else value

@@ -6,6 +6,7 @@ import shlex
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,12 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import claim_problem
 from cuconform.api.names import family_of
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
+from cuconform.layouts.node import MAX_CARDS
 
-VARIABLES = ["library", "driver", "nvml", "scratch", "here"]
+_OF_DEVICES = [
+    f"{name}{end}" for name in ("uuid", "bus_id") for end in ("", *(f"_{n}" for n in range(MAX_CARDS)))
+]
+VARIABLES = ["library", "driver", "nvml", "scratch", "here", "uuids", *_OF_DEVICES]
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
 RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
 
@@ -134,15 +139,19 @@ def _listed(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
 
 
-def _size(document: Document, value: int | str) -> int:
+def parse_size(text: str) -> int | None:
     """Every unit counts in powers of two, as hooks' own settings do."""
-    number, unit = re.findall(r"([\d.]+) ?(\w?)", str(value))[0]
-    size = float(number) * float(1024 ** max("bkmgt".find(unit.lower()), 0))
+    match = re.fullmatch(r"(-?\d{1,30}(?:\.\d*)?) ?([kmgt]?)i?b?", text.strip().lower())
+    return int(Fraction(match[1]) * 1024 ** "bkmgt".find(match[2] or "b")) if match else None
+
+
+def _size(document: Document, value: int | str) -> int:
+    size = parse_size(str(value)) or 0
     if not 1 << 20 <= size < 1 << 60:
         document.fail(
             ("memory_limit",), f"{value} is not a device's worth of bytes; write a size such as 2GiB"
         )
-    return int(size)
+    return size
 
 
 def _check_claim(document: Document, place: Place, claim: str) -> None:

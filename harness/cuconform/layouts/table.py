@@ -75,7 +75,9 @@ RESOLVER_NAME = Layout("resolver_name", name=U32, first_answer=U32.times(2 * FLA
 # One argument of a captured NVML answer. An input is a `value`, which lies behind the argument if it is a struct's
 # version. An output has `size` bytes, of which `kept` are at `value` and the rest are zero; text has no size of its own,
 # and its room is in `room_word`.
-NVML_PART = Layout("nvml_part", word=U8, is_output=U8, is_version=U8, room_word=U8, size=U32, kept=U32, value=U32)
+NVML_PART = Layout(
+    "nvml_part", word=U8, is_output=U8, is_version=U8, room_word=U8, size=U32, kept=U32, value=U32
+)
 NVML_ANSWER = Layout("nvml_answer", entry=U16, is_of_card=U8, part_count=U8, result=I32, parts=U32)
 # `attributes` are pairs of result code and value, and `limits` 64-bit pairs likewise. See api/device.py.
 DEVICE = Layout(

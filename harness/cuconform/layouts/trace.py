@@ -28,7 +28,9 @@ class Option(IntFlag):
     OFF = 64  # for timing: wrap nothing, and put nothing in front of a real driver
     OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
     SETTLE = 256  # the hook sends calls later, so wait for them before going on
-    UNWATCHED = 512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
+    UNWATCHED = (
+        512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
+    )
 
 
 class Problem(IntFlag):
@@ -43,6 +45,7 @@ class Arm(IntEnum):
     OFF = 0
     IF_UNMODELLED = 1
     ALWAYS = 2
+    AS_IF_UNMODELLED = 3
 
 
 class PathIndex(IntEnum):

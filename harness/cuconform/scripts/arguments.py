@@ -12,7 +12,7 @@ from cuconform.api.meaning import TYPED, WRITTEN, Pointer, Role, Scalar, Values,
 from cuconform.api.names import plain_form
 from cuconform.api.structs import STREAM_TYPES, Leaf, leaves_of, value_size
 from cuconform.layouts.script import Variable
-from cuconform.layouts.trace import MADE_UP_TEXT, ZEROES
+from cuconform.layouts.trace import MADE_UP_TEXT, ZEROES, Arm
 from cuconform.scripts.ptx import empty_ptx
 from cuconform.scripts.script import Address, Memory, Ref, Value, buffer, words
 
@@ -94,6 +94,10 @@ class MadeUpCall:
             self._argument(argument)
         lengths = (self._number(length) for length in entry.meaning.splits if length in self.arguments)
         self.is_huge = any(length >= WIDE for length in lengths)
+
+    @property
+    def usual_arm(self) -> Arm:
+        return Arm.AS_IF_UNMODELLED if self.entry.meaning.scripted else Arm.IF_UNMODELLED
 
     def keep(self, path: str, variable: int) -> bool:
         """Have this output put into a variable. False if the call has no such output."""
@@ -200,7 +204,10 @@ class MadeUpCall:
         if role == Role.IMAGE:
             return buffer(_IMAGE)
         # The wide call gives a kernel's parameters as `extra`, where it can.
-        uses_extra = self.wide and any(a.role == Role.EXTRA for a in self.layout.arguments)
+        uses_extra = self.wide and self.values.get(f"{path.rpartition('.')[0]}.kernelParams".lstrip(".")) == [
+            None,
+            0,
+        ]
         if uses_extra != (role == Role.EXTRA):
             return 0
         data = buffer(bytes(range(1, 41)))
@@ -210,7 +217,9 @@ class MadeUpCall:
         return words(*(data._replace(offset=offset) for offset, _ in _KERNEL_LAYOUT))
 
     def _fill(self, memory: Memory, start: int, type_name: str, path: str) -> None:
-        for inner, value in _struct_values(type_name).items():
+        # A union whose member the family has chosen takes no values for another.
+        is_chosen = catalogue().type(type_name).kind == "union" and any(key.startswith(f"{path}.") for key in self.values)
+        for inner, value in () if is_chosen else _struct_values(type_name).items():
             self.values.setdefault(f"{path}.{inner}", value)
         paths = [key.removeprefix(f"{path}.") for key in self.values if key.startswith(f"{path}.")]
         leaves = [leaf for whole in leaves_of(type_name) for leaf in _member_leaves(whole, paths)]

@@ -30,7 +30,7 @@ class Objects:
 
     def call(self, made_up: MadeUpCall, need: Need) -> None:
         name, is_pretended = made_up.entry.name, made_up.entry.meaning.pretend
-        answer = Answer(Arm.ALWAYS if is_pretended else Arm.IF_UNMODELLED, 0, made_up.outputs)
+        answer = Answer(Arm.ALWAYS if is_pretended else made_up.usual_arm, 0, made_up.outputs)
         self.script.add(Call(self.functions[name], name, made_up.arguments, need, answer))
         self.used.add(name)
         self.guessed |= {name} if made_up.guessed or is_pretended else set()

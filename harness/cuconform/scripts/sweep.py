@@ -260,7 +260,7 @@ class _Writer:
 def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
     if variant in (Variant.ERROR, Variant.BUSY):
         return Answer(Arm.ALWAYS, INJECTED_ERROR if variant == Variant.ERROR else NOT_READY)
-    mode = Arm.ALWAYS if is_pretended or call.is_huge else Arm.IF_UNMODELLED
+    mode = Arm.ALWAYS if is_pretended or call.is_huge else call.usual_arm
     return (
         Answer(mode, _NO_SUCH_DEVICE[call.entry.library])
         if call.has_absent_device

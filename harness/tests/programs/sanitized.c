@@ -23,6 +23,7 @@ void *function_behind(unsigned entry)
 }
 
 void *function_named(const char *name) { return function_behind(table_find(table, name)); }
+void *standin_service(enum library library, const char *name) { return (void)library, (void)name, NULL; }
 void *exports_address(unsigned entry) { return function_behind(entry); }
 unsigned exports_entry(uintptr_t address) { return address ? NO_ENTRY : 0; }
 
@@ -67,7 +68,7 @@ int main(void)
     pthread_t threads[4];
     if (!trace_open())
         return 2;
-    cuconform_link = &(struct cuconform_link){.options = trace->options, .table = table};
+    cuconform_link = &(struct cuconform_link){.options = trace->options, .table = table, .node = getenv("NODE")};
     for (int index = 0; index < 4; index++)
         pthread_create(&threads[index], NULL, work, NULL);
     for (int index = 0; index < 4; index++)

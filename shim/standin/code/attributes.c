@@ -17,7 +17,7 @@ static const struct { unsigned char holders, size; } KNOWN[ID(MAX)] = {
 void reset_attributes(struct attributes *attributes)
 {
     *attributes = (struct attributes){0};
-    attributes->of[ID(SYNCHRONIZATION_POLICY)].syncPolicy = CU_SYNC_POLICY_AUTO;
+    attributes->of[ID(SYNCHRONIZATION_POLICY)].syncPolicy = (CUsynchronizationPolicy)-1; /* as a GPU says of a new stream */
     attributes->of[ID(MEM_SYNC_DOMAIN_MAP)].memSyncDomainMap.remote = 1;
 }
 

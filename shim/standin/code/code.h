@@ -62,6 +62,7 @@ int function_attribute(const struct symbol *function, CUfunction_attribute attri
 
 /* occupancy.c */
 int resident_blocks(const struct symbol *function, uint64_t threads, uint64_t dynamic_shared);
+CUresult cluster_size(uint64_t *size, const struct symbol *function, const struct attributes *attributes, const unsigned grid[3]);
 
 /* launch.c. One launch: how long it has the card, how much of the card it fills, and what it adds to which address. */
 struct run {

@@ -106,7 +106,7 @@ CUresult read_compiled(struct module *module, const char *image)
     const char *at = image + number_at(image + 6, 2), *end = at + number_at(image + 8, 8);
     for (uint64_t head; at < end && (head = number_at(at + 4, 4)); at += head + number_at(at + 8, 8))
         if (!(number_at(at + 40, 8) & COMPRESSED) && (number_at(at, 2) == ENTRY_PTX || !strncmp(at + head, ELFMAG, SELFMAG)))
-            return read_image(module, at + head);
+            return number_at(at, 2) == ENTRY_PTX ? read_ptx(module, at + head) : read_cubin(module, at + head);
     module->is_opaque = true;
     return CUDA_SUCCESS;
 }

@@ -46,6 +46,7 @@ MODEL(cuFuncGetAttribute)(int *value, CUfunction_attribute attribute, CUfunction
 {
     FUNCTION(function, handle);
     REQUIRE((unsigned)attribute < CU_FUNC_ATTRIBUTE_MAX, INVALID_VALUE);
+    REQUIRE(function->is_loaded, FUNCTION_NOT_LOADED);
     ANSWER(value, function_attribute(function, attribute, NO_DEVICE));
 }
 
@@ -94,6 +95,7 @@ MODEL(cuFuncSetSharedMemConfig)(CUfunction handle, CUsharedconfig banks)
     MODEL(name)(type *output, from handle)                   \
     {                                                        \
         ENTER(INIT);                                         \
+        REQUIRE(handle, INVALID_VALUE);                      \
         FIND(symbol, symbol, handle, kind, INVALID_HANDLE);  \
         ANSWER(output, (type)(value));                       \
     }

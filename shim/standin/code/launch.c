@@ -5,7 +5,7 @@
  */
 #include "../work/work.h"
 
-enum { EXTRA_BUFFER = 1, EXTRA_SIZE = 2, PORTABLE_CLUSTER = 8, LARGEST_CLUSTER = 16 };
+enum { EXTRA_BUFFER = 1, EXTRA_SIZE = 2 };
 /* What an empty kernel took on a GPU, in nanoseconds. */
 #define LEAST_DURATION 2000
 #define DURATION_OF_A_BLOCK 0.6
@@ -16,21 +16,6 @@ static void *in_extra(void **extra, uintptr_t key)
         if ((uintptr_t)*extra == key)
             return extra[1];
     return NULL;
-}
-
-static CUresult check_cluster(const CUDA_KERNEL_NODE_PARAMS_v3 *given, const struct symbol *function, CUlaunchAttributeValue_clusterDim cluster)
-{
-    CUlaunchAttributeValue_clusterDim fixed = {(unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_WIDTH),
-                                               (unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_HEIGHT),
-                                               (unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_DEPTH)};
-    REQUIRE(!fixed.x || !cluster.x || !memcmp(&fixed, &cluster, sizeof fixed), INVALID_CLUSTER_SIZE);
-    cluster = fixed.x ? fixed : cluster;
-    uint64_t size = (uint64_t)cluster.x * cluster.y * cluster.z;
-    if (!cluster.x && !cluster.y && !cluster.z)
-        return CUDA_SUCCESS;
-    REQUIRE(size && size <= (FUNCTION_ATTRIBUTE(function, NON_PORTABLE_CLUSTER_SIZE_ALLOWED) ? LARGEST_CLUSTER : PORTABLE_CLUSTER), INVALID_CLUSTER_SIZE);
-    REQUIRE(given->gridDimX % cluster.x == 0 && given->gridDimY % cluster.y == 0 && given->gridDimZ % cluster.z == 0, INVALID_CLUSTER_SIZE);
-    return CUDA_SUCCESS;
 }
 
 #define FITS(value, limit) ((value) - 1 < (unsigned)ATTRIBUTE(limit))
@@ -51,7 +36,7 @@ CUresult prepare_run(struct run *run, CUDA_KERNEL_NODE_PARAMS_v3 *given, struct 
     const size_t *size = in_extra(given->extra, EXTRA_SIZE);
     REQUIRE(!(given->kernelParams && given->extra) && (given->kernelParams || in_extra(given->extra, EXTRA_BUFFER) || !function->count), INVALID_VALUE);
     REQUIRE(!size || module->is_opaque || *size <= function->size, LAUNCH_OUT_OF_RESOURCES);
-    TRY(check_cluster(given, function, attributes ? attributes->of[CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION].clusterDim : (CUlaunchAttributeValue_clusterDim){0}));
+    TRY(cluster_size(&(uint64_t){0}, function, attributes, (unsigned[]){given->gridDimX, given->gridDimY, given->gridDimZ}));
     REQUIRE(!attributes || !attributes->of[CU_LAUNCH_ATTRIBUTE_COOPERATIVE].cooperative || blocks <= room, COOPERATIVE_LAUNCH_TOO_LARGE);
 
     function->is_loaded = true;
@@ -131,10 +116,13 @@ static CUresult launch(const CUlaunchConfig *config, bool is_cooperative, CUfunc
     CUgraphNodeParams given = {.type = CU_GRAPH_NODE_TYPE_KERNEL,
                                .kernel = {function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX, config->blockDimY,
                                           config->blockDimZ, config->sharedMemBytes, parameters, extra, NULL, (CUcontext)stream->context}};
-    TRY(submit(stream, &given, &attributes));
     /* These events may fire before the kernel ends, and need not. */
     CUevent events[] = {attributes.of[CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT].programmaticEvent.event,
                         attributes.of[CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT].launchCompletionEvent.event};
+    for (unsigned index = 0; index < 2; index++)
+        REQUIRE(!find(events[index], EVENT) || ((struct event *)events[index])->flags & NO_TIMING, NOT_SUPPORTED);
+    REQUIRE(stream->capture || !attributes.of[CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE].deviceUpdatableKernelNode.deviceUpdatable, NOT_SUPPORTED);
+    TRY(submit(stream, &given, &attributes));
     for (unsigned index = 0; index < 2; index++)
         TRY(events[index] ? standin_cuEventRecord(events[index], config->hStream) : CUDA_SUCCESS);
     return CUDA_SUCCESS;

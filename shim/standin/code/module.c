@@ -42,10 +42,16 @@ void add_parameter(struct symbol *kernel, uint32_t index, uint32_t offset, uint3
     kernel->size = MAX(kernel->size, offset + size);
 }
 
+/* The PTX that a driver takes has a version 4 below its own. */
 CUresult read_image(struct module *module, const char *image)
 {
     REQUIRE(image, INVALID_VALUE);
-    return is_compiled(image) ? read_compiled(module, image) : read_ptx(module, image);
+    if (is_compiled(image))
+        return read_compiled(module, image);
+    TRY(read_ptx(module, image));
+    REQUIRE(atoi(strstr(image, ".version") + strlen(".version")) <= (int)cuconform_link->table->api_version / 1000 - 4, UNSUPPORTED_PTX_VERSION);
+    REQUIRE(module->target <= 10 * ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) + ATTRIBUTE(COMPUTE_CAPABILITY_MINOR), INVALID_PTX);
+    return CUDA_SUCCESS;
 }
 
 /* Gives a module's variables their memory. */
@@ -121,7 +127,7 @@ static CUresult module_of(struct module **found, struct module *library, struct 
 
 static CUresult find_symbol(struct symbol **found, struct module *module, enum kind kind, const char *name)
 {
-    REQUIRE(name, INVALID_VALUE);
+    REQUIRE(name && *name, INVALID_VALUE);
     EACH_SYMBOL(symbol, module, kind)
         if (!strcmp(symbol->name, name))
             ANSWER(found, symbol);
@@ -316,10 +322,10 @@ static CUresult enumerate(void *items, unsigned *count, const void *handle, enum
     if (module->is_opaque)
         return UNMODELLED;
     REQUIRE(count, INVALID_VALUE);
-    EACH_SYMBOL(symbol, module, kind == MODULE ? FUNCTION : KERNEL) {
-        if (items && found < *count)
-            ((void **)items)[found] = symbol;
-        found++;
+    for (size_t index = module->head.owned.count; index-- > 0;) { /* a GPU lists the last first */
+        struct object *symbol = module->head.owned.items[index];
+        if ((symbol->kind == FUNCTION || symbol->kind == KERNEL) && found++ < *count && items)
+            ((void **)items)[found - 1] = symbol;
     }
     ANSWER(count, found);
 }

@@ -19,6 +19,28 @@ int resident_blocks(const struct symbol *function, uint64_t threads, uint64_t dy
     return MIN(MIN(by_warps, by_shared), ATTRIBUTE(MAX_BLOCKS_PER_MULTIPROCESSOR));
 }
 
+static unsigned largest_cluster(const struct symbol *function)
+{
+    return FUNCTION_ATTRIBUTE(function, NON_PORTABLE_CLUSTER_SIZE_ALLOWED) ? LARGEST_CLUSTER : PORTABLE_CLUSTER;
+}
+
+/* 0 for a launch with no clusters. */
+CUresult cluster_size(uint64_t *size, const struct symbol *function, const struct attributes *attributes, const unsigned grid[3])
+{
+    CUlaunchAttributeValue_clusterDim given = {0}, fixed = {(unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_WIDTH),
+                                                            (unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_HEIGHT),
+                                                            (unsigned)FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_DEPTH)};
+    given = attributes ? attributes->of[CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION].clusterDim : given;
+    REQUIRE(!fixed.x || !given.x || !memcmp(&fixed, &given, sizeof fixed), INVALID_CLUSTER_SIZE);
+    given = fixed.x ? fixed : given;
+    *size = (uint64_t)given.x * given.y * given.z;
+    if (!given.x && !given.y && !given.z)
+        return CUDA_SUCCESS;
+    REQUIRE(*size && *size <= largest_cluster(function), INVALID_CLUSTER_SIZE);
+    REQUIRE(grid[0] % given.x == 0 && grid[1] % given.y == 0 && grid[2] % given.z == 0, INVALID_CLUSTER_SIZE);
+    return CUDA_SUCCESS;
+}
+
 #define FUNCTION(name, handle) ENTER(CONTEXT); struct symbol *name; TRY(function_in(&name, handle, current_context()))
 
 MODEL(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, CUfunction handle, int threads, size_t shared, unsigned flags)
@@ -60,7 +82,7 @@ MODEL(cuOccupancyAvailableDynamicSMemPerBlock)(size_t *shared, CUfunction handle
 {
     FUNCTION(function, handle);
     REQUIRE(blocks > 0 && threads > 0 && blocks <= resident_blocks(function, (uint64_t)threads, 0), INVALID_VALUE);
-    uint64_t each = (uint64_t)(ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / blocks / SHARED_UNIT * SHARED_UNIT) - shared_overhead(function);
+    uint64_t each = (uint64_t)(ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / blocks / SHARED_UNIT * SHARED_UNIT) - (uint64_t)FUNCTION_ATTRIBUTE(function, SHARED_SIZE_BYTES);
     ANSWER(shared, MIN(each, (uint64_t)FUNCTION_ATTRIBUTE(function, MAX_DYNAMIC_SHARED_SIZE_BYTES)));
 }
 
@@ -71,5 +93,18 @@ MODEL(cuOccupancyMaxPotentialClusterSize)(int *size, CUfunction handle, const CU
     int fixed = FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_WIDTH) * FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_HEIGHT) *
                 FUNCTION_ATTRIBUTE(function, REQUIRED_CLUSTER_DEPTH);
     bool fits = resident_blocks(function, (uint64_t)config->blockDimX * config->blockDimY * config->blockDimZ, config->sharedMemBytes);
-    ANSWER(size, !fits ? 0 : fixed ? fixed : FUNCTION_ATTRIBUTE(function, NON_PORTABLE_CLUSTER_SIZE_ALLOWED) ? LARGEST_CLUSTER : PORTABLE_CLUSTER);
+    ANSWER(size, !fits ? 0 : fixed ? fixed : (int)largest_cluster(function));
+}
+
+/* A real card loses a few more, since a cluster must fit into one group of multiprocessors. */
+MODEL(cuOccupancyMaxActiveClusters)(int *count, CUfunction handle, const CUlaunchConfig *config)
+{
+    struct attributes attributes = {0};
+    uint64_t size;
+    FUNCTION(function, handle);
+    REQUIRE(config, INVALID_VALUE);
+    TRY(attributes_of(&attributes, config));
+    TRY(cluster_size(&size, function, &attributes, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ}));
+    int blocks = resident_blocks(function, (uint64_t)config->blockDimX * config->blockDimY * config->blockDimZ, config->sharedMemBytes);
+    ANSWER(count, size ? blocks * (int)(current_context()->multiprocessors / size) : 0);
 }

@@ -15,6 +15,7 @@ MODEL(cuFuncSetBlockShape)(CUfunction handle, int x, int y, int z)
 MODEL(cuFuncSetSharedSize)(CUfunction handle, unsigned size)
 {
     FUNCTION(function, handle);
+    REQUIRE(size <= (unsigned)FUNCTION_ATTRIBUTE(function, MAX_DYNAMIC_SHARED_SIZE_BYTES), INVALID_VALUE);
     function->old.shared = size;
     return CUDA_SUCCESS;
 }

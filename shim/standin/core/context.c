@@ -87,7 +87,12 @@ MODEL(cuDevicePrimaryCtxRelease_v2)(CUdevice device)
         deactivate(primary);
     return CUDA_SUCCESS;
 }
-SAME_AS(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2);
+
+MODEL(cuDevicePrimaryCtxRelease)(CUdevice device)
+{
+    PRIMARY(primary, device);
+    return primary->attachments ? standin_cuDevicePrimaryCtxRelease_v2(device) : CUDA_SUCCESS;
+}
 
 MODEL(cuDevicePrimaryCtxReset_v2)(CUdevice device)
 {
@@ -108,11 +113,17 @@ MODEL(cuDevicePrimaryCtxGetState)(CUdevice device, unsigned *flags, int *active)
 MODEL(cuDevicePrimaryCtxSetFlags_v2)(CUdevice device, unsigned flags)
 {
     PRIMARY(primary, device);
-    REQUIRE(are_flags(flags), INVALID_VALUE);
+    REQUIRE(are_flags(flags) && !(flags & MAP_HOST), INVALID_VALUE);
     primary->flags = flags;
     return CUDA_SUCCESS;
 }
-SAME_AS(cuDevicePrimaryCtxSetFlags, cuDevicePrimaryCtxSetFlags_v2);
+
+MODEL(cuDevicePrimaryCtxSetFlags)(CUdevice device, unsigned flags)
+{
+    PRIMARY(primary, device);
+    REQUIRE(!primary->is_active, PRIMARY_CONTEXT_ACTIVE);
+    return standin_cuDevicePrimaryCtxSetFlags_v2(device, flags);
+}
 
 MODEL(cuCtxCreate_v2)(CUcontext *handle, unsigned flags, CUdevice device)
 {
@@ -141,6 +152,7 @@ MODEL(cuCtxCreate)(CUcontext *handle, unsigned flags, CUdevice device)
 MODEL(cuCtxCreate_v3)(CUcontext *handle, CUexecAffinityParam *affinity, int count, unsigned flags, CUdevice device)
 {
     ENTER(INIT);
+    REQUIRE_DEVICE(device);
     REQUIRE(!affinity || count <= 0, UNSUPPORTED_EXEC_AFFINITY); /* that needs MPS */
     return standin_cuCtxCreate_v2(handle, flags, device);
 }
@@ -248,7 +260,7 @@ MODEL(cuCtxGetApiVersion)(CUcontext handle, unsigned *version)
 MODEL(cuCtxGetFlags)(unsigned *flags)
 {
     NAMED(context, NULL);
-    ANSWER(flags, context->flags);
+    ANSWER(flags, context->flags | (whole(context) == primaries[context->device] ? MAP_HOST : 0));
 }
 
 MODEL(cuCtxSetFlags)(unsigned flags)

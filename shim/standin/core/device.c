@@ -1,7 +1,7 @@
 /* Which cards this process sees, and what it is told about them. The facts were captured on a real one. */
 #include <ctype.h>
 
-#include "../memory/memory.h"
+#include "../standin.h"
 
 int device_count;
 unsigned card_of[MAX_CARDS];
@@ -161,22 +161,14 @@ MODEL(cuDeviceGetProperties)(CUdevprop *properties, CUdevice device)
         ATTRIBUTE(MAX_REGISTERS_PER_BLOCK), ATTRIBUTE(CLOCK_RATE), ATTRIBUTE(TEXTURE_ALIGNMENT)}));
 }
 
-MODEL(cuDeviceGetTexture1DLinearMaxWidth)(size_t *width, CUarray_format format, unsigned channels, CUdevice device)
-{
-    ABOUT(device, width);
-    REQUIRE(element_size(format, channels), INVALID_VALUE);
-    ANSWER(width, (size_t)ATTRIBUTE(MAXIMUM_TEXTURE1D_LINEAR_WIDTH));
-}
-
 /* Only a context under MPS can be held to some multiprocessors. */
 MODEL(cuDeviceGetExecAffinitySupport)(int *supported, CUexecAffinityType type, CUdevice device)
 {
     ABOUT(device, supported);
-    REQUIRE(type == CU_EXEC_AFFINITY_TYPE_SM_COUNT, INVALID_VALUE);
-    ANSWER(supported, ATTRIBUTE(MPS_ENABLED));
+    ANSWER(supported, type == CU_EXEC_AFFINITY_TYPE_SM_COUNT && ATTRIBUTE(MPS_ENABLED));
 }
 
-/* Every card is the peer of every other. */
+/* Every card is the peer of every other, over PCI. */
 MODEL(cuDeviceCanAccessPeer)(int *can, CUdevice device, CUdevice peer)
 {
     ABOUT(device, can);
@@ -190,7 +182,31 @@ MODEL(cuDeviceGetP2PAttribute)(int *value, CUdevice_P2PAttribute attribute, CUde
     REQUIRE_DEVICE(target);
     REQUIRE(source != target, INVALID_DEVICE);
     REQUIRE(attribute >= 1 && attribute <= CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED, INVALID_VALUE);
-    ANSWER(value, attribute >= CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED && attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED);
+    ANSWER(value, attribute == CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED || attribute == CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED);
+}
+
+static CUresult atomics(unsigned *found, const CUatomicOperation *operations, unsigned count, bool are_native)
+{
+    enum { EVERY_FORM = 0x7f };
+    REQUIRE(operations && count, INVALID_VALUE);
+    for (unsigned index = 0; index < count; index++) {
+        REQUIRE((unsigned)operations[index] < CU_ATOMIC_OPERATION_MAX, INVALID_VALUE);
+        found[index] = are_native ? EVERY_FORM : 0;
+    }
+    return CUDA_SUCCESS;
+}
+
+MODEL(cuDeviceGetHostAtomicCapabilities)(unsigned *found, const CUatomicOperation *operations, unsigned count, CUdevice device)
+{
+    ABOUT(device, found);
+    return atomics(found, operations, count, ATTRIBUTE(HOST_NATIVE_ATOMIC_SUPPORTED));
+}
+
+MODEL(cuDeviceGetP2PAtomicCapabilities)(unsigned *found, const CUatomicOperation *operations, unsigned count, CUdevice source, CUdevice target)
+{
+    int are_native;
+    TRY(standin_cuDeviceGetP2PAttribute(found ? &are_native : NULL, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, source, target));
+    return atomics(found, operations, count, are_native);
 }
 
 static CUresult set_peer(CUcontext handle, bool enabled)
@@ -199,7 +215,7 @@ static CUresult set_peer(CUcontext handle, bool enabled)
     FIND(context, peer, handle, CTX, INVALID_CONTEXT);
     struct context *own = whole(current_context());
     bool was_enabled = own->peers >> peer->device & 1;
-    REQUIRE(peer->device != own->device, PEER_ACCESS_UNSUPPORTED);
+    REQUIRE(!enabled || peer->device != own->device, PEER_ACCESS_UNSUPPORTED);
     REQUIRE(!enabled || !was_enabled, PEER_ACCESS_ALREADY_ENABLED);
     REQUIRE(enabled || was_enabled, PEER_ACCESS_NOT_ENABLED);
     own->peers ^= 1u << peer->device;

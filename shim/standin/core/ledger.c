@@ -95,7 +95,7 @@ static void close_ledger(int *file)
 
 void read_ledger(void (*read)(void *), void *data)
 {
-    __attribute__((cleanup(leave))) CUresult entered = enter(NOTHING);
+    LOCK(NOTHING);
     WITH_LEDGER;
     read(data);
 }

@@ -62,7 +62,7 @@ MODEL(cuCtxSetLimit)(CUlimit limit, size_t value)
         REQUIRE(value <= most_persisting, INVALID_VALUE);
         value = round_up(value, most_persisting / L2_PARTS);
         break;
-    case CU_LIMIT_PRINTF_FIFO_SIZE: value = MAX(value, 512 << 10); break;
+    case CU_LIMIT_PRINTF_FIFO_SIZE: value = MAX(round_up(value, 256), 512 << 10); break;
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: value = MAX(value, 32); break;
     case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: REQUIRE(value <= 128, INVALID_VALUE); break;
     default: return CUDA_ERROR_NOT_PERMITTED;

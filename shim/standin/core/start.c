@@ -77,10 +77,15 @@ MODEL(cuDriverGetVersion)(int *version)
 MODEL(cuGetErrorName)(CUresult error, const char **text)
 {
     REQUIRE(text, INVALID_VALUE);
-    *text = driver_error_name(error);
+    *text = driver_error(error).name;
     return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
-SAME_AS(cuGetErrorString, cuGetErrorName);
+
+MODEL(cuGetErrorString)(CUresult error, const char **text)
+{
+    TRY(standin_cuGetErrorName(error, text));
+    ANSWER(text, driver_error(error).words);
+}
 
 /* With no profiler attached, these only check that there is a context. */
 MODEL(cuProfilerStart)(void)

@@ -106,7 +106,7 @@ CUresult capture_node(struct stream *stream, CUgraphNodeParams *given, const str
     struct tails *tails = &stream->tails;
     CUresult result = add_node(&node, (CUgraph)stream->capture->graph, (CUgraphNode *)tails->nodes.items, tails->edges, tails->nodes.count, given, attributes);
     if (result)
-        return result == UNMODELLED ? result : spoil(stream->capture, result);
+        return result == UNMODELLED || given->type == CU_GRAPH_NODE_TYPE_MEM_FREE ? result : spoil(stream->capture, result);
     clear_tails(tails);
     add_tails(tails, &(void *){node}, NULL, 1);
     return CUDA_SUCCESS;
@@ -190,7 +190,7 @@ MODEL(cuStreamBeginCapture_v2)(CUstream handle, CUstreamCaptureMode mode)
 
 MODEL(cuStreamBeginCapture)(CUstream handle)
 {
-    return standin_cuStreamBeginCapture_v2(handle, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    return standin_cuStreamBeginCapture_v2(handle, CU_STREAM_CAPTURE_MODE_RELAXED);
 }
 
 MODEL(cuStreamBeginCaptureToGraph)(CUstream handle, CUgraph given, const CUgraphNode *after, const CUgraphEdgeData *edges, size_t count,
@@ -241,6 +241,8 @@ MODEL(cuStreamGetCaptureInfo_v3)(CUstream handle, CUstreamCaptureStatus *status,
                                  const CUgraphEdgeData **edges, size_t *count)
 {
     STREAM(stream, handle);
+    static const CUgraphNode no_node;
+    static const CUgraphEdgeData no_edge;
     const struct capture *capture = stream->capture;
     REQUIRE(status && (nodes || !edges), INVALID_VALUE);
     EACH(capture, other, captures)
@@ -249,11 +251,11 @@ MODEL(cuStreamGetCaptureInfo_v3)(CUstream handle, CUstreamCaptureStatus *status,
     if (*status != CU_STREAM_CAPTURE_STATUS_ACTIVE)
         return CUDA_SUCCESS;
     for (size_t index = 0; nodes && !edges && index < stream->tails.nodes.count; index++)
-        REQUIRE(!memcmp(&stream->tails.edges[index], &(CUgraphEdgeData){0}, sizeof(CUgraphEdgeData)), LOSSY_QUERY);
+        REQUIRE(!memcmp(&stream->tails.edges[index], &no_edge, sizeof no_edge), LOSSY_QUERY);
     GIVE(id, capture->id);
     GIVE(graph, (CUgraph)capture->graph);
-    GIVE(nodes, (const CUgraphNode *)stream->tails.nodes.items);
-    GIVE(edges, stream->tails.edges);
+    GIVE(nodes, (const CUgraphNode *)stream->tails.nodes.items ?: &no_node);
+    GIVE(edges, stream->tails.edges ?: &no_edge);
     GIVE(count, stream->tails.nodes.count);
     return CUDA_SUCCESS;
 }
@@ -296,7 +298,7 @@ MODEL(cuStreamUpdateCaptureDependencies)(CUstream stream, CUgraphNode *nodes, si
 MODEL(cuThreadExchangeStreamCaptureMode)(CUstreamCaptureMode *mode)
 {
     ENTER(INIT);
-    REQUIRE(mode && (unsigned)*mode <= CU_STREAM_CAPTURE_MODE_RELAXED, INVALID_VALUE);
+    REQUIRE(mode, INVALID_VALUE);
     CUstreamCaptureMode old = thread_mode;
     thread_mode = *mode;
     ANSWER(mode, old);

@@ -51,6 +51,8 @@ static CUresult instantiate(CUgraphExec *handle, CUgraph given, uint64_t flags, 
         *why = CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED;
         REQUIRE(type == CU_GRAPH_NODE_TYPE_GRAPH || !has_node_of(graph, type), INVALID_VALUE);
     }
+    REQUIRE(graph->head.owned.count || !(flags & FROM_DEVICE), INVALID_VALUE);
+    TRY(unsafe_during_capture());
     struct executable *executable = CREATE(executable, EXECUTABLE, NULL, end_executable);
     executable->graph = clone_graph(executable->source = graph);
     executable->flags = flags & ~(uint64_t)UPLOAD;
@@ -90,7 +92,7 @@ MODEL(cuGraphExecDestroy)(CUgraphExec executable)
 MODEL(cuGraphExecGetFlags)(CUgraphExec handle, cuuint64_t *flags)
 {
     EXECUTABLE(executable, handle);
-    ANSWER(flags, executable->flags);
+    ANSWER(flags, executable->flags & ~(uint64_t)NODE_PRIORITY);
 }
 
 static struct graph *chosen_body(const struct node_of_graph *node)
@@ -118,7 +120,7 @@ static CUresult take_memory_for(const struct executable *executable, bool is_lau
     CUresult result = CUDA_SUCCESS;
     add_nodes(&nodes, executable->graph);
     EACH(node_of_graph, node, nodes)
-        result = result ?: begin_run(&node->work.run, node->work.context);
+        result = result ?: begin_work(&node->work);
     result = result ?: is_launch ? lease_memory(nodes, executable->flags & FREE_ON_LAUNCH) : reserve_memory(nodes);
     list_clear(&nodes);
     return result;
@@ -203,15 +205,17 @@ static bool is_flat(const CUDA_MEMCPY3D *copy)
     return copy->Height == 1 && copy->Depth == 1;
 }
 
-/* An update cannot change a context, or the shape of a fill or a copy that has more than one row. */
+/* An update cannot change a context, a copy's kind of memory, or the shape of a fill or a copy that has more than one row. */
 static CUgraphExecUpdateResult compare_work(const CUgraphNodeParams *old, const CUgraphNodeParams *new)
 {
     if (old->type != new->type)
         return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
     const CUDA_MEMCPY3D *first = &old->memcpy.copyParams, *second = &new->memcpy.copyParams;
-    bool is_same = true;
+    bool is_same = old->type != CU_GRAPH_NODE_TYPE_BATCH_MEM_OP || old->memOp.count == new->memOp.count;
     if (old->type == CU_GRAPH_NODE_TYPE_MEMCPY)
         is_same = (is_flat(first) && is_flat(second)) || (first->WidthInBytes == second->WidthInBytes && first->Height == second->Height && first->Depth == second->Depth);
+    if (old->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        is_same &= first->srcMemoryType == second->srcMemoryType && first->dstMemoryType == second->dstMemoryType;
     if (old->type == CU_GRAPH_NODE_TYPE_MEMSET)
         is_same = old->memset.height == new->memset.height &&
                   (old->memset.height == 1 || (old->memset.width == new->memset.width && old->memset.pitch == new->memset.pitch && old->memset.elementSize == new->memset.elementSize));
@@ -302,7 +306,7 @@ CUresult change_in_executable(CUgraphExec handle, CUgraphNode original_handle, c
     if (given->type != CU_GRAPH_NODE_TYPE_GRAPH)
         return change_node(node, given);
     FIND(graph, child, given->graph.graph, GRAPH, INVALID_VALUE);
-    REQUIRE(!compare_graphs(node->bodies.items[0], child).result, INVALID_VALUE);
+    REQUIRE(!compare_graphs(node->bodies.items[0], child).result, GRAPH_EXEC_UPDATE_FAILURE);
     take_work_from(node->bodies.items[0], child);
     return CUDA_SUCCESS;
 }

@@ -5,7 +5,6 @@ static void remove_edge(struct edge *edge)
 {
     list_remove(&edge->from->outward, edge);
     list_remove(&edge->to->inward, edge);
-    list_remove(&((struct graph *)edge->from->head.owner)->edges, edge);
     free(edge);
 }
 
@@ -34,7 +33,6 @@ static void end_graph(void *object)
         release_user_object(user_object);
     list_clear(&graph->conditions);
     list_clear(&graph->user_objects);
-    list_clear(&graph->edges);
 }
 
 struct graph *new_graph(void)
@@ -44,10 +42,11 @@ struct graph *new_graph(void)
 
 CUresult add_edge(struct node_of_graph *from, struct node_of_graph *to, const CUgraphEdgeData *data)
 {
+    bool is_plain = !data || !(data->from_port | data->to_port | data->type);
+    REQUIRE(is_plain || (from->attributes && (!data->type || to->attributes) && !data->to_port), INVALID_VALUE); /* of kernels only */
     struct edge *edge = copy_of(&(struct edge){from, to, data ? *data : (CUgraphEdgeData){0}}, sizeof *edge);
     list_add(&from->outward, edge);
     list_add(&to->inward, edge);
-    list_add(&((struct graph *)from->head.owner)->edges, edge);
     return CUDA_SUCCESS;
 }
 
@@ -67,8 +66,9 @@ struct graph *clone_graph(const struct graph *graph)
         }
         node->waits = clone->head.owned.count - 1;
     }
-    EACH(edge, edge, graph->edges)
-        add_edge(clone->head.owned.items[edge->from->waits], clone->head.owned.items[edge->to->waits], &edge->data);
+    EACH_NODE(node, graph)
+        EACH(edge, edge, node->inward)
+            add_edge(clone->head.owned.items[edge->from->waits], clone->head.owned.items[edge->to->waits], &edge->data);
     EACH(object, user_object, graph->user_objects) {
         retain_user_object(user_object);
         list_add(&clone->user_objects, user_object);
@@ -176,7 +176,7 @@ static CUresult change_edges(CUgraph handle, const CUgraphNode *from, const CUgr
     for (size_t index = 0; index < count; index++) {
         TRY(check_tails(graph, (CUgraphNode[]){from[index], to[index]}, 2));
         struct node_of_graph *source = (void *)from[index];
-        struct edge *edge = edge_between(source, to[index], adding ? NULL : data ? &data[index] : &(CUgraphEdgeData){0});
+        struct edge *edge = edge_between(source, to[index], adding || !data ? NULL : &data[index]);
         REQUIRE(adding == !edge, INVALID_VALUE);
         if (adding)
             TRY(add_edge(source, (void *)to[index], data ? &data[index] : NULL));
@@ -219,7 +219,7 @@ MODEL(cuGraphGetRootNodes)(CUgraph handle, CUgraphNode *nodes, size_t *count)
     struct list roots = {0};
     EACH_NODE(node, graph)
         if (!node->inward.count)
-            list_add(&roots, node);
+            list_insert(&roots, 0, node);
     CUresult result = list_nodes(roots, nodes, count);
     list_clear(&roots);
     return result;
@@ -243,7 +243,13 @@ MODEL(cuGraphGetEdges_v2)(CUgraph handle, CUgraphNode *from, CUgraphNode *to, CU
 {
     GRAPH(graph, handle);
     REQUIRE(!from == !to, INVALID_VALUE);
-    return list_edges(graph->edges, from, to, data, count);
+    struct list edges = {0};
+    EACH_NODE(node, graph)
+        EACH(edge, edge, node->outward)
+            list_add(&edges, edge);
+    CUresult result = list_edges(edges, from, to, data, count);
+    list_clear(&edges);
+    return result;
 }
 
 MODEL(cuGraphGetEdges)(CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count)

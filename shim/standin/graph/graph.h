@@ -10,7 +10,7 @@ struct edge {
 /* It owns its nodes. `origin` is the id of what it was cloned from. One that is `embedded` belongs to a node. */
 struct graph {
     struct object head;
-    struct list edges, conditions, user_objects; /* the last has one item for each reference */
+    struct list conditions, user_objects; /* the second has one item for each reference */
     uint64_t origin;
     unsigned executables;
     bool is_embedded, is_captured;

@@ -17,7 +17,7 @@ MODEL(cuGraphConditionalHandleCreate)(CUgraphConditionalHandle *handle, CUgraph 
     struct condition *condition = CREATE(condition, CONDITION, NULL, NULL);
     condition->value = flags ? value : 0;
     list_add(&graph->conditions, condition);
-    ANSWER(handle, (CUgraphConditionalHandle)condition);
+    ANSWER(handle, graph->conditions.count);
 }
 
 bool has_unused_condition(const struct graph *graph)
@@ -37,7 +37,9 @@ static void embed(struct node_of_graph *node, struct graph *body)
 static CUresult adopt_bodies(struct node_of_graph *node, CUDA_CONDITIONAL_NODE_PARAMS *given)
 {
     enum { MOST_CASES = 1024 };
-    FIND(condition, condition, given->handle, CONDITION, INVALID_VALUE);
+    const struct list *conditions = &((struct graph *)node->head.owner)->conditions;
+    REQUIRE(given->handle - 1 < conditions->count, INVALID_VALUE);
+    struct condition *condition = conditions->items[given->handle - 1];
     unsigned most = given->type == CU_GRAPH_COND_TYPE_IF ? 2 : given->type == CU_GRAPH_COND_TYPE_WHILE ? 1 : MOST_CASES;
     REQUIRE(!condition->is_used && (unsigned)given->type <= CU_GRAPH_COND_TYPE_SWITCH && given->size - 1 < most, INVALID_VALUE);
     condition->is_used = true;

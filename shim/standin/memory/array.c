@@ -37,6 +37,7 @@ static bool is_for_video(CUarray_format format)
 
 #define WITHIN(width, height, depth) (shape->Width <= (size_t)(width) && shape->Height <= (size_t)(height) && shape->Depth <= (size_t)(depth))
 #define MOST(name) (shape->Flags & FOR_SURFACES ? ATTRIBUTE(MAXIMUM_SURFACE##name) : ATTRIBUTE(MAXIMUM_TEXTURE##name))
+#define MOST_ALTERNATE(name) ATTRIBUTE(MAXIMUM_TEXTURE3D_##name##_ALTERNATE)
 
 static bool has_valid_extent(const CUDA_ARRAY3D_DESCRIPTOR *shape)
 {
@@ -50,8 +51,7 @@ static bool has_valid_extent(const CUDA_ARRAY3D_DESCRIPTOR *shape)
         return shape->Depth && WITHIN(MOST(2D_LAYERED_WIDTH), MOST(2D_LAYERED_HEIGHT), MOST(2D_LAYERED_LAYERS));
     if (shape->Depth)
         return shape->Height && (WITHIN(MOST(3D_WIDTH), MOST(3D_HEIGHT), MOST(3D_DEPTH)) ||
-                                 WITHIN(ATTRIBUTE(MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE), ATTRIBUTE(MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE),
-                                        ATTRIBUTE(MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE)));
+                                 (!(shape->Flags & FOR_SURFACES) && WITHIN(MOST_ALTERNATE(WIDTH), MOST_ALTERNATE(HEIGHT), MOST_ALTERNATE(DEPTH))));
     return shape->Height ? WITHIN(MOST(2D_WIDTH), MOST(2D_HEIGHT), 0) : WITHIN(MOST(1D_WIDTH), 0, 0);
 }
 
@@ -135,7 +135,6 @@ MODEL(cuArrayGetDescriptor_v2)(CUDA_ARRAY_DESCRIPTOR *flat, CUarray handle)
 {
     CUDA_ARRAY3D_DESCRIPTOR shape;
     TRY(standin_cuArray3DGetDescriptor_v2(&shape, handle));
-    REQUIRE(!shape.Depth, INVALID_VALUE);
     ANSWER(flat, ((CUDA_ARRAY_DESCRIPTOR){shape.Width, shape.Height, shape.Format, shape.NumChannels}));
 }
 
@@ -172,6 +171,7 @@ MODEL(cuMipmappedArrayCreate)(CUmipmappedArray *handle, const CUDA_ARRAY3D_DESCR
     ENTER(CONTEXT);
     REQUIRE(handle, INVALID_VALUE);
     TRY(check_shape(top));
+    REQUIRE(MAX(top->Width, top->Height) <= (size_t)ATTRIBUTE(MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH), INVALID_VALUE);
     struct array *mipmap = new_array(top, MIPMAP, whole(current_context()));
     mipmap->footprint = 0;
     for (CUDA_ARRAY3D_DESCRIPTOR shape = *top;;) {
@@ -211,4 +211,33 @@ MODEL(cuArrayGetMemoryRequirements)(CUDA_ARRAY_MEMORY_REQUIREMENTS *needs, CUarr
 MODEL(cuMipmappedArrayGetMemoryRequirements)(CUDA_ARRAY_MEMORY_REQUIREMENTS *needs, CUmipmappedArray mipmap, CUdevice device)
 {
     return requirements(needs, mipmap, MIPMAP, device);
+}
+
+/* A tile has 64 KiB. Its sides are powers of two, and none is longer than the one before. */
+static CUresult tiles_of(CUDA_ARRAY_SPARSE_PROPERTIES *found, const void *handle, enum kind kind)
+{
+    ENTER(INIT);
+    FIND(array, array, handle, kind, INVALID_HANDLE);
+    REQUIRE(found && array->shape.Flags & SPARSE && find(array->head.owner, CTX), INVALID_VALUE);
+    unsigned bits = (unsigned)__builtin_ctz(MAPPING_UNIT / array->element), depth = is_solid(&array->shape) ? bits / 3 : 0;
+    unsigned height = (bits - depth) / 2, width = bits - depth - height;
+    *found = (CUDA_ARRAY_SPARSE_PROPERTIES){.tileExtent = {1u << width, 1u << height, 1u << depth}};
+    EACH(array, level, array->head.owned) {
+        if (level->shape.Width >> width && level->rows >> height)
+            found->miptailFirstLevel++;
+        else
+            found->miptailSize += level->footprint;
+    }
+    found->miptailSize = round_up(found->miptailSize, MAPPING_UNIT);
+    return CUDA_SUCCESS;
+}
+
+MODEL(cuArrayGetSparseProperties)(CUDA_ARRAY_SPARSE_PROPERTIES *found, CUarray array)
+{
+    return tiles_of(found, array, ARRAY);
+}
+
+MODEL(cuMipmappedArrayGetSparseProperties)(CUDA_ARRAY_SPARSE_PROPERTIES *found, CUmipmappedArray mipmap)
+{
+    return tiles_of(found, mipmap, MIPMAP);
 }

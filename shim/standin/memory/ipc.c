@@ -54,7 +54,18 @@ MODEL(cuIpcOpenMemHandle_v2)(CUdeviceptr *address, CUipcMemHandle handle, unsign
     opened->references++;
     ANSWER(address, opened->address);
 }
-SAME_AS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2);
+
+/* The first version refuses to open it again. */
+MODEL(cuIpcOpenMemHandle)(CUdeviceptr *address, CUipcMemHandle handle, unsigned flags)
+{
+    CUdeviceptr opened;
+    ENTER(CONTEXT);
+    TRY(standin_cuIpcOpenMemHandle_v2(address ? &opened : NULL, handle, flags));
+    if (memory_at(opened)->references == 1)
+        ANSWER(address, opened);
+    memory_at(opened)->references--;
+    return CUDA_ERROR_ALREADY_MAPPED;
+}
 
 MODEL(cuIpcCloseMemHandle)(CUdeviceptr address)
 {
@@ -122,5 +133,6 @@ MODEL(cuMemPoolImportPointer)(CUdeviceptr *address, CUmemoryPool handle, CUmemPo
     memcpy(&ticket, data, sizeof ticket);
     REQUIRE(!ticket.pool || ticket.pool == pool->identity->shared->inode, INVALID_VALUE);
     TRY(import_range(&memory, POOLED, ticket.inode, NULL));
+    memory->pool = pool;
     ANSWER(address, memory->address);
 }

@@ -3,7 +3,7 @@
 
 #include "../graph/graph.h"
 
-enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2, HOST_MAPPED = 2, HOST_FLAGS = 7, REGISTER_FLAGS = 15 };
+enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2, PORTABLE = 1, HOST_MAPPED = 2, HOST_FLAGS = 7, REGISTER_FLAGS = 15 };
 
 static CUresult allocate_now(void *output, enum memory_kind kind, size_t size, unsigned flags)
 {
@@ -45,7 +45,7 @@ MODEL(cuMemAllocManaged)(CUdeviceptr *address, size_t size, unsigned flags)
 
 MODEL(cuMemHostAlloc)(void **address, size_t size, unsigned flags)
 {
-    return allocate_now(flags <= HOST_FLAGS ? address : NULL, HOST, size, flags | HOST_MAPPED);
+    return allocate_now(flags <= HOST_FLAGS ? address : NULL, HOST, size, (flags & ~PORTABLE) | HOST_MAPPED);
 }
 
 MODEL(cuMemAllocHost_v2)(void **address, size_t size)

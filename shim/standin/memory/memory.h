@@ -32,7 +32,7 @@ uint64_t best_gap(struct list extents, uint64_t size, uint64_t end, size_t *inde
 CUresult place(struct extent *extent, struct context *context, enum use use, uint64_t size, uint64_t *address);
 void unplace(struct extent *extent);
 
-/* ranges.c. Its owner is a context, a module or nothing. One that `is_freed` waits for its stream. */
+/* ranges.c. Its owner is a context, a module or nothing. One that was `freed_on` a stream waits for it. */
 enum memory_kind { DEVICE, MANAGED, HOST, REGISTERED, POOLED, OF_GRAPH, MAPPED, IMPORTED, OF_MODULE };
 struct memory {
     struct object head;
@@ -42,7 +42,8 @@ struct memory {
     struct extent extent;
     struct context *context;
     unsigned flags, references;
-    bool is_freed, synchronises;
+    bool synchronises;
+    const void *freed_on;
     unsigned char access[MAX_CARDS + 1]; /* of a mapping: by device, and then the host's */
     union {
         struct pool *pool;

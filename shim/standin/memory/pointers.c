@@ -67,6 +67,7 @@ MODEL(cuPointerGetAttribute)(void *value, CUpointer_attribute attribute, CUdevic
     ENTER(INIT);
     const struct memory *memory = memory_at(address);
     REQUIRE(memory, INVALID_VALUE);
+    REQUIRE(attribute != CU_POINTER_ATTRIBUTE_DEVICE_POINTER || current_context(), INVALID_CONTEXT);
     REQUIRE(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || is_on_host(memory) || memory->kind == MANAGED, INVALID_VALUE);
     return pointer_attribute(value, attribute, address);
 }

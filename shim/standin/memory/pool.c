@@ -1,9 +1,14 @@
 /* Pools. One takes memory in chunks, and keeps what is freed until a wait finds it over its threshold. */
 #include "../graph/graph.h"
 
-enum { HOST_PLACE = MAX_CARDS };
+enum { HOST_PLACE = MAX_CARDS, PLACES = HOST_PLACE + 2 }; /* the devices, the host, and its one NUMA node */
 enum { RESERVED = CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, USED = CU_MEMPOOL_ATTR_USED_MEM_CURRENT }; /* each high mark follows */
-static struct pool *defaults[MAX_CARDS + 1], *currents[MAX_CARDS + 1];
+static struct pool *defaults[PLACES], *currents[PLACES];
+
+static int place_number(CUmemLocation location)
+{
+    return location.type == CU_MEM_LOCATION_TYPE_DEVICE ? location.id : HOST_PLACE + (location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA);
+}
 
 static void set_count(struct pool *pool, int which, uint64_t value)
 {
@@ -50,14 +55,13 @@ CUresult check_pool_properties(int *device, const CUmemPoolProps *properties)
         return UNMODELLED;
     REQUIRE(properties->allocType == CU_MEM_ALLOCATION_TYPE_PINNED && !device_at(device, properties->location), INVALID_VALUE);
     REQUIRE(properties->location.type != CU_MEM_LOCATION_TYPE_HOST || !properties->handleTypes, INVALID_VALUE);
-    REQUIRE(properties->handleTypes <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, NOT_SUPPORTED);
+    REQUIRE(properties->handleTypes <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, INVALID_VALUE);
     return CUDA_SUCCESS;
 }
 
-MODEL(cuMemPoolCreate)(CUmemoryPool *handle, const CUmemPoolProps *properties)
+static CUresult create_pool(CUmemoryPool *handle, const CUmemPoolProps *properties)
 {
     int device;
-    ENTER(INIT);
     REQUIRE(handle, INVALID_VALUE);
     TRY(check_pool_properties(&device, properties));
     struct pool *pool = CREATE(pool, POOL, NULL, NULL);
@@ -69,6 +73,13 @@ MODEL(cuMemPoolCreate)(CUmemoryPool *handle, const CUmemPoolProps *properties)
     ANSWER(handle, (CUmemoryPool)pool);
 }
 
+MODEL(cuMemPoolCreate)(CUmemoryPool *handle, const CUmemPoolProps *properties)
+{
+    ENTER(INIT);
+    TRY(unsafe_during_capture());
+    return create_pool(handle, properties);
+}
+
 #define POOL(name, handle) ENTER(INIT); FIND(pool, name, handle, POOL, INVALID_VALUE); REQUIRE(!name->is_destroyed, INVALID_VALUE)
 
 /* What it has given out stays until that is freed. */
@@ -77,7 +88,7 @@ MODEL(cuMemPoolDestroy)(CUmemoryPool handle)
     POOL(pool, handle);
     REQUIRE(!pool->is_default, INVALID_VALUE);
     pool->is_destroyed = true;
-    for (int place = 0; place <= HOST_PLACE; place++)
+    for (int place = 0; place < PLACES; place++)
         currents[place] = currents[place] == pool ? NULL : currents[place];
     release_pools();
     return CUDA_SUCCESS;
@@ -86,8 +97,9 @@ MODEL(cuMemPoolDestroy)(CUmemoryPool handle)
 static CUresult place_of(int *place, const CUmemLocation *location, CUmemAllocationType type)
 {
     REQUIRE(location, INVALID_VALUE);
+    REQUIRE(location->type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT, NOT_SUPPORTED);
     TRY(check_pool_properties(place, &(CUmemPoolProps){.allocType = type, .location = *location}));
-    ANSWER(place, *place == NO_DEVICE ? HOST_PLACE : *place);
+    ANSWER(place, place_number(*location));
 }
 
 MODEL(cuMemGetDefaultMemPool)(CUmemoryPool *handle, CUmemLocation *location, CUmemAllocationType type)
@@ -96,7 +108,7 @@ MODEL(cuMemGetDefaultMemPool)(CUmemoryPool *handle, CUmemLocation *location, CUm
     ENTER(INIT);
     TRY(place_of(&place, location, type));
     if (!defaults[place]) {
-        TRY(standin_cuMemPoolCreate((CUmemoryPool *)&defaults[place], &(CUmemPoolProps){.allocType = type, .location = *location}));
+        TRY(create_pool((CUmemoryPool *)&defaults[place], &(CUmemPoolProps){.allocType = type, .location = *location}));
         defaults[place]->is_default = true;
     }
     ANSWER(handle, (CUmemoryPool)defaults[place]);
@@ -117,7 +129,7 @@ MODEL(cuMemSetMemPool)(CUmemLocation *location, CUmemAllocationType type, CUmemo
     int place;
     POOL(pool, handle);
     TRY(place_of(&place, location, type));
-    REQUIRE(place == (pool->device == NO_DEVICE ? HOST_PLACE : pool->device) && !pool->is_imported, INVALID_VALUE);
+    REQUIRE(place == place_number(pool->properties.location) && !pool->is_imported, INVALID_VALUE);
     currents[place] = pool;
     return CUDA_SUCCESS;
 }
@@ -145,6 +157,7 @@ MODEL(cuMemPoolTrimTo)(CUmemoryPool handle, size_t keep)
 {
     POOL(pool, handle);
     TRY(unsafe_during_capture());
+    run_due_work();
     trim(pool, keep);
     return CUDA_SUCCESS;
 }
@@ -185,6 +198,7 @@ MODEL(cuMemPoolSetAccess)(CUmemoryPool handle, const CUmemAccessDesc *rights, si
     for (size_t index = 0; index < count; index++) {
         CUmemAccess_flags flags = rights[index].flags;
         TRY(device_at(&device, rights[index].location));
+        REQUIRE(flags != CU_MEM_ACCESS_FLAGS_PROT_READ, NOT_SUPPORTED);
         REQUIRE(flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE || flags == CU_MEM_ACCESS_FLAGS_PROT_NONE, INVALID_VALUE);
         REQUIRE(device != pool->device || flags, INVALID_DEVICE);
         pool->access[device == NO_DEVICE ? HOST_PLACE : device] = (unsigned char)flags;
@@ -197,14 +211,23 @@ MODEL(cuMemPoolGetAccess)(CUmemAccess_flags *flags, CUmemoryPool handle, CUmemLo
     int place;
     POOL(pool, handle);
     TRY(place_of(&place, location, CU_MEM_ALLOCATION_TYPE_PINNED));
-    ANSWER(flags, (CUmemAccess_flags)pool->access[place]);
+    ANSWER(flags, (CUmemAccess_flags)pool->access[MIN(place, HOST_PLACE)]);
 }
 
 static void return_to_pool(struct memory *memory)
 {
-    if (memory->pool && list_remove(&memory->pool->extents, &memory->extent))
+    if (memory->pool && list_remove(&memory->pool->extents, &memory->extent) && !memory->freed_on)
         memory->pool->attributes[USED] -= memory->size;
     memory->pool = NULL;
+}
+
+/* A stream can have at once what it has freed itself. Others can once it has got there. */
+static void reuse_what_is_freed(const struct pool *pool, const struct stream *stream)
+{
+    run_due_work();
+    EACH(memory, memory, live[MEMORY])
+        if (memory->kind == POOLED && memory->pool == pool && memory->freed_on == stream)
+            return_to_pool(memory);
 }
 
 static CUresult take_from(struct pool *pool, struct memory *memory)
@@ -233,7 +256,7 @@ MODEL(cuMemAllocFromPoolAsync)(CUdeviceptr *address, size_t size, CUmemoryPool h
     POOL(pool, handle);
     REQUIRE(address, INVALID_VALUE);
     TRY(open_stream(&stream, given));
-    REQUIRE(!pool->is_imported, NOT_PERMITTED);
+    REQUIRE(!pool->is_imported, INVALID_VALUE);
     if (!size)
         ANSWER(address, 0);
     if (stream->capture) {
@@ -241,6 +264,8 @@ MODEL(cuMemAllocFromPoolAsync)(CUdeviceptr *address, size_t size, CUmemoryPool h
         TRY(submit(stream, &node, NULL));
         ANSWER(address, node.alloc.dptr);
     }
+    TRY(unsafe_during_capture());
+    reuse_what_is_freed(pool, stream);
     TRY(allocate(&memory, POOLED, pool->device, size, NULL));
     if (take_from(pool, memory)) {
         destroy(memory);
@@ -259,7 +284,7 @@ MODEL(cuMemAllocAsync)(CUdeviceptr *address, size_t size, CUstream handle)
     return standin_cuMemAllocFromPoolAsync(address, size, pool, handle);
 }
 
-/* The pool may give the room out again at once. The bytes stay until the stream gets here. */
+/* The bytes stay until the stream gets here. */
 MODEL(cuMemFreeAsync)(CUdeviceptr address, CUstream handle)
 {
     struct stream *stream;
@@ -275,9 +300,9 @@ MODEL(cuMemFreeAsync)(CUdeviceptr address, CUstream handle)
     if (!stream->capture && memory->kind == OF_GRAPH)
         return free_graph_memory_after(memory, stream);
     if (!stream->capture) {
-        if (memory->kind == POOLED)
-            return_to_pool(memory);
-        memory->is_freed = true;
+        if (memory->kind == POOLED && memory->release)
+            memory->pool->attributes[USED] -= memory->size;
+        memory->freed_on = stream;
         return after_stream(stream, destroy_if_live, memory);
     }
     return submit(stream, &(CUgraphNodeParams){.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .free.dptr = address}, NULL);

@@ -30,7 +30,7 @@ struct memory *memory_within(uint64_t address, uint64_t size)
 struct memory *memory_at(uint64_t address)
 {
     struct memory *memory = memory_within(address, 1);
-    return memory && !memory->is_freed ? memory : NULL;
+    return memory && !memory->freed_on ? memory : NULL;
 }
 
 static void end_memory(void *object)
@@ -55,7 +55,6 @@ struct memory *add_memory(enum memory_kind kind, uint64_t address, struct store 
     memory->size = size;
     memory->store = store;
     memory->context = find(owner, CTX);
-    memory->synchronises = !is_on_host(memory);
     list_insert(&ranges, count_up_to(address), memory);
     return memory;
 }
@@ -99,7 +98,7 @@ unsigned access_to(const struct memory *memory, const struct context *context)
 {
     if (memory->kind == MAPPED)
         return memory->access[context->device];
-    if (memory->kind == POOLED && memory->pool)
+    if (memory->kind == POOLED && find(memory->pool, POOL))
         return memory->pool->access[context->device];
     int device = memory->store->device;
     bool is_near = device == context->device || device == NO_DEVICE || memory->kind == MANAGED || memory->kind == IMPORTED;

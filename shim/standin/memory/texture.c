@@ -1,17 +1,31 @@
 /* Texture and surface objects, and the older references. They keep their settings; no kernel reads through them. */
 #include "memory.h"
 
-enum { FOR_SURFACES = 2, OVERRIDE_FORMAT = 1, READ_AS_INTEGER = 1, TEXTURE_FLAGS = 0x73 };
+enum { FOR_SURFACES = 2, OVERRIDE_FORMAT = 1, CUBEMAP = 4, SEAMLESS = 0x40, TEXTURE_FLAGS = 0x73 };
 
 struct view {
     struct object head;
     CUDA_RESOURCE_DESC resource;
     CUDA_TEXTURE_DESC sampling;
     CUDA_RESOURCE_VIEW_DESC view;
-    bool has_view, is_bound;
+    bool is_bound;
     CUarray_format format;
     int channels;
 };
+
+/* A GPU allows more than its attribute says, up to 4 GiB. */
+static uint64_t widest_linear_texture(uint64_t element)
+{
+    return MIN(4 * (uint64_t)ATTRIBUTE(MAXIMUM_TEXTURE1D_LINEAR_WIDTH), ((uint64_t)4 << 30) / element);
+}
+
+MODEL(cuDeviceGetTexture1DLinearMaxWidth)(size_t *width, CUarray_format format, unsigned channels, CUdevice device)
+{
+    ENTER(INIT);
+    REQUIRE_DEVICE(device);
+    REQUIRE(element_size(format, channels), INVALID_VALUE);
+    ANSWER(width, widest_linear_texture(element_size(format, channels)));
+}
 
 static CUresult check_resource(const CUDA_RESOURCE_DESC *resource)
 {
@@ -22,7 +36,7 @@ static CUresult check_resource(const CUDA_RESOURCE_DESC *resource)
     case CU_RESOURCE_TYPE_ARRAY: REQUIRE(find(of->array.hArray, ARRAY), INVALID_HANDLE); return CUDA_SUCCESS;
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY: REQUIRE(find(of->mipmap.hMipmappedArray, MIPMAP), INVALID_HANDLE); return CUDA_SUCCESS;
     case CU_RESOURCE_TYPE_LINEAR:
-        REQUIRE(element && of->linear.sizeInBytes / element <= (uint64_t)ATTRIBUTE(MAXIMUM_TEXTURE1D_LINEAR_WIDTH), INVALID_VALUE);
+        REQUIRE(element && of->linear.sizeInBytes / element <= widest_linear_texture(element), INVALID_VALUE);
         break;
     case CU_RESOURCE_TYPE_PITCH2D:
         REQUIRE(element && of->pitch2D.width * element <= of->pitch2D.pitchInBytes, INVALID_VALUE);
@@ -49,10 +63,18 @@ MODEL(cuTexObjectCreate)(CUtexObject *handle, const CUDA_RESOURCE_DESC *resource
     REQUIRE(handle && sampling, INVALID_VALUE);
     TRY(check_resource(resource));
     REQUIRE(!given || resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY, INVALID_VALUE);
+    const struct array *array = resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY ? (void *)resource->res.array.hArray : NULL;
+    REQUIRE(!(sampling->flags & SEAMLESS) || (array && array->shape.Flags & CUBEMAP), INVALID_VALUE);
+    if (given && given->format) { /* a compressed view has a block for each of the array's elements */
+        size_t scale = given->format >= CU_RES_VIEW_FORMAT_UNSIGNED_BC1 && array->shape.Format <= CU_AD_FORMAT_FLOAT ? 4 : 1;
+        REQUIRE(given->width == array->shape.Width * scale && given->height == array->shape.Height * scale, INVALID_VALUE);
+        REQUIRE(given->lastLayer < array->slices, INVALID_VALUE);
+    }
     struct view *view = new_view(TEXTURE, whole(current_context()));
     view->resource = *resource;
     view->sampling = *sampling;
-    if ((view->has_view = given))
+    memset(view->sampling.borderColor, 0, sizeof view->sampling.borderColor); /* a GPU does not give it back */
+    if (given)
         view->view = *given;
     ANSWER(handle, (CUtexObject)view);
 }
@@ -77,7 +99,7 @@ MODEL(cuSurfObjectCreate)(CUsurfObject *handle, const CUDA_RESOURCE_DESC *resour
     }
 GETTER(cuTexObjectGetResourceDesc, CUtexObject, TEXTURE, CUDA_RESOURCE_DESC, true, resource)
 GETTER(cuTexObjectGetTextureDesc, CUtexObject, TEXTURE, CUDA_TEXTURE_DESC, true, sampling)
-GETTER(cuTexObjectGetResourceViewDesc, CUtexObject, TEXTURE, CUDA_RESOURCE_VIEW_DESC, view->has_view, view)
+GETTER(cuTexObjectGetResourceViewDesc, CUtexObject, TEXTURE, CUDA_RESOURCE_VIEW_DESC, true, view)
 GETTER(cuSurfObjectGetResourceDesc, CUsurfObject, SURFACE, CUDA_RESOURCE_DESC, true, resource)
 
 MODEL(cuTexObjectDestroy)(CUtexObject handle)

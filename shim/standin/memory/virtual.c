@@ -51,6 +51,9 @@ static CUresult give_handle(CUmemGenericAllocationHandle *handle, struct store *
     struct physical *physical = CREATE(physical, PHYSICAL, NULL, NULL);
     physical->store = store;
     physical->properties = *properties;
+    physical->properties.allocFlags.usage = 0;
+    if (store->device == NO_DEVICE)
+        physical->properties.location = (CUmemLocation){.type = CU_MEM_LOCATION_TYPE_HOST_NUMA};
     physical->handles = 1;
     ANSWER(handle, (CUmemGenericAllocationHandle)physical);
 }
@@ -63,7 +66,8 @@ MODEL(cuMemCreate)(CUmemGenericAllocationHandle *handle, size_t size, const CUme
     REQUIRE(handle && size && size % GRANULE == 0 && !flags, INVALID_VALUE);
     TRY(check_properties(&device, properties));
     REQUIRE(properties->requestedHandleTypes != CU_MEM_HANDLE_TYPE_FABRIC, NOT_PERMITTED);
-    REQUIRE(properties->requestedHandleTypes <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, NOT_SUPPORTED);
+    REQUIRE(properties->requestedHandleTypes <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, INVALID_VALUE);
+    REQUIRE(properties->location.type != CU_MEM_LOCATION_TYPE_HOST || !properties->requestedHandleTypes, INVALID_VALUE);
     TRY(new_store(&store, device, size, size));
     return give_handle(handle, store, properties);
 }
@@ -115,7 +119,7 @@ MODEL(cuMemMap)(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAll
 {
     ENTER(INIT);
     HELD(physical, handle);
-    REQUIRE(size && size % GRANULE == 0 && address % GRANULE == 0 && !flags, INVALID_VALUE);
+    REQUIRE(size && address % GRANULE == 0 && !flags, INVALID_VALUE);
     REQUIRE(!offset && size == physical->store->size, NOT_SUPPORTED);
     for (uint64_t at = address; at - address < size;) { /* reservations that follow each other will do */
         const struct reservation *reservation = reservation_at(at);
@@ -213,7 +217,7 @@ MODEL(cuMemImportFromShareableHandle)(CUmemGenericAllocationHandle *handle, void
     TRY(import_store(&store, inode));
     CUmemAllocationProp properties;
     memcpy(&properties, store->shared->properties, sizeof properties);
-    if (store->device != NO_DEVICE)
-        properties.location.id = store->device;
+    properties.location.id = MAX(store->device, 0);
+    properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_NONE;
     return give_handle(handle, store, &properties);
 }

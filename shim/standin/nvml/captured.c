@@ -33,11 +33,31 @@ static nvmlReturn_t give(const struct nvml_answer *answer, const uint64_t *words
     return (nvmlReturn_t)answer->result;
 }
 
+/* Each valid constant and index was asked for, but only the newest version of a struct. */
+static int unasked(const struct nvml_answer *answer)
+{
+    for (unsigned index = 0; index < answer->part_count; index++)
+        if (parts_of(answer)[index].is_version)
+            return STANDIN_UNMODELLED;
+    return nvml_users ? NVML_ERROR_INVALID_ARGUMENT : NVML_ERROR_UNINITIALIZED;
+}
+
 int captured_answer(unsigned entry, const uint64_t *words)
 {
+    int otherwise = STANDIN_UNMODELLED;
     const struct nvml_answer *answers = table_at(cuconform_link->table, device_facts()->nvml_answers);
-    for (const struct nvml_answer *answer = answers; answer < answers + device_facts()->nvml_answer_count; answer++)
+    for (const struct nvml_answer *answer = answers; answer < answers + device_facts()->nvml_answer_count; answer++) {
         if (answer->entry == entry && is_asked(answer, words))
             return (int)give(answer, words);
-    return STANDIN_UNMODELLED;
+        otherwise = answer->entry == entry ? unasked(answer) : otherwise;
+    }
+    return otherwise;
+}
+
+NVML(nvmlDeviceGetTemperatureV)(nvmlDevice_t handle, nvmlTemperature_t *reading)
+{
+    CARD(card, handle);
+    CHECK(reading, INVALID_ARGUMENT);
+    CHECK(reading->version == VERSION(*reading, 1), ARGUMENT_VERSION_MISMATCH);
+    return CAPTURED(nvmlDeviceGetTemperature, (uintptr_t)handle, reading->sensorType, (uintptr_t)&reading->temperature);
 }

@@ -1,4 +1,6 @@
 /* Starting NVML, finding a card, and what tells one card from another. */
+#include <sched.h>
+
 #include "nvml.h"
 
 enum { INIT_FLAGS = 7, SERIAL_BASE = 1000, DISPLAY_CLASS = 3, THREE_D = 2, BY_TEXT = 1, BY_BYTES = 2 };
@@ -49,7 +51,7 @@ NVML(nvmlShutdown)(void)
 
 const char *standin_nvmlErrorString(nvmlReturn_t code)
 {
-    return nvml_error_name(code) ?: nvml_error_name(NVML_ERROR_UNKNOWN);
+    return nvml_error(code).words ?: nvml_error(NVML_ERROR_UNKNOWN).words;
 }
 
 NVML(nvmlSystemGetDriverVersion)(char *version, unsigned room)
@@ -68,6 +70,7 @@ NVML(nvmlSystemGetNVMLVersion)(char *version, unsigned room)
 
 NVML(nvmlSystemGetCudaDriverVersion_v2)(int *version)
 {
+    STARTED();
     REPLY(version, (int)cuconform_link->table->api_version);
 }
 SAME_AS(nvmlSystemGetCudaDriverVersion, nvmlSystemGetCudaDriverVersion_v2);
@@ -211,7 +214,8 @@ NVML(nvmlDeviceOnSameBoard)(nvmlDevice_t first, nvmlDevice_t second, int *is_sam
 NVML(nvmlDeviceGetTopologyCommonAncestor)(nvmlDevice_t first, nvmlDevice_t second, nvmlGpuTopologyLevel_t *level)
 {
     PAIR(first, second);
-    REPLY(level, one == other ? NVML_TOPOLOGY_INTERNAL : NVML_TOPOLOGY_HOSTBRIDGE);
+    CHECK(one != other, NOT_SUPPORTED);
+    REPLY(level, NVML_TOPOLOGY_HOSTBRIDGE);
 }
 
 NVML(nvmlDeviceGetTopologyNearestGpus)(nvmlDevice_t handle, nvmlGpuTopologyLevel_t level, unsigned *count, nvmlDevice_t *near)
@@ -230,14 +234,30 @@ NVML(nvmlDeviceGetP2PStatus)(nvmlDevice_t first, nvmlDevice_t second, nvmlGpuP2P
 {
     PAIR(first, second);
     CHECK((unsigned)index < NVML_P2P_CAPS_INDEX_UNKNOWN, INVALID_ARGUMENT);
-    REPLY(status, index == NVML_P2P_CAPS_INDEX_NVLINK && one != other ? NVML_P2P_STATUS_NOT_SUPPORTED : NVML_P2P_STATUS_OK);
+    REPLY(status, index == NVML_P2P_CAPS_INDEX_NVLINK || one == other ? NVML_P2P_STATUS_NOT_SUPPORTED : NVML_P2P_STATUS_OK);
+}
+
+/* Every processor that this process may use is as near as any other. */
+NVML(nvmlDeviceGetCpuAffinityWithinScope)(nvmlDevice_t handle, unsigned count, unsigned long *words, nvmlAffinityScope_t scope)
+{
+    cpu_set_t allowed;
+    CARD(card, handle);
+    CHECK(count && words && scope <= 1, INVALID_ARGUMENT);
+    CHECK(!sched_getaffinity(0, sizeof allowed, &allowed), UNKNOWN);
+    memset(words, 0, count * sizeof *words);
+    memcpy(words, &allowed, MIN(count * sizeof *words, sizeof allowed));
+    return NVML_SUCCESS;
+}
+
+NVML(nvmlDeviceGetCpuAffinity)(nvmlDevice_t handle, unsigned count, unsigned long *words)
+{
+    return standin_nvmlDeviceGetCpuAffinityWithinScope(handle, count, words, 0);
 }
 
 /* No card is divided into instances. */
-NVML(nvmlDeviceGetMigDeviceHandleByIndex)(nvmlDevice_t handle, unsigned index, nvmlDevice_t *instance)
+NVML(nvmlDeviceGetMigDeviceHandleByIndex)(nvmlDevice_t handle, UNUSED unsigned index, nvmlDevice_t *instance)
 {
-    enum { MOST_INSTANCES = 7 };
     CARD(card, handle);
-    CHECK(instance && index < MOST_INSTANCES, INVALID_ARGUMENT);
+    CHECK(instance, INVALID_ARGUMENT);
     return NVML_ERROR_NOT_FOUND;
 }

@@ -17,3 +17,4 @@ nvmlReturn_t give_text(char *text, unsigned room, const char *value);
 
 /* captured.c. The witness calls it for each entry point that has no model of its own. */
 EXPORT int captured_answer(unsigned entry, const uint64_t *words);
+#define CAPTURED(name, ...) (nvmlReturn_t)captured_answer(table_find(cuconform_link->table, #name), (uint64_t[]){__VA_ARGS__})

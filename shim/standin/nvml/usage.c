@@ -31,8 +31,8 @@ NVML(nvmlDeviceGetMemoryInfo_v2)(nvmlDevice_t handle, nvmlMemory_v2_t *memory)
     nvmlMemory_v2_t real = {.version = VERSION(real, 2)};
     USAGE(usage, handle);
     CHECK(memory, INVALID_ARGUMENT);
-    CHECK(memory->version == real.version, ARGUMENT_VERSION_MISMATCH);
-    captured_answer(table_find(cuconform_link->table, "nvmlDeviceGetMemoryInfo_v2"), (uint64_t[]){(uintptr_t)handle, (uintptr_t)&real});
+    CHECK(memory->version == real.version, FUNCTION_NOT_FOUND);
+    CAPTURED(nvmlDeviceGetMemoryInfo_v2, (uintptr_t)handle, (uintptr_t)&real);
     uint64_t total = the_node()->head.cards[card].total_memory;
     memory->total = total + real.reserved;
     memory->reserved = real.reserved;

@@ -24,9 +24,13 @@ RUNTIME(cudaGetLastError)(void)
 
 const char *standin_cudaGetErrorName(cudaError_t code)
 {
-    return runtime_error_name(code) ?: "unrecognized error code";
+    return runtime_error(code).name ?: "no such code";
 }
-SAME_AS(cudaGetErrorString, cudaGetErrorName);
+
+const char *standin_cudaGetErrorString(cudaError_t code)
+{
+    return runtime_error(code).words ?: standin_cudaGetErrorName(code);
+}
 
 /* The runtime keeps one reference to each primary context that it has used. */
 static CUresult start_device(CUcontext *context, int device)
@@ -53,7 +57,7 @@ EXPORT void start_runtime(void)
     CUcontext context;
     if (standin_cuInit(0))
         return;
-    __attribute__((cleanup(leave))) CUresult entered = enter(NOTHING);
+    LOCK(NOTHING);
     const struct context *current = find(current_context(), CTX);
     if ((!current || !current->is_active) && !start_device(&context, current ? current->device : 0))
         standin_cuCtxSetCurrent(context);

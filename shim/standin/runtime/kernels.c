@@ -21,7 +21,7 @@ void **standin___cudaRegisterFatBinary(void *image)
 
 static void enrol(void **binary, const void *address, const char *name)
 {
-    __attribute__((cleanup(leave))) CUresult entered = enter(NOTHING);
+    LOCK(NOTHING);
     list_add(&registry, copy_of(&(struct registered){address, (void *)binary, strdup(name ?: "")}, sizeof(struct registered)));
 }
 
@@ -39,7 +39,7 @@ void standin___cudaRegisterVar(void **binary, void *address, UNUSED void *variab
 
 void standin___cudaUnregisterFatBinary(void **binary)
 {
-    __attribute__((cleanup(leave))) CUresult entered = enter(NOTHING);
+    LOCK(NOTHING);
     EACH(registered, item, registry)
         item->address = item->binary == (void *)binary ? NULL : item->address;
 }

@@ -48,7 +48,7 @@ AS(cudaDeviceSetMemPool, cuDeviceSetMemPool, (int device, cudaMemPool_t pool), d
 
 RUNTIME(cudaPointerGetAttributes)(cudaPointerAttributes *found, const void *pointer)
 {
-    __attribute__((cleanup(leave))) CUresult entered = enter(INIT);
+    LOCK(INIT);
     REFUSE_UNLESS(!entered && found, entered ?: CUDA_ERROR_INVALID_VALUE);
     const struct memory *memory = memory_at(AT(pointer));
     found->type = !memory ? cudaMemoryTypeUnregistered : memory->kind == MANAGED ? cudaMemoryTypeManaged : is_on_host(memory) ? cudaMemoryTypeHost : cudaMemoryTypeDevice;

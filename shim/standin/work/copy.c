@@ -45,7 +45,7 @@ static CUresult check_side(struct copy_side side, const CUDA_MEMCPY3D *copy, boo
     if (side.type == CU_MEMORYTYPE_ARRAY) {
         const struct array *array = side.array;
         REQUIRE(array, INVALID_HANDLE);
-        REQUIRE(side.x <= array->row && side.x + width <= array->row && (side.x | width) % array->element == 0, INVALID_VALUE);
+        REQUIRE(side.x <= array->row && side.x + width <= array->row, INVALID_VALUE);
         REQUIRE(side.y + copy->Height <= array->rows && side.z + copy->Depth <= array->slices, INVALID_VALUE);
         return CUDA_SUCCESS;
     }
@@ -67,7 +67,7 @@ CUresult check_copy(struct work *work)
     const CUDA_MEMCPY3D *copy = &work->given.memcpy.copyParams;
     work->was_known[0] = SIDE(copy, src).memory;
     work->was_known[1] = SIDE(copy, dst).memory;
-    REQUIRE(!is_empty(copy) && !copy->srcLOD && !copy->dstLOD, INVALID_VALUE);
+    REQUIRE(!is_empty(copy), INVALID_VALUE);
     TRY(check_side(SIDE(copy, dst), copy, true));
     return check_side(SIDE(copy, src), copy, false);
 }

@@ -3,7 +3,7 @@
 
 #include "work.h"
 
-enum { NO_TIMING = 2, BETWEEN_PROCESSES = 4, ALL_FLAGS = 7, EXTERNAL = 1 };
+enum { BETWEEN_PROCESSES = 4, ALL_FLAGS = 7, EXTERNAL = 1 };
 
 static void end_event(void *object)
 {

@@ -132,7 +132,7 @@ CUresult submit(struct stream *stream, CUgraphNodeParams *given, const struct at
     if (stream->capture)
         return capture_node(stream, given, attributes);
     TRY(make_work(&work, given, stream->context, attributes));
-    CUresult result = begin_run(&work.run, stream->context);
+    CUresult result = begin_work(&work);
     if (result) {
         clear_work(&work);
         return result;
@@ -152,7 +152,7 @@ CUresult after_stream(struct stream *stream, void (*then)(void *), void *data)
 
 void destroy_if_live(void *memory)
 {
-    if (find(memory, MEMORY) && ((struct memory *)memory)->is_freed)
+    if (find(memory, MEMORY) && ((struct memory *)memory)->freed_on)
         destroy(memory);
 }
 
@@ -201,29 +201,32 @@ MODEL(cuStreamQuery)(CUstream stream)
 }
 
 #define STREAM(name, handle) ENTER(INIT); struct stream *name; TRY(find_stream(&name, handle))
-#define PROPERTY(name, type, value)            \
+/* Some questions spoil a capture of that stream. The rest fail only once it is spoiled. */
+#define ASKED(name, handle) STREAM(name, handle); TRY(name->capture ? check_capture(name) : CUDA_SUCCESS)
+#define SPOILED(name, handle) STREAM(name, handle); TRY(refuse_capture(name))
+#define PROPERTY(name, how, type, value)       \
     MODEL(name)(CUstream handle, type *output) \
     {                                          \
-        STREAM(stream, handle);                \
+        how(stream, handle);                   \
         ANSWER(output, (type)(value));         \
     }
-PROPERTY(cuStreamGetFlags, unsigned, stream->flags)
-PROPERTY(cuStreamGetPriority, int, stream->attributes.of[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority)
-PROPERTY(cuStreamGetCtx, CUcontext, stream->context)
-PROPERTY(cuStreamGetGreenCtx, CUgreenCtx, stream->context->green)
-PROPERTY(cuStreamGetDevice, CUdevice, stream->context->device)
-PROPERTY(cuStreamGetId, unsigned long long, stream->head.id)
+PROPERTY(cuStreamGetFlags, SPOILED, unsigned, stream->flags)
+PROPERTY(cuStreamGetDevice, SPOILED, CUdevice, stream->context->device)
+PROPERTY(cuStreamGetId, SPOILED, unsigned long long, stream->head.id)
+PROPERTY(cuStreamGetPriority, ASKED, int, stream->attributes.of[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority)
+PROPERTY(cuStreamGetCtx, ASKED, CUcontext, stream->context)
+PROPERTY(cuStreamGetGreenCtx, ASKED, CUgreenCtx, stream->context->parent ? stream->context : NULL)
 
 MODEL(cuStreamGetCtx_v2)(CUstream handle, CUcontext *context, CUgreenCtx *green)
 {
-    STREAM(stream, handle);
-    GIVE(green, stream->context->green);
+    ASKED(stream, handle);
+    GIVE(green, stream->context->parent ? (CUgreenCtx)stream->context : NULL);
     ANSWER(context, (CUcontext)whole(stream->context));
 }
 
 MODEL(cuStreamGetAttribute)(CUstream handle, CUstreamAttrID id, CUstreamAttrValue *value)
 {
-    STREAM(stream, handle);
+    ASKED(stream, handle);
     return get_attribute(value, &stream->attributes, id, OF_STREAM);
 }
 

@@ -1,7 +1,7 @@
 /* Streams that write a number to memory, or wait for one. */
 #include "work.h"
 
-enum { AT_LEAST, EQUAL, ANY_BIT, ANY_CLEAR_IN_BOTH, FLUSH = 1 << 30, NO_BARRIER = 1 };
+enum { AT_LEAST, EQUAL, ANY_BIT, ANY_CLEAR_IN_BOTH, FLUSH = 1 << 30 };
 
 static unsigned size_of(const CUstreamBatchMemOpParams *operation)
 {
@@ -23,7 +23,7 @@ CUresult check_operation(const CUstreamBatchMemOpParams *operation)
     REQUIRE(operation->operation != CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES, NOT_SUPPORTED);
     const CUstreamMemOpWaitValueParams_st *given = &operation->waitValue; /* a write is laid out alike */
     REQUIRE(is_write(operation) || !(given->flags & FLUSH), NOT_SUPPORTED);
-    REQUIRE(given->flags <= (is_write(operation) ? NO_BARRIER : ANY_CLEAR_IN_BOTH), INVALID_VALUE);
+    REQUIRE(given->flags <= (is_write(operation) ? 0 : ANY_CLEAR_IN_BOTH), INVALID_VALUE);
     REQUIRE(given->address % size_of(operation) == 0 && is_reachable(given->address, size_of(operation), is_write(operation)), INVALID_VALUE);
     return CUDA_SUCCESS;
 }

@@ -51,7 +51,7 @@ CUresult make_work(struct work *work, const CUgraphNodeParams *given, struct con
         REQUIRE(find(given->eventWait.event, EVENT), INVALID_VALUE);
         break;
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
-        REQUIRE(given->memOp.paramArray && given->memOp.count - 1 < MOST_OPERATIONS && !given->memOp.flags, INVALID_VALUE);
+        REQUIRE(given->memOp.paramArray && given->memOp.count <= MOST_OPERATIONS && !given->memOp.flags, INVALID_VALUE);
         for (unsigned index = 0; index < given->memOp.count; index++)
             TRY(check_operation(&given->memOp.paramArray[index]));
         pointed = given->memOp.paramArray, work->size = given->memOp.count * sizeof *given->memOp.paramArray;
@@ -67,4 +67,15 @@ CUresult make_work(struct work *work, const CUgraphNodeParams *given, struct con
     work->bytes = pointed ? copy_of(pointed, work->size) : work->bytes;
     point_at_own(work);
     return CUDA_SUCCESS;
+}
+
+/* What is checked or taken only as the work goes to a stream. A stream cannot write or wait for a number in a pool. */
+CUresult begin_work(const struct work *work)
+{
+    for (unsigned index = 0; work->given.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP && index < work->given.memOp.count; index++) {
+        const CUstreamBatchMemOpParams *operation = &work->given.memOp.paramArray[index];
+        const struct memory *memory = operation->operation == CU_STREAM_MEM_OP_BARRIER ? NULL : memory_at(operation->waitValue.address);
+        REQUIRE(!memory || (memory->kind != POOLED && memory->kind != OF_GRAPH), INVALID_VALUE);
+    }
+    return begin_run(&work->run, work->context);
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "../code/code.h"
 
-enum { LEGACY = 1, PER_THREAD = 2, NON_BLOCKING = 1, GREATEST_PRIORITY = -5 };
+enum { LEGACY = 1, PER_THREAD = 2, NON_BLOCKING = 1, NO_TIMING = 2, GREATEST_PRIORITY = -5 };
 /* A call that names no stream has two forms, which use `stream`. */
 #define BOTH_MODES(name, parameters, ...)                                                     \
     MODEL(name) parameters { CUstream stream = (CUstream)LEGACY; return __VA_ARGS__; }        \
@@ -19,6 +19,7 @@ struct work {
     bool was_known[2]; /* a copy's source and target, to the driver */
 };
 CUresult make_work(struct work *work, const CUgraphNodeParams *given, struct context *context, const struct attributes *attributes);
+CUresult begin_work(const struct work *work);
 struct work copy_work(const struct work *work);
 void clear_work(struct work *work);
 
