@@ -47,7 +47,7 @@ def found(results):
 
 ODD = "calls.odd[resolver"
 FAULTS = [
-    ("flags-changed", "cuStreamWaitEvent", "diverged.argument-changed", "Flags is"),
+    ("flags-changed", "cuStreamCreate", "diverged.argument-changed", "Flags is"),
     ("last-element", "cuTexRefSetBorderColor", "diverged.argument-changed", "pBorderColor[3] is"),
     ("half-a-value", "cuMemPoolSetAttribute", "diverged.argument-changed", "value is 8 bytes"),
     ("attribute-changed", "cuLaunchKernelEx", "diverged.argument-changed", "config.attrs"),
@@ -89,7 +89,7 @@ def test_with_no_fault_switched_on_it_conforms(run_mood):
 
 ALLOWED = [
     ("becomes", "waits-on-host", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, becomes: cuEventRecord}"),
-    ("argument", "flags-changed", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, argument: Flags}"),
+    ("argument", "flags-changed", "cuStreamCreate", "{family: cuStreamCreate, argument: Flags}"),
     ("output", "more-devices", "cuDeviceGetCount", "{family: cuDeviceGetCount, output: count}"),
     ("result", "no-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, result: 801}"),
     ("answers", "ignores-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, answers: true}"),
@@ -225,7 +225,7 @@ def test_a_crash_on_the_hooks_own_thread_is_blamed_on_no_call(run_mood):
 
 def test_a_sweep_goes_on_after_hangs(run_mood):
     findings = found(
-        run_mood("hangs-on-error flags-changed", "cuEventQuery cuEventSynchronize cuStreamWaitEvent")
+        run_mood("hangs-on-error flags-changed", "cuEventQuery cuEventSynchronize cuStreamCreate")
     )
     assert findings.keys() == {
         "timed-out.hang.wait-in-cuEventQuery", "timed-out.hang.wait-in-cuEventSynchronize", "diverged.argument-changed",
@@ -245,7 +245,7 @@ def test_failures_that_were_not_run_again_are_counted(run_mood, monkeypatch):
 
 GAPS = [
     ("asks-for-table uses-table", "cuMemFree", "unmodelled", "cuGetExportTable", "a run on a GPU"),
-    ("needs-temperature", "cuMemFree", "unmodelled", "nvmlDeviceGetTemperature", "a run on a GPU"),
+    ("needs-a-reading", "cuMemFree", "unmodelled", "nvmlDeviceGetFieldValues", "a run on a GPU"),
     (
         "dies-on-guess",
         "cuGraphicsUnregisterResource",

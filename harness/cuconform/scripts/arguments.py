@@ -218,7 +218,9 @@ class MadeUpCall:
 
     def _fill(self, memory: Memory, start: int, type_name: str, path: str) -> None:
         # A union whose member the family has chosen takes no values for another.
-        is_chosen = catalogue().type(type_name).kind == "union" and any(key.startswith(f"{path}.") for key in self.values)
+        is_chosen = catalogue().type(type_name).kind == "union" and any(
+            key.startswith(f"{path}.") for key in self.values
+        )
         for inner, value in () if is_chosen else _struct_values(type_name).items():
             self.values.setdefault(f"{path}.{inner}", value)
         paths = [key.removeprefix(f"{path}.") for key in self.values if key.startswith(f"{path}.")]

@@ -35,6 +35,7 @@ class RecordedCall:
         self.call, self.addresses, self.image = call, addresses, image
         self.layout = layout_of(call.entry)
         self.unmapped: list[str] = []
+        self.lacks_a_field = False  # of settings, which the stand-in would check
         self.lost: list[str] = []
         self.inputs = {(blob.word, blob.part): blob for blob in call.inputs}
         self.outputs = {(blob.word, blob.part): blob for blob in call.outputs}
@@ -104,6 +105,7 @@ class RecordedCall:
             self.unmapped.append(name)
         elif _is_read(leaf, argument, recorded):
             self.lost.append(f"the memory behind {name}")
+            self.lacks_a_field |= bool(leaf.pointer and leaf.pointer.role == Role.IN)
         return words(*[ZEROES] * 64) if leaf.type_name == "void **" else ZEROES
 
     def _pointer(self, argument: Argument) -> Value:

@@ -163,7 +163,11 @@ class _Writer:
         if self.live:
             self._refuse_if_impossible(recorded, number)
         else:
-            mode = Arm.ALWAYS if call.result or recorded.unmapped else Arm.IF_UNMODELLED
+            mode = (
+                Arm.ALWAYS
+                if call.result or recorded.unmapped or recorded.lacks_a_field
+                else Arm.IF_UNMODELLED
+            )
             answer = Answer(mode, call.result, recorded.scripted_outputs())
         recorded.keep_outputs(self.script)
         self.script.add(Call(function, call.entry, recorded.arguments, answer=answer))

@@ -39,14 +39,14 @@ static void *background(void *unused)
 static void before_freeing(void)
 {
     const void *table = NULL;
-    unsigned degrees;
+    nvmlFieldValue_t reading = {.fieldId = 1};
     void *device;
     if (IS("asks-for-table"))
         REAL(cuGetExportTable)(&table, &(CUuuid){"a private table"});
     if (IS("uses-table"))
         zero = *(const int *)table;
-    if (IS("needs-temperature") && !NVML(nvmlInit_v2)() && !NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device) &&
-        NVML(nvmlDeviceGetTemperature)(device, 0, &degrees))
+    if (IS("needs-a-reading") && !NVML(nvmlInit_v2)() && !NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device) &&
+        NVML(nvmlDeviceGetFieldValues)(device, 1, &reading))
         exit(1);
     if (IS("free-aborts"))
         abort();
@@ -101,7 +101,7 @@ EXPORT CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags
 {
     if (IS("waits-on-host"))
         return REAL(cuEventSynchronize)(event) ?: REAL(cuEventRecord)(event, stream);
-    return REAL(cuStreamWaitEvent)(stream, event, flags + (IS("flags-changed") ? 2 : 0));
+    return REAL(cuStreamWaitEvent)(stream, event, flags);
 }
 
 EXPORT CUresult cuCtxSetCacheConfig(CUfunc_cache config)
@@ -130,6 +130,14 @@ EXPORT CUresult cuDeviceGetCount(int *count)
 EXPORT CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, CUlinkState *state)
 {
     CUresult result = REAL(cuLinkCreate_v2)(count, options, values, state);
+    if (!result && IS("own-handles"))
+        *state = (CUlinkState)((uintptr_t)*state ^ 8);
+    return result;
+}
+
+EXPORT CUresult cuLinkCreate(unsigned count, CUjit_option *options, void **values, CUlinkState *state)
+{
+    CUresult result = REAL(cuLinkCreate)(count, options, values, state);
     if (!result && IS("own-handles"))
         *state = (CUlinkState)((uintptr_t)*state ^ 8);
     return result;
@@ -196,7 +204,7 @@ EXPORT CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
     if (IS("with-priority"))
         return REAL(cuStreamCreateWithPriority)(stream, IS("no-flags") ? 0 : flags, 0);
-    return REAL(cuStreamCreate)(stream, flags);
+    return REAL(cuStreamCreate)(stream, flags ^ IS("flags-changed"));
 }
 
 EXPORT CUresult cuGraphicsUnmapResources(unsigned count, CUgraphicsResource *resources, CUstream stream)
