@@ -1,9 +1,11 @@
 /* The lower witness fails a call in the driver's place. The error must come back, and the next call must work. */
 #include "common.h"
 
-/* A hook that turns the call into another never meets the error, so the result is only looked at by the judge. */
+/* A hook that turns the call into another never meets the error, so the result is only looked at by the judge.
+ * The function is looked up first, so that the error meets the call and not a hook that starts itself at a lookup. */
 #define FAILS_ONCE(entry, error, ...)                   \
     do {                                                \
+        probe_entry(#entry);                            \
         probe_inject(#entry, CUDA_ERROR_##error);       \
         CUresult failed = entry(__VA_ARGS__);           \
         probe_inject(#entry, 0);                        \

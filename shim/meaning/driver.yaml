@@ -49,11 +49,11 @@ families:
     cuMipmappedArrayDestroy: {effect: destroy, destroys: {hMipmappedArray: CUmipmappedArray}}
   launch:
     cuGraphLaunch: &launch {effect: work, commits: true}
-    cuLaunch: {<<: *launch}
+    cuLaunch: &old-launch {<<: *launch, values: {f: "@shaped-function"}}
     cuLaunchCooperativeKernel: {<<: *launch, pointers: {kernelParams: "arguments[f]"}, values: &shared {sharedMemBytes: [64, 512]}}
     cuLaunchCooperativeKernelMultiDevice: {<<: *launch, pointers: {launchParamsList: "in[numDevices]"}, values: {numDevices: 1, flags: [1, 2]}}
-    cuLaunchGrid: {<<: *launch}
-    cuLaunchGridAsync: {<<: *launch}
+    cuLaunchGrid: {<<: *old-launch}
+    cuLaunchGridAsync: {<<: *old-launch}
     # The parameters go one way or the other, never both.
     cuLaunchKernel: {<<: *launch, pointers: {kernelParams: "arguments[f]", extra: extra}, values: {<<: [*shared, &either-way {kernelParams: [~, 0], extra: [0, ~]}]}}
     cuLaunchKernelEx: {<<: *launch, pointers: {config: in, kernelParams: "arguments[f]", extra: extra}, values: *either-way}
@@ -395,6 +395,7 @@ families:
       external: true
       values: {osHandle: guess, shHandleType: *descriptor}
     cuMemMap:
+      scripted: true
       effect: act
       undone_by: [cuMemUnmap]
       commits: true
@@ -580,7 +581,7 @@ families:
     cuDevicePrimaryCtxRelease: {effect: act, values: *dev, pretend: true}
     cuDevicePrimaryCtxReset: {effect: act, values: *dev, pretend: true}
     cuDevicePrimaryCtxRetain: {effect: act, pointers: {pctx: out}, undone_by: [cuDevicePrimaryCtxRelease], values: *dev}
-    cuDevicePrimaryCtxSetFlags: {effect: set, read_by: [cuDevicePrimaryCtxGetState, cuCtxGetFlags], values: {<<: *dev, flags: *scheduling}}
+    cuDevicePrimaryCtxSetFlags: {effect: set, read_by: [cuDevicePrimaryCtxGetState, cuCtxGetFlags], values: {<<: *dev, flags: *scheduling}, scripted: true}
     cuGreenCtxCreate: {effect: create, pointers: {phCtx: out}, creates: {phCtx: CUgreenCtx}, values: {<<: *dev, flags: 1}}
     cuGreenCtxDestroy: {effect: destroy, destroys: {hCtx: CUgreenCtx}}
     cuGreenCtxGetDevResource: {<<: *get-resource}
@@ -953,6 +954,7 @@ kinds:
   CUlibrary: {make: [cuLibraryLoadData], values: {numJitOptions: 0, numLibraryOptions: 0}, unmake: cuLibraryUnload}
   CUlinkState: {make: [cuLinkCreate_v2, cuLinkCreate], gives: stateOut, unmake: cuLinkDestroy}
   CUfunction: {make: [cuModuleGetFunction]}
+  shaped-function: {make: [cuFuncSetBlockShape], gives: hfunc}
   CUkernel: {make: [cuLibraryGetKernel]}
   CUtexref: {make: [cuModuleGetTexRef]}
   CUsurfref: {make: [cuModuleGetSurfRef]}

@@ -223,7 +223,7 @@ families:
     cudaGraphExecMemcpyNodeSetParamsToSymbol: {effect: set, pointers: {symbol: address, src: address}, values: {<<: *to-symbol, node: guess}}
     cudaGraphExecMemsetNodeSetParams: {effect: set, pointers: {pNodeParams: in}, values: {node: "@fill-node", hGraphExec: "@full-executable"}}
     cudaGraphExecNodeSetParams: {effect: set, pointers: {nodeParams: in}, values: {node: guess, nodeParams.type: [cudaGraphNodeTypeMemset, cudaGraphNodeTypeMemcpy]}}
-    cudaGraphExecUpdate: {effect: set, pointers: {resultInfo: out}}
+    cudaGraphExecUpdate: {effect: set, pointers: {resultInfo: out}, scripted: true}
     cudaGraphGetEdges: {effect: query, pointers: {from: "out[numEdges]", to: "out[numEdges]", edgeData: "out[numEdges]", numEdges: inout}}
     cudaGraphGetId: {effect: query, pointers: {graphID: out}, varies: [graphID]}
     cudaGraphGetNodes: {effect: query, pointers: {nodes: "out[numNodes]", numNodes: inout}}

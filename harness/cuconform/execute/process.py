@@ -172,7 +172,9 @@ def _prepare(job: Job, folder: Path) -> None:
 
 def _launch(folder: Path, terminal: bool) -> None:
     launcher = subprocess.Popen(
-        [shim().folder / "launcher", folder / "job"], env={}, start_new_session=not terminal
+        [shim().folder / "launcher", folder / "job"],
+        env={"PATH": os.environ.get("PATH", os.defpath)},
+        start_new_session=not terminal,
     )
     try:
         launcher.wait()

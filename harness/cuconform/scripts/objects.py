@@ -28,9 +28,10 @@ class Objects:
         """For a new block, which must make sure of its own objects."""
         self.used, self.guessed, self._in_block = set(), set(), {}
 
-    def call(self, made_up: MadeUpCall, need: Need) -> None:
+    def call(self, made_up: MadeUpCall, need: Need, for_effect: bool = False) -> None:
         name, is_pretended = made_up.entry.name, made_up.entry.meaning.pretend
-        answer = Answer(Arm.ALWAYS if is_pretended else made_up.usual_arm, 0, made_up.outputs)
+        usual = Arm.IF_UNMODELLED if for_effect else made_up.usual_arm
+        answer = Answer(Arm.ALWAYS if is_pretended else usual, 0, made_up.outputs)
         self.script.add(Call(self.functions[name], name, made_up.arguments, need, answer))
         self.used.add(name)
         self.guessed |= {name} if made_up.guessed or is_pretended else set()
@@ -73,9 +74,9 @@ class Objects:
         made_up = MadeUpCall(entry, False, self.shared, kind.values)
         # A call that gives no handle, such as a mapping, makes something of one of its arguments.
         paths = (kind.gives,) if kind.gives else (*entry.meaning.creates, *made_up.outputs)
-        if not any(made_up.keep(path, variable) for path in paths):
+        if for_effect := not any(made_up.keep(path, variable) for path in paths):
             made_up.arguments[paths[0]].keeps[0] = variable
-        self.call(made_up, need)
+        self.call(made_up, need, for_effect)
         if entry.capability == "context" and kind is not self.kinds.get(CONTEXT):
             self.restore_context()
         return Ref(variable)

@@ -5,12 +5,13 @@
 enum { CHUNK = 32 << 20 }; /* what pools and graphs take at a time */
 #define LARGEST_SIZE ((uint64_t)1 << 44)
 
-/* store.c. Physical memory. Its bytes are mapped when they are first needed, and those outside `written` are zero. */
+/* store.c. Physical memory. Its bytes are mapped when they are first needed, and a granule that is not `written` is zero. */
 struct store {
     unsigned references;
     int device;
-    uint64_t size, charged, written[2];
+    uint64_t size, charged;
     char *bytes;
+    bool *written;
     bool is_lent, is_imported; /* lent bytes are the program's own */
     struct shared *shared;
 };

@@ -34,7 +34,7 @@ CUresult new_store(struct store **store, int device, uint64_t size, uint64_t cha
 {
     REQUIRE(size <= LARGEST_SIZE, OUT_OF_MEMORY);
     TRY(take_memory(device, charged));
-    *store = copy_of(&(struct store){.references = 1, .device = device, .size = size, .charged = charged, .written = {size, 0}}, sizeof **store);
+    *store = copy_of(&(struct store){.references = 1, .device = device, .size = size, .charged = charged}, sizeof **store);
     return CUDA_SUCCESS;
 }
 
@@ -48,6 +48,7 @@ void drop_store(struct store *store)
         leave_shared(store->shared, store->device, store->charged);
     else
         give_memory(store->device, store->charged);
+    free(store->written);
     free(store);
 }
 
@@ -57,9 +58,9 @@ char *store_bytes(struct store *store, uint64_t offset, uint64_t length, bool wr
         perror("cuconform: the stand-in cannot map a device's memory");
         abort();
     }
-    if (writing) {
-        store->written[0] = MIN(store->written[0], offset);
-        store->written[1] = MAX(store->written[1], offset + length);
+    if (writing && length) {
+        store->written = store->written ?: zeroed(store->size / GRANULE + 1);
+        memset(store->written + offset / GRANULE, true, (offset + length - 1) / GRANULE - offset / GRANULE + 1);
     }
     return store->bytes + offset;
 }
@@ -80,9 +81,9 @@ CUresult export_store(struct store *store, const void *properties, size_t length
     uint64_t charged = store->charged ? store->charged : round_up(store->size, ALIGNMENT);
     char *bytes = map_and_close(share_file(store->device, store->size, charged, properties, length, &store->shared), store->size);
     REQUIRE(bytes, OPERATING_SYSTEM);
-    for (uint64_t at = store->written[0], part; at < store->written[1]; at += part) {
-        part = MIN(PAGE, store->written[1] - at);
-        if (memcmp(store->bytes + at, zeroes, part))
+    for (uint64_t at = 0, part; store->written && at < store->size; at += part) {
+        part = MIN(store->written[at / GRANULE] ? PAGE : GRANULE, store->size - at);
+        if (store->written[at / GRANULE] && memcmp(store->bytes + at, zeroes, part))
             memcpy(bytes + at, store->bytes + at, part);
     }
     if (store->bytes)

@@ -1,6 +1,4 @@
 /* Starting NVML, finding a card, and what tells one card from another. */
-#include <sched.h>
-
 #include "nvml.h"
 
 enum { INIT_FLAGS = 7, SERIAL_BASE = 1000, DISPLAY_CLASS = 3, THREE_D = 2, BY_TEXT = 1, BY_BYTES = 2 };
@@ -8,14 +6,19 @@ enum { INIT_FLAGS = 7, SERIAL_BASE = 1000, DISPLAY_CLASS = 3, THREE_D = 2, BY_TE
 _Atomic int nvml_users;
 static char handles[MAX_CARDS][64];
 
-static unsigned card_count(void)
+unsigned nvml_card_count(void)
 {
     return the_node()->head.card_count;
 }
 
+nvmlDevice_t handle_of(unsigned card)
+{
+    return (nvmlDevice_t)handles[card];
+}
+
 int card_with_handle(nvmlDevice_t handle)
 {
-    for (unsigned card = 0; card < card_count(); card++)
+    for (unsigned card = 0; card < nvml_card_count(); card++)
         if ((char *)handle == handles[card])
             return (int)card;
     return -1;
@@ -78,15 +81,15 @@ SAME_AS(nvmlSystemGetCudaDriverVersion, nvmlSystemGetCudaDriverVersion_v2);
 NVML(nvmlDeviceGetCount_v2)(unsigned *count)
 {
     STARTED();
-    REPLY(count, card_count());
+    REPLY(count, nvml_card_count());
 }
 SAME_AS(nvmlDeviceGetCount, nvmlDeviceGetCount_v2);
 
 NVML(nvmlDeviceGetHandleByIndex_v2)(unsigned index, nvmlDevice_t *handle)
 {
     STARTED();
-    CHECK(index < card_count(), INVALID_ARGUMENT);
-    REPLY(handle, (nvmlDevice_t)handles[index]);
+    CHECK(index < nvml_card_count(), INVALID_ARGUMENT);
+    REPLY(handle, handle_of(index));
 }
 SAME_AS(nvmlDeviceGetHandleByIndex, nvmlDeviceGetHandleByIndex_v2);
 
@@ -99,11 +102,11 @@ static nvmlReturn_t handle_by_text(const char *wanted, nvmlDevice_t *handle, voi
 {
     STARTED();
     CHECK(wanted && handle, INVALID_ARGUMENT);
-    for (unsigned card = 0; card < card_count(); card++) {
+    for (unsigned card = 0; card < nvml_card_count(); card++) {
         char text[41];
         text_of(text, card);
         if (!strcasecmp(text, wanted))
-            REPLY(handle, (nvmlDevice_t)handles[card]);
+            REPLY(handle, handle_of(card));
     }
     return NVML_ERROR_NOT_FOUND;
 }
@@ -126,9 +129,9 @@ NVML(nvmlDeviceGetHandleByUUIDV)(const nvmlUUID_t *uuid, nvmlDevice_t *handle)
     CHECK(uuid->type == BY_TEXT || uuid->type == BY_BYTES, INVALID_ARGUMENT);
     if (uuid->type == BY_TEXT)
         return standin_nvmlDeviceGetHandleByUUID(uuid->value.str, handle);
-    for (unsigned card = 0; card < card_count(); card++)
+    for (unsigned card = 0; card < nvml_card_count(); card++)
         if (!memcmp(the_node()->head.cards[card].uuid, uuid->value.bytes, sizeof uuid->value.bytes))
-            REPLY(handle, (nvmlDevice_t)handles[card]);
+            REPLY(handle, handle_of(card));
     return NVML_ERROR_NOT_FOUND;
 }
 
@@ -137,7 +140,7 @@ NVML(nvmlDeviceGetHandleByPciBusId_v2)(const char *id, nvmlDevice_t *handle)
     STARTED();
     CHECK(id && card_on_bus(id) >= -1, INVALID_ARGUMENT);
     CHECK(card_on_bus(id) >= 0, NOT_FOUND);
-    REPLY(handle, (nvmlDevice_t)handles[card_on_bus(id)]);
+    REPLY(handle, handle_of((unsigned)card_on_bus(id)));
 }
 SAME_AS(nvmlDeviceGetHandleByPciBusId, nvmlDeviceGetHandleByPciBusId_v2);
 
@@ -202,62 +205,12 @@ NVML(nvmlDeviceGetPciInfoExt)(nvmlDevice_t handle, nvmlPciInfoExt_t *pci)
     return give_text(pci->busId, sizeof pci->busId, plain.busId);
 }
 
-/* Each card is on a board of its own, and all are under one host bridge. */
-#define PAIR(first, second) CARD(one, first); CARD(other, second)
-
-NVML(nvmlDeviceOnSameBoard)(nvmlDevice_t first, nvmlDevice_t second, int *is_same)
+NVML(nvmlSystemGetDriverBranch)(nvmlSystemDriverBranchInfo_t *info, unsigned room)
 {
-    PAIR(first, second);
-    REPLY(is_same, one == other);
-}
-
-NVML(nvmlDeviceGetTopologyCommonAncestor)(nvmlDevice_t first, nvmlDevice_t second, nvmlGpuTopologyLevel_t *level)
-{
-    PAIR(first, second);
-    CHECK(one != other, NOT_SUPPORTED);
-    REPLY(level, NVML_TOPOLOGY_HOSTBRIDGE);
-}
-
-NVML(nvmlDeviceGetTopologyNearestGpus)(nvmlDevice_t handle, nvmlGpuTopologyLevel_t level, unsigned *count, nvmlDevice_t *near)
-{
-    unsigned found = 0;
-    CARD(card, handle);
-    CHECK(count && (near || !*count), INVALID_ARGUMENT);
-    for (unsigned other = 0; other < card_count() && level >= NVML_TOPOLOGY_HOSTBRIDGE; other++)
-        if (other != (unsigned)card && found++ < *count)
-            near[found - 1] = (nvmlDevice_t)handles[other];
-    REPLY(count, found);
-}
-
-/* This card has no NVLink, as its captured answers say. */
-NVML(nvmlDeviceGetP2PStatus)(nvmlDevice_t first, nvmlDevice_t second, nvmlGpuP2PCapsIndex_t index, nvmlGpuP2PStatus_t *status)
-{
-    PAIR(first, second);
-    CHECK((unsigned)index < NVML_P2P_CAPS_INDEX_UNKNOWN, INVALID_ARGUMENT);
-    REPLY(status, index == NVML_P2P_CAPS_INDEX_NVLINK || one == other ? NVML_P2P_STATUS_NOT_SUPPORTED : NVML_P2P_STATUS_OK);
-}
-
-/* Every processor that this process may use is as near as any other. */
-NVML(nvmlDeviceGetCpuAffinityWithinScope)(nvmlDevice_t handle, unsigned count, unsigned long *words, nvmlAffinityScope_t scope)
-{
-    cpu_set_t allowed;
-    CARD(card, handle);
-    CHECK(count && words && scope <= 1, INVALID_ARGUMENT);
-    CHECK(!sched_getaffinity(0, sizeof allowed, &allowed), UNKNOWN);
-    memset(words, 0, count * sizeof *words);
-    memcpy(words, &allowed, MIN(count * sizeof *words, sizeof allowed));
-    return NVML_SUCCESS;
-}
-
-NVML(nvmlDeviceGetCpuAffinity)(nvmlDevice_t handle, unsigned count, unsigned long *words)
-{
-    return standin_nvmlDeviceGetCpuAffinityWithinScope(handle, count, words, 0);
-}
-
-/* No card is divided into instances. */
-NVML(nvmlDeviceGetMigDeviceHandleByIndex)(nvmlDevice_t handle, UNUSED unsigned index, nvmlDevice_t *instance)
-{
-    CARD(card, handle);
-    CHECK(instance, INVALID_ARGUMENT);
-    return NVML_ERROR_NOT_FOUND;
+    char branch[32];
+    STARTED();
+    CHECK(info, INVALID_ARGUMENT);
+    CHECK(info->version == VERSION(*info, 1), ARGUMENT_VERSION_MISMATCH);
+    snprintf(branch, sizeof branch, "r%d_00", atoi(table_at(cuconform_link->table, cuconform_link->table->version)));
+    return give_text(info->branch, room, branch);
 }

@@ -12,6 +12,8 @@
 
 /* identity.c */
 extern _Atomic int nvml_users;
+unsigned nvml_card_count(void);
+nvmlDevice_t handle_of(unsigned card);
 int card_with_handle(nvmlDevice_t handle);
 nvmlReturn_t give_text(char *text, unsigned room, const char *value);
 
