@@ -10,7 +10,7 @@ families:
     cuMemHostGetDevicePointer: {effect: query, pointers: {pdptr: out, p: address}, values: {p: &in-host ["@host-memory", "@host-memory+512"], Flags: 0}}
     cuMemHostGetFlags: {effect: query, pointers: {pFlags: out, p: address}, values: {p: *in-host}}
     # No call gives pageable memory.
-    cuMemHostRegister: {effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true}
+    cuMemHostRegister: {effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true, undo_with: cuMemHostUnregister}
     cuMemHostUnregister: {effect: act, pointers: {p: address}, values: {p: "@registered-memory"}, pretend: true}
   allocate:
     cuArray3DCreate: {effect: create, pointers: {pHandle: out, pAllocateArray: in}, creates: {pHandle: CUarray}, size: {texels: [pAllocateArray.Width, pAllocateArray.Height, pAllocateArray.Depth]}}
@@ -157,7 +157,7 @@ families:
     cuLibraryGetUnifiedFunction: {effect: query, pointers: {fptr: out, symbol: text}, values: {symbol: guess}}
     cuLinkAddData: {effect: act, pointers: {<<: *option-pointers, data: "in[size]", name: text}, values: {<<: *options, data: guess, name: input}}
     cuLinkAddFile: {effect: act, pointers: {<<: *option-pointers, path: text}, values: {<<: *options, path: guess}}
-    cuLinkComplete: {effect: act, pointers: {cubinOut: lent, sizeOut: out}, pretend: true}
+    cuLinkComplete: {effect: act, pointers: {cubinOut: lent, sizeOut: out}}
     cuLinkCreate: {effect: create, pointers: {<<: *option-pointers, stateOut: out}, creates: {stateOut: CUlinkState}, values: *options}
     cuLinkDestroy: {effect: destroy, destroys: {state: CUlinkState}}
     cuModuleEnumerateFunctions: {effect: query, pointers: {functions: "out[numFunctions]"}, values: {numFunctions: 1}}
@@ -395,7 +395,7 @@ families:
       external: true
       values: {osHandle: guess, shHandleType: *descriptor}
     cuMemMap:
-      scripted: true
+      undo_with: cuMemUnmap
       effect: act
       undone_by: [cuMemUnmap]
       commits: true

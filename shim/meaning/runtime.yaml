@@ -45,7 +45,7 @@ families:
   host-memory:
     cudaFreeHost: {effect: destroy, pointers: {ptr: address}, values: {ptr: "@host-memory"}, destroys: {ptr: host-memory}}
     cudaHostAlloc: {effect: create, pointers: {pHost: out}, values: {flags: [1, 2]}, creates: {pHost: host-memory}, external: true}
-    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {ptr: zero, flags: [1, 2]}, undone_by: [cudaHostUnregister], external: true, pretend: true}
+    cudaHostRegister: {effect: act, pointers: {ptr: address}, values: {ptr: zero, flags: [1, 2]}, undone_by: [cudaHostUnregister], undo_with: cudaHostUnregister, external: true, pretend: true}
     cudaHostUnregister: {effect: act, pointers: {ptr: address}, values: {ptr: "@registered-memory"}, pretend: true}
     cudaMallocHost: {effect: create, pointers: {ptr: out}, creates: {ptr: host-memory}, external: true}
   allocate:

@@ -100,6 +100,7 @@ class Family:
     creates: Mapping[str, str] = field(default_factory=dict)
     destroys: Mapping[str, str] = field(default_factory=dict)
     undone_by: tuple[str, ...] = ()
+    undo_with: str = ""
     read_by: tuple[str, ...] = ()
     size: Mapping[str, list[str]] = field(default_factory=dict)
     size_if: Mapping[str, int] = field(default_factory=dict)

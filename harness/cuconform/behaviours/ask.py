@@ -11,11 +11,13 @@ from cuconform.behaviours.lower import Lowered, Played
 from cuconform.behaviours.text import Program
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
+from cuconform.execute.node import Node
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.trace import MarkKind, Option
 from cuconform.scripts.encode import encode
 from cuconform.trace.file import read_records
 from cuconform.trace.format import Mark
+from cuconform.trace.steps import Ending
 
 Answers = dict[int, Answer]  # by line; a call that was skipped has none
 UNFINISHED = 0  # the line at which a program that crashed or hung has a further answer
@@ -38,40 +40,47 @@ def _answers(calls: dict[int, Played], marks: list[Mark]) -> Answers:
     return answers
 
 
-def _play(script: Path, lowered: Lowered, batch: list[int]) -> Iterator[tuple[int, Answers]]:
+def _marks_by_program(job: Job) -> tuple[list[list[Mark]], Ending]:
+    """One list for each program that began, and an empty one more if the last of them finished."""
+    marks: list[list[Mark]] = [[]]
+    with witnessed(job) as finished:
+        for record in read_records(finished.trace, job.driver.names, called_only=True):
+            if isinstance(record, Mark) and record.kind == MarkKind.VALUE:
+                marks[-1].append(record)
+            elif isinstance(record, Mark) and record.kind in (MarkKind.STEP, MarkKind.END):
+                marks.append([])
+        return marks[1:] or [[]], finished.ending
+
+
+def _play(programs: Sequence[Program], driver: Driver, node: Node | None) -> list[Answers]:
     """After a program that does not finish, the rest go on in a new process."""
-    while batch:
-        command = [str(shim().folder / "player"), str(script), "0", *(str(number + 1) for number in batch)]
-        marks: list[list[Mark]] = [[]]
-        with witnessed(Job(command, lowered.driver, options=Option.SHALLOW, stall=_STALL)) as finished:
-            for record in read_records(finished.trace, lowered.driver.names, called_only=True):
-                if isinstance(record, Mark) and record.kind == MarkKind.VALUE:
-                    marks[-1].append(record)
-                elif isinstance(record, Mark) and record.kind in (MarkKind.STEP, MarkKind.END):
-                    marks.append([])
-        begun = marks[1:] or [[]]
-        for number, own in zip(batch, begun, strict=False):
-            answers = _answers(lowered.calls[number], own)
-            if own is begun[-1]:
-                answers[UNFINISHED] = Answer(finished.ending.code, {"ending": finished.ending.kind})
-            yield number, answers
-        batch = batch[len(begun) :]
+    lowered, found = Lowered(programs, driver), list[Answers]()
+    with tempfile.NamedTemporaryFile(prefix="cuconform-") as script:
+        Path(script.name).write_bytes(encode(lowered.script, driver.names))
+        while left := lowered.calls[len(found) :]:
+            blocks = (str(block) for block in range(len(found) + 1, len(programs) + 1))
+            command = [str(shim().folder / "player"), script.name, "0", *blocks]
+            begun, ending = _marks_by_program(
+                Job(command, driver, options=Option.SHALLOW, stall=_STALL, node=node)
+            )
+            found += map(_answers, left, begun)
+            if len(begun) <= len(left):
+                found[-1][UNFINISHED] = Answer(ending.code, {"ending": ending.kind})
+    return found
 
 
 def ask(
-    programs: Sequence[Program], driver: Driver, advance: Callable[[], object] = lambda: None
+    programs: Sequence[Program],
+    driver: Driver,
+    node: Node | None = None,
+    advance: Callable[[], object] = lambda: None,
 ) -> list[Answers]:
     """On a GPU one process runs at a time, since free memory is the whole card's. Each has a node of its own here."""
     found: dict[int, Answers] = {}
-    lowered = Lowered(programs, driver)
-    with (
-        tempfile.TemporaryDirectory(prefix="cuconform-") as folder,
-        ThreadPoolExecutor(1 if driver.is_live else 3) as pool,
-    ):
-        script = Path(folder) / "script"
-        script.write_bytes(encode(lowered.script, driver.names))
-        played = pool.map(lambda batch: list(_play(script, lowered, batch)), _batches(programs))
-        for number, answers in chain.from_iterable(played):
+    batches = list(_batches(programs))
+    with ThreadPoolExecutor(1 if driver.is_live else 2) as pool:
+        played = pool.map(lambda batch: _play([programs[number] for number in batch], driver, node), batches)
+        for number, answers in zip(chain(*batches), chain.from_iterable(played), strict=True):
             found[number] = answers
             advance()
     return [found[number] for number in range(len(programs))]

@@ -216,20 +216,23 @@ class _Writer:
         ended = next((name for name in used if Ref(name.variables[0]) in links), None)
         if ended is None:
             return
+        alike = [
+            m
+            for m in self.made
+            if (m.name.type_name, m.name.in_process) == (ended.type_name, ended.in_process)
+        ]
+        # A handle that was retained is the same number, and has a life of its own.
+        shared = [made.name for made in alike if made.effect != Effect.ACT]
+        # Which handle a query gave is not known here, so what any of them holds may have ended.
+        queried = {made.name for made in alike if made.effect.only_reads}
+        owners = set(shared) if ended in queried else {ended} | queried
         held = {ended}
         for made in self.made:
-            if held & set(made.owners):
+            if (held | owners) & set(made.owners):
                 held.add(made.name)
         names = [made.name for made in self.made]
         if ended.type_name == "CUcontext" and ended in names:
             held |= {name for name in names[names.index(ended) :] if name.type_name in _OF_A_CONTEXT}
-        # A handle that was retained is the same number, and has a life of its own.
-        alike = (
-            m
-            for m in self.made
-            if (m.name.type_name, m.name.in_process) == (ended.type_name, ended.in_process)
-        )
-        shared = [made.name for made in alike if made.effect != Effect.ACT]
         same = [name.variables[0] for name in shared] if ended in shared else []
         self.script.add(Forget(ended.variables[0], same, [name.variables[0] for name in held]))
 

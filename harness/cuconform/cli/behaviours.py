@@ -26,6 +26,7 @@ def ask(
         bool, typer.Option("--check", help="Only say whether the programs can be played.")
     ] = False,
     driver: OneDriver = "",
+    devices: Annotated[int, typer.Option(help="How many the stand-in has.", metavar="N")] = 1,
 ) -> None:
     """Put small programs to a GPU or to the stand-in, and print or keep each call's answer."""
     from cuconform.behaviours import ask as asking
@@ -33,20 +34,23 @@ def ask(
     from cuconform.behaviours.kept import Kept
     from cuconform.behaviours.lower import Lowered
     from cuconform.behaviours.text import read_programs, stated_programs
+    from cuconform.execute.node import usual_node
     from cuconform.render.text import printable
     from cuconform.runner.selection import one_driver
 
     chosen = one_driver(driver, None)
     programs = [program for file in files or () for program in read_programs(file)]
-    programs = [*programs, *map(random_program, range(seed, seed + random))] or stated_programs()
+    if not (files or random):
+        programs = stated_programs()
+    Lowered(programs, chosen)  # a mistake is found before any of them is played
+    programs += map(random_program, range(seed, seed + random))
     if check:
-        Lowered(programs, chosen)
         typer.echo(f"{len(programs)} programs can be played")
         return
     if output and not chosen.is_live:
         raise CannotJudge(f"{output}: only a GPU's answers are kept, and this is the stand-in")
     with progress("programs", len(programs)) as advance:
-        answers = asking.ask(programs, chosen, advance)
+        answers = asking.ask(programs, chosen, usual_node(devices), advance)
     if output:
         Kept(chosen.device, chosen.profile.version, programs, answers).save(output)
         typer.echo(f"{output}: {len(programs)} programs, {sum(map(len, answers))} answers; {chosen.note}")

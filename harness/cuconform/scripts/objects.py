@@ -28,10 +28,9 @@ class Objects:
         """For a new block, which must make sure of its own objects."""
         self.used, self.guessed, self._in_block = set(), set(), {}
 
-    def call(self, made_up: MadeUpCall, need: Need, for_effect: bool = False) -> None:
+    def call(self, made_up: MadeUpCall, need: Need) -> None:
         name, is_pretended = made_up.entry.name, made_up.entry.meaning.pretend
-        usual = Arm.IF_UNMODELLED if for_effect else made_up.usual_arm
-        answer = Answer(Arm.ALWAYS if is_pretended else usual, 0, made_up.outputs)
+        answer = Answer(Arm.ALWAYS if is_pretended else made_up.usual_arm, 0, made_up.outputs)
         self.script.add(Call(self.functions[name], name, made_up.arguments, need, answer))
         self.used.add(name)
         self.guessed |= {name} if made_up.guessed or is_pretended else set()
@@ -74,9 +73,9 @@ class Objects:
         made_up = MadeUpCall(entry, False, self.shared, kind.values)
         # A call that gives no handle, such as a mapping, makes something of one of its arguments.
         paths = (kind.gives,) if kind.gives else (*entry.meaning.creates, *made_up.outputs)
-        if for_effect := not any(made_up.keep(path, variable) for path in paths):
+        if not any(made_up.keep(path, variable) for path in paths):
             made_up.arguments[paths[0]].keeps[0] = variable
-        self.call(made_up, need, for_effect)
+        self.call(made_up, need)
         if entry.capability == "context" and kind is not self.kinds.get(CONTEXT):
             self.restore_context()
         return Ref(variable)
@@ -85,6 +84,14 @@ class Objects:
         if SET_CONTEXT in self.functions:
             made_up = MadeUpCall(catalogue().entry(SET_CONTEXT), False, self.shared, {"ctx": f"@{CONTEXT}"})
             self.call(made_up, Need.OPTIONAL)
+
+    def undo(self, call: MadeUpCall) -> None:
+        """With the call's own arguments, so that it can be made again."""
+        if (name := call.entry.meaning.undo_with) in self.functions:
+            entry = catalogue().entry(name)
+            undoing = MadeUpCall(entry, False, self.shared, {param.name: 0 for param in entry.params or ()})
+            undoing.arguments = {param: call.arguments[param] for param in undoing.arguments}
+            self.call(undoing, Need.OPTIONAL)
 
     def unmake(self, name: str, made: Ref, need: Need) -> None:
         """Give an object back, so that a quota does not fill up."""

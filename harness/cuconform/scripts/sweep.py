@@ -190,6 +190,7 @@ class _Writer:
         wanted = {
             *_STARTS[self.library],
             _BLOCKING_COPY,
+            *(family.undo_with for family in meaning().families.values()),
             *(name for kind in kinds for name in (*kind.make, kind.unmake)),
         }
         for name in sorted(wanted & self.ways.keys()):
@@ -243,6 +244,8 @@ class _Writer:
         if variant == Variant.ERROR and not (call.guessed or objects.guessed or is_pretended):
             # Once more, for a hook whose way out has left a lock held.
             self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.IF_FAILED, answer))
+        if variant != Variant.ERROR:
+            objects.undo(call)
         for kind, variable in made.items():
             objects.unmake(kind, Ref(variable), Need.OPTIONAL)
         for kind, left in ended.items():

@@ -77,7 +77,8 @@ def _build(state: State) -> None:
         sides = f"srcMemoryType: 2, srcDevice: {source.name}, dstMemoryType: 2, dstDevice: {target.name} + 8"
         line = state.pick(
             f"cuGraphAddKernelNode_v2({start}, {_kernel_parameters(state, target)})",
-            f"cuGraphAddMemsetNode({start}, {{dst: {target.name}, value: {len(nodes)}, elementSize: {state.pick(1, 2, 4)}, width: 9, height: 1}}, primary)",
+            f"cuGraphAddMemsetNode({start}, {{dst: {target.name}, value: {len(nodes)}, "
+            f"elementSize: {state.pick(1, 2, 4)}, width: 9, height: 1}}, primary)",
             f"cuGraphAddMemcpyNode({start}, {{{sides}, WidthInBytes: 40, Height: 1, Depth: 1}}, primary)",
             f"cuGraphAddEmptyNode({start})",
         )  # fmt: skip
@@ -125,11 +126,19 @@ def _allocate(state: State) -> None:
     graph, name, stream = state.name("g"), state.name("m"), state.stream()
     state.say(
         f"cuGraphCreate({graph}, 0)",
-        f"cuGraphAddMemAllocNode(_, {graph}, None, 0, {{poolProps: {{{POOL}}}, bytesize: {state.size()}, dptr: keep({name})}})",
+        f"cuGraphAddMemAllocNode(_, {graph}, None, 0, "
+        f"{{poolProps: {{{POOL}}}, bytesize: {state.size()}, dptr: keep({name})}})",
         f"cuGraphInstantiateWithFlags({graph}x, {graph}, 0)",
         f"cuGraphLaunch({graph}x, {stream})",
     )
-    state.add(Buffer(name, stream, [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"]))
+    state.add(
+        Buffer(
+            name,
+            stream,
+            [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"],
+            is_ordered=True,
+        )
+    )
 
 
 def _look_at_memory(state: State) -> None:

@@ -51,7 +51,14 @@ def _from_pool(state: State) -> None:
     else:
         state.on(stream, "cuMemAllocFromPoolAsync", f"{name}, {state.size()}, {_pool(state)}, {{}}")
     # Whether memory that was freed on another stream is used again depends on timing, unless the program waits.
-    state.add(Buffer(name, stream, [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"]))
+    state.add(
+        Buffer(
+            name,
+            stream,
+            [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"],
+            is_ordered=True,
+        )
+    )
 
 
 def _look_at_pool(state: State) -> None:
@@ -118,8 +125,10 @@ def _array(state: State) -> None:
     source, row = state.buffer(), "WidthInBytes: 64, Height: 1, Depth: 1"
     state.touch(LEGACY, source)
     state.say(
-        f"cuMemcpy3D_v2({{srcMemoryType: 2, srcDevice: {source.name}, srcPitch: 64, srcHeight: 1, dstMemoryType: 3, dstArray: {name}, {row}}})",
-        f"cuMemcpy3D_v2({{srcMemoryType: 3, srcArray: {name}, dstMemoryType: 1, dstHost: out(64), dstPitch: 64, dstHeight: 1, {row}}})",
+        f"cuMemcpy3D_v2({{srcMemoryType: 2, srcDevice: {source.name}, srcPitch: 64, srcHeight: 1, "
+        f"dstMemoryType: 3, dstArray: {name}, {row}}})",
+        f"cuMemcpy3D_v2({{srcMemoryType: 3, srcArray: {name}, dstMemoryType: 1, dstHost: out(64), "
+        f"dstPitch: 64, dstHeight: 1, {row}}})",
     )  # fmt: skip
     if state.maybe():
         state.say(f"cuTexObjectCreate({name}t, {{resType: 0, res.array.hArray: {name}}}, {{}}, None)")

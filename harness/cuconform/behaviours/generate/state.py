@@ -14,12 +14,14 @@ WINDOW = 1024  # the bytes at a buffer's start that are filled, and so may be re
 
 @dataclass(eq=False)
 class Buffer:
-    """`stream` touched it last. `free` are the lines that end it, where {stream} is one that may touch it."""
+    """`stream` touched it last. `free` are the lines that end it, where {stream} is one that may touch it.
+    One that `is_ordered` is a pool's or a graph's."""
 
     name: str
     stream: str
     free: Sequence[str]
     on_host: bool = False
+    is_ordered: bool = False
 
 
 @dataclass(eq=False)

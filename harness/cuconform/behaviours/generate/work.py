@@ -50,7 +50,8 @@ def copy(state: State, stream: str) -> None:
 
 
 def addition(state: State, target: Buffer) -> str:
-    return f"[u64({target.name} + {_span(state)[0]}), u8({state.chance.randrange(256)}), u64({state.chance.getrandbits(40)})]"
+    offset, small, wide = _span(state)[0], state.chance.randrange(256), state.chance.getrandbits(40)
+    return f"[u64({target.name} + {offset}), u8({small}), u64({wide})]"
 
 
 def launch(state: State, stream: str) -> None:
@@ -76,6 +77,8 @@ def launch(state: State, stream: str) -> None:
 
 def write_value(state: State, stream: str) -> None:
     target, bits = state.buffer(), state.pick(32, 64)
+    if target.is_ordered:  # a GPU refuses such memory, and no header says so
+        return
     place, value = f"{target.name} + {_span(state)[0]}", state.chance.getrandbits(bits - 1)
     state.touch(stream, target)
     state.on(stream, f"cuStreamWriteValue{bits}_v2", f"{{}}, {place}, {value}, 0")
