@@ -54,4 +54,6 @@ cases:
       waits: [cuStreamSynchronize, cuEventSynchronize, cuCtxSynchronize]
       one-stream: [cuLaunchKernel, cuMemcpyHtoDAsync_v2]
       stream-ordered: [cuMemAllocAsync, cuMemFreeAsync]
+      pinned-copies: [cuMemcpyHtoD_v2, cuMemcpyDtoH_v2]
+      reuse: [cuMemFree_v2]
       large-copies: [cuMemcpyHtoD_v2, cuMemcpyDtoD_v2, cuMemcpyDtoH_v2]

@@ -38,6 +38,21 @@ static const char ADD_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
                               "  atom.add.u64 %r3, [%r0], %r1;\n"
                               "  ret;\n}\n";
 
+/* Each block stays for so many nanoseconds; the stand-in knows this one too. */
+#define SPINNER_NAME "cuconform_spin"
+static const char SPIN_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+                               ".visible .entry " SPINNER_NAME "(.param .u64 nanoseconds) {\n"
+                               "  .reg .u64 %r<2>;\n"
+                               "  .reg .pred %early;\n"
+                               "  ld.param.u64 %r0, [nanoseconds];\n"
+                               "  mov.u64 %r1, %globaltimer;\n"
+                               "  add.u64 %r0, %r0, %r1;\n"
+                               "again:\n"
+                               "  mov.u64 %r1, %globaltimer;\n"
+                               "  setp.lt.u64 %early, %r1, %r0;\n"
+                               "  @%early bra again;\n"
+                               "  ret;\n}\n";
+
 struct addition {
     CUdeviceptr total;
     unsigned char small;
@@ -58,6 +73,15 @@ static inline CUfunction the_kernel(void)
 {
     CUfunction kernel;
     OK(cuModuleGetFunction(&kernel, the_module(), KERNEL_NAME));
+    return kernel;
+}
+
+static inline CUfunction new_spinner(void)
+{
+    CUmodule module;
+    CUfunction kernel;
+    OK(cuModuleLoadData(&module, SPIN_PTX));
+    OK(cuModuleGetFunction(&kernel, module, SPINNER_NAME));
     return kernel;
 }
 

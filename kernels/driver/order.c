@@ -111,5 +111,51 @@ static void large_copies(void)
     OK(cuMemFree_v2(second));
 }
 
-STEPS({"blocking-copy", blocking_copy}, {"fill-then-copy", fill_then_copy}, {"waits", waits},
+static void keep_busy(CUstream stream)
+{
+    OK(cuLaunchKernel(new_spinner(), 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&(uint64_t){HELD_MS * 1000000}}, NULL));
+}
+
+/* The driver waits for a copy with pageable memory even if it is not asked to, so only pinned memory shows this. */
+static void pinned_copies(void)
+{
+    struct addition addition = new_addition();
+    uint64_t *pinned;
+    OK(cuMemAllocHost_v2((void **)&pinned, sizeof *pinned));
+    *pinned = 5;
+    keep_busy(NULL);
+    OK(cuMemcpyHtoD_v2(addition.total, pinned, sizeof *pinned));
+    *pinned = 0;
+    keep_busy(NULL);
+    OK(cuMemcpyDtoH_v2(pinned, addition.total, sizeof *pinned));
+    uint64_t read = *pinned;
+    OK(cuCtxSynchronize());
+    DEMAND(read == 5, "a blocking copy has finished with pinned memory when it returns",
+           "5 was sent and read back behind a kernel, and came back as %" PRIu64, read);
+    OK(cuMemFreeHost(pinned));
+    OK(cuMemFree_v2(addition.total));
+}
+
+/* A stream that does not block is ordered against a free by nothing but the free's own wait. */
+static void reuse(void)
+{
+    struct addition first = new_addition();
+    CUdeviceptr second;
+    CUstream stream;
+    the_kernel();
+    OK(cuStreamCreate(&stream, 1));
+    keep_busy(stream);
+    launch(&first, stream);
+    OK(cuMemFree_v2(first.total));
+    OK(cuMemAlloc_v2(&second, sizeof(uint64_t)));
+    OK(cuMemsetD8_v2(second, 0, sizeof(uint64_t)));
+    OK(cuCtxSynchronize());
+    uint64_t found = 0;
+    OK(cuMemcpyDtoH_v2(&found, second, sizeof found));
+    DEMAND(!found, "freed memory is given out again only when the work that used it is done",
+           "an earlier kernel wrote %#" PRIx64 " into the new allocation", found);
+    OK(cuMemFree_v2(second));
+}
+
+STEPS({"pinned-copies", pinned_copies}, {"reuse", reuse}, {"blocking-copy", blocking_copy}, {"fill-then-copy", fill_then_copy}, {"waits", waits},
       {"one-stream", one_stream}, {"stream-ordered", stream_ordered}, {"large-copies", large_copies})

@@ -73,7 +73,10 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
 {
     const struct entry *entry = table_entry(table, id);
     struct arm *arm = &trace->arm;
-    bool armed = arm->mode && table_entry(table, arm->entry)->family == entry->family;
+    const struct entry *meant = arm->mode ? table_entry(table, arm->entry) : NULL;
+    if (arm->mode == ARM_WITH_ITS_LIKE && meant->capability == entry->capability && meant->library == entry->library)
+        return scripted(entry, words, flags);
+    bool armed = meant && meant->family == entry->family;
     arm->hits += armed;
     if (entry->library == RUNTIME && trace->options & OPTION_STANDIN)
         ((void (*)(void))standin_service(DRIVER, "start_runtime"))();
@@ -88,7 +91,7 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
     /* A script stands in for a call whose handles the stand-in never made, so the hook's use of them is no fault:
      * neither in another call with the same effect, nor in one of its own. */
     if (arm->mode == ARM_ALWAYS && !arm->result && (target && (is_unknown || (uint32_t)result == INVALID_HANDLE))) {
-        if (table_entry(table, arm->entry)->capability == entry->capability)
+        if (meant->capability == entry->capability)
             return scripted(entry, words, flags);
         is_unknown = true;
     }

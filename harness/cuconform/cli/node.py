@@ -66,6 +66,7 @@ def exec_(
     from cuconform.execute.process import witnessed
     from cuconform.layouts.trace import Option
     from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
+    from cuconform.runner.survey import require_loading
     from cuconform.trace.file import read_records
     from cuconform.workloads.unmodelled import what_was_missing
 
@@ -76,6 +77,8 @@ def exec_(
         )
     manifest = chosen_hook(absolute(hook), "") if hook else None
     column = one_driver(driver, manifest) if driver else standin_for(recorded_device().driver)
+    if manifest:
+        require_loading(manifest, column)
     job = program_job(command, column, Option.SHALLOW | Option.COUNT | Option.UNWATCHED, manifest)
     with witnessed(replace(job, node=wanted, node_folder=node)) as finished:
         missing = what_was_missing(

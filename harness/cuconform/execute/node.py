@@ -30,7 +30,7 @@ class Node:
         for size in self.sizes:
             if not least < size <= MOST_MEMORY:
                 raise CannotJudge(
-                    f"a device has over {least >> 20} MiB, which a context takes, and at most 1 TiB; not {size} bytes"
+                    f"a device has over {least >> 20} MiB, for a context, and at most 1 TiB; not {size} bytes"
                 )
         if sorted(self.cuda_order) != list(range(count)):
             raise CannotJudge(f"CUDA's order must name each device from 0 to {count - 1} once")
@@ -80,6 +80,8 @@ def _described(head: bytes) -> Node:
 def open_node(folder: Path, wanted: Node | None) -> tuple[Path, Node]:
     """The node in this folder, which is made if there is none. One that is there must be as wanted, if that is said."""
     path, node = folder.absolute() / _FILE, wanted or usual_node()
+    if folder.is_file():
+        raise CannotJudge(f"{folder}: a node is kept in a folder, and this is a file")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:

@@ -18,8 +18,9 @@ PROCESS = Layout("process", pid=U32, unused=U32, name=CHAR.times(256), shares=SH
 # Memory that was exported. Its bytes are in a file beside the node, on which each holder has a lock. It counts on its
 # exporter's slot, which is `exporter` - 1, and after that on the card alone, for as long as anyone holds it.
 SHARED = Layout("shared", inode=U64, size=U64, charged=U64, card=U32, exporter=U32, properties=U8.times(96))
-# How often an event that was exported has been recorded, and the latest of those that its stream has reached.
-SHARED_EVENT = Layout("shared_event", recorded=U64.atomic, reached=U64.atomic)
+# How often an event that was exported has been recorded, the latest of those that its stream has reached, and which
+# process recorded it last.
+SHARED_EVENT = Layout("shared_event", recorded=U64.atomic, reached=U64.atomic, recorder=U64.atomic)
 # Cards are in NVML's order, and `cuda_order` has their numbers in CUDA's. NVML adds `pid_offset` to each process id.
 # Slots and shared memory are in use up to their counts.
 HEAD = Layout(

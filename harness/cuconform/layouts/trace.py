@@ -46,6 +46,7 @@ class Arm(IntEnum):
     IF_UNMODELLED = 1
     ALWAYS = 2
     AS_IF_UNMODELLED = 3
+    WITH_ITS_LIKE = 4  # always, and for every family that could do its work instead
 
 
 class PathIndex(IntEnum):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.meaning import NOT_READY, Effect, Scalar, meaning
+from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
 from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
@@ -231,7 +231,8 @@ class _Writer:
         made = {
             kind: variable
             for path, kind in entry.meaning.creates.items()
-            if answer.mode != Arm.ALWAYS and call.keep(path, variable := self.script.variable())
+            if answer.mode not in (Arm.ALWAYS, Arm.WITH_ITS_LIKE)
+            and call.keep(path, variable := self.script.variable())
         }
         reads = (
             [MadeUpCall(catalogue().entry(_BLOCKING_COPY), False, objects.shared)]
@@ -261,8 +262,12 @@ class _Writer:
 
 
 def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
-    if variant in (Variant.ERROR, Variant.BUSY):
-        return Answer(Arm.ALWAYS, INJECTED_ERROR if variant == Variant.ERROR else NOT_READY)
+    if variant == Variant.ERROR:
+        # A free that is done in several calls cannot be taken back half way, so those are left to succeed.
+        is_wide = call.entry.capability in VITAL - {"free"}
+        return Answer(Arm.WITH_ITS_LIKE if is_wide else Arm.ALWAYS, INJECTED_ERROR)
+    if variant == Variant.BUSY:
+        return Answer(Arm.ALWAYS, NOT_READY)
     mode = Arm.ALWAYS if is_pretended or call.is_huge else call.usual_arm
     return (
         Answer(mode, _NO_SUCH_DEVICE[call.entry.library])

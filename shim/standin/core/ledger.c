@@ -177,6 +177,18 @@ CUresult count_context(int device, int change)
     return CUDA_SUCCESS;
 }
 
+/* A process that has died holds nobody up. */
+bool has_reached(const struct shared_event *event, uint64_t ticket)
+{
+    if (event->reached >= ticket)
+        return true;
+    WITH_LEDGER;
+    for (unsigned slot = 0; slot < the_node()->head.process_count; slot++)
+        if (the_node()->processes[slot].pid == event->recorder)
+            return false;
+    return true;
+}
+
 uint64_t clock_now(void)
 {
     struct timespec time;

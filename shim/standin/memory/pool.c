@@ -297,6 +297,7 @@ MODEL(cuMemFreeAsync)(CUdeviceptr address, CUstream handle)
     if (memory->kind == MANAGED)
         return UNMODELLED; /* no GPU's answer is kept */
     REQUIRE(memory->kind == POOLED || memory->kind == OF_GRAPH || memory->kind == DEVICE, NOT_SUPPORTED);
+    TRY(stream->capture ? CUDA_SUCCESS : unsafe_during_capture());
     if (!stream->capture && memory->kind == OF_GRAPH)
         return free_graph_memory_after(memory, stream);
     if (!stream->capture) {

@@ -96,10 +96,13 @@ bool is_on_host(const struct memory *memory)
 /* What a context's kernels may do with it. */
 unsigned access_to(const struct memory *memory, const struct context *context)
 {
+    enum { READ_ONLY = 8 }; /* of cuMemHostRegister's flags */
     if (memory->kind == MAPPED)
         return memory->access[context->device];
     if (memory->kind == POOLED && find(memory->pool, POOL))
         return memory->pool->access[context->device];
+    if (memory->kind == REGISTERED && memory->flags & READ_ONLY)
+        return CU_MEM_ACCESS_FLAGS_PROT_READ;
     int device = memory->store->device;
     bool is_near = device == context->device || device == NO_DEVICE || memory->kind == MANAGED || memory->kind == IMPORTED;
     return is_near || context->peers >> device & 1 ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;

@@ -1,4 +1,5 @@
 /* Texture and surface objects, and the older references. They keep their settings; no kernel reads through them. */
+#include "../work/work.h"
 #include "memory.h"
 
 enum { FOR_SURFACES = 2, OVERRIDE_FORMAT = 1, CUBEMAP = 4, SEAMLESS = 0x40, TEXTURE_FLAGS = 0x73 };
@@ -62,6 +63,7 @@ MODEL(cuTexObjectCreate)(CUtexObject *handle, const CUDA_RESOURCE_DESC *resource
     ENTER(CONTEXT);
     REQUIRE(handle && sampling, INVALID_VALUE);
     TRY(check_resource(resource));
+    TRY(unsafe_during_capture());
     REQUIRE(!given || resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY, INVALID_VALUE);
     const struct array *array = resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY ? (void *)resource->res.array.hArray : NULL;
     REQUIRE(!(sampling->flags & SEAMLESS) || (array && array->shape.Flags & CUBEMAP), INVALID_VALUE);

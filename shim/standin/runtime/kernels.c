@@ -19,6 +19,10 @@ void **standin___cudaRegisterFatBinary(void *image)
     return copy_of(&(struct binary){image, NULL}, sizeof(struct binary));
 }
 
+void standin___cudaRegisterFatBinaryEnd(UNUSED void **binary)
+{
+}
+
 static void enrol(void **binary, const void *address, const char *name)
 {
     LOCK(NOTHING);

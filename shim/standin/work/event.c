@@ -38,7 +38,8 @@ void record_in(struct event *event, struct task *task)
     event->capture = 0;
     keep_task(&event->last, task);
     if (event->shared) {
-        task->signal = &event->shared->reached;
+        task->signal = event->shared;
+        event->shared->recorder = (uint64_t)getpid();
         task->ticket = ++event->shared->recorded;
     }
 }
@@ -46,7 +47,7 @@ void record_in(struct event *event, struct task *task)
 void follow_event(struct task *task, struct event *event)
 {
     if (event->shared) {
-        task->gate = &event->shared->reached;
+        task->gate = event->shared;
         task->ticket = event->shared->recorded;
     }
     follow(task, event->last);
@@ -98,7 +99,7 @@ static CUresult look_at(CUevent handle, enum waiting waiting)
     TRY(refuse_captured_event(event));
     TRY(unsafe_during_capture());
     if (waiting == QUEUED)
-        return poll_task(event->last) ?: event->shared && event->shared->reached < event->shared->recorded ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+        return poll_task(event->last) ?: event->shared && !has_reached(event->shared, event->shared->recorded) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
     struct task *task = new_task(event->context);
     follow_event(task, event);
     CUresult result = wait_for(start_task(task));

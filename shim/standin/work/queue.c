@@ -64,8 +64,8 @@ static void finish(struct task *task, uint64_t time)
         if (!--follower->waits)
             list_add(&ready, follower);
     }
-    for (uint64_t seen = task->signal ? *task->signal : NEVER; seen < task->ticket;)
-        atomic_compare_exchange_weak(task->signal, &seen, task->ticket);
+    for (uint64_t seen = task->signal ? task->signal->reached : NEVER; seen < task->ticket;)
+        atomic_compare_exchange_weak(&task->signal->reached, &seen, task->ticket);
     if (task->then)
         task->then(task->data);
     list_clear(&task->followers);
@@ -141,7 +141,7 @@ static bool try_task(struct task *task)
     for (; given->type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP && task->step < given->memOp.count; task->step++)
         if (!try_operation(&given->memOp.paramArray[task->step]))
             return false;
-    return !task->gate || *task->gate >= task->ticket;
+    return !task->gate || has_reached(task->gate, task->ticket);
 }
 
 static bool is_kernel_on(const struct task *task, int device)

@@ -201,9 +201,9 @@ MODEL(cuStreamQuery)(CUstream stream)
 }
 
 #define STREAM(name, handle) ENTER(INIT); struct stream *name; TRY(find_stream(&name, handle))
-/* Some questions spoil a capture of that stream. The rest fail only once it is spoiled. */
-#define ASKED(name, handle) STREAM(name, handle); TRY(name->capture ? check_capture(name) : CUDA_SUCCESS)
-#define SPOILED(name, handle) STREAM(name, handle); TRY(refuse_capture(name))
+/* Some questions spoil a capture of that stream. The rest fail only once it is spoiled, or of the legacy stream. */
+#define ASKED(name, handle) STREAM(name, handle); TRY(check_capture(name))
+#define SPOILED(name, handle) STREAM(name, handle); TRY(refuse_capture(name) ?: check_capture(name))
 #define PROPERTY(name, how, type, value)       \
     MODEL(name)(CUstream handle, type *output) \
     {                                          \

@@ -46,7 +46,7 @@ struct task {
     void *data;
     CUstreamCallback callback; /* in place of a host function */
     CUstream callback_stream;
-    _Atomic uint64_t *gate, *signal; /* counters that it waits to reach `ticket`, or moves there */
+    struct shared_event *gate, *signal; /* events that it waits to reach `ticket`, or moves there */
     uint64_t ticket;
 };
 struct task *new_task(struct context *context); /* the caller has one reference */

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
-from cuconform.judge import advice, causes
+from cuconform.judge import advice, causes, describe
 from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
@@ -60,14 +60,14 @@ def _counterparts(exchange: Exchange, below: Call) -> Iterator[tuple[str, Value,
     """The values with one name and type in two functions.
 
     Flags mean the same only to functions that make the same kind of object, and there no flags are 0."""
-    theirs = {name.lower(): value for name, value in _by_last_name(below).items()}
-    for name, value in _by_last_name(exchange.call).items():
-        other = theirs.get(name.lower())
-        if name.lower() == "flags":
-            is_comparable = _make_the_same(exchange.entry, catalogue().entry(below.entry))
-            other = (other or value._replace(data=bytes(len(value.data)))) if is_comparable else None
-        if other and other.type_name == value.type_name:
-            yield name, value, other
+    ours, theirs = ({n.lower(): (n, v) for n, v in _by_last_name(c).items()} for c in (exchange.call, below))
+    flags = [side.pop("flags", None) for side in (ours, theirs)]
+    if (some := flags[0] or flags[1]) and _make_the_same(exchange.entry, catalogue().entry(below.entry)):
+        none = (some[0], some[1]._replace(data=bytes(len(some[1].data))))
+        ours["flags"], theirs["flags"] = (found or none for found in flags)
+    for key, (name, value) in ours.items():
+        if key in theirs and theirs[key][1].type_name == value.type_name:
+            yield name, value, theirs[key][1]
 
 
 def _changed_on_the_way(exchange: Exchange, below: Call) -> list[Difference]:
@@ -199,12 +199,20 @@ def _could_be_pieces(call: Call, others: list[Call]) -> bool:
     return bool(others) and all(can_be_piece(call, other) for other in others)
 
 
+def _has_succeeded(exchange: Exchange) -> bool:
+    return exchange.call.returned and not exchange.call.result
+
+
 def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """Another function in this one's place must be one that does the same, and get the same values."""
     entry = exchange.entry
     if exchange.sent or not exchange.own:
         return
     related = [own for own in _substitutes(exchange) if _is_related(exchange, own)]
+    if related and entry.effect.counts and all(own.result for own in related) and _has_succeeded(exchange):
+        actual = f"{related[-1].entry} gave {describe.code(related[-1].result, entry.name)} in its place"
+        excuses = (Excuse(entry.name, "defers", changes_result=True), Excuse(entry.name, "answers"))
+        yield Deviation(causes.ERROR_HIDDEN, "an error", f"success, though {actual}", (entry.name,), excuses)
     are_pieces = _could_be_pieces(exchange.call, related)
     if are_pieces and pieces_among(exchange.call, related)[1]:
         return
