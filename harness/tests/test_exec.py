@@ -133,3 +133,8 @@ def test_a_manifest_names_devices_by_variable(cli, tmp_path):
     assert done.stdout == "GPU-cdcdcdcd-cdcd-cdcd-cdcd-cdcdcdcdcdcd 0000:01:00.0\n"
     done = cli("exec", "--hook", hook, "--", "true")
     assert (done.returncode, "${bus_id_1}: there is no such device" in done.stderr) == (2, True)
+
+
+def test_a_hook_that_cannot_be_loaded_is_not_left_out(cli):
+    done = cli("exec", "--hook", "absent.so", "--", "true")
+    assert (done.returncode, "absent.so" in done.stderr) == (2, True)

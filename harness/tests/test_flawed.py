@@ -46,6 +46,8 @@ EXPECTED = {
     "repeated": ("diverged.repeated", "cuLaunchKernel"),
     "swallowed": ("diverged.swallowed", "cuLaunchKernelEx"),
     "setting-swallowed": ("diverged.swallowed", "cuCtxSetLimit"),
+    "copy-returns-early": ("diverged.output-changed", "cuMemcpyDtoH_v2"),
+    "substitute-fails": ("diverged.error-hidden", "cuMemcpyDtoD_v2"),
     "tail-lost": ("diverged.pieces", "cuMemcpyHtoD_v2", ...),
     "queue-overtaken": ("diverged.overtaken", "cuMemsetD8Async", "cuMemcpyDtoH_v2", ...),
     "queue-loses-calls": ("diverged.swallowed", "cuMemsetD8Async"),

@@ -108,6 +108,15 @@ def test_a_killed_process_gives_back_all_but_what_another_holds():
     )
 
 
+def test_an_event_of_a_killed_process_holds_nobody_up():
+    holds(
+        SECOND + '    cuModuleLoadData(m, MODULE)\n    cuModuleGetFunction(spin, m, "cuconform_spin")\n'
+        "    cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(900000000)], None)\n"
+        "    cuEventCreate(e, 6)\n    cuEventRecord(e, 0)\n    cuIpcGetEventHandle(h, e)\n",
+        "cuIpcOpenEventHandle(mine, h)\ncuEventQuery(mine)  # 600\nkill()\ncuEventSynchronize(mine)\n",
+    )
+
+
 def test_a_descriptor_keeps_its_memory_until_it_is_closed():
     holds(
         f"""

@@ -42,7 +42,9 @@ swallowed: {suites: [launch]}
 setting-swallowed: {suites: [memory]}
 runtime-truncated: {sources: [correct/runtime-level.c], suites: [sweep]}
 
-# Calls that are split, or sent later.
+# Calls that are done by other means, split, or sent later.
+copy-returns-early: {manifest: flawed/other-copies.yaml, suites: [calls]}
+substitute-fails: {manifest: flawed/other-copies.yaml, suites: [sweep]}
 tail-lost: {sources: [correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c], suites: [calls]}
 queue-overtaken: &queue
   sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]

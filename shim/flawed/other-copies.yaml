@@ -1,0 +1,4 @@
+format: 1
+library: libhook.so
+allow:
+  - {family: copy, becomes: copy}
