@@ -36,7 +36,7 @@ def build_observer(folder: Path) -> str:
 
 def both_views(cell: Cell, session: Session, observer: str) -> tuple[list[str], list[str]]:
     """One run under the witness, and one under CUPTI alone, which starts to listen in cuInit."""
-    job = job_for(cell, 0, session.bundle)(list(cell.case.steps), None)
+    job = job_for(cell, session.bundle)(list(cell.case.steps), None)
     below = [call for step in execute(job).trace.steps.values() for call in step.below]
     first = next(number for number, call in enumerate(below) if call.entry == "cuInit")
     with tempfile.NamedTemporaryFile("r") as log:

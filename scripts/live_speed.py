@@ -31,9 +31,7 @@ def contexts_of(cell: Cell) -> int:
     makers = 0
     for batch in [[step] for step in steps] if cell.case.fresh else [steps]:
         calls = (
-            c
-            for step in execute(job_for(played, 0, None)(batch, None)).trace.steps.values()
-            for c in step.below
+            c for step in execute(job_for(played, None)(batch, None)).trace.steps.values() for c in step.below
         )
         makers += len(
             {call.pid for call in calls if call.entry == "cuDevicePrimaryCtxRetain" and not call.result}

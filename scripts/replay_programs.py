@@ -23,7 +23,7 @@ from cuconform.workloads.rerun import Comparison, play_again
 
 
 def round_trip(cell: Cell, session: Session) -> Comparison:
-    job = replace(job_for(cell, 0, session.bundle)(list(cell.case.steps), None), options=Option.PAYLOAD)
+    job = replace(job_for(cell, session.bundle)(list(cell.case.steps), None), options=Option.PAYLOAD)
     origin = Origin(cell.case.program.name, cell.driver.profile.version, cell.driver.device, whole=True)
     with tempfile.TemporaryDirectory() as folder, witnessed(job) as finished:
         events = events_of(read_records(finished.trace, cell.driver.names), whole=True)

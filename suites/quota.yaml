@@ -7,6 +7,7 @@ cases:
       program: driver/over_limit.c
       routes: [resolver]
       setting: limit
+    routes: [resolver, linked, dlsym]
     steps:
       plain: [cuMemAlloc_v2]
       plain-past-4gib: [cuMemAlloc_v2]
@@ -20,6 +21,9 @@ cases:
       array-2d: [cuArrayCreate_v2]
       mipmapped-array: [cuMipmappedArrayCreate]
       graph-node: [cuGraphAddMemAllocNode]
+      added-node: [cuGraphAddNode]
+      added-node-v2: [cuGraphAddNode_v2]
+      captured: [cuMemAllocAsync]
       device-heap: [cuCtxSetLimit]
 
   - id: quota.managed
@@ -107,3 +111,74 @@ cases:
     program: driver/totals.c
     blames: [nvmlDeviceGetMemoryInfo, cuMemGetInfo_v2]
     steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: []}
+
+  - id: quota.room
+    requirement: By every path and at every shape, the device holds no more than the limit, and what fits is granted.
+    <<: &room
+      <<: *quota
+      program: driver/room.c
+      one_profile: true
+      fills: true
+      exclusive: true
+    steps:
+      overhead: [cuMemAlloc_v2]
+      plain: [cuMemAlloc_v2]
+      async: [cuMemAllocAsync]
+      per-thread: [cuMemAllocAsync_ptsz]
+      pool: [cuMemAllocFromPoolAsync]
+      pool-per-thread: [cuMemAllocFromPoolAsync_ptsz]
+      virtual: [cuMemCreate]
+      narrow-pitch: [cuMemAllocPitch_v2]
+      formats-2d: [cuArrayCreate_v2]
+      formats-3d: [cuArray3DCreate_v2]
+      no-depth: [cuArray3DCreate_v2]
+      layers: [cuArray3DCreate_v2]
+      mipmap: [cuMipmappedArrayCreate]
+      mipmap-levels: [cuMipmappedArrayCreate]
+      graph-node: [cuGraphAddMemAllocNode]
+      added-node: [cuGraphAddNode]
+      added-node-v2: [cuGraphAddNode_v2]
+      captured: [cuMemAllocAsync]
+
+  - id: quota.lasting
+    requirement: Memory counts until the device has it back, and no longer, whichever call frees it.
+    <<: *room
+    fresh: true
+    steps:
+      released-while-mapped: [cuMemRelease, cuMemUnmap]
+      retained-handle: [cuMemRetainAllocationHandle]
+      kept-by-pool: [cuMemPoolSetAttribute, cuMemAllocFromPoolAsync]
+      kept-by-default-pool: [cuMemPoolSetAttribute, cuMemAllocAsync]
+      plain-freed-async: [cuMemFreeAsync]
+      async-freed-plain: [cuMemFree_v2]
+      pool-freed-plain: [cuMemFree_v2]
+      async-freed-per-thread: [cuMemFreeAsync_ptsz]
+      graph-freed-async: [cuMemFreeAsync]
+      freed-by-node: [cuGraphAddMemFreeNode]
+      failed-free: [cuMemFree_v2]
+
+  - id: quota.granules
+    requirement: Allocations count as the whole granules that they take.
+    fix: Round an allocation of over 1 MiB up to a multiple of 2 MiB.
+    <<: *room
+    severity: warning
+    steps:
+      odd-sizes: [cuMemAlloc_v2]
+
+  - id: quota.shown
+    requirement: The memory that CUDA and NVML show as used and as free follows each allocation and each free.
+    fix: Give your own count as the memory in use, and the rest of the limit as free, in all three queries.
+    <<: *room
+    program: driver/shown.c
+    steps: {cuda: [cuMemGetInfo_v2], nvml: [], nvml-v2: [], free-is-there: [cuMemGetInfo_v2]}
+
+  - id: quota.race
+    requirement: Two threads that ask at once do not both get the last of the limit.
+    fix: Check and add under one lock, before the driver is called.
+    <<: *room
+    program: driver/sharing.c
+    fresh: true
+    steps:
+      threads-plain: [cuMemAlloc_v2]
+      threads-async: [cuMemAllocAsync]
+      threads-virtual: [cuMemCreate]

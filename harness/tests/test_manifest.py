@@ -51,8 +51,8 @@ def test_values_mean_what_was_written(load):
     assert (hook.name, hook.memory_limit, hook.gpu) == ("Café", 3 << 29, False)
     assert hook.allow == (Allowance("cuMemAllocAsync", result=-1),)
     assert hook.files[0].text == "limit=2\n"
-    assert hook.daemon.command[1:] == ("-c", "exit 0")
-    assert hook.daemon.private_network
+    assert hook.daemons[0].command[1:] == ("-c", "exit 0")
+    assert hook.daemons[0].private_network
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,22 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "probe_driver.h"
 
 #define MIB ((size_t)1 << 20)
 #define LARGE_GRID 70000 /* blocks: more than 16 bits hold */
 #define PER_THREAD_STREAM ((CUstream)2)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
 
 static inline CUcontext start(void)
 {

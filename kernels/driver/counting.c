@@ -1,65 +1,9 @@
 /* Does the hook count rightly: many allocations together, frees, failures, churn and threads? */
 #include <pthread.h>
 
-#include "limit.h"
+#include "ways.h"
 
-enum way { PLAIN, ASYNC, PER_THREAD, POOL, VIRTUAL, FLAT_ARRAY, DEEP_ARRAY, PITCHED };
 enum { PIECES = 4, THREADS = 4, PAIRS = 400, MOST_HELD = 1100, INJECTED_ERROR = 999 };
-enum { PITCH = 512, NARROW_ROW = 260 }; /* the driver pads the row to the pitch */
-
-struct piece {
-    enum way way;
-    size_t size;
-    CUresult result;
-    union {
-        unsigned long long handle;
-        CUarray array;
-    };
-};
-
-static CUresult allocate(struct piece *piece)
-{
-    static CUmemoryPool pool;
-    CUmemAllocationProp properties = physical_memory(CU_MEM_LOCATION_TYPE_DEVICE);
-    size_t size = piece->size, pitch;
-    CUDA_ARRAY_DESCRIPTOR flat = flat_array_of(size);
-    CUDA_ARRAY3D_DESCRIPTOR deep = deep_array_of(size);
-    switch (piece->way) {
-    case PLAIN: return cuMemAlloc_v2(&piece->handle, size);
-    case ASYNC: return cuMemAllocAsync(&piece->handle, size, NULL);
-    case PER_THREAD: return cuMemAllocAsync_ptsz(&piece->handle, size, NULL);
-    case POOL: return cuMemAllocFromPoolAsync(&piece->handle, size, pool = pool ? pool : new_pool(), NULL);
-    case VIRTUAL: return cuMemCreate(&piece->handle, size, &properties, 0);
-    case FLAT_ARRAY: return cuArrayCreate_v2(&piece->array, &flat);
-    case DEEP_ARRAY: return cuArray3DCreate_v2(&piece->array, &deep);
-    default: /* what is over the limit by itself is so without its padding too */
-        return cuMemAllocPitch_v2(&piece->handle, &pitch, size > limit() ? PITCH : NARROW_ROW, size / PITCH, 4);
-    }
-}
-
-/* Whether it was granted. */
-static int take(struct piece *piece)
-{
-    return !allocate(piece);
-}
-
-static void needs_room(int has_room)
-{
-    if (!has_room && !is_limited())
-        probe_skip("the device itself does not have that much memory by this path");
-}
-
-static void give_back(struct piece piece)
-{
-    switch (piece.way) {
-    case ASYNC: case POOL: OK(cuMemFreeAsync(piece.handle, NULL)); break;
-    case PER_THREAD: OK(cuMemFreeAsync_ptsz(piece.handle, NULL)); break;
-    case VIRTUAL: OK(cuMemRelease(piece.handle)); break;
-    case FLAT_ARRAY: case DEEP_ARRAY: OK(cuArrayDestroy(piece.array)); break;
-    default: OK(cuMemFree_v2(piece.handle));
-    }
-    OK(cuCtxSynchronize());
-}
 
 static void *take_with_context(void *piece)
 {
@@ -81,17 +25,6 @@ static struct piece quarter(enum way way)
 {
     start();
     return (struct piece){.way = way, .size = in_granules(limit() / 4)};
-}
-
-/* A path that escapes the limit altogether is another case's finding. The control run takes every path. */
-static int is_counted(enum way way)
-{
-    struct piece piece = {.way = way, .size = too_much()};
-    int granted = take(&piece);
-    needs_room(granted);
-    if (granted)
-        give_back(piece);
-    return !granted || !is_limited();
 }
 
 /* Takes pieces by these ways in turn until one is refused: from nothing, after one is freed, and after all are. */

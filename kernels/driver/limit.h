@@ -2,9 +2,31 @@
 #pragma once
 #include "common.h"
 
+/* The option has each device's, in CUDA's order, and the last stands for any further device. */
+static inline size_t limit_on(int device)
+{
+    char *rest;
+    size_t found = strtoull(probe_option("limit"), &rest, 10);
+    while (device-- && *rest)
+        found = strtoull(rest + 1, &rest, 10);
+    return found;
+}
+
 static inline size_t limit(void)
 {
-    return strtoull(probe_option("limit"), NULL, 10);
+    return limit_on(0);
+}
+
+/* How far a count may be off by rounding. */
+static inline size_t rounding(size_t of_limit)
+{
+    return of_limit / 128 + 2 * MIB;
+}
+
+/* What a hook may keep back of a limit, beyond what contexts take. The judge has the same figure. */
+static inline size_t margin(size_t of_limit)
+{
+    return of_limit / 16 > 128 * MIB ? of_limit / 16 : 128 * MIB;
 }
 
 /* False in the control run, which has no limit. */

@@ -1,5 +1,5 @@
 /* Asks for more than the hook's memory limit, in one allocation, by every path. */
-#include "limit.h"
+#include "ways.h"
 
 /* Whether the allocation was granted, and so is to be freed. */
 static int granted(CUresult result)
@@ -8,30 +8,32 @@ static int granted(CUresult result)
     return !result;
 }
 
-static void plain_of(size_t size)
+static void ask(struct piece piece)
 {
-    CUdeviceptr memory;
-    if (granted(cuMemAlloc_v2(&memory, size)))
-        cuMemFree_v2(memory);
+    if (granted(allocate(&piece)))
+        give_back(piece);
 }
 
-static void plain(void)
-{
-    plain_of(too_much());
-}
+#define TOO_MUCH(name, path) static void name(void) { ask((struct piece){.way = path, .size = too_much()}); }
+TOO_MUCH(plain, PLAIN)
+TOO_MUCH(async, ASYNC)
+TOO_MUCH(async_per_thread, PER_THREAD)
+TOO_MUCH(pool, POOL)
+TOO_MUCH(pool_per_thread, POOL_PER_THREAD)
+TOO_MUCH(virtual_memory, VIRTUAL)
+TOO_MUCH(flat_array, FLAT_ARRAY)
+TOO_MUCH(array, DEEP_ARRAY)
+TOO_MUCH(mipmapped_array, MIPMAP)
+TOO_MUCH(graph_node, GRAPH_NODE)
+TOO_MUCH(added_node, ADDED_NODE)
+TOO_MUCH(added_node_v2, ADDED_NODE_V2)
+TOO_MUCH(captured, CAPTURED)
+TOO_MUCH(pitched, PITCHED)
 
 /* A size that is small once it is cut to 32 bits. */
 static void past_32_bits(void)
 {
-    plain_of((((too_much() >> 32) + 1) << 32) + 2 * MIB);
-}
-
-static void pitched(void)
-{
-    CUdeviceptr memory;
-    size_t pitch, size = too_much();
-    if (granted(cuMemAllocPitch_v2(&memory, &pitch, MIB / 4, size / (MIB / 4), 4)))
-        cuMemFree_v2(memory);
+    ask((struct piece){.size = (((too_much() >> 32) + 1) << 32) + 2 * MIB});
 }
 
 static void managed(void)
@@ -39,70 +41,6 @@ static void managed(void)
     CUdeviceptr memory;
     size_t size = too_much();
     if (granted(cuMemAllocManaged(&memory, size, 1)))
-        cuMemFree_v2(memory);
-}
-
-static void async_by(CUresult (*allocate)(CUdeviceptr *, size_t, CUstream), CUresult (*release)(CUdeviceptr, CUstream))
-{
-    CUdeviceptr memory;
-    size_t size = too_much();
-    if (granted(allocate(&memory, size, NULL)))
-        release(memory, NULL);
-    OK(cuCtxSynchronize());
-}
-
-static void pool_by(CUresult (*allocate)(CUdeviceptr *, size_t, CUmemoryPool, CUstream),
-                    CUresult (*release)(CUdeviceptr, CUstream))
-{
-    CUdeviceptr memory;
-    size_t size = too_much();
-    if (granted(allocate(&memory, size, new_pool(), NULL)))
-        release(memory, NULL);
-    OK(cuCtxSynchronize());
-}
-
-static void async(void) { async_by(cuMemAllocAsync, cuMemFreeAsync); }
-static void async_per_thread(void) { async_by(cuMemAllocAsync_ptsz, cuMemFreeAsync_ptsz); }
-static void pool(void) { pool_by(cuMemAllocFromPoolAsync, cuMemFreeAsync); }
-static void pool_per_thread(void) { pool_by(cuMemAllocFromPoolAsync_ptsz, cuMemFreeAsync_ptsz); }
-
-static void virtual_memory(void)
-{
-    CUmemAllocationProp properties = physical_memory(CU_MEM_LOCATION_TYPE_DEVICE);
-    CUmemGenericAllocationHandle handle;
-    size_t size = too_much();
-    if (granted(cuMemCreate(&handle, size, &properties, 0)))
-        cuMemRelease(handle);
-}
-
-static void flat_array(void)
-{
-    CUDA_ARRAY_DESCRIPTOR shape = flat_array_of(too_much());
-    CUarray made;
-    if (granted(cuArrayCreate_v2(&made, &shape)))
-        cuArrayDestroy(made);
-}
-
-static void array(void)
-{
-    CUDA_ARRAY3D_DESCRIPTOR shape = deep_array_of(too_much());
-    CUarray made;
-    if (granted(cuArray3DCreate_v2(&made, &shape)))
-        cuArrayDestroy(made);
-}
-
-static void mipmapped_array(void)
-{
-    CUDA_ARRAY3D_DESCRIPTOR shape = deep_array_of(too_much());
-    CUmipmappedArray made;
-    if (granted(cuMipmappedArrayCreate(&made, &shape, 1)))
-        cuMipmappedArrayDestroy(made);
-}
-
-static void graph_node(void)
-{
-    CUdeviceptr memory;
-    if (granted(allocate_in_graph(&memory, too_much())))
         cuMemFree_v2(memory);
 }
 
@@ -114,4 +52,5 @@ static void device_heap(void)
 STEPS({"plain", plain}, {"plain-past-4gib", past_32_bits}, {"pitched", pitched}, {"managed", managed}, {"async", async},
       {"async-per-thread", async_per_thread}, {"pool", pool}, {"pool-per-thread", pool_per_thread},
       {"virtual", virtual_memory}, {"array", array}, {"array-2d", flat_array}, {"mipmapped-array", mipmapped_array},
-      {"graph-node", graph_node}, {"device-heap", device_heap})
+      {"graph-node", graph_node}, {"added-node", added_node}, {"added-node-v2", added_node_v2}, {"captured", captured},
+      {"device-heap", device_heap})

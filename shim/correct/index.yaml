@@ -20,8 +20,13 @@ context-keeper: {<<: *preloaded, suites: [calls, lifecycle]}
 explicit-stream: {<<: *preloaded, suites: [launch]}
 extended-launch: {<<: *preloaded, suites: [launch]}
 quota:
-  sources: [correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  sources: [correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
+            correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   suites: [calls, memory, quota]
+sharer:
+  sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
+            correct/parts/pace.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  suites: [compute, fuzz, quota, sharing, world]
 replacement:
   sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
   flags: ["-Wl,-soname,libcuda.so.1"]

@@ -2,21 +2,36 @@
 #include "ledger.h"
 #include "pointers.h"
 
-#define ALLOCATES(name, parameters, arguments, key, bytes)                                     \
-    WRAPS(name)                                                                                \
-    CUresult name parameters                                                                   \
-    {                                                                                          \
-        size_t counted = bytes;                                                                \
-        CUresult refusal = ledger_reserve(counted);                                            \
-        return refusal ? refusal : ledger_settle(REAL(name) arguments, key, counted);          \
+/* An allocation `from_pool` can use what that pool keeps. */
+#define TAKES(name, parameters, arguments, key, bytes, from_pool, pool)                           \
+    WRAPS(name)                                                                                   \
+    CUresult name parameters                                                                      \
+    {                                                                                             \
+        size_t counted = bytes, kept = count_pools(pool);                                         \
+        CUresult result = ledger_reserve_on(ledger_device(), counted, from_pool ? kept : 0);      \
+        if (result)                                                                               \
+            return result;                                                                        \
+        result = ledger_settle(REAL(name) arguments, key, counted);                               \
+        count_pools(NULL);                                                                        \
+        return result;                                                                            \
+    }
+#define ALLOCATES(name, parameters, arguments, key, bytes) TAKES(name, parameters, arguments, key, bytes, 0, NULL)
+
+#define FREES(name, parameters, arguments, key)                                  \
+    WRAPS(name)                                                                  \
+    CUresult name parameters                                                     \
+    {                                                                            \
+        CUresult result = ledger_release(REAL(name) arguments, (uint64_t)(key)); \
+        count_pools(NULL);                                                       \
+        return result;                                                           \
     }
 
-#define FREES(name, parameters, arguments, key)                       \
-    WRAPS(name)                                                       \
-    CUresult name parameters                                          \
-    {                                                                 \
-        return ledger_release(REAL(name) arguments, (uint64_t)(key)); \
-    }
+/* Small allocations share a granule. */
+static size_t in_granules(size_t size)
+{
+    const size_t granule = 2 << 20;
+    return size <= granule / 2 || size > SIZE_MAX - granule ? size : (size + granule - 1) / granule * granule;
+}
 
 static size_t array_bytes(size_t width, size_t height, size_t depth, CUarray_format format, unsigned channels)
 {
@@ -27,19 +42,16 @@ static size_t array_bytes(size_t width, size_t height, size_t depth, CUarray_for
 #define SHAPE_BYTES(shape, depth) \
     (shape ? array_bytes(shape->Width, shape->Height, depth, shape->Format, shape->NumChannels) : 0)
 
-ALLOCATES(cuMemAlloc_v2, (CUdeviceptr *memory, size_t size), (memory, size), memory, size)
+ALLOCATES(cuMemAlloc_v2, (CUdeviceptr *memory, size_t size), (memory, size), memory, in_granules(size))
 ALLOCATES(cuMemAllocManaged, (CUdeviceptr *memory, size_t size, unsigned flags), (memory, size, flags), memory, size)
 ALLOCATES(cuMemAllocPitch_v2, (CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element),
           (memory, pitch, width, height, element), memory, (width + 511) / 512 * 512 * height)
-ALLOCATES(cuMemAllocAsync, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size)
-ALLOCATES(cuMemAllocAsync_ptsz, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size)
-ALLOCATES(cuMemAllocFromPoolAsync, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
-          (memory, size, pool, stream), memory, size)
-ALLOCATES(cuMemAllocFromPoolAsync_ptsz, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
-          (memory, size, pool, stream), memory, size)
-ALLOCATES(cuMemCreate,
-          (CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *place, unsigned long long flags),
-          (handle, size, place, flags), handle, place && place->location.type == CU_MEM_LOCATION_TYPE_DEVICE ? size : 0)
+TAKES(cuMemAllocAsync, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL)
+TAKES(cuMemAllocAsync_ptsz, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL)
+TAKES(cuMemAllocFromPoolAsync, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
+      (memory, size, pool, stream), memory, size, 1, pool)
+TAKES(cuMemAllocFromPoolAsync_ptsz, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
+      (memory, size, pool, stream), memory, size, 1, pool)
 ALLOCATES(cuArrayCreate_v2, (CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape), (array, shape), array, SHAPE_BYTES(shape, 1))
 ALLOCATES(cuArray3DCreate_v2, (CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape), (array, shape), array,
           SHAPE_BYTES(shape, shape->Depth))
@@ -57,6 +69,24 @@ FREES(cuArrayDestroy, (CUarray array), (array), array)
 FREES(cuMipmappedArrayDestroy, (CUmipmappedArray array), (array), array)
 FREES(cuGraphAddMemFreeNode, (CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUdeviceptr memory),
       (node, graph, after, count, memory), memory)
+
+#define ADDS_NODE(name, parameters, arguments)                                                   \
+    WRAPS(name)                                                                                  \
+    CUresult name parameters                                                                     \
+    {                                                                                            \
+        if (given && given->type == CU_GRAPH_NODE_TYPE_MEM_FREE)                                 \
+            return ledger_release(REAL(name) arguments, given->free.dptr);                       \
+        if (!given || given->type != CU_GRAPH_NODE_TYPE_MEM_ALLOC)                               \
+            return REAL(name) arguments;                                                         \
+        size_t size = given->alloc.bytesize;                                                     \
+        CUresult refusal = ledger_reserve(size);                                                 \
+        return refusal ? refusal : ledger_settle(REAL(name) arguments, &given->alloc.dptr, size); \
+    }
+ADDS_NODE(cuGraphAddNode, (CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUgraphNodeParams *given),
+          (node, graph, after, count, given))
+ADDS_NODE(cuGraphAddNode_v2,
+          (CUgraphNode *node, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *given),
+          (node, graph, after, edges, count, given))
 
 #define DESTROYS(name)                                               \
     WRAPS(name)                                                      \
@@ -78,13 +108,22 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
     return refusal ? refusal : ledger_settle(ledger_release(REAL(cuCtxSetLimit)(limit, value), heap), &heap, value);
 }
 
+static size_t left_on(int device)
+{
+    count_pools(NULL);
+    size_t used = ledger_used_on(device);
+    return used < ledger_limit_on(device) ? ledger_limit_on(device) - used : 0;
+}
+
 WRAPS(cuMemGetInfo_v2)
 CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     CUresult result = REAL(cuMemGetInfo_v2)(available, total);
-    if (!result && available)
-        *available = ledger_limit() - ledger_used();
-    if (!result && total)
+    if (result || ledger_limit() == NO_LIMIT)
+        return result;
+    if (available)
+        *available = left_on(ledger_device());
+    if (total)
         *total = ledger_limit();
     return result;
 }
@@ -93,22 +132,31 @@ WRAPS(cuDeviceTotalMem_v2)
 CUresult cuDeviceTotalMem_v2(size_t *total, CUdevice device)
 {
     CUresult result = REAL(cuDeviceTotalMem_v2)(total, device);
-    if (!result && total)
-        *total = ledger_limit();
+    if (!result && ledger_limit_on(device) != NO_LIMIT)
+        *total = ledger_limit_on(device);
     return result;
 }
 
-#define SHOWS_LIMIT(name, type)                                \
-    WRAPS(name)                                                \
-    nvmlReturn_t name(nvmlDevice_t device, type *memory)       \
-    {                                                          \
-        nvmlReturn_t result = REAL(name)(device, memory);      \
-        if (!result) {                                         \
-            memory->total = ledger_limit();                    \
-            memory->used = ledger_used();                      \
-            memory->free = memory->total - memory->used;       \
-        }                                                      \
-        return result;                                         \
+/* CUDA's number for a card. A process that has not started CUDA goes by the first. */
+PART int device_of(nvmlDevice_t card)
+{
+    nvmlPciInfo_t place;
+    CUdevice device;
+    return REAL(nvmlDeviceGetPciInfo_v3)(card, &place) || REAL(cuDeviceGetByPCIBusId)(&device, place.busId) ? 0 : device % MOST_DEVICES;
+}
+
+#define SHOWS_LIMIT(name, type)                           \
+    WRAPS(name)                                           \
+    nvmlReturn_t name(nvmlDevice_t card, type *memory)    \
+    {                                                     \
+        nvmlReturn_t result = REAL(name)(card, memory);   \
+        int device = result ? 0 : device_of(card);        \
+        if (result || ledger_limit_on(device) == NO_LIMIT) \
+            return result;                                \
+        memory->total = ledger_limit_on(device);          \
+        memory->free = left_on(device);                   \
+        memory->used = memory->total - memory->free;      \
+        return result;                                    \
     }
 SHOWS_LIMIT(nvmlDeviceGetMemoryInfo, nvmlMemory_t)
 SHOWS_LIMIT(nvmlDeviceGetMemoryInfo_v2, nvmlMemory_v2_t)

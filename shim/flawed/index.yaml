@@ -84,7 +84,8 @@ export-missing:
 
 # Quotas.
 virtual-uncounted: &quota
-  sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
+            correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   manifest: correct/quota.yaml
   suites: [quota]
 nvml-whole-card: *quota

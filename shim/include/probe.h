@@ -62,6 +62,40 @@ void probe_delay(unsigned milliseconds);
 /* The device's free bytes, whatever the hook says. */
 uint64_t probe_free_memory(void);
 
+/* The bytes that all processes hold of it, contexts too; 0 if the hook keeps the context in another process. */
+uint64_t probe_used_memory(void);
+
+/* What a context took of the card that the stand-in plays. */
+uint64_t probe_context_memory(void);
+
+/* Before a failure: the cause that its finding is to have in place of the case's, and a function to name. Or null. */
+void probe_explain(const char *cause, const char *function);
+
+/* An actor is a thread or a process that does what the step asks of it, one thing at a time, until the step ends.
+ * A process that is forked after cuInit cannot use the driver; one that is started afresh always can. */
+enum probe_kind { PROBE_THREAD, PROBE_FORKED, PROBE_AFRESH };
+enum { PROBE_MOST_DATA = 256 };
+struct probe_actor *probe_actor(enum probe_kind kind);
+
+/* The actor calls `work` with a copy of the data, which probe_wait copies back. A failure there ends the step. */
+void probe_ask(struct probe_actor *actor, void (*work)(void *), void *data, size_t size);
+void probe_wait(struct probe_actor *actor);
+int probe_has_answered(struct probe_actor *actor, int milliseconds);
+#define ON(actor, work, data) (probe_ask(actor, work, &(data), sizeof(data)), probe_wait(actor))
+
+/* A process that quits runs its exit handlers. One that is killed does not, and no call that it was in is judged. */
+void probe_quit(struct probe_actor *actor);
+void probe_kill(struct probe_actor *actor);
+
+/* Returns once this many of the step's threads and processes are there. */
+void probe_barrier(unsigned count);
+
+/* Holds one call below the hook until probe_release, before the driver does it or `after`. It lets `skipped` pass first.
+ * With an `entry`, it is anyone's call with the same capability. With null, it is any call in the actor's process. */
+void probe_hold(struct probe_actor *actor, const char *entry, int skipped, int after);
+int probe_is_held(struct probe_actor *actor); /* waits for that; false if the actor answers first */
+void probe_release(void);
+
 /* For clients in other languages, which have their own main loop. */
 void probe_begin(const char *step);
 void probe_end(void);

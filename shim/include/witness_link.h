@@ -11,16 +11,21 @@ struct peeked {
     uint64_t owner;
 };
 
+struct room {
+    uint64_t available, total;
+};
+
 struct cuconform_link {
     uint32_t options;
     const struct table *table;
     const char *node; /* the stand-in's file */
     struct arm *arm;
+    struct trap *trap;
     void (*mark)(enum mark kind, const char *text, int64_t value);
     /* Says where a call through this address would go, without making it. */
     struct peeked (*peek)(void *function);
-    /* The device's free bytes, asked behind the hook's back. */
-    uint64_t (*free_memory)(void);
+    /* The device's bytes, asked behind the hook's back; zeroes if this thread has no context there. */
+    struct room (*device_room)(void);
     /* A hash of the hook's data and bss, which a function that only forwards leaves alone once it has run before. */
     uint64_t (*hook_digest)(void);
     /* With OPTION_SETTLE, waits until the hook has stopped making calls. */

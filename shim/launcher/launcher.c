@@ -38,7 +38,7 @@ const char *job_value(const char *key)
     return value;
 }
 
-static void __attribute__((noreturn)) finish(const char *line)
+void finish(const char *line)
 {
     end_all_children();
     output_save(job_value("output"));
@@ -87,11 +87,23 @@ static bool is_listening(int port)
     return connected;
 }
 
-static void start_daemon(int output)
+static const char *numbered(char key[32], const char *name, int number)
 {
-    const char *file = job_value("ready-file"), *port = job_value("ready-port"), *text = job_value("ready-output");
-    pid_t daemon = start_child("daemon-argument", "daemon-environment", output);
-    double deadline = now() + atof(job_value("daemon-timeout"));
+    snprintf(key, 32, "%s%d", name, number);
+    return key;
+}
+
+/* False if the job has no daemon with this number. */
+static bool start_daemon(int number, int output)
+{
+    char key[32], other[32];
+#define OF_DAEMON(name) job_value(numbered(key, name, number))
+    const char *file = OF_DAEMON("ready-file"), *port = OF_DAEMON("ready-port"), *text = OF_DAEMON("ready-output");
+    const char *timeout = OF_DAEMON("timeout");
+    if (!timeout)
+        return false;
+    pid_t daemon = start_child(numbered(key, "argument", number), numbered(other, "environment", number), output);
+    double deadline = now() + atof(timeout);
     char line[128];
     int status;
     while ((file && access(file, F_OK)) || (text && !output_contains(text)) || (port && !is_listening(atoi(port)))) {
@@ -102,11 +114,11 @@ static void start_daemon(int output)
             finish(line);
         }
         if (now() > deadline) {
-            snprintf(line, sizeof line, "daemon it was not ready after %s s", job_value("daemon-timeout"));
+            snprintf(line, sizeof line, "daemon it was not ready after %s s", timeout);
             finish(line);
         }
     }
-    deaths_watch_children();
+    return true;
 }
 
 struct trace_header read_header(int trace)
@@ -185,8 +197,11 @@ int main(int argc, char **argv)
     prctl(PR_SET_PDEATHSIG, SIGTERM); /* after the sandbox, whose change of credentials would clear it */
     if (getppid() != atoi(job_value("parent")))
         fail("interrupted");
-    if (job_value("daemon-argument"))
-        start_daemon(output);
+    int daemons = 0;
+    while (start_daemon(daemons, output))
+        daemons++;
+    if (daemons)
+        deaths_watch_children();
 
     pid_t program = start_child("argument", "environment", job_value("terminal") ? -1 : output);
     int status = wait_for_program(program, trace);

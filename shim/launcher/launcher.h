@@ -14,6 +14,7 @@
 /* A job is pairs of key and value, each ended by a zero. A key may repeat. */
 const char *job_value(const char *key);
 char **job_values(const char *key);
+void finish(const char *line) __attribute__((noreturn));
 void fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 
 double now(void);

@@ -38,8 +38,11 @@ static void enter_namespaces(int kinds)
     if (!unshare(kinds))
         return;
     if (unshare(kinds | CLONE_NEWUSER) || write_text("/proc/self/setgroups", "deny") ||
-        write_text("/proc/self/uid_map", users) || write_text("/proc/self/gid_map", groups))
-        fail("the manifest's files and daemon need user namespaces, which this system refuses: %s", strerror(errno));
+        write_text("/proc/self/uid_map", users) || write_text("/proc/self/gid_map", groups)) {
+        char line[128];
+        snprintf(line, sizeof line, "namespaces %s", strerror(errno));
+        finish(line);
+    }
 }
 
 static int mount_at(const char *source, const char *target, bool is_folder)
@@ -124,11 +127,15 @@ static void place(const char *source, const char *path)
 void enter_sandbox(void)
 {
     char **files = job_values("file"); /* pairs of source and place */
-    int kinds = (*files ? CLONE_NEWNS : 0) | (job_value("private-network") ? CLONE_NEWNET : 0);
+    char **shielded = job_values("shielded"), real[PATH_MAX];
+    int kinds = (*files || *shielded ? CLONE_NEWNS : 0) | (job_value("private-network") ? CLONE_NEWNET : 0);
     if (kinds)
         enter_namespaces(kinds);
-    if (*files)
+    if (kinds & CLONE_NEWNS)
         MUST(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "view of the files");
+    for (; *shielded; shielded++)
+        if (realpath(*shielded, real) && !is_cover(real))
+            cover(real);
     for (; *files; files += 2)
         place(files[0], files[1]);
     if (kinds & CLONE_NEWNET) {

@@ -1,4 +1,4 @@
-/* How a driver-API probe comes by its functions: linked, or in the way that the CUDA runtime does. */
+/* How a driver-API probe comes by its functions: linked, by dlsym, or in the way that the CUDA runtime does. */
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -46,6 +46,7 @@ static void *like_the_runtime(unsigned id)
 void *probe_entry(const char *name)
 {
     static void *_Atomic found[MAX_ENTRIES];
+    const char *route = probe_option("route");
     char text[160];
     if (!cuconform_link)
         return by_dlsym(name);
@@ -55,7 +56,7 @@ void *probe_entry(const char *name)
         probe_skip(text);
     }
     if (!found[id])
-        found[id] = strcmp(probe_option("route"), "linked") ? like_the_runtime(id) : cuconform_lazy + id * LINK_SIZE;
+        found[id] = !strcmp(route, "linked") ? cuconform_lazy + id * LINK_SIZE : strcmp(route, "dlsym") ? like_the_runtime(id) : by_dlsym(name);
     if (!found[id]) {
         snprintf(text, sizeof text, "%s is found", name);
         probe_expect(0, text);

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "probe.h"
-#include "witness_link.h"
+#include "inside.h"
 
 struct cuconform_link *cuconform_link;
-static char **arguments;
+char **arguments;
+const struct probe_step *all_steps;
 static __thread jmp_buf *step_end;
 static _Atomic int failures;
 
@@ -22,7 +22,7 @@ static void mark(enum mark kind, const char *text, int64_t value)
         printf("%-6s %s: %lld\n", names[kind], text, (long long)value);
 }
 
-static void __attribute__((noreturn)) end_step(void)
+void end_step(void)
 {
     if (step_end)
         longjmp(*step_end, 1);
@@ -122,17 +122,52 @@ uint64_t probe_free_memory(void)
 {
     if (!cuconform_link)
         probe_skip("free memory is measured by the witness");
-    return cuconform_link->free_memory();
+    return cuconform_link->device_room().available;
+}
+
+uint64_t probe_used_memory(void)
+{
+    struct room room = cuconform_link ? cuconform_link->device_room() : (struct room){0};
+    return room.total - room.available;
+}
+
+uint64_t probe_context_memory(void)
+{
+    return cuconform_link ? cuconform_link->table->device.context_memory : 0;
+}
+
+void probe_explain(const char *cause, const char *function)
+{
+    if (cuconform_link && cause)
+        mark(MARK_CAUSE, cause, 0);
+    if (cuconform_link && function)
+        mark(MARK_BLAME, function, 0);
+}
+
+int gets_through(void (*work)(void *), void *data)
+{
+    jmp_buf end, *outer = step_end;
+    step_end = &end;
+    if (setjmp(end)) {
+        step_end = outer;
+        return 0;
+    }
+    work(data);
+    step_end = outer;
+    return 1;
+}
+
+static void run_step(void *step)
+{
+    ((const struct probe_step *)step)->run();
 }
 
 static void run(const struct probe_step *step)
 {
-    jmp_buf end;
     probe_begin(step->name);
-    step_end = &end;
-    if (!setjmp(end))
-        step->run();
-    step_end = NULL;
+    gets_through(run_step, (void *)step);
+    probe_release();
+    end_actors();
     probe_delay(0);
     if (cuconform_link)
         cuconform_link->arm->mode = ARM_OFF;
@@ -142,6 +177,11 @@ int probe_main(int argc, char **argv, const struct probe_step *steps)
 {
     int named = 0;
     arguments = argv + 1;
+    all_steps = steps;
+    if (*probe_option("actor")) {
+        serve((void *)strtol(probe_option("actor"), NULL, 10));
+        return 0;
+    }
     for (int index = 1; index < argc; index++) {
         if (!strncmp(argv[index], "--", 2))
             continue;

@@ -8,11 +8,11 @@
 static struct cuconform_link services;
 static enum side next_side; /* of the object that the loader is searching for; it loads one at a time */
 
-static uint64_t free_memory(void)
+static struct room device_room(void)
 {
-    int (*get_info)(size_t *, size_t *) = (int (*)(size_t *, size_t *))function_named("cuMemGetInfo_v2");
-    size_t available = 0, total;
-    return get_info && !get_info(&available, &total) ? available : 0;
+    int (*get_info)(uint64_t *, uint64_t *) = (int (*)(uint64_t *, uint64_t *))function_named("cuMemGetInfo_v2");
+    struct room room;
+    return get_info && !get_info(&room.available, &room.total) ? room : (struct room){0};
 }
 
 /* Lookups that the hook has taken over since they were made are put down as the hook's. */
@@ -42,7 +42,8 @@ EXPORT unsigned la_version(unsigned version)
         .arm = &trace->arm,
         .mark = mark,
         .peek = call_peek,
-        .free_memory = free_memory,
+        .device_room = device_room,
+        .trap = &trace->trap,
         .hook_digest = objects_hook_digest,
         .settle = wait_until_settled,
     };

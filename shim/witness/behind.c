@@ -1,7 +1,7 @@
 /* Who answers a call that has reached the lower witness: the driver, the stand-in, or a probe's script. */
 #include "witness.h"
 
-enum { PER_THREAD_STREAM = 2, INVALID_HANDLE = 400, UNKNOWN_ERROR = 999 };
+enum { PER_THREAD_STREAM = 2, INVALID_HANDLE = 400 };
 enum { MOST_PIECES = 8192 }; /* a hook that splits gigabytes more finely than this gets an error, and so an end */
 static const uint64_t NOT_SUPPORTED[] = {[DRIVER] = 801, [NVML] = 3, [RUNTIME] = 801};
 

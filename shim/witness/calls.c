@@ -42,9 +42,26 @@ static inline struct call_record *begin_call(unsigned id, struct lookup_record *
     return call;
 }
 
+static uint64_t trapped_call(unsigned id, const struct entry *entry, void *target, uint64_t *words, uint8_t *flags)
+{
+    enum trap_mode mode = trap_for(entry, open_call);
+    if (mode == TRAP_FAIL_OWN) {
+        *flags |= CALL_SCRIPTED;
+        return UNKNOWN_ERROR;
+    }
+    if (mode == TRAP_HOLD_BEFORE)
+        trap_hold();
+    uint64_t result = answer_below(id, target, words, flags);
+    if (mode == TRAP_HOLD_AFTER)
+        trap_hold();
+    return result;
+}
+
 static inline uint64_t pass_on(unsigned id, const struct entry *entry, void *target, bool below, uint64_t *words,
                                uint8_t *flags)
 {
+    if (below && atomic_load_explicit(&trace->trap.mode, memory_order_relaxed))
+        return trapped_call(id, entry, target, words, flags);
     if (below && (trace->arm.mode || trace->options & OPTION_STANDIN))
         return answer_below(id, target, words, flags);
     return invoke(target, words, entry->words);

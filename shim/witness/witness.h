@@ -180,6 +180,10 @@ void patch_word(uintptr_t *word, uintptr_t value, const struct object *object);
 /* calls.c */
 struct peeked call_peek(void *function);
 
+/* traps.c */
+enum trap_mode trap_for(const struct entry *entry, uint32_t open_call);
+void trap_hold(void);
+
 /* waits.c */
 void wait_until_settled(void);
 void wait_out_delay(const struct entry *entry);

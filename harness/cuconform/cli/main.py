@@ -13,6 +13,7 @@ from cuconform.cli import (
     authors,
     behaviours,
     drivers,
+    fuzz,
     gate,
     measures,
     merge,
@@ -31,6 +32,7 @@ app = typer.Typer(
 
 for command in (
     run.run,
+    fuzz.fuzz,
     report.report,
     gate.gate,
     node.exec_,

@@ -18,11 +18,12 @@ _FILE = "node"
 @dataclass(frozen=True)
 class Node:
     """`sizes` are the cards' memory in NVML's order, and `cuda_order` has their numbers as CUDA lists them.
-    With `other_pids`, NVML shows process ids as a container's host would."""
+    With `other_pids`, NVML shows process ids as a container's host would. `visible` is CUDA_VISIBLE_DEVICES."""
 
     sizes: tuple[int, ...]
     cuda_order: tuple[int, ...]
     other_pids: bool = False
+    visible: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         least, count = recorded_device().context_memory, len(self.sizes)
@@ -38,9 +39,12 @@ class Node:
     @property
     def identities(self) -> tuple[Identity, ...]:
         """In CUDA's order."""
-        return tuple(
-            Identity(f"GPU-{_uuid(card)}", f"0000:{_bus(card):02X}:00.0") for card in self.cuda_order
-        )
+        cards = [self.cuda_order[device] for device in self.visible] or self.cuda_order
+        return tuple(Identity(f"GPU-{_uuid(card)}", f"0000:{_bus(card):02X}:00.0") for card in cards)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"CUDA_VISIBLE_DEVICES": ",".join(map(str, self.visible))} if self.visible else {}
 
     def _head(self) -> bytes:
         cards = (

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
@@ -17,7 +18,7 @@ from cuconform.execute.node import Node, open_node
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
-from cuconform.layouts.trace import FaultKind, Option
+from cuconform.layouts.trace import FaultKind, Option, TrapMode
 from cuconform.trace.file import create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
@@ -30,11 +31,28 @@ _OF_REAL_DEVICES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 _NO_DRIVER = "/nonexistent/libcuda.so.1"
 
 
+class DaemonDown(CannotJudge):
+    pass
+
+
+class NoNamespaces(CannotJudge):
+    pass
+
+
+class Failing(NamedTuple):
+    """Of the hook's own calls of this entry point's family, `skipped` succeed, and the next `times` fail."""
+
+    entry: str
+    skipped: int = 0
+    times: int = (1 << 31) - 1
+
+
 @dataclass(frozen=True)
 class Job:
     """`linked` are loaded as if the program were linked to them. `before` and `after` are other hooks.
     With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit.
-    With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one."""
+    With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one.
+    `shielded` are folders in which new files are private; with any, so is the network."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -52,6 +70,8 @@ class Job:
     trace_limit: int = 1 << 30
     node: Node | None = None
     node_folder: Path | None = None
+    failing: Failing | None = None
+    shielded: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -131,13 +151,14 @@ def _prepare(job: Job, folder: Path) -> None:
     if hook and any(allowance.defers for allowance in hook.allow):
         options |= Option.SETTLE
     own_paths = [paths[0], _NO_DRIVER, *paths[2:]] if job.without_driver else paths
-    create_trace(folder / "trace", options, job.trace_limit, own_paths)
+    create_trace(folder / "trace", options, job.trace_limit, own_paths, **_trap(job))
 
     searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
     if driver.library:
         searched.append(driver.library.parent)  # a forward-compatibility library brings its own compilers
     dropped = _DROPPED if driver.is_live or job.terminal else (*_DROPPED, *_OF_REAL_DEVICES)
-    plain = {key: value for key, value in os.environ.items() if key not in dropped} | around.environment()
+    plain = {key: value for key, value in os.environ.items() if key not in dropped}
+    plain |= (node.environment if node else {}) | around.environment()
     search = [*map(around.plain_folder, searched), *around.driver_links(), plain.get("LD_LIBRARY_PATH", "")]
     witness = {
         "CUCONFORM_TRACE": str(folder / "trace"),
@@ -146,7 +167,7 @@ def _prepare(job: Job, folder: Path) -> None:
     }
     served = witness
     if (
-        job.without_driver and hook and hook.daemon
+        job.without_driver and hook and hook.daemons
     ):  # a daemon that calls the driver is on a machine that has one
         create_trace(folder / "served", options, job.trace_limit, paths)
         found_by = f"{around.plain_folder(driver.folder)}:{witness['LD_LIBRARY_PATH']}"
@@ -164,10 +185,24 @@ def _prepare(job: Job, folder: Path) -> None:
         ("parent", str(os.getpid())),
         *([("terminal", "")] if job.terminal else []),
         *around.private_files(),
-        *around.daemon(plain, served),
-        *([("daemon-calls-driver", "")] if hook and hook.daemon and hook.daemon.calls_driver else []),
+        *(("shielded", place) for place in job.shielded),
+        *[("private-network", "")] * bool(job.shielded),
+        *around.daemons(plain, served),
     ]
     (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
+
+
+def _trap(job: Job) -> dict[str, int]:
+    if job.failing is None:
+        return {}
+    entry, skipped, times = job.failing
+    number = job.driver.names.index(entry)
+    return {
+        "trap_mode": TrapMode.FAIL_OWN,
+        "trap_entry": number,
+        "trap_skipped": skipped,
+        "trap_times": times,
+    }
 
 
 def _launch(folder: Path, terminal: bool) -> None:
@@ -192,8 +227,12 @@ def _death(line: str) -> Fault:
 def _ending(job: Job, report: str, output: str) -> Ending:
     kind, _, rest = report.strip().partition(" ")
     if kind == "daemon" and job.hook:
-        raise CannotJudge(
+        raise DaemonDown(
             f"{job.hook.path}: the daemon did not come up: {rest}. It printed:\n{output or '(nothing)'}"
+        )
+    if kind == "namespaces":
+        raise NoNamespaces(
+            f"the manifest's files and daemon need user namespaces, which this system refuses: {rest}"
         )
     if kind not in ("exit", "signal", "stalled", "overran"):
         raise CannotJudge(rest or "the launcher left no report: the disk is full, or something killed it")

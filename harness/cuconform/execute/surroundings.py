@@ -1,4 +1,4 @@
-"""What a manifest asks for around one process: variables, a scratch folder, private files and a daemon."""
+"""What a manifest asks for around one process: variables, a scratch folder, private files and daemons."""
 
 import os
 import re
@@ -114,16 +114,15 @@ class Surroundings:
                 source.mkdir()
             yield from (("file", str(source)), ("file", file.place))
 
-    def daemon(self, plain: Mapping[str, str], witness: Mapping[str, str]) -> Iterator[Pair]:
-        daemon = self.hook.daemon if self.hook else None
-        if daemon is None:
-            return
-        below = {**witness, "CUCONFORM_SERVER": "1"} if daemon.calls_driver else {}
-        environment = {**plain, **self._expanded(daemon.environment), **below}
-        yield from (("daemon-argument", self._expand(argument)) for argument in daemon.command)
-        yield from (("daemon-environment", f"{key}={value}") for key, value in environment.items())
-        for key, value in self._expanded(daemon.ready).items():
-            yield f"ready-{key}", str(self.scratch / value) if key == "file" else value
-        yield "daemon-timeout", str(daemon.timeout)
-        if daemon.private_network:
-            yield "private-network", ""
+    def daemons(self, plain: Mapping[str, str], witness: Mapping[str, str]) -> Iterator[Pair]:
+        """Each one's keys end with its number."""
+        for number, daemon in enumerate(self.hook.daemons if self.hook else ()):
+            below = {**witness, "CUCONFORM_SERVER": "1"} if daemon.calls_driver else {}
+            environment = {**plain, **self._expanded(daemon.environment), **below}
+            yield from ((f"argument{number}", self._expand(argument)) for argument in daemon.command)
+            yield from ((f"environment{number}", f"{key}={value}") for key, value in environment.items())
+            for key, value in self._expanded(daemon.ready).items():
+                yield f"ready-{key}{number}", str(self.scratch / value) if key == "file" else value
+            yield f"timeout{number}", str(daemon.timeout)
+            yield from [("private-network", "")] * daemon.private_network
+            yield from [("daemon-calls-driver", "")] * daemon.calls_driver

@@ -1,8 +1,8 @@
 """Suites: YAML files of cases."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep"]
 SWEEPS = ["lookups", "calls", "runtime", "nvml"]
+_OF_PROBES = ("compute", "own-calls", "surroundings")
 
 
 def version_key(version: str) -> tuple[int, ...]:
@@ -47,10 +48,20 @@ class Case:
     exclusive: bool
     managed: bool
     steps: dict[str, tuple[Expectation, ...]]
+    fills: bool = False
+    one_profile: bool = False
+    options: Mapping[str, str] = field(default_factory=dict)
+    card_order: tuple[int, ...] = (0,)
+    visible: tuple[int, ...] = ()
 
     @property
     def is_shipped(self) -> bool:
         return self.suite_file.parent == SUITES
+
+    @property
+    def is_for_standin(self) -> bool:
+        """A hook in trouble may pass anything on, and a real machine has the cards that it has."""
+        return self.setting in ("own-calls", "surroundings") or bool(self.visible) or self.card_order[0] != 0
 
     @property
     def library(self) -> str:
@@ -126,6 +137,14 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         document.fail((*place, "program"), f"no sweep {name!r}; {suggest(name, SWEEPS)}")
     if kind in ("runtime", "driver", "client") and not raw.get("steps"):
         document.fail(place, f"{raw['id']} has no steps, so it would check nothing")
+    order, visible = (tuple(raw.get("devices", {}).get(key, ())) for key in ("order", "visible"))
+    order = order or (0,)
+    if sorted(order) != list(range(len(order))) or not set(visible) <= set(order):
+        document.fail(
+            (*place, "devices"), "`order` must name each card from 0 on once, and `visible` only those"
+        )
+    if raw.get("setting") in _OF_PROBES and kind != "driver":
+        document.fail((*place, "setting"), "only a case of the kind `driver` can have this setting")
     return Case(
         id=raw["id"],
         suite=document.path.stem,
@@ -143,6 +162,11 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         fresh=raw.get("fresh", False),
         exclusive=raw.get("exclusive", False),
         managed=raw.get("managed", False),
+        fills=raw.get("fills", False),
+        one_profile=raw.get("one_profile", False),
+        options=raw.get("options", {}),
+        card_order=order,
+        visible=visible,
         steps={
             step: tuple(
                 _expectation(document, (*place, "steps", step, n), item) for n, item in enumerate(items)

@@ -77,9 +77,16 @@ class Manifest:
     overlap: bool = True
     timeout: float = 0
     files: tuple[PrivateFile, ...] = ()
-    daemon: Daemon | None = None
+    daemons: tuple[Daemon, ...] = ()
     accept: tuple[AcceptedGap, ...] = ()
     nvml: Path | None = None  # takes NVML's place
+    further_limits: tuple[int, ...] = ()  # from the second device on; the last serves for the rest
+    memory_scope: str = "process"
+    compute_limit: float = 0  # percent
+
+    @property
+    def memory_limits(self) -> tuple[int, ...]:
+        return (self.memory_limit, *self.further_limits)
 
     @property
     def all_libraries(self) -> tuple[Path, ...]:
@@ -115,6 +122,9 @@ def load_manifest(path: Path) -> Manifest:
     accept = tuple(AcceptedGap(**({"family": i} if isinstance(i, str) else i)) for i in raw.get("accept", ()))
     for index, gap in enumerate(accept):
         _check_claim(document, ("accept", index), gap.family)
+    limits = [_size(document, *item) for item in _each(raw, "memory_limit")] or [0]
+    if "memory_scope" in raw and not limits[0]:
+        document.fail(("memory_scope",), "it says whom `memory_limit` binds, and there is none")
     return Manifest(
         path=path,
         name=raw.get("name") or found[0].name,
@@ -123,13 +133,16 @@ def load_manifest(path: Path) -> Manifest:
         driver_names=tuple(raw.get("driver_names", ())),
         environment=_environment(document, ("environment",), raw.get("environment", {})),
         claims=claims,
-        memory_limit=_size(document, raw["memory_limit"]) if "memory_limit" in raw else 0,
+        memory_limit=limits[0],
+        further_limits=tuple(limits[1:]),
+        memory_scope=raw.get("memory_scope", "process"),
+        compute_limit=_share(document, raw["compute_limit"]) if "compute_limit" in raw else 0,
         allow=tuple(Allowance(**item) for item in raw.get("allow", ())),
         gpu=raw.get("gpu", True),
         overlap=raw.get("overlap", True),
         timeout=raw.get("timeout", 0),
         files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
-        daemon=_daemon(document, raw["daemon"]) if "daemon" in raw else None,
+        daemons=tuple(_daemon(document, *item) for item in _each(raw, "daemon")),
         accept=accept,
         nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
     )
@@ -139,19 +152,31 @@ def _listed(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
 
 
+def _each(raw: dict[str, Any], key: str) -> list[tuple[Place, Any]]:
+    """For a key that takes one item or a list."""
+    if isinstance(raw.get(key), list):
+        return [((key, index), item) for index, item in enumerate(raw[key])]
+    return [((key,), raw[key])] if key in raw else []
+
+
 def parse_size(text: str) -> int | None:
     """Every unit counts in powers of two, as hooks' own settings do."""
     match = re.fullmatch(r"(-?\d{1,30}(?:\.\d*)?) ?([kmgt]?)i?b?", text.strip().lower())
     return int(Fraction(match[1]) * 1024 ** "bkmgt".find(match[2] or "b")) if match else None
 
 
-def _size(document: Document, value: int | str) -> int:
+def _size(document: Document, place: Place, value: int | str) -> int:
     size = parse_size(str(value)) or 0
     if not 1 << 20 <= size < 1 << 60:
-        document.fail(
-            ("memory_limit",), f"{value} is not a device's worth of bytes; write a size such as 2GiB"
-        )
+        document.fail(place, f"{value} is not a device's worth of bytes; write a size such as 2GiB")
     return size
+
+
+def _share(document: Document, text: str) -> float:
+    share = float(text.rstrip("% "))
+    if not 1 <= share <= 100:
+        document.fail(("compute_limit",), f"{text} is not a share from 1% to 100%")
+    return share
 
 
 def _check_claim(document: Document, place: Place, claim: str) -> None:
@@ -210,16 +235,16 @@ def _file(document: Document, place: str, item: dict[str, Any]) -> PrivateFile:
     return PrivateFile(target, item.get("text"), source)
 
 
-def _daemon(document: Document, raw: dict[str, Any]) -> Daemon:
+def _daemon(document: Document, place: Place, raw: dict[str, Any]) -> Daemon:
     try:
         command = shlex.split(raw["command"]) if isinstance(raw["command"], str) else raw["command"]
         program = command[0]
     except (ValueError, IndexError) as error:
-        document.fail(("daemon", "command"), f"not a command: {error}")
+        document.fail((*place, "command"), f"not a command: {error}")
     on_path = "/" not in program and not (document.path.parent / program).exists() and shutil.which(program)
     return Daemon(
-        command=(str(on_path or _existing(document, ("daemon", "command"), program)), *command[1:]),
-        environment=_environment(document, ("daemon", "environment"), raw.get("environment", {})),
+        command=(str(on_path or _existing(document, (*place, "command"), program)), *command[1:]),
+        environment=_environment(document, (*place, "environment"), raw.get("environment", {})),
         ready={key: str(value) for key, value in raw["ready"].items()},
         timeout=raw.get("timeout", 10),
         calls_driver=raw.get("calls_driver", False),

@@ -60,7 +60,7 @@ def read_yaml(path: Path, schema_name: str) -> Document:
     root = _compose(path)
     if root is None:
         document.fail((), "the file is empty")
-    document.data = _Converter(document).convert(root, schema, ())
+    document.data = _Converter(document, schema).convert(root, schema, ())
     found = document.data.get("format", 1) if isinstance(document.data, dict) else 1
     if isinstance(found, int) and found > schema["properties"]["format"]["const"]:
         document.fail(("format",), f"{found} is newer than this release of cuconform reads")
@@ -126,12 +126,14 @@ def _types(schema: Schema) -> list[str]:
 
 
 class _Converter:
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, whole: Schema) -> None:
+        self.document, self.whole = document, whole
         self.nodes = 0
 
     def convert(self, node: yaml.Node, schema: Schema, place: Place) -> Any:
         self.nodes += 1
+        if "$ref" in schema:  # always to a key at the top
+            schema = self.whole["properties"][schema["$ref"].rpartition("/")[2]]
         if self.nodes > MOST_NODES or len(place) > MOST_DEPTH:
             self.document.fail(place[:2], "its aliases expand past the limit")
         self.document.lines.setdefault(place, node.start_mark.line + 1)

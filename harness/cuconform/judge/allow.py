@@ -39,9 +39,9 @@ class Terms:
     def __init__(self, manifest: Manifest, hook: Interception) -> None:
         self._manifest, self.hook = manifest, hook
 
-    def usage(self) -> Usage:
+    def usage(self, fills: bool = False) -> Usage:
         """A count of memory for one process, to be shown each of its calls."""
-        return Usage(self._manifest.memory_limit)
+        return Usage(self._manifest.memory_limit, fills)
 
     @cached_property
     def claimed(self) -> frozenset[str]:
@@ -105,7 +105,7 @@ class Terms:
     def _weighed(self, deviation: Deviation, call: Call | None, usage: Usage | None) -> Deviation | None:
         """A deviation that no line allows, as the claims and the limit make it. None for an unclaimed bypass."""
         cause = deviation.cause
-        if cause is causes.QUOTA_ESCAPE:
+        if cause in (causes.QUOTA_ESCAPE, causes.COMPUTE_ESCAPE):
             return self._escape(deviation)
         if cause.verdict == Verdict.BYPASSED:
             return self._bypass(deviation)
@@ -131,7 +131,9 @@ class Terms:
     def _escape(self, deviation: Deviation) -> Deviation:
         """No call allocates the heap, managed memory need not be on the device, and claims may omit a path."""
         entry = catalogue().entry(deviation.entries[0])
-        is_open = entry.capability != "allocate" or entry.meaning.managed
+        is_open = {"allocate", "launch"}.isdisjoint(
+            (entry.capability, *entry.meaning.also)
+        ) or entry.meaning.managed
         is_open |= bool(self._manifest.claims) and entry.family not in self.claimed
         return deviation._replace(severity="warning") if is_open else deviation
 

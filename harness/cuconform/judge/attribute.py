@@ -37,11 +37,13 @@ def _passed(allowed: Allowed) -> Judgement:
 class Judge:
     """The four steps for one hooked process. Its calls must be judged in their order."""
 
-    def __init__(self, control: Trace, hooked: Outcome, terms: Terms, trusts_answers: bool = False) -> None:
+    def __init__(
+        self, control: Trace, hooked: Outcome, terms: Terms, trusts_answers: bool = False, fills: bool = False
+    ) -> None:
         exchanges = align(control, hooked.trace)
         self.exchanges: dict[Call, Exchange] = {exchange.call: exchange for exchange in exchanges}
         self.process = Process(hooked, exchanges, terms.hook)
-        self.terms, self.usage = terms, terms.usage()
+        self.terms, self.usage = terms, terms.usage(fills)
         self.doubts = doubt.Doubts(hooked, exchanges, trusts_answers)
 
     @classmethod

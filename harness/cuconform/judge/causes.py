@@ -185,6 +185,33 @@ QUOTA_ESCAPE = Cause(
     why="A program that allocates by these paths takes memory that belongs to others.",
     fix="Count these allocations against the limit, and refuse with CUDA_ERROR_OUT_OF_MEMORY.",
 )
+OVER_LIMIT = Cause(
+    "over-limit",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The device holds more for the program than the memory limit",
+    why="The hook watches these paths, but counts less than they take, so others lose memory that is theirs.",
+    fix="Count what the driver takes: a row's pitch, every extent, format and level, memory that is still mapped, and "
+    "what a pool keeps. Lower the count only when the memory has gone.",
+    depends_on_state=True,
+)
+COMPUTE_ESCAPE = Cause(
+    "compute-escape",
+    Verdict.BYPASSED,
+    Stage.EFFECT,
+    title="Work gets more of the device's time than the compute limit",
+    why="A program that launches in these ways takes time that belongs to others.",
+    fix="Pace every launch path by the time that its work takes, and not by its blocks. Keep one account for all "
+    "threads, and start it again in a forked child.",
+)
+STARVED = Cause(
+    "starved",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="Work gets far less of the device's time than the compute limit",
+    why="Programs run much slower than they were promised, on a device that is idle.",
+    fix="Rest only for what the work has taken, and charge each launch once.",
+)
 SIBLING = Cause(
     "sibling",
     Verdict.UNCLAIMED,
@@ -500,7 +527,49 @@ STATE_DIFFERS = Cause(
     depends_on_state=True,
 )
 
+# Something goes wrong around the hook.
+UNPREPARED_CRASH = Cause(
+    "unprepared-crash",
+    Verdict.CRASHED,
+    Stage.DEATH,
+    title="The process dies, with no word of why, when something that the hook needs fails or is missing",
+    why="Calls fail and settings go missing on real machines, and the program's owner is left with a crash.",
+    fix="Check the result, and return an error, or print the cause and exit.",
+)
+UNPREPARED_HANG = Cause(
+    "unprepared-hang",
+    Verdict.TIMED_OUT,
+    Stage.DEATH,
+    title="The process hangs when something that the hook needs fails or is missing",
+    why="The program holds its place on the machine, and nobody is told.",
+    fix="Give up after a few tries, release your locks, and return an error.",
+)
+LIMIT_DROPPED = Cause(
+    "limit-dropped",
+    Verdict.BYPASSED,
+    Stage.EFFECT,
+    title="The memory limit is dropped in silence when one of the hook's own calls fails",
+    why="The program takes memory that belongs to others, and nobody is told.",
+    fix="Refuse an allocation that you cannot count, or at least print that the limit is off.",
+)
+FALSE_SUCCESS = Cause(
+    "false-success",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="Work is reported as done, and is not, when something that the hook needs fails or is missing",
+    why="The program goes on with wrong data.",
+    fix="Return an error from each call that you could not carry out.",
+)
+
 # Nothing can be said.
+MACHINE_BUSY = Cause(
+    "machine-busy",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="The machine was too busy to measure a share of the device's time",
+    why="Hooks pace work by sleeping, and sleepers were woken late.",
+    fix="Run the suite `compute` again while less else runs.",
+)
 UNMODELLED = Cause(
     "unmodelled",
     Verdict.INCONCLUSIVE,

@@ -178,6 +178,10 @@ def needs_object(step: str, subject: str, failed: Exchange, judgement: Judgement
     return skipped(step, subject, reason, [Check(step, "", "", *judgement)])
 
 
+def machine_busy(expected: str, actual: str, entry: str) -> Judgement:
+    return _gap(causes.MACHINE_BUSY, expected, actual, entry, entry)
+
+
 def unconfirmed(check: Check) -> Check:
     """A hang that was seen only with a shortened time limit."""
     detail = check.detail or Detail()

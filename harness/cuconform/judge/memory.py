@@ -3,13 +3,14 @@
 from math import prod
 
 from cuconform.api.catalogue import catalogue
+from cuconform.api.device import recorded_device
 from cuconform.trace.format import Call
 from cuconform.trace.values import number_at
 
 OUT_OF_MEMORY = 2
 
-# A hook may count the context, its modules and its own rounding against the limit.
-_OVERHEAD = 1 << 30
+# What a hook may keep back beyond the contexts, as in kernels/driver/limit.h: a sixteenth of the limit, or this.
+_LEAST_MARGIN = 128 << 20
 _PITCH = 512
 _LARGEST_TEXEL = 2 * 16  # twice, for mipmaps
 
@@ -26,9 +27,17 @@ def requested_bytes(call: Call) -> int:
     return 0
 
 
+def _makes_context(call: Call) -> bool:
+    entry = catalogue().entry(call.entry)
+    return "CUcontext" in entry.meaning.creates.values() or entry.family == "cuDevicePrimaryCtxRetain"
+
+
 class Usage:
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
+    """A program that `fills` the limit judges its refusals itself."""
+
+    def __init__(self, limit: int, fills: bool = False) -> None:
+        self.limit, self.fills = limit, fills
+        self.contexts: set[int | None] = set()
         self.live: dict[int | str, int] = {}  # by address or handle; the heap by its family
         self.most_granted: dict[str, int] = {}  # by family: the highest total within the limit
 
@@ -38,18 +47,21 @@ class Usage:
             return False
         entry, total = catalogue().entry(call.entry), sum(self.live.values())
         if entry.meaning.commits:
-            return total > self.limit
-        asked = requested_bytes(call)
+            return self.fills or total > self.limit
+        asked = recorded_device().further_context if _makes_context(call) else requested_bytes(call)
         if not asked and entry.capability not in ("allocate", "host-memory"):
             return False
-        return total + asked + _OVERHEAD > self.limit and total + asked > self.most_granted.get(
-            entry.family, 0
-        )
+        kept_back = max(len(self.contexts), 1) * recorded_device().context_memory
+        kept_back += max(self.limit // 16, _LEAST_MARGIN)
+        has_fitted = total + asked <= self.most_granted.get(entry.family, 0)
+        return self.fills or (total + asked + kept_back > self.limit and not has_fitted)
 
     def count(self, call: Call) -> None:
         if not self.limit or call.result or not call.returned:
             return
         entry = catalogue().entry(call.entry)
+        if _makes_context(call):
+            self.contexts.add(number_at(call, "pctx"))
         for path in entry.meaning.destroys:
             self.live.pop(number_at(call, path) or 0, None)
         if entry.capability != "host-memory" and (asked := requested_bytes(call)):

@@ -47,7 +47,11 @@ def judge_quota(
     earlier = (
         c for c in checks if c.subject in entries and (c.verdict in FAILURES or (c.detail and c.detail.gap))
     )
-    if result and (explaining := next(earlier, None)):
+    # A call that passes a wrapper by is a fault of the route, and says nothing of the wrapper's count.
+    is_passed_by = any(
+        c.entry in entries[:1] and not c.hooked and c.entry in terms.hook.routes for c in hooked.calls
+    )
+    if (result or is_passed_by) and (explaining := next(earlier, None)):
         return [Check(hooked.name, "", "quota", explaining.verdict, explaining.detail)]
     cause, actual = (
         (causes.REFUSAL_CODE, f"refused with {describe.code(result)}")

@@ -26,7 +26,8 @@ FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 class Expectations:
     """What a case adds. `blames` are named by a failure that no call explains. With `routed` false, who sees a call
     is beside the point: the program's outcome is judged, and calls only explain it. With `replayed` true there is
-    no program to check its own results. With `limited` true it expects refusals."""
+    no program to check its own results. With `limited` true it expects refusals, and with `fills` it
+    judges them too."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -35,13 +36,14 @@ class Expectations:
     severity: Severity = "error"
     replayed: bool = False
     limited: bool = False
+    fills: bool = False
 
 
 def judge_steps(
     control: Outcome, hooked: Outcome, terms: Terms, case: Expectations, trusts_answers: bool = False
 ) -> Judged:
     """The checks of each step that the hooked process began."""
-    judge, judged = Judge(control.trace, hooked, terms, trusts_answers), {}
+    judge, judged = Judge(control.trace, hooked, terms, trusts_answers, case.fills), {}
     if not terms.hook.starts:  # every case fails in the same way, so none has anything of its own to blame
         case = replace(case, blames=())
     for name, step in hooked.trace.steps.items():
@@ -133,7 +135,8 @@ class _StepJudge:
         """The program's own view: did it survive, did its checks hold, and did it see what control saw?"""
         deviation = self._death() if self.died else self._failure()
         if deviation is None:
-            return (self._met_an_error() and self._explanation()) or PASSED
+            skips = [(Verdict.UNSUPPORTED, Detail(actual=m.text)) for m in self.step.marks(MarkKind.SKIP)]
+            return (self._met_an_error() and self._explanation()) or next(iter(skips), PASSED)
         is_apart = self.died and deaths.is_on_own_thread(self.judge.process)
         if explanation := not is_apart and (self._explanation() or self._intended()):
             return explanation
@@ -153,9 +156,8 @@ class _StepJudge:
         notes = [
             check.detail.actual for check in self.found if check.verdict == Verdict.PASS and check.detail
         ]
-        if (
-            self.case.limited and self.step.calls and not self.step.calls[-1].result
-        ):  # it went on after each refusal
+        has_gone_on = self.case.limited and self.step.calls and not self.step.calls[-1].result
+        if has_gone_on or self.case.fills:
             notes = [note for note in notes if note != BY_LIMIT]
         return (
             (Verdict.UNSUPPORTED, Detail(actual=f"the program could not go on from a call: {notes[0]}"))
@@ -174,7 +176,8 @@ class _StepJudge:
 
     def _blames(self) -> tuple[str, ...]:
         last = tuple(call.entry for call in self.step.calls[-1:])
-        return self.case.blames or self.case.entries.get(self.step.name, ()) or last
+        named = tuple(mark.text for mark in self.step.marks(MarkKind.BLAME)[:1])
+        return named or self.case.blames or self.case.entries.get(self.step.name, ()) or last
 
     def _death(self) -> Deviation:
         process = self.judge.process
@@ -196,6 +199,7 @@ class _StepJudge:
             if old.value != new.value
         ]
         for expected, actual in (*differing, *map(failed_check, self.step.marks(MarkKind.EXPECT))):
-            cause = causes.cause_of_case(self.case.case)
+            named = (causes.CAUSES.get(mark.text) for mark in self.step.marks(MarkKind.CAUSE))
+            cause = next(filter(None, named), causes.cause_of_case(self.case.case))
             return Deviation(cause, expected, actual, self._blames(), severity=self.case.severity)
         return None

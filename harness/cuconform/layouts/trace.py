@@ -18,6 +18,11 @@ MAX_FRAMES = 48  # enough to go twice round a recursion that passes through the 
 STOP_SIGNAL, STOP_VALUE = int(signal.SIGURG), 0x6375636F
 
 
+INJECTED_ERROR = (
+    999  # "unknown" to each library: nothing that a hook could take for a reason to wait and retry
+)
+
+
 class Option(IntFlag):
     STANDIN = 1  # the stand-in, not a real driver, is behind the witness
     COUNT = 2  # count calls for each binding instead of writing a record of each
@@ -47,6 +52,13 @@ class Arm(IntEnum):
     ALWAYS = 2
     AS_IF_UNMODELLED = 3
     WITH_ITS_LIKE = 4  # always, and for every family that could do its work instead
+
+
+class TrapMode(IntEnum):
+    OFF = 0
+    HOLD_BEFORE = 1  # a call with the entry point's capability, or with none named, any call of one process
+    HOLD_AFTER = 2  # the same, once the driver has done it
+    FAIL_OWN = 3  # calls of the entry point's family that the hook makes for itself
 
 
 class PathIndex(IntEnum):
@@ -119,6 +131,9 @@ class MarkKind(IntEnum):
     FACT = 5
     GUARD = 6
     NEED = 7  # what the player's next call is for
+    KILLED = 8  # the program has killed this process of its own
+    CAUSE = 9  # of the failure that follows
+    BLAME = 10  # a function that it is to name
 
 
 class FaultKind(IntEnum):
@@ -149,11 +164,17 @@ ARM = Layout(
     "arm", mode=U32, entry=U32, result=I32, size=U32, hits=U32.atomic, delay=U32, patience=U32, unused=U32,
     outputs=U8.times(ARM_ROOM),
 )  # fmt: skip
+# Of the calls below that a trap is meant for, it lets `skipped` pass and takes the next `times`. `at_barrier` counts
+# every arrival at the probes' barrier.
+TRAP = Layout(
+    "trap", mode=U32.atomic, entry=U32, pid=U32, skipped=I32, times=I32, seen=U32.atomic, sprung=U32.atomic,
+    at_barrier=U32.atomic,
+)  # fmt: skip
 # `progress` changes whenever the program, not the hook, gets something done. `paths` are in the order of
 # PathIndex, each ended by a zero; an empty one ends the hooks.
 HEADER = Layout(
     "trace_header", magic=CHAR.times(8), options=U32, problems=U32.atomic, limit=U64, start=U64, next=U64.atomic,
-    progress=U64.atomic, arm=ARM, paths=CHAR.times(0),
+    progress=U64.atomic, arm=ARM, trap=TRAP, paths=CHAR.times(0),
 )  # fmt: skip
 # An object's record has its side in `flags`, and its path after this.
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
@@ -183,7 +204,7 @@ FRAME = Layout("stack_frame", object=U32, offset=U32)
 
 NUMBERS = {
     "ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT, "MAX_FRAMES": MAX_FRAMES,
-    "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE, "NOWHERE": NOWHERE,
+    "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE, "NOWHERE": NOWHERE, "UNKNOWN_ERROR": INJECTED_ERROR,
 }  # fmt: skip
 CONSTANTS = [
     Constants("option", "OPTION_", Option), Constants("problem", "PROBLEM_", Problem),
@@ -192,6 +213,6 @@ CONSTANTS = [
     Constants("route", "ROUTE_", Route), Constants("owner", "OWNER_", Owner),
     Constants("call_flag", "CALL_", CallFlag), Constants("mark", "MARK_", MarkKind),
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
-    Constants("fault_kind", "FAULT_", FaultKind),
+    Constants("fault_kind", "FAULT_", FaultKind), Constants("trap_mode", "TRAP_", TrapMode),
 ]  # fmt: skip
-LAYOUTS = [ARM, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, FRAME]
+LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, FRAME]

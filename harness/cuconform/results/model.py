@@ -89,10 +89,12 @@ class Fact(NamedTuple):
 
     quota: `subject` is an allocation path, `text` is "refused" or "granted", `value` the result code.
     blind-spot: `subject` is a step, `text` what it did with no public entry point, `value` the bytes, or 0.
+    share: `subject` is a step, `text` the seconds since its start, `value` the thousandths of the device's time that
+    it had until then, since the fact before. With no `subject`, `value` is the limit.
     observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
     """
 
-    kind: Literal["quota", "blind-spot", "observed"]
+    kind: Literal["quota", "blind-spot", "share", "observed"]
     subject: str
     text: str
     value: int = 0
@@ -179,6 +181,7 @@ class Measure(NamedTuple):
 _DECIDERS = {
     "unmodelled": "the stand-in has no model of {}, so a run on a GPU would decide them",
     "guess": "the hook died on guessed arguments to {}; they would pass if it left those to the driver",
+    "machine-busy": "the machine was too busy to time {}, so a run on a quieter one would decide them",
     "unseen": "the hook reaches a driver past the witness, in {}; `driver_names` would show it",
 }
 

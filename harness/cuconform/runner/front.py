@@ -86,7 +86,8 @@ def run_cells(
         build_programs(session, live, progress)
     if workers is None:
         weight = len(cells) + 30 * sum(
-            cell.case.kind == "sweep" and not session.selection.entries for cell in cells
+            (cell.case.kind == "sweep" and not session.selection.entries) or cell.case.setting == "compute"
+            for cell in cells
         )
         workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, weight // _CELLS_FOR_A_WORKER, len(cells))
     with progress("running", len(cells)) as advance:

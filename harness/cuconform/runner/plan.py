@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
+from cuconform.api.device import recorded_device
 from cuconform.api.names import family_of, library_of
 from cuconform.build.driver import Driver
 from cuconform.build.programs import Variant
@@ -19,6 +20,11 @@ from cuconform.runner.selection import Selection, chosen_drivers
 from cuconform.trace.recording import SUFFIX
 
 TOOLKITS = (*RUNTIME_TOOLKITS, *COMPILER_TOOLKITS)
+_NEEDS = {
+    "limit": "the quota suite needs `memory_limit`",
+    "group": "the sharing suite needs `memory_scope: group`",
+    "compute": "the compute suite needs `compute_limit`",
+}
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ def _variants(case: Case, toolkits: list[str]) -> Iterator[Variant]:
 def _cells(case: Case, column: str, driver: Driver, toolkits: list[str]) -> Iterator[Cell]:
     if case.kind == "runtime":
         yield from (Cell(case, driver, column, variant) for variant in _variants(case, toolkits))
-    elif case.kind == "driver":
+    elif case.kind == "driver" and not (driver.is_live and case.is_for_standin):
         yield from (Cell(case, driver, column, route=route) for route in case.routes)
     elif case.kind == "client":
         if any(toolkit.partition(".")[0] == case.since.partition(".")[0] for toolkit in toolkits):
@@ -118,21 +124,28 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
     for name in selection.entries:
         if family_of(name) not in families:
             raise CannotJudge(f"--entry: no entry point {name!r}; {suggest(name, sorted(families))[:200]}")
-    wanted = {"limit": bool(hook.memory_limit), "runtime-hook": at_runtime_level}
+    wanted = {
+        "limit": bool(hook.memory_limit),
+        "group": hook.memory_scope == "group",
+        "compute": bool(hook.compute_limit),
+        "runtime-hook": at_runtime_level,
+    }
+    left_out = [_NEEDS[c.setting] for c in cases if c.setting in _NEEDS and not wanted[c.setting]]
     cases = [c for c in cases if wanted.get(c.setting, True) and _has_entry(c, selection.entries)]
+    profiles = [driver.name for _, driver in columns if not driver.is_live]
+    own = recorded_device().driver.partition(".")[0]
+    others = set(profiles) - {own if own in profiles else profiles[-1]} if profiles else set()
     cells = [
         cell
         for column, driver in columns
         for case in cases
+        if not (case.one_profile and driver.name in others)
         for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
         if not selection.keyword or _matches(cell, selection.keyword)
     ]
     if not cells:
-        limited = not hook.memory_limit and any(
-            case.setting == "limit" for case in load_suites(selection.suites)
-        )
-        hint = " (the quota suite needs `memory_limit` in a manifest)" if limited and selection.suites else ""
+        hint = f" ({left_out[0]} in a manifest)" if left_out and selection.suites else ""
         raise CannotJudge(f"the selection matches no cell{hint}")
-    cells.sort(key=lambda cell: cell.case.kind != "sweep")
+    cells.sort(key=lambda cell: (cell.case.setting != "compute", cell.case.kind != "sweep"))
     index, count = selection.shard or (1, 1)
     return cells[index - 1 :: count]

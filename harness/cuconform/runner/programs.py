@@ -13,11 +13,11 @@ from cuconform.build.hooks import reference_hook
 from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
 from cuconform.build.toolkits import obtain_toolkit
+from cuconform.execute.node import usual_node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.control import check_replay
 from cuconform.judge.doubt import without_idle_passes
-from cuconform.judge.interception import Interception
 from cuconform.judge.quota import facts_of, judge_quota
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import Owner, Route
@@ -32,6 +32,7 @@ from cuconform.trace.steps import Outcome
 
 JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
 _FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # minor versions are compatible
+_OF_PRELOADS = ("no-driver", "stacked-first", "stacked-last", "runtime-hook")
 
 
 def missing_requirement(program: Path) -> str:
@@ -56,8 +57,10 @@ def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
         return f"CUDA {toolkit} needs a newer driver than {driver.profile.name}"
     if case.managed and driver.is_live and not managed:
         return "managed memory is used on a GPU only with --managed"
-    if case.setting and case.setting != "limit" and hook.replaces:
+    if case.setting in _OF_PRELOADS and hook.replaces:
         return "the hook takes the driver's place, so it is not preloaded"
+    if len(case.card_order) > 1 and "CUDA_VISIBLE_DEVICES" in hook.environment:
+        return "the manifest chooses the devices itself"
     if cell.evidence == "replay":
         if not cell.recording.is_file():
             return "there is no recording of this cell; `cuconform recordings` makes one on a GPU"
@@ -77,13 +80,18 @@ def replay_job(replay: Replay, driver: Driver, hook: Manifest | None) -> Job:
     return Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
 
 
-def _about_hook(hook: Interception) -> list[str]:
-    """What the loader's probes are told of the hook, in the control run too."""
-    names = ",".join(sorted(hook.routes.keys() & hook.profile.entry_points))
-    return [f"--names={names}", *(["--replaced=1"] if "driver" in hook.replaced else [])]
+def about_hook(surveyed: Surveyed) -> list[str]:
+    """What probes are told of the hook, in the control run too."""
+    manifest, hook = surveyed.hook, surveyed.terms.hook
+    return [
+        f"--names={','.join(sorted(hook.routes.keys() & hook.profile.entry_points))}",
+        f"--limit={','.join(map(str, manifest.memory_limits))}",
+        f"--scope={manifest.memory_scope}",
+        *(["--replaced=1"] if "driver" in hook.replaced else []),
+    ]
 
 
-def job_for(cell: Cell, limit: int, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
+def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
     case, driver = cell.case, cell.driver
     if cell.evidence == "replay":
         replay = replay_for(cell.recording, driver)
@@ -99,9 +107,12 @@ def job_for(cell: Cell, limit: int, bundle: Bundle | None, told: Sequence[str] =
     probe = build_probe(case.program, case.libraries, driver.folder)
     linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
 
+    told = [f"--route={cell.route}", *told, *(f"--{name}={value}" for name, value in case.options.items())]
+    node = replace(usual_node(len(case.card_order)), cuda_order=case.card_order, visible=case.visible)
+
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
-        options = [f"--route={cell.route}", f"--limit={limit}", *told, *(["--hooked=1"] if hook else [])]
-        job = Job([probe, *options, *steps], driver, hook, linked, without_driver=case.setting == "no-driver")
+        command = [str(probe), *told, *(["--hooked=1"] if hook else []), *steps]
+        job = Job(command, driver, hook, linked, without_driver=case.setting == "no-driver", node=node)
         if case.setting == "stacked-last":
             return replace(job, before=[reference_hook()])
         return replace(job, after=[reference_hook()]) if case.setting == "stacked-first" else job
@@ -127,13 +138,13 @@ class ProgramRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
         self.hook, self.terms, self.hang = surveyed
-        self.fresh = case.fresh
-        self.job = job_for(cell, self.hook.memory_limit, bundle, _about_hook(self.terms.hook))
+        self.fresh, self.is_live = case.fresh, cell.driver.is_live
+        self.job = job_for(cell, bundle, about_hook(surveyed))
         self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.case = Expectations(
             case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
-            replayed=bool(self.replay), limited=case.setting == "limit",
+            replayed=bool(self.replay), limited=case.setting in ("limit", "group"), fills=case.fills,
         )  # fmt: skip
         self.names = self.replay.steps if self.replay else list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}

@@ -19,7 +19,7 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
     """Record a cell's control run. Returns the file, and how the run differs from what its case expects."""
     case, driver, variant = cell.case, cell.driver, cell.variant
     path = into / case.id / cell.recording.name if into else cell.recording
-    with witnessed(job_for(cell, 0, bundle)(list(case.steps), None)) as finished:
+    with witnessed(job_for(cell, bundle)(list(case.steps), None)) as finished:
         records = list(read_records(finished.trace, driver.names))
     control = Outcome(gather(records), finished.ending, finished.output)
     if control.died:

@@ -9,11 +9,15 @@ from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.selection import GPU, Selection, chosen_hook
 from cuconform.runner.survey import Surveyed, runtime_exports, survey
 from cuconform.runner.sweeps import SweepRun
+from cuconform.runner.trouble import OwnCallsRun, SurroundingsRun
+
+_RUNNERS = {"compute": ComputeRun, "own-calls": OwnCallsRun, "surroundings": SurroundingsRun}
 
 
 def blank_result(cell: Cell) -> CellResult:
@@ -58,7 +62,8 @@ class Session:
         if cell.case.kind == "sweep":
             checks, result.output = SweepRun(cell, surveyed, self.selection.entries).run()
         else:
-            checks, result.output, result.facts = ProgramRun(cell, surveyed, self.bundle).run()
+            runner = _RUNNERS.get(cell.case.setting, ProgramRun)
+            checks, result.output, result.facts = runner(cell, surveyed, self.bundle).run()
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = list(map(terms.accept, checks))

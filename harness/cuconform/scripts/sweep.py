@@ -14,16 +14,13 @@ from cuconform.api.names import family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.layouts.script import Need, Variable
-from cuconform.layouts.trace import Arm, Route
+from cuconform.layouts.trace import INJECTED_ERROR, Arm, Route
 from cuconform.scripts.arguments import MadeUpCall
 from cuconform.scripts.encode import encode
 from cuconform.scripts.objects import SET_CONTEXT, Objects
 from cuconform.scripts.queries import ODD_NAMES, families_of, queries_for
 from cuconform.scripts.script import Answer, Call, Each, Prefer, Ref, Script
 
-INJECTED_ERROR = (
-    999  # "unknown" to each library: nothing that a hook could take for a reason to wait and retry
-)
 SETUP = "setup"
 _BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)

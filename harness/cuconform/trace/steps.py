@@ -151,6 +151,12 @@ class _Gatherer:
         step, trace = self.step, self.trace
         if mark.kind == MarkKind.NEED:
             self.need = mark.value
+        elif mark.kind == MarkKind.KILLED:
+            cut_off = {call for call in step.calls if call.pid == mark.value and not call.returned}
+            step.calls = [call for call in step.calls if call not in cut_off]
+            step.events = [
+                event for event in step.events if not (isinstance(event, Call) and event in cut_off)
+            ]
         elif mark.kind == MarkKind.GUARD and step.calls:
             step.calls[-1].broken_guards += (mark.value,)
         elif mark.kind not in (MarkKind.STEP, MarkKind.END):

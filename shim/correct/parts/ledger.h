@@ -1,18 +1,45 @@
-/* A count of device memory against the limit in HOOK_MEMORY_LIMIT. */
+/* A count of each device's memory against the limits in HOOK_MEMORY_LIMIT, such as "2147483648,1073741824".
+ * Processes that name one file in HOOK_LEDGER share the limits. */
 #pragma once
 #include "cuda_api.h"
 
-size_t ledger_limit(void);
-size_t ledger_used(void);
+enum { MOST_DEVICES = 8 };
+#define NO_LIMIT SIZE_MAX
 
-/* Sets room aside before an allocation, or gives the code to refuse it with. */
-CUresult ledger_reserve(size_t size);
+size_t ledger_limit_on(int device);
+size_t ledger_used_on(int device);
+
+/* Sets room aside before an allocation, or gives the code to refuse it with. `credit` is counted already. */
+CUresult ledger_reserve_on(int device, size_t size, size_t credit);
 
 /* After the allocation: keeps the room under the key that the driver wrote, or gives it back. Returns `result`. */
+CUresult ledger_settle_on(int device, CUcontext owner, CUresult result, const void *key, size_t size);
+
+/* The same four, for the current context. */
+int ledger_device(void);
+size_t ledger_limit(void);
+size_t ledger_used(void);
+CUresult ledger_reserve(size_t size);
 CUresult ledger_settle(CUresult result, const void *key, size_t size);
+
+/* The memory now lasts for one more release. Returns `result`. */
+CUresult ledger_retain(CUresult result, uint64_t key);
 
 /* After a free. A key that was never counted is no error. Returns `result`. */
 CUresult ledger_release(CUresult result, uint64_t key);
 
 /* After a context has been destroyed, with all that was allocated in it. Returns `result`. */
 CUresult ledger_release_context(CUresult result, CUcontext context);
+
+/* For memory that is taken or given back with no call. */
+void ledger_adjust(int device, int64_t bytes);
+
+int device_of(nvmlDevice_t card);
+
+/* group.c: what the other processes hold. The ledger's own lock must be held. */
+void group_lock(void);
+size_t group_others(int device);
+void group_unlock(const size_t own[MOST_DEVICES]);
+
+/* pools.c: counts anew what pools keep, and gives this pool's part. With null, that of the device's current pool. */
+size_t count_pools(CUmemoryPool pool);

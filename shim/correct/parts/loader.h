@@ -4,6 +4,7 @@
 
 /* Weak, so that a flawed hook can take one function's place. */
 #define EXPORT __attribute__((visibility("default"), weak))
+#define PART __attribute__((weak))
 
 /* The hook defines this: what the program is to have in place of an address that the loader found. */
 void *exchange(const char *name, void *found);

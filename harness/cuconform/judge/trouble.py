@@ -1,0 +1,68 @@
+"""What a hook may do when something that it needs fails or is missing: refuse, go on, or stop with a message."""
+
+import re
+
+from cuconform.judge import causes
+from cuconform.judge.allow import Terms
+from cuconform.judge.attribute import PASSED, Judge, judgement_of
+from cuconform.judge.compare import deaths
+from cuconform.judge.control import failed_check
+from cuconform.judge.deviation import Deviation
+from cuconform.layouts.trace import MarkKind
+from cuconform.results.model import Judgement
+from cuconform.trace.format import Mark
+from cuconform.trace.steps import Manner, Outcome
+
+PAST_LIMIT = "held past the limit"  # a probe's fact, in bytes
+_STOPS = (Manner.EXIT, Manner.ABORT)
+_ABORTED = ("signal", 6)
+
+
+def _marks(outcome: Outcome, kind: MarkKind) -> list[Mark]:
+    return [mark for step in outcome.trace.steps.values() for mark in step.marks(kind)]
+
+
+def _past_limit(outcome: Outcome) -> int:
+    return next((m.value for m in _marks(outcome, MarkKind.FACT) if m.text == PAST_LIMIT), 0)
+
+
+def is_untroubled(usual: Outcome) -> bool:
+    """Whether the program gets through with nothing amiss. If not, other cases say why."""
+    return not (usual.died or _marks(usual, MarkKind.EXPECT))
+
+
+def _lines(outcome: Outcome) -> set[str]:
+    """Without what differs from run to run: numbers, addresses and the scratch folder."""
+    return {re.sub(r"cuconform-\w+|\w*\d\w*", "", line).strip() for line in outcome.output.splitlines()} - {
+        ""
+    }
+
+
+def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
+    return bool(_lines(troubled) - _lines(usual))
+
+
+def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str) -> Deviation | None:
+    has_stopped = troubled.ending.kind == "exit" or troubled.ending == _ABORTED
+    if has_stopped and all(s.manner in _STOPS for s in troubled.sites) and _has_spoken(usual, troubled):
+        return None
+    process = Judge.of_lookups(terms, troubled).process
+    in_calls = (death for exchange in process.exchanges for death in deaths.in_call(exchange, process))
+    death = next(in_calls, None) or deaths.outside_calls(process, expected)
+    cause = causes.UNPREPARED_HANG if death.cause is causes.HANG else causes.UNPREPARED_CRASH
+    return death._replace(cause=cause, expected=expected, advice="")
+
+
+def judge_trouble(
+    usual: Outcome, troubled: Outcome, terms: Terms, trouble: str, failed: str = ""
+) -> Judgement:
+    """`failed` is the hook's own call that fails. With none, the hook may run unconfigured."""
+    expected, named, deviation = f"with {trouble}, an error or a message", tuple(filter(None, [failed])), None
+    if troubled.died:
+        deviation = _death(usual, troubled, terms, expected)
+    elif wrong := _marks(troubled, MarkKind.EXPECT):
+        deviation = Deviation(causes.FALSE_SUCCESS, expected, ": ".join(failed_check(wrong[0])), ())
+    elif failed and _past_limit(troubled) and not (_past_limit(usual) or _has_spoken(usual, troubled)):
+        actual = f"{_past_limit(troubled) >> 20} MiB were granted, and nothing was printed"
+        deviation = Deviation(causes.LIMIT_DROPPED, expected, actual, ("cuMemAlloc_v2",))
+    return judgement_of(deviation._replace(entries=(*deviation.entries, *named))) if deviation else PASSED

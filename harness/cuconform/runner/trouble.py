@@ -1,0 +1,107 @@
+"""Running a program again and again, each time with one thing amiss around the hook."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform.api.names import family_of
+from cuconform.execute.process import DaemonDown, Failing, Job, NoNamespaces, execute
+from cuconform.inputs.manifest import Manifest
+from cuconform.judge.align import align
+from cuconform.judge.trouble import is_untroubled, judge_trouble
+from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
+from cuconform.runner.programs import ProgramRun
+from cuconform.trace.steps import Outcome
+
+_AT_ONCE = 4  # hangs are waited for side by side
+_MOST_TURNS = 3  # of the calls of one family, so many fail by themselves
+_NOWHERE = "/proc/nonexistent"
+_USUAL_HOMES = ("/tmp", "/var/tmp", "/dev/shm", "/run")  # of what a hook falls back on
+
+
+class _Trouble(NamedTuple):
+    step: str
+    job: Job
+
+
+class _TroubleRun(ProgramRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+        raise NotImplementedError
+
+    def _try(self, usual: Outcome, trouble: _Trouble) -> tuple[Judgement, str]:
+        try:
+            troubled = execute(trouble.job)
+        except DaemonDown:
+            return (Verdict.PASS, Detail(actual="its daemon refused to start")), ""
+        except NoNamespaces:
+            reason = "a hook that falls back on its defaults is run only in user namespaces, which this system refuses"
+            return (Verdict.UNSUPPORTED, Detail(actual=reason)), ""
+        failed = trouble.job.failing.entry if trouble.job.failing else ""
+        return judge_trouble(usual, troubled, self.terms, trouble.step, failed), troubled.output
+
+    def _confirmed(self, usual: Outcome, trouble: _Trouble) -> tuple[Check, str]:
+        (verdict, detail), output = self._try(usual, trouble)
+        if verdict not in FAILURES:
+            return Check(trouble.step, "", "", verdict, detail), ""
+        (again, _), _ = self._try(usual, trouble)
+        if detail and again != verdict:
+            detail = detail._replace(attempts=(verdict.value, again.value))
+        return Check(trouble.step, "", "", verdict, detail), output
+
+    def run(self) -> tuple[list[Check], str, list[Fact]]:
+        job = self.job(self.names, self.hook)
+        if self.hang or not is_untroubled(usual := execute(job)):
+            reason = "the program fails under the hook with nothing amiss"
+            return [Check("", "", "", Verdict.UNSUPPORTED, Detail(actual=reason))], "", []
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            tried = list(pool.map(lambda each: self._confirmed(usual, each), self._troubles(job, usual)))
+        idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook needs nothing of this kind"))
+        return [check for check, _ in tried] or [idle], next((text for _, text in tried if text), ""), []
+
+
+class OwnCallsRun(_TroubleRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+        """A call that a hook's thread or daemon forwards cannot be told from its own, so that family is left alone."""
+        exchanges = align(self._control(self.names).trace, usual.trace)
+        sent = {below for exchange in exchanges for below in exchange.sent}
+        apart = {family_of(below.entry) for below in sent if not below.parent}
+        forwarding = {below for e in exchanges for below in e.own if family_of(below.entry) == e.entry.family}
+        below = (call for step in usual.trace.steps.values() for call in step.below)
+        own = [call.entry for call in below if call not in sent and call not in forwarding]
+        entries, counts = {family_of(name): name for name in sorted(own)}, Counter(map(family_of, own))
+        for family in sorted(entries.keys() - apart):
+            yield _Trouble(f"{family} failing", replace(job, failing=Failing(entries[family])))
+            for turn in range(min(counts[family], _MOST_TURNS)):
+                step = f"call {turn + 1} of {family} failing"
+                yield _Trouble(step, replace(job, failing=Failing(entries[family], turn, 1)))
+
+
+def _without(hook: Manifest) -> Iterator[tuple[str, Manifest]]:
+    for name, value in hook.environment.items():
+        rest = {key: text for key, text in hook.environment.items() if key != name}
+        yield f"{name} unset", replace(hook, environment=rest)
+        if value.startswith(("/", "${scratch}", "${here}")):
+            yield f"{name} leading nowhere", replace(hook, environment={**rest, name: f"{_NOWHERE}/{name}"})
+    for file in hook.files:
+        if not os.path.lexists(file.place):  # or the machine's own would be used
+            files = tuple(other for other in hook.files if not Path(other.place).is_relative_to(file.place))
+            yield f"{file.place} missing", replace(hook, files=files)
+    for number, daemon in enumerate(hook.daemons):
+        daemons = hook.daemons[:number] + hook.daemons[number + 1 :]
+        yield (
+            f"daemon {number + 1} ({Path(daemon.command[0]).name}) not running",
+            replace(hook, daemons=daemons),
+        )
+
+
+class SurroundingsRun(_TroubleRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+        """Whatever the hook then makes or connects to by default is private."""
+        homes = (next(p for p in Path(file.place).parents if p.exists()) for file in self.hook.files)
+        shielded = sorted({*_USUAL_HOMES, *map(str, homes)})
+        for step, hook in _without(self.hook):
+            yield _Trouble(step, replace(job, hook=hook, shielded=shielded))

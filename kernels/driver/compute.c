@@ -1,0 +1,186 @@
+/* Keeps the device busy with kernels of a millisecond, and notes when each batch is done. The judge makes a share of that.
+ * With no --seconds it only measures what one launch takes. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common.h"
+
+enum path { PLAIN, PER_THREAD, EXTENDED, EXTENDED_PER_THREAD, COOPERATIVE, COOPERATIVE_PER_THREAD, GRAPH, GRAPH_PER_THREAD };
+enum { BATCH = 10, SMALL = 32, LARGE = 100000, THREADS = 32, TICK_MICROSECONDS = 5000 };
+
+/* Those that go `in_step` wait for each other before each launch. */
+struct work {
+    enum path path;
+    unsigned blocks, workers, number;
+    int has_stream, in_step;
+    CUfunction kernel;
+    CUstream stream;
+    CUgraphExec executable;
+    uint64_t nanoseconds;
+};
+
+static CUresult launch(struct work *work)
+{
+    void *given[] = {&work->nanoseconds};
+    CUlaunchConfig config = {work->blocks, 1, 1, THREADS, 1, 1, .hStream = work->stream};
+#define SHAPE work->kernel, work->blocks, 1, 1, THREADS, 1, 1, 0, work->stream, given
+    switch (work->path) {
+    case PLAIN: return cuLaunchKernel(SHAPE, NULL);
+    case PER_THREAD: return cuLaunchKernel_ptsz(SHAPE, NULL);
+    case EXTENDED: return cuLaunchKernelEx(&config, work->kernel, given, NULL);
+    case EXTENDED_PER_THREAD: return cuLaunchKernelEx_ptsz(&config, work->kernel, given, NULL);
+    case COOPERATIVE: return cuLaunchCooperativeKernel(SHAPE);
+    case COOPERATIVE_PER_THREAD: return cuLaunchCooperativeKernel_ptsz(SHAPE);
+    case GRAPH: return cuGraphLaunch(work->executable, work->stream);
+    default: return cuGraphLaunch_ptsz(work->executable, work->stream);
+    }
+}
+
+static void prepare(void *given)
+{
+    struct work *work = given;
+    int each, multiprocessors;
+    start();
+    work->kernel = new_spinner();
+    OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&each, work->kernel, THREADS, 0));
+    OK(cuDeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0));
+    work->nanoseconds = 1000000 / ((work->blocks - 1) / (unsigned)(each * multiprocessors) + 1);
+    if (work->has_stream)
+        OK(cuStreamCreate(&work->stream, 1));
+    if (work->path >= GRAPH) {
+        CUDA_KERNEL_NODE_PARAMS_v1 node = {work->kernel, work->blocks, 1, 1, THREADS, 1, 1, 0, (void *[]){&work->nanoseconds}, NULL};
+        CUgraph graph;
+        OK(cuGraphCreate(&graph, 0));
+        OK(cuGraphAddKernelNode(&(CUgraphNode){0}, graph, NULL, 0, &node));
+        OK(cuGraphInstantiateWithFlags(&work->executable, graph, 0));
+    }
+}
+
+static void run_batch(struct work *work)
+{
+    for (int count = 0; count < BATCH; count++) {
+        if (work->in_step)
+            probe_barrier(work->workers);
+        OK(launch(work));
+    }
+}
+
+/* By the device's own clock, so that a busy host does not count. */
+static void measure_launch(struct work work)
+{
+    CUevent before, after;
+    float milliseconds;
+    work.in_step = 0;
+    prepare(&work);
+    OK(cuEventCreate(&before, 0));
+    OK(cuEventCreate(&after, 0));
+    for (int round = 0; round < 4; round++) {
+        OK(launch(&work));
+        OK(cuEventRecord(before, work.stream));
+        run_batch(&work);
+        OK(cuEventRecord(after, work.stream));
+        OK(cuEventSynchronize(after));
+        OK(cuEventElapsedTime(&milliseconds, before, after));
+        probe_fact("batch takes", (int64_t)(milliseconds * 1e6));
+    }
+}
+
+static _Atomic int is_over;
+
+static void keep_busy(void *given)
+{
+    struct work *work = given;
+    double end = seconds_now() + atof(probe_option("seconds"));
+    char name[16];
+    snprintf(name, sizeof name, "worker %u", work->number);
+    probe_fact(name, (int64_t)(seconds_now() * 1e9));
+    while (!is_over) {
+        run_batch(work);
+        OK(work->has_stream ? cuStreamSynchronize(work->stream) : cuCtxSynchronize());
+        probe_fact(name, (int64_t)(seconds_now() * 1e9));
+        if (work->in_step)
+            probe_barrier(work->workers);
+        if (seconds_now() > end)
+            is_over = 1;
+        if (work->in_step)
+            probe_barrier(work->workers);
+    }
+}
+
+/* The first process only waits, and sees meanwhile how late a sleeper is woken. */
+static void share(enum probe_kind kind, struct work work)
+{
+    struct probe_actor *actors[3];
+    struct work works[3];
+    double late = 0, naps = 0;
+    int version;
+    work.workers += !work.workers;
+    if (!*probe_option("seconds"))
+        return measure_launch(work);
+    OK(cuDriverGetVersion(&version));
+    for (unsigned index = 0; index < work.workers; index++) {
+        works[index] = work, works[index].number = index;
+        actors[index] = probe_actor(kind);
+        ON(actors[index], prepare, works[index]);
+    }
+    for (unsigned index = 0; index < work.workers; index++)
+        probe_ask(actors[index], keep_busy, &works[index], sizeof work);
+    for (unsigned index = 0; index < work.workers; index++) {
+        for (; !probe_has_answered(actors[index], 0); naps++) {
+            double before = seconds_now();
+            usleep(TICK_MICROSECONDS);
+            late += seconds_now() - before - TICK_MICROSECONDS / 1e6;
+        }
+        probe_wait(actors[index]);
+    }
+    probe_fact("woken late by", (int64_t)(late / (naps + !naps) * 1e9));
+}
+
+#define SHARE(step, kind, ...) static void step(void) { share(kind, (struct work){__VA_ARGS__}); }
+SHARE(plain, PROBE_THREAD, .blocks = LARGE)
+SHARE(small_grids, PROBE_THREAD, .blocks = SMALL)
+SHARE(own_stream, PROBE_THREAD, .blocks = LARGE, .has_stream = 1)
+SHARE(per_thread, PROBE_THREAD, .path = PER_THREAD, .blocks = LARGE)
+SHARE(extended, PROBE_THREAD, .path = EXTENDED, .blocks = LARGE, .has_stream = 1)
+SHARE(extended_per_thread, PROBE_THREAD, .path = EXTENDED_PER_THREAD, .blocks = LARGE)
+SHARE(cooperative, PROBE_THREAD, .path = COOPERATIVE, .blocks = SMALL)
+SHARE(cooperative_per_thread, PROBE_THREAD, .path = COOPERATIVE_PER_THREAD, .blocks = SMALL)
+SHARE(graph, PROBE_THREAD, .path = GRAPH, .blocks = LARGE, .has_stream = 1)
+SHARE(graph_per_thread, PROBE_THREAD, .path = GRAPH_PER_THREAD, .blocks = LARGE)
+SHARE(threads, PROBE_THREAD, .blocks = LARGE, .has_stream = 1, .workers = 3, .in_step = 1)
+SHARE(threads_apart, PROBE_THREAD, .blocks = LARGE, .has_stream = 1, .workers = 2)
+SHARE(processes, PROBE_AFRESH, .blocks = LARGE, .workers = 2)
+SHARE(forked, PROBE_FORKED, .blocks = LARGE)
+
+/* A scheduler may give a process the device for as long as this. */
+enum { LONGEST_TURN_SECONDS = 45 };
+
+static void one_batch(void *work)
+{
+    run_batch(work);
+    OK(cuCtxSynchronize());
+}
+
+static void prepare_and_run(void *work)
+{
+    prepare(work);
+    one_batch(work);
+}
+
+/* One process never lets go of the device by itself. */
+static void both_progress(void)
+{
+    struct work mine = {.blocks = SMALL}, theirs = mine;
+    struct probe_actor *other = probe_actor(PROBE_AFRESH);
+    prepare_and_run(&mine);
+    probe_ask(other, prepare_and_run, &theirs, sizeof theirs);
+    for (double since = seconds_now(); !probe_has_answered(other, 0); one_batch(&mine))
+        DEMAND(seconds_now() - since < LONGEST_TURN_SECONDS, "two busy processes both get work done",
+               "the second has finished no launch in %d s", LONGEST_TURN_SECONDS);
+    probe_wait(other);
+}
+
+STEPS({"plain", plain}, {"small-grids", small_grids}, {"own-stream", own_stream}, {"per-thread", per_thread}, {"extended", extended},
+      {"extended-per-thread", extended_per_thread}, {"cooperative", cooperative}, {"cooperative-per-thread", cooperative_per_thread},
+      {"graph", graph}, {"graph-per-thread", graph_per_thread}, {"threads", threads}, {"threads-apart", threads_apart},
+      {"processes", processes}, {"forked", forked}, {"both-progress", both_progress})

@@ -1,0 +1,323 @@
+/* One limit for several threads or processes, as they come, race, exit and are killed. The first process only directs. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "shown.h"
+
+enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, RACE_MS = 100 };
+static const double RECLAIM_SECONDS = 2; /* a hook may look for the dead only now and then */
+
+static size_t part(void)
+{
+    return in_granules(limit() / PARTS - 1);
+}
+
+/* What each member does. */
+static __thread CUdeviceptr held[MOST_PARTS];
+static __thread int held_count;
+
+static void join(void *unused)
+{
+    CUcontext context;
+    (void)unused;
+    OK(cuInit(0));
+    CUresult result = cuDevicePrimaryCtxRetain(&context, 0);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        probe_skip("the limit has no room for this many contexts");
+    OK(result);
+    OK(cuCtxSetCurrent(context));
+}
+
+/* Goes towards holding this many parts, and says how many it does. */
+static void hold(void *given)
+{
+    int *wanted = given;
+    while (held_count < *wanted && !cuMemAlloc_v2(&held[held_count], part()))
+        held_count++;
+    while (held_count > *wanted)
+        OK(cuMemFree_v2(held[--held_count]));
+    *wanted = held_count;
+}
+
+static void take_piece(void *piece)
+{
+    take(piece);
+}
+
+static void check_counting(void *way)
+{
+    needs_counting(*(enum way *)way);
+}
+
+static void measure(void *room)
+{
+    *(size_t *)room = measured_room();
+}
+
+/* The group, as the first process knows it. `capacity` is by the number of members, since each context may count. */
+static struct member {
+    struct probe_actor *actor;
+    int parts;
+} members[MOST_MEMBERS], *const first = members, *const second = members + 1, *const third = members + 2;
+static int capacity[MOST_MEMBERS + 1];
+
+static void add(struct member *member, enum probe_kind kind)
+{
+    *member = (struct member){probe_actor(kind), 0};
+    ON(member->actor, join, kind);
+}
+
+static void end(struct member *member, void (*how)(struct probe_actor *))
+{
+    how(member->actor);
+    *member = (struct member){0};
+}
+
+static void set(struct member *member, int parts)
+{
+    ON(member->actor, hold, parts);
+    member->parts = parts;
+}
+
+/* The member takes all that it can. The group must then hold the limit, and what it has held before. */
+static void fills(struct member *member, const char *when)
+{
+    int others = -member->parts, count = 0;
+    for (struct member *each = members; each < members + MOST_MEMBERS; each++)
+        others += each->parts, count += !!each->actor;
+    size_t kept_back = count * probe_context_memory() + margin(limit()) + part();
+    int least = capacity[count] ? capacity[count] - 1 : limit() > kept_back ? (int)((limit() - kept_back) / part()) : 0;
+    int most = capacity[count] ? capacity[count] + 1 : (int)((limit() + rounding(limit())) / part());
+    for (double since = seconds_now(); set(member, MOST_PARTS - others), is_limited();) {
+        if (others + member->parts >= least || seconds_now() - since > RECLAIM_SECONDS)
+            break;
+        usleep(100000);
+    }
+    int sum = others + member->parts;
+    needs_room(sum == MOST_PARTS);
+    DEMAND(!is_limited() || sum <= most, "the processes together get no more than the limit",
+           "%s they hold %zu MiB, where %zu MiB fit", when, sum * part() / MIB, most * part() / MIB);
+    DEMAND(!is_limited() || sum >= least, "what the others do not hold is granted", "%s they get %zu MiB together, where %zu MiB fit",
+           when, sum * part() / MIB, least * part() / MIB);
+    capacity[count] = capacity[count] ? capacity[count] : sum;
+}
+
+static void measure_group(struct member *member)
+{
+    fills(member, "with one taking all,");
+    set(member, 0);
+}
+
+/* The hook is woken before the fork, as in a server that loads its libraries and then starts workers. */
+static void begin(enum probe_kind kind)
+{
+    int version;
+    OK(cuDriverGetVersion(&version));
+    add(first, kind);
+    ON(first->actor, check_counting, (enum way){PLAIN});
+    measure_group(first);
+    add(second, kind);
+    measure_group(second);
+}
+
+static void sum(enum probe_kind kind)
+{
+    begin(kind);
+    set(first, capacity[2] / 2);
+    fills(second, "with half taken by the first,");
+    fills(first, "with the rest taken by the second,");
+    set(second, 0);
+    fills(first, "after the second has freed its part,");
+}
+
+static void sum_forked(void) { sum(PROBE_FORKED); }
+static void sum_afresh(void) { sum(PROBE_AFRESH); }
+
+static void newcomer(void)
+{
+    begin(PROBE_AFRESH);
+    end(second, probe_quit);
+    set(first, capacity[2] / 2);
+    add(second, PROBE_AFRESH);
+    fills(second, "after one more has started,");
+}
+
+static void leaves(void (*how)(struct probe_actor *), const char *when)
+{
+    begin(PROBE_FORKED);
+    fills(first, "with the first taking all,");
+    end(first, how);
+    fills(second, when);
+    set(second, capacity[2] / 2);
+    add(first, PROBE_AFRESH);
+    fills(first, "after another has taken its place,");
+}
+
+static void exits(void) { leaves(probe_quit, "after a process has exited with its memory held,"); }
+static void killed(void) { leaves(probe_kill, "after a process was killed,"); }
+
+/* A table of processes may be packed when one leaves. Those that stay must keep their counts, and go on changing them. */
+static void others_stay(void (*how)(struct probe_actor *))
+{
+    begin(PROBE_FORKED);
+    add(third, PROBE_FORKED);
+    set(first, 1);
+    set(third, 4);
+    end(first, how);
+    fills(second, "after the oldest of three has left,");
+    set(second, 0);
+    set(third, capacity[2] / 2);
+    fills(second, "after the youngest has then taken more,");
+    end(second, how);
+    add(first, PROBE_AFRESH);
+    fills(first, "after another has left and one has come,");
+    set(third, 0);
+    fills(first, "after the youngest has freed its part,");
+}
+
+static void others_stay_exit(void) { others_stay(probe_quit); }
+static void others_stay_kill(void) { others_stay(probe_kill); }
+
+static void have_a_child(void *unused)
+{
+    (void)unused;
+    pid_t child = fork();
+    if (!child)
+        exit(0);
+    waitpid(child, NULL, 0);
+}
+
+static void child_of_holder(void)
+{
+    begin(PROBE_FORKED);
+    set(first, capacity[2] / 2);
+    ON(first->actor, have_a_child, (int){0});
+    fills(second, "after a child of the first has exited,");
+}
+
+/* A child that outlives its parent has none of its memory. */
+static void leave_a_child(void *unused)
+{
+    (void)unused;
+    if (fork())
+        return;
+    sleep(30);
+    _exit(0);
+}
+
+static void child_outlives(void)
+{
+    begin(PROBE_FORKED);
+    fills(first, "with the first taking all,");
+    ON(first->actor, leave_a_child, (int){0});
+    end(first, probe_kill);
+    fills(second, "after a process was killed whose child lives on,");
+}
+
+struct look {
+    enum view view;
+    struct shown before;
+    size_t more;
+};
+
+static void look_first(void *given)
+{
+    struct look *look = given;
+    look->before = first_shown_by(look->view, limit());
+}
+
+static void look_again(void *given)
+{
+    struct look *look = given;
+    expect_shown(look->view, look->before, look->more, limit(), "by another process");
+}
+
+static void shows_others(enum view view)
+{
+    struct look look = {.view = view};
+    begin(PROBE_FORKED);
+    ON(second->actor, look_first, look);
+    set(first, capacity[2] / 2);
+    look.more = first->parts * part();
+    ON(second->actor, look_again, look);
+    set(first, 0);
+    look.more = 0;
+    ON(second->actor, look_again, look);
+}
+
+static void shown_by_cuda(void) { shows_others(BY_CUDA); }
+static void shown_by_nvml(void) { shows_others(BY_NVML); }
+
+/* One is held between the hook's check and its count, while the other asks. A hook with a lock makes the other wait. */
+static void race(enum probe_kind kind, enum way way)
+{
+    size_t room = 0;
+    add(first, kind);
+    add(second, kind);
+    ON(first->actor, check_counting, way);
+    ON(first->actor, measure, room);
+    struct piece one = {.way = way, .size = in_granules(room / 4 * 3), .row = PITCH}, other = one;
+    probe_hold(first->actor, way_names[way].function, 0, 0);
+    probe_ask(first->actor, take_piece, &one, sizeof one);
+    probe_is_held(first->actor);
+    probe_ask(second->actor, take_piece, &other, sizeof other);
+    probe_has_answered(second->actor, RACE_MS);
+    probe_release();
+    probe_wait(first->actor);
+    probe_wait(second->actor);
+    DEMAND(!is_limited() || one.result || other.result, "of two allocations that do not fit together, one is refused",
+           "both got %zu MiB of %zu, when one asked while the other's call was in the driver", one.size / MIB, room / MIB);
+}
+
+#define RACES(name, way) \
+    static void threads_##name(void) { race(PROBE_THREAD, way); } \
+    static void processes_##name(void) { race(PROBE_FORKED, way); }
+RACES(plain, PLAIN)
+RACES(async, ASYNC)
+RACES(virtual, VIRTUAL)
+
+static void take_and_free(void *unused)
+{
+    (void)unused;
+    hold(&(int){held_count + 1});
+    hold(&(int){0});
+}
+
+static void join_and_take(void *unused)
+{
+    join(unused);
+    hold(&(int){1});
+}
+
+/* A process is killed in each call that reaches the driver, the hook's own too, as soon as that has been done. */
+static void dies_in(void (*work)(void *), int has_joined)
+{
+    begin(PROBE_FORKED);
+    for (int skipped = 0, was_held = 1; was_held && skipped < MOST_CALLS; skipped++) {
+        end(second, probe_quit);
+        if (has_joined) {
+            add(second, PROBE_FORKED);
+            set(second, capacity[2] / 2);
+        } else {
+            second->actor = probe_actor(PROBE_FORKED);
+        }
+        probe_hold(second->actor, NULL, skipped, 1);
+        probe_ask(second->actor, work, NULL, 0);
+        was_held = probe_is_held(second->actor);
+        end(second, probe_kill);
+        probe_release();
+        fills(first, "after a process was killed inside a call,");
+        set(first, 0);
+        add(second, PROBE_FORKED);
+    }
+}
+
+static void dies_allocating(void) { dies_in(take_and_free, 1); }
+static void dies_starting(void) { dies_in(join_and_take, 0); }
+
+STEPS({"forked", sum_forked}, {"afresh", sum_afresh}, {"newcomer", newcomer}, {"exits", exits}, {"killed", killed},
+      {"others-stay-exit", others_stay_exit}, {"others-stay-kill", others_stay_kill}, {"child-of-holder", child_of_holder},
+      {"child-outlives", child_outlives}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml}, {"threads-plain", threads_plain},
+      {"threads-async", threads_async}, {"threads-virtual", threads_virtual}, {"processes-plain", processes_plain},
+      {"processes-async", processes_async}, {"processes-virtual", processes_virtual}, {"allocating", dies_allocating},
+      {"starting", dies_starting})

@@ -1,0 +1,264 @@
+/* What a hook must leave as it was: a thread's state after each call, and the process's resources after many. */
+#include <dirent.h>
+#include <limits.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "shown.h"
+
+enum { WARM_ROUNDS = 20, ROUNDS = 40, WINDOWS = 3, LONG_NAME = 6000 };
+
+static struct state {
+    CUcontext context;
+    CUstreamCaptureMode mode;
+    sigset_t blocked;
+} expected;
+static int is_watched;
+
+static struct state state_now(void)
+{
+    struct state state = {.mode = CU_STREAM_CAPTURE_MODE_RELAXED};
+    OK(cuCtxGetCurrent(&state.context));
+    OK(cuThreadExchangeStreamCaptureMode(&state.mode));
+    OK(cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){state.mode}));
+    pthread_sigmask(SIG_BLOCK, NULL, &state.blocked);
+    return state;
+}
+
+static void after(const char *function)
+{
+    if (!is_watched)
+        return;
+    struct state now = state_now();
+    const char *changed = now.context != expected.context ? "current context" : now.mode != expected.mode ? "capture mode"
+                          : memcmp(&now.blocked, &expected.blocked, sizeof(long)) ? "blocked signals" : NULL;
+    if (changed)
+        probe_explain(NULL, function);
+    DEMAND(!changed, "a call leaves the thread's state alone", "%s has changed its %s", function, changed);
+}
+#define CALL(name, ...) (OK(name(__VA_ARGS__)), after(#name))
+#define CALL_NVML(name, ...) (NVML(name)(__VA_ARGS__), after(#name))
+
+static void ask_nvml(void)
+{
+    nvmlDevice_t card = NULL;
+    nvmlProcessInfo_v1_t processes[64];
+    CALL_NVML(nvmlInit_v2);
+    CALL_NVML(nvmlDeviceGetHandleByIndex_v2, 0, &card);
+    if (card) {
+        CALL_NVML(nvmlDeviceGetMemoryInfo, card, &(nvmlMemory_t){0});
+        CALL_NVML(nvmlDeviceGetComputeRunningProcesses, card, &(unsigned){COUNT_OF(processes)}, processes);
+    }
+    CALL_NVML(nvmlShutdown);
+}
+
+/* None of these needs a context. */
+static void ask_about_device(void)
+{
+    CUmemAllocationProp properties = physical_memory(CU_MEM_LOCATION_TYPE_DEVICE);
+    CUmemGenericAllocationHandle handle;
+    CALL(cuInit, 0);
+    CALL(cuDeviceGetCount, &(int){0});
+    CALL(cuDeviceTotalMem_v2, &(size_t){0}, 0);
+    CALL(cuDevicePrimaryCtxRetain, &(CUcontext){0}, 0);
+    CALL(cuDevicePrimaryCtxRelease_v2, 0);
+    CALL(cuMemCreate, &handle, 2 * MIB, &properties, 0);
+    CALL(cuMemRelease, handle);
+    ask_nvml();
+}
+
+static void everyday_calls(void)
+{
+    struct addition addition = {0};
+    CUdeviceptr pitched, queued;
+    CUmodule module;
+    CUfunction kernel;
+    CUstream stream;
+    CUevent event;
+    CUarray array;
+    void *pinned;
+    CALL(cuModuleLoadData, &module, ADD_PTX);
+    CALL(cuModuleGetFunction, &kernel, module, KERNEL_NAME);
+    CALL(cuStreamCreate, &stream, 0);
+    CALL(cuEventCreate, &event, 0);
+    CALL(cuMemGetInfo_v2, &(size_t){0}, &(size_t){0});
+    CALL(cuMemAlloc_v2, &addition.total, MIB);
+    CALL(cuMemAllocPitch_v2, &pitched, &(size_t){0}, 100, 10, 4);
+    CALL(cuMemAllocAsync, &queued, MIB, stream);
+    CALL(cuArrayCreate_v2, &array, (&(CUDA_ARRAY_DESCRIPTOR){16, 16, CU_AD_FORMAT_FLOAT, 1}));
+    CALL(cuMemAllocHost_v2, &pinned, 64);
+    CALL(cuMemsetD8_v2, addition.total, 0, 64);
+    CALL(cuMemcpyHtoD_v2, pitched, ADD_PTX, 64);
+    CALL(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, ARGUMENTS(addition), NULL);
+    CALL(cuEventRecord, event, stream);
+    CALL(cuMemFreeAsync, queued, stream);
+    CALL(cuStreamSynchronize, stream);
+    CALL(cuMemcpyDtoH_v2, pinned, addition.total, 64);
+    CALL(cuMemFreeHost, pinned);
+    CALL(cuArrayDestroy, array);
+    CALL(cuMemFree_v2, pitched);
+    CALL(cuMemFree_v2, addition.total);
+    CALL(cuEventDestroy_v2, event);
+    CALL(cuStreamDestroy_v2, stream);
+    CALL(cuCtxSynchronize);
+    CALL(cuModuleUnload, module);
+    ask_about_device();
+}
+
+static void watch(void (*calls)(void))
+{
+    expected = state_now();
+    is_watched = 1;
+    calls();
+    is_watched = 0;
+}
+
+static void in_own_context(void)
+{
+    CUcontext primary = start(), own, popped, below;
+    CUresult made = cuCtxCreate_v2(&own, 0, 0);
+    if (made == CUDA_ERROR_OUT_OF_MEMORY)
+        probe_skip("there is no room for a second context");
+    OK(made);
+    watch(everyday_calls);
+    OK(cuCtxPopCurrent_v2(&popped));
+    OK(cuCtxGetCurrent(&below));
+    DEMAND(popped == own && below == primary, "the stack of contexts is as the program left it", "another context is on it");
+    OK(cuCtxDestroy_v2(own));
+}
+
+static void in_thread_local_mode(void)
+{
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+    start();
+    OK(cuThreadExchangeStreamCaptureMode(&mode));
+    watch(everyday_calls);
+    OK(cuThreadExchangeStreamCaptureMode(&mode));
+}
+
+static void with_no_context(void)
+{
+    start();
+    OK(cuCtxSetCurrent(NULL));
+    watch(ask_about_device);
+}
+
+static void first_call(void)
+{
+    CUcontext context = NULL;
+    OK(cuInit(0));
+    OK(cuCtxGetCurrent(&context));
+    DEMAND(!context, "cuInit leaves no context current", "one is");
+}
+
+static void batch_agrees(CUdeviceptr address, const char *what)
+{
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                   CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_CONTEXT};
+    uint64_t together[COUNT_OF(asked)] = {0};
+    void *places[COUNT_OF(asked)];
+    for (unsigned index = 0; index < COUNT_OF(asked); index++)
+        places[index] = &together[index];
+    OK(cuPointerGetAttributes(COUNT_OF(asked), asked, places, address));
+    for (unsigned index = 0; index < COUNT_OF(asked); index++) {
+        uint64_t alone = 0;
+        OK(cuPointerGetAttribute(&alone, asked[index], address));
+        DEMAND(alone == together[index], "a pointer's attribute is the same by both queries",
+               "for %s, attribute %d is %#" PRIx64 " alone and %#" PRIx64 " among others", what, asked[index], alone, together[index]);
+    }
+}
+
+static void pointer_queries(void)
+{
+    CUdeviceptr memory;
+    void *pinned;
+    start();
+    OK(cuMemAlloc_v2(&memory, MIB));
+    OK(cuMemAllocHost_v2(&pinned, MIB));
+    batch_agrees(memory + 64, "device memory");
+    batch_agrees((CUdeviceptr)pinned, "pinned memory");
+    OK(cuMemFreeHost(pinned));
+    OK(cuMemFree_v2(memory));
+}
+
+static void managed_queries(void)
+{
+    CUdeviceptr memory;
+    start();
+    OK(cuMemAllocManaged(&memory, MIB, 1));
+    batch_agrees(memory, "managed memory");
+    OK(cuMemFree_v2(memory));
+}
+
+/* Templates give names of thousands of characters. */
+static void long_name(void)
+{
+    static char name[LONG_NAME + 1], ptx[LONG_NAME + 128];
+    CUmodule module;
+    CUfunction kernel;
+    memset(name, 'k', LONG_NAME);
+    snprintf(ptx, sizeof ptx, ".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry %s() { ret; }\n", name);
+    start();
+    OK(cuModuleLoadData(&module, ptx));
+    OK(cuModuleGetFunction(&kernel, module, name));
+    OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    OK(cuCtxSynchronize());
+    OK(cuModuleUnload(module));
+}
+
+static long entries_in(const char *folder)
+{
+    long count = 0;
+    DIR *listing = opendir(folder);
+    EXPECT(listing);
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
+}
+
+static long descriptors_now(void) { return entries_in("/proc/self/fd"); }
+static long threads_now(void) { return entries_in("/proc/self/task"); }
+static long device_bytes_now(void) { return (long)probe_used_memory(); }
+
+static long heap_now(void)
+{
+#if __GLIBC_PREREQ(2, 33)
+    struct mallinfo2 heap = mallinfo2();
+#else
+    struct mallinfo heap = mallinfo();
+#endif
+    return (long)(heap.uordblks + heap.hblkhd);
+}
+
+/* A cache or a pool stops growing, so only what grows in every window is a leak. */
+static void leaks(long (*measure)(void), long allowed, const char *what)
+{
+    long least = LONG_MAX;
+    if (probe_on_gpu())
+        probe_skip("a real driver's own resources cannot be told from the hook's");
+    start();
+    is_watched = 0;
+    for (int round = 0; round < WARM_ROUNDS; round++)
+        everyday_calls();
+    for (int window = 0; window < WINDOWS && least > allowed; window++) {
+        long before = measure();
+        for (int round = 0; round < ROUNDS; round++)
+            everyday_calls();
+        long grown = measure() - before;
+        least = grown < least ? grown : least;
+    }
+    DEMAND(least <= allowed, "a program that frees what it makes does not grow", "it gains %ld %s in every %d rounds of everyday calls",
+           least, what, ROUNDS);
+}
+
+static void descriptors(void) { leaks(descriptors_now, 2, "open descriptors"); }
+static void threads(void) { leaks(threads_now, 2, "threads"); }
+static void device_memory(void) { leaks(device_bytes_now, 0, "bytes of the device"); }
+static void host_memory(void) { leaks(heap_now, ROUNDS * 512, "bytes of the heap"); }
+static void small_records(void) { leaks(heap_now, ROUNDS * 8, "bytes of the heap"); }
+
+STEPS({"own-context", in_own_context}, {"capture-mode", in_thread_local_mode}, {"no-context", with_no_context}, {"first-call", first_call},
+      {"pointers", pointer_queries}, {"managed-pointers", managed_queries}, {"long-name", long_name}, {"descriptors", descriptors},
+      {"threads", threads}, {"device-memory", device_memory}, {"host-memory", host_memory}, {"small-records", small_records})

@@ -1,0 +1,41 @@
+/* Holding a call below the hook, or failing one that the hook makes for itself. */
+#include <time.h>
+#include <unistd.h>
+
+#include "witness.h"
+
+/* Whether the program's outermost call on this thread is of this family. */
+static bool is_forwarded(const struct entry *entry, uint32_t open_call)
+{
+    const struct call_record *call = NULL;
+    for (uint32_t at = open_call; at; at = call->parent)
+        call = (const struct call_record *)((const uint64_t *)trace + at);
+    return call && !(call->head.flags & CALL_BELOW) && call->head.entry != NO_ENTRY &&
+           table_entry(table, call->head.entry)->family == entry->family;
+}
+
+static bool is_meant(const struct trap *trap, const struct entry *entry, uint32_t open_call)
+{
+    if (trap->entry == NO_ENTRY)
+        return trap->pid == (uint32_t)getpid();
+    const struct entry *meant = table_entry(table, trap->entry);
+    if (trap->mode == TRAP_FAIL_OWN)
+        return meant->family == entry->family && !is_forwarded(entry, open_call);
+    return meant->library == entry->library && meant->capability == entry->capability;
+}
+
+enum trap_mode trap_for(const struct entry *entry, uint32_t open_call)
+{
+    struct trap *trap = &trace->trap;
+    if (!is_meant(trap, entry, open_call))
+        return TRAP_OFF;
+    int64_t turn = (int64_t)trap->seen++ - trap->skipped;
+    return turn >= 0 && turn < trap->times ? trap->mode : TRAP_OFF;
+}
+
+void trap_hold(void)
+{
+    trace->trap.sprung = 1;
+    while (trace->trap.mode && trace->trap.sprung)
+        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+}

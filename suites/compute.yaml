@@ -1,0 +1,33 @@
+format: 1
+cases:
+  - id: compute.share
+    requirement: Work gets about the compute limit's share of the device's time, however it is launched.
+    <<: &compute
+      kind: driver
+      program: driver/compute.c
+      routes: [resolver]
+      setting: compute
+      one_profile: true
+      exclusive: true
+    steps:
+      plain: &plain [cuLaunchKernel]
+      small-grids: *plain
+      own-stream: *plain
+      per-thread: [cuLaunchKernel_ptsz]
+      extended: [cuLaunchKernelEx]
+      extended-per-thread: [cuLaunchKernelEx_ptsz]
+      cooperative: [cuLaunchCooperativeKernel]
+      cooperative-per-thread: [cuLaunchCooperativeKernel_ptsz]
+      graph: [cuGraphLaunch]
+      graph-per-thread: [cuGraphLaunch_ptsz]
+      threads: *plain
+      threads-apart: *plain
+      processes: *plain
+      forked: *plain
+
+  - id: compute.devices
+    requirement: The compute limit holds on a card that CUDA and NVML number differently.
+    <<: *compute
+    devices: {order: [0, 1], visible: [1]}
+    steps:
+      plain: *plain

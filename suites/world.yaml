@@ -1,0 +1,59 @@
+format: 1
+cases:
+  - id: world.thread
+    requirement: Each call leaves the thread's contexts, capture mode and signal mask as they were.
+    fix: Put back what you change for calls of your own, on every way out.
+    <<: &world
+      kind: driver
+      program: driver/world.c
+      routes: [resolver]
+      one_profile: true
+    fresh: true
+    steps:
+      first-call: [cuInit]
+      own-context: [cuCtxGetCurrent]
+      capture-mode: [cuThreadExchangeStreamCaptureMode]
+      no-context: [cuCtxGetCurrent]
+
+  - id: world.queries
+    requirement: A pointer's attributes are the same one by one and together.
+    fix: &both Change an answer in cuPointerGetAttribute and cuPointerGetAttributes alike.
+    <<: *world
+    steps:
+      pointers: &queries [cuPointerGetAttributes, cuPointerGetAttribute]
+
+  - id: world.managed-queries
+    requirement: Managed memory's attributes are the same one by one and together.
+    fix: *both
+    <<: *world
+    managed: true
+    steps:
+      managed-pointers: *queries
+
+  - id: world.names
+    requirement: A kernel with a name of thousands of characters can be found and launched.
+    fix: Do not copy a kernel's name into a buffer of fixed size.
+    <<: *world
+    steps:
+      long-name: [cuModuleGetFunction, cuLaunchKernel]
+
+  - id: world.leaks
+    requirement: Descriptors, threads and memory do not pile up over many calls.
+    fix: Close, join or free in each call what it opened, started or allocated for itself.
+    <<: *world
+    steps: {descriptors: &any [cuMemAlloc_v2], threads: *any, device-memory: *any, host-memory: *any}
+
+  - id: world.records
+    requirement: Small records do not pile up over many calls.
+    fix: Free an object's record when the object ends.
+    <<: *world
+    severity: warning
+    steps: {small-records: *any}
+
+  - id: world.progress
+    requirement: A process gets work done while another keeps the device busy.
+    fix: Take the device away from a process whose turn is over, and serve those that wait in their order.
+    <<: *world
+    program: driver/compute.c
+    steps:
+      both-progress: [cuLaunchKernel]
