@@ -25,6 +25,12 @@ cases:
       processes: *plain
       forked: *plain
 
+  - id: compute.inherited
+    requirement: A child that was forked after cuInit gets the driver's refusal, and does not wait for ever.
+    <<: *compute
+    steps:
+      inherited: *plain
+
   - id: compute.devices
     requirement: The compute limit holds on a card that CUDA and NVML number differently.
     <<: *compute

@@ -11,6 +11,13 @@ cases:
       blames: [dlsym]
     steps: {next-twice: []}
 
+  - id: loader.threads
+    requirement: One thread's lookup has no effect on another's.
+    fix: Keep what you remember of a thread in thread-local storage, or compare threads with pthread_equal.
+    <<: *manners
+    one_profile: true
+    steps: {from-threads: []}
+
   - id: loader.caller
     requirement: RTLD_NEXT and RTLD_DEFAULT search from the library that asked, not from the hook.
     fix: Reach the real dlsym by a jump, so that the return address is still the caller's; `cuconform scaffold` shows how.

@@ -50,6 +50,13 @@ cases:
     severity: warning
     steps: {small-records: *any}
 
+  - id: world.files
+    requirement: A file that the hook has read is closed again.
+    fix: Close a file of settings once you have read it.
+    <<: *world
+    severity: warning
+    steps: {spent-files: *any}
+
   - id: world.progress
     requirement: A process gets work done while another keeps the device busy.
     fix: Take the device away from a process whose turn is over, and serve those that wait in their order.

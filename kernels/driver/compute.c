@@ -1,6 +1,7 @@
 /* Keeps the device busy with kernels of a millisecond, and notes when each batch is done. The judge makes a share of that.
  * With no --seconds it only measures what one launch takes. */
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common.h"
@@ -152,6 +153,23 @@ SHARE(threads_apart, PROBE_THREAD, .blocks = LARGE, .has_stream = 1, .workers = 
 SHARE(processes, PROBE_AFRESH, .blocks = LARGE, .workers = 2)
 SHARE(forked, PROBE_FORKED, .blocks = LARGE)
 
+/* The driver refuses a child that was forked after cuInit. A limiter whose thread was left behind never lets it ask. */
+static void inherited(void)
+{
+    struct work work = {.blocks = LARGE};
+    int status = -1;
+    prepare(&work);
+    OK(launch(&work));
+    OK(cuCtxSynchronize());
+    pid_t child = fork();
+    for (int count = 0; !child && count < 30 * BATCH; count++)
+        launch(&work);
+    if (!child)
+        _exit(0);
+    waitpid(child, &status, 0);
+    probe_observe("the child's wait status", status);
+}
+
 /* A scheduler may give a process the device for as long as this. */
 enum { LONGEST_TURN_SECONDS = 45 };
 
@@ -183,4 +201,4 @@ static void both_progress(void)
 STEPS({"plain", plain}, {"small-grids", small_grids}, {"own-stream", own_stream}, {"per-thread", per_thread}, {"extended", extended},
       {"extended-per-thread", extended_per_thread}, {"cooperative", cooperative}, {"cooperative-per-thread", cooperative_per_thread},
       {"graph", graph}, {"graph-per-thread", graph_per_thread}, {"threads", threads}, {"threads-apart", threads_apart},
-      {"processes", processes}, {"forked", forked}, {"both-progress", both_progress})
+      {"processes", processes}, {"forked", forked}, {"inherited", inherited}, {"both-progress", both_progress})

@@ -147,8 +147,9 @@ static void play_move(const char *text, int devices, const int *is_used)
         move.piece.way++;
     DEMAND(fields >= 4 && actor < ACTORS && move.piece.way < WAYS && number < SLOTS && move.device >= 0, "each move can be read", "`%s` cannot", text);
     struct slot *slot = &slots[number];
-    move.piece.device = move.device %= devices;
-    move.piece.size = parts * unit_on(move.device), move.piece.row = PITCH, move.value = 1000 * number + parts;
+    move.device %= devices;
+    move.piece = exact_piece(move.piece.way, parts * unit_on(move.device));
+    move.piece.device = move.device, move.value = 1000 * number + parts;
     if (!strcmp(move.verb, "exit") || !strcmp(move.verb, "kill")) {
         end(actor, !strcmp(move.verb, "kill"));
     } else if (!strcmp(move.verb, "take")) {

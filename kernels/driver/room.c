@@ -90,6 +90,13 @@ static void fill(struct piece model, size_t due, const char *what)
     needs_room(count == MOST_PIECES && held < (count + 2) * model.size + POOL_BLOCK);
     expect_within(held, what, "over-limit");
     expect_granted(count * model.size, due, what);
+    /* A hook that asks the driver what is in use is wrong only about the piece in hand, so that is made large. */
+    model.size = (PARTS + 3) * part();
+    if (take(&model)) {
+        held = held_since(before, model.size);
+        give_back(model);
+        expect_within(held, what, "over-limit");
+    }
 }
 
 #define FILLS(step, path) static void step(void) { fill((struct piece){.way = path, .size = part()}, begin(path), way_names[path].name); }
@@ -99,7 +106,6 @@ FILLS(per_thread, PER_THREAD)
 FILLS(pool, POOL)
 FILLS(pool_per_thread, POOL_PER_THREAD)
 FILLS(virtual_memory, VIRTUAL)
-FILLS(mipmap, MIPMAP)
 FILLS(graph_node, GRAPH_NODE)
 FILLS(added_node, ADDED_NODE)
 FILLS(added_node_v2, ADDED_NODE_V2)
@@ -110,13 +116,9 @@ static void narrow_pitch(void)
     fill((struct piece){.way = PITCHED, .size = part(), .row = 4}, begin(PITCHED), "rows of 4 bytes, each padded to 512");
 }
 
-/* A shape of one part, with this many slices, or with a depth of 0. */
-static struct piece array_of(enum way way, CUarray_format format, unsigned channels, size_t texel, size_t depth)
+static struct piece array_of(enum way way, CUarray_format format, unsigned channels, unsigned texel, size_t depth)
 {
-    size_t height = depth ? 256 : 2048, width;
-    while ((width = part() / (height * (depth ? depth : 1) * texel)) > 16384)
-        height *= 2;
-    return (struct piece){.way = way, .size = part(), .shape = {width, height, depth, format, channels, 0}};
+    return (struct piece){.way = way, .size = part(), .texel = texel, .shape = {.Depth = depth, .Format = format, .NumChannels = channels}};
 }
 
 static void each_format(enum way way, size_t depth)
@@ -146,6 +148,11 @@ static void no_depth(void)
     fill(array_of(DEEP_ARRAY, CU_AD_FORMAT_FLOAT, 4, 16, 0), begin(DEEP_ARRAY), "arrays with a depth of 0");
 }
 
+static void mipmap(void)
+{
+    fill(exact_piece(MIPMAP, part()), begin(MIPMAP) / 2, "mipmaps with one level");
+}
+
 static void layers(void)
 {
     struct piece piece = array_of(DEEP_ARRAY, CU_AD_FORMAT_FLOAT, 4, 16, 32);
@@ -157,7 +164,7 @@ static void layers(void)
 static void mipmap_levels(void)
 {
     struct piece piece = array_of(MIPMAP, CU_AD_FORMAT_FLOAT, 4, 16, 0);
-    piece.levels = 6, piece.size += piece.size / 3;
+    piece.levels = 6;
     fill(piece, begin(MIPMAP) / 2, "mipmaps with six levels");
 }
 

@@ -256,7 +256,7 @@ static void race(enum probe_kind kind, enum way way)
     add(second, kind);
     ON(first->actor, check_counting, way);
     ON(first->actor, measure, room);
-    struct piece one = {.way = way, .size = in_granules(room / 4 * 3), .row = PITCH}, other = one;
+    struct piece one = exact_piece(way, in_granules(room / 4 * 3)), other = one;
     probe_hold(first->actor, way_names[way].function, 0, 0);
     probe_ask(first->actor, take_piece, &one, sizeof one);
     probe_is_held(first->actor);

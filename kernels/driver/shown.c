@@ -11,7 +11,7 @@ static void follows(enum view view)
         if (!is_counted(ways[index]))
             continue;
         struct shown before = first_shown_by(view, limit());
-        for (; count < 2 && (pieces[count] = (struct piece){.way = ways[index], .size = size, .row = PITCH}, take(&pieces[count]));) {
+        for (; count < 2 && (pieces[count] = exact_piece(ways[index], size), take(&pieces[count]));) {
             OK(cuCtxSynchronize());
             expect_shown(view, before, ++count * size, limit(), way_names[ways[index]].function);
         }

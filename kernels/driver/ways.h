@@ -16,13 +16,13 @@ static const struct {
     {"added-node-v2", "cuGraphAddNode_v2"}, {"captured", "cuMemAllocAsync"},
 };
 
-/* `shape`, `levels`, `row` and `pool` have usual values if they are 0. `device` is for the paths that name one. */
+/* `texel`, `levels`, `row` and `pool` have usual values if they are 0. `device` is for the paths that name one. */
 struct piece {
     enum way way;
     size_t size, row;
     int device;
-    CUDA_ARRAY3D_DESCRIPTOR shape;
-    unsigned levels;
+    CUDA_ARRAY3D_DESCRIPTOR shape; /* but for its width and height */
+    unsigned texel, levels;
     CUmemoryPool pool;
     CUstream stream;
     CUresult result;
@@ -86,13 +86,29 @@ static inline CUresult allocate_in_capture(struct piece *piece)
     return run_once(graph, result);
 }
 
+/* The driver pads an array's height and depth, so those are powers of two. The smaller levels add a third. */
+static inline CUDA_ARRAY3D_DESCRIPTOR shape_of(const struct piece *piece)
+{
+    CUDA_ARRAY3D_DESCRIPTOR shape = piece->shape;
+    size_t texels = (piece->levels ? piece->size / 4 * 3 : piece->size) / piece->texel / (shape.Depth ? shape.Depth : 1);
+    for (shape.Height = 256; (shape.Width = texels / shape.Height) > 8192 && shape.Height < (shape.Depth ? 16384 : 32768);)
+        shape.Height *= 2;
+    return shape;
+}
+
+/* A piece that takes just its size by every path. */
+static inline struct piece exact_piece(enum way way, size_t size)
+{
+    return (struct piece){.way = way, .size = size, .row = PITCH, .texel = 16, .shape = {.Format = CU_AD_FORMAT_FLOAT, .NumChannels = 4}};
+}
+
 static inline CUresult allocate(struct piece *piece)
 {
     CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = memory_on(piece->device).location};
     size_t size = piece->size, pitch;
-    CUDA_ARRAY3D_DESCRIPTOR deep = piece->shape.Width ? piece->shape : deep_array_of(size);
+    CUDA_ARRAY3D_DESCRIPTOR deep = piece->texel ? shape_of(piece) : deep_array_of(size);
     CUDA_ARRAY_DESCRIPTOR flat = {deep.Width, deep.Height, deep.Format, deep.NumChannels};
-    flat = piece->shape.Width ? flat : flat_array_of(size);
+    flat = piece->texel ? flat : flat_array_of(size);
     switch (piece->way) {
     case PLAIN: return cuMemAlloc_v2(&piece->handle, size);
     case ASYNC: return cuMemAllocAsync(&piece->handle, size, piece->stream);

@@ -1,9 +1,11 @@
 /* What a hook must leave as it was: a thread's state after each call, and the process's resources after many. */
 #include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "shown.h"
 
@@ -221,16 +223,7 @@ static long entries_in(const char *folder)
 static long descriptors_now(void) { return entries_in("/proc/self/fd"); }
 static long threads_now(void) { return entries_in("/proc/self/task"); }
 static long device_bytes_now(void) { return (long)probe_used_memory(); }
-
-static long heap_now(void)
-{
-#if __GLIBC_PREREQ(2, 33)
-    struct mallinfo2 heap = mallinfo2();
-#else
-    struct mallinfo heap = mallinfo();
-#endif
-    return (long)(heap.uordblks + heap.hblkhd);
-}
+static long heap_now(void) { return (long)probe_heap(); }
 
 /* A cache or a pool stops growing, so only what grows in every window is a leak. */
 static void leaks(long (*measure)(void), long allowed, const char *what)
@@ -259,6 +252,22 @@ static void device_memory(void) { leaks(device_bytes_now, 0, "bytes of the devic
 static void host_memory(void) { leaks(heap_now, ROUNDS * 512, "bytes of the heap"); }
 static void small_records(void) { leaks(heap_now, ROUNDS * 8, "bytes of the heap"); }
 
-STEPS({"own-context", in_own_context}, {"capture-mode", in_thread_local_mode}, {"no-context", with_no_context}, {"first-call", first_call},
+/* A file that has been read to its end is of no more use. */
+static void spent_files(void)
+{
+    start();
+    everyday_calls();
+    for (int file = STDERR_FILENO + 1; file < 256; file++) {
+        struct stat status;
+        char link[32], path[256] = "";
+        if (fstat(file, &status) || !S_ISREG(status.st_mode) || !status.st_size || (fcntl(file, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            continue;
+        snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+        DEMAND(readlink(link, path, sizeof path - 1) < 0 || lseek(file, 0, SEEK_CUR) < status.st_size,
+               "a file that has been read is closed", "%s is still open", path);
+    }
+}
+
+STEPS({"spent-files", spent_files}, {"own-context", in_own_context}, {"capture-mode", in_thread_local_mode}, {"no-context", with_no_context}, {"first-call", first_call},
       {"pointers", pointer_queries}, {"managed-pointers", managed_queries}, {"long-name", long_name}, {"descriptors", descriptors},
       {"threads", threads}, {"device-memory", device_memory}, {"host-memory", host_memory}, {"small-records", small_records})

@@ -1,7 +1,9 @@
 /* What a program may expect of the loader, with or without a hook that interposes on it. */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "probe.h"
 
@@ -156,6 +158,31 @@ static void no_cuda(void)
     OBSERVE(system("exit 7"));
 }
 
-STEPS({"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
+static void *find_next(void *name)
+{
+    return dlsym(RTLD_NEXT, name);
+}
+
+/* With stacks 4 GiB apart, the threads' handles differ only in their upper halves. */
+static void from_threads(void)
+{
+    const size_t apart = (size_t)1 << 32, size = 1 << 20;
+    char *stacks = mmap(NULL, apart + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (stacks == MAP_FAILED)
+        probe_skip("there is not that much address space");
+    for (int index = 0; index < 2; index++) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+        void *found;
+        OK(mprotect(stacks + index * apart, size, PROT_READ | PROT_WRITE));
+        pthread_attr_init(&attributes);
+        OK(pthread_attr_setstack(&attributes, stacks + index * apart, size));
+        OK(pthread_create(&thread, &attributes, find_next, "getenv"));
+        pthread_join(thread, &found);
+        DEMAND(found, "each thread's first lookup with RTLD_NEXT finds getenv", "that of thread %d gives null", index + 1);
+    }
+}
+
+STEPS({"from-threads", from_threads}, {"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
       {"private-handle", private_handle}, {"driver-name-elsewhere", driver_name_elsewhere}, {"dlerror", errors},
       {"origin", origin}, {"no-cuda", no_cuda})

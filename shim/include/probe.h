@@ -68,6 +68,9 @@ uint64_t probe_used_memory(void);
 /* What a context took of the card that the stand-in plays. */
 uint64_t probe_context_memory(void);
 
+/* The bytes of this process's heap that are in use, less the stand-in's. */
+int64_t probe_heap(void);
+
 /* Before a failure: the cause that its finding is to have in place of the case's, and a function to name. Or null. */
 void probe_explain(const char *cause, const char *function);
 

@@ -1,4 +1,5 @@
 /* Running a program's steps, and writing what it finds into the trace. */
+#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -134,6 +135,16 @@ uint64_t probe_used_memory(void)
 uint64_t probe_context_memory(void)
 {
     return cuconform_link ? cuconform_link->table->device.context_memory : 0;
+}
+
+int64_t probe_heap(void)
+{
+#if __GLIBC_PREREQ(2, 33)
+    struct mallinfo2 heap = mallinfo2();
+#else
+    struct mallinfo heap = mallinfo();
+#endif
+    return (int64_t)(heap.uordblks + heap.hblkhd) - (cuconform_link ? cuconform_link->standin_heap() : 0);
 }
 
 void probe_explain(const char *cause, const char *function)

@@ -41,6 +41,12 @@ void leave(CUresult *entered);
 extern pthread_mutex_t the_lock;
 extern _Atomic bool has_ended;
 
+/* core/heap.c */
+void *zeroed(size_t size);
+void *resized(void *memory, size_t size);
+void counted_free(void *memory);
+#define free(memory) counted_free(memory)
+
 /* core/objects.c */
 struct list {
     void **items;
@@ -50,7 +56,6 @@ struct list {
 #define EACH(type, item, list) \
     for (struct type *item, **item##_at = (struct type **)(list).items; \
          item##_at && (void **)item##_at < (list).items + (list).count && (item = *item##_at, true); item##_at++)
-void *zeroed(size_t size);
 void *copy_of(const void *bytes, size_t size);
 void list_insert(struct list *list, size_t index, void *item);
 void list_add(struct list *list, void *item);

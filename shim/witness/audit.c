@@ -15,6 +15,12 @@ static struct room device_room(void)
     return get_info && !get_info(&room.available, &room.total) ? room : (struct room){0};
 }
 
+static int64_t standin_heap(void)
+{
+    int64_t (*taken)(void) = (int64_t (*)(void))standin_service(DRIVER, "heap_taken");
+    return taken ? taken() : 0;
+}
+
 /* Lookups that the hook has taken over since they were made are put down as the hook's. */
 static void catch_up(void)
 {
@@ -43,6 +49,7 @@ EXPORT unsigned la_version(unsigned version)
         .mark = mark,
         .peek = call_peek,
         .device_room = device_room,
+        .standin_heap = standin_heap,
         .trap = &trace->trap,
         .hook_digest = objects_hook_digest,
         .settle = wait_until_settled,

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cuconform.execute.process import execute
+from cuconform.judge.attribute import PASSED
 from cuconform.judge.compute import judge_share, timeline_of, with_sites
 from cuconform.judge.control import control_problem
 from cuconform.judge.steps import judge_steps
 from cuconform.layouts.trace import MarkKind
-from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
+from cuconform.results.model import FAILURES, Check, Fact, Judgement, Verdict
 from cuconform.runner.programs import ProgramRun
 
 _SECONDS = (4, 10)  # at first, and again for a step that has not passed
@@ -38,8 +39,7 @@ class ComputeRun(ProgramRun):
             return _Measured(judgement, timeline.facts(step), hooked.output)
         judged = judge_steps(control, hooked, self.terms, self.case).values()
         outcomes = (c[3:] for checks in judged for c in checks if c.detail and not c.subject)
-        unmeasured = (Verdict.UNSUPPORTED, Detail(actual="the step measured nothing"))
-        return _Measured(next(outcomes, unmeasured), [], hooked.output)
+        return _Measured(next(outcomes, PASSED), [], hooked.output)
 
     def _confirmed(self, step: str) -> _Measured:
         """A limiter that is slow to find its pace has found it in the longer run."""

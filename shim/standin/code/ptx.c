@@ -3,7 +3,7 @@
 
 #include "code.h"
 
-enum { MAX_WORD = 4096, MOST_INITIAL = 16 << 20, LEAST_REGISTERS = 4, MOST_REGISTERS = 64 };
+enum { MAX_WORD = 8192, MOST_INITIAL = 16 << 20, LEAST_REGISTERS = 4, MOST_REGISTERS = 64 };
 
 struct reader {
     const char *text;

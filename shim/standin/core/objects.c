@@ -11,14 +11,6 @@ enum { QUARANTINE = 4096 };
 struct list live[KIND_COUNT];
 static void *handles;
 
-void *zeroed(size_t size)
-{
-    void *memory = calloc(1, size + !size);
-    if (!memory)
-        abort();
-    return memory;
-}
-
 void *copy_of(const void *bytes, size_t size)
 {
     return bytes && size ? memcpy(zeroed(size), bytes, size) : NULL;
@@ -26,8 +18,8 @@ void *copy_of(const void *bytes, size_t size)
 
 void list_insert(struct list *list, size_t index, void *item)
 {
-    if (!(list->count & (list->count - 1)) && !(list->items = realloc(list->items, (2 * list->count + 1) * sizeof item)))
-        abort();
+    if (!(list->count & (list->count - 1)))
+        list->items = resized(list->items, (2 * list->count + 1) * sizeof item);
     memmove(list->items + index + 1, list->items + index, (list->count++ - index) * sizeof item);
     list->items[index] = item;
 }

@@ -27,8 +27,7 @@ static void add_tails(struct tails *tails, void *const *nodes, const CUgraphEdge
         if (list_index(tails->nodes, nodes[index]) < tails->nodes.count)
             continue;
         list_add(&tails->nodes, nodes[index]);
-        if (!(tails->edges = realloc(tails->edges, tails->nodes.count * sizeof *edges)))
-            abort();
+        tails->edges = resized(tails->edges, tails->nodes.count * sizeof *edges);
         tails->edges[tails->nodes.count - 1] = edges ? edges[index] : (CUgraphEdgeData){0};
     }
 }
