@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,12 @@ from cuconform.advise.sections import WIDTH
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
 from cuconform.render.text import printable
+
+_LIMITS = (
+    ("memory_limit: 2GiB", "The memory that it grants on each device, as configured here. This turns on the quota suite.", "MEM.*(LIMIT|QUOTA)"),
+    ("memory_scope: group", "With group, processes share that limit. This turns on the sharing suite.", "SHARED|LEDGER"),
+    ("compute_limit: 30%", "The share of a device's time that it grants. This turns on the compute suite.", "(SM|CORE|COMPUTE|UTIL).*LIMIT"),
+)  # fmt: skip
 
 
 def write_draft(library: Path, output: Path) -> Observed:
@@ -40,8 +47,7 @@ def _lines(library: str, seen: Observed) -> Iterator[str]:
         yield f"# driver_names: [{', '.join(seen.driver_names)}]"
     yield from _claims(seen.claims)
     yield from _surroundings(seen)
-    yield "\n# The device memory that it grants, as configured here. This turns on the quota suite."
-    yield "# memory_limit: 2GiB"
+    yield from _limits(seen.variables)
     yield "\n# Changes that it makes on purpose. A finding shows the line to add."
     yield "# allow:\n#   - {family: cuMemGetInfo, output: total}"
     yield "\n# false keeps it off a real GPU.\n# gpu: false"
@@ -59,6 +65,14 @@ def _claims(claims: list[str]) -> Iterator[str]:
     )
 
 
+def _limits(variables: list[str]) -> Iterator[str]:
+    for line, meaning, words in _LIMITS:
+        leads = [name for name in variables if re.search(words, name)][:4]
+        yield f"\n# {meaning}"
+        yield from [f"# It may be set by {' or '.join(leads)}."] * bool(leads)
+        yield f"# {line}"
+
+
 def _surroundings(seen: Observed) -> Iterator[str]:
     if seen.variables:
         yield "\n# It reads the environment, and its strings have these names."
@@ -70,7 +84,7 @@ def _surroundings(seen: Observed) -> Iterator[str]:
         yield "# Give it as {text: ...}, {from: PATH} or {folder: true}."
         yield "# files:"
         for path in seen.paths:
-            yield f"#   {path}: " + ("{folder: true}" if path.endswith("/") else '{text: ""}')
+            yield f"#   {path}: " + ("{folder: true}" if path in seen.folders else '{text: ""}')
     if seen.connects:
         yield "\n# It connects to a socket, so it may need a daemon. `ready` takes a file, a port or output."
         yield "# daemon:\n#   command: ./server\n#   ready: {output: listening}"

@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import ALL, claim_problem, expand_claims
-from cuconform.api.meaning import CAPABILITIES
+from cuconform.api.meaning import CAPABILITIES, VITAL
 from cuconform.api.names import family_of, library_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.build.driver import Driver
@@ -23,6 +23,7 @@ _PATH = re.compile(r"(/[\w.+-]{2,})(/[\w.+-]+)*/?", re.ASCII)
 _RENAMED_DRIVER = re.compile(r"(?!libcuda(rt)?\.so)lib[\w.-]*cuda[\w.-]*\.so[\w.]*", re.ASCII)
 # The witness redirects these libraries wherever they are asked for, and every system has these folders.
 _PROVIDED = re.compile(r".*/lib(cuda|cudart|nvidia-ml)\.so(\..*)?|/proc/(?!driver).*|/(proc|tmp|dev/null)/?")
+_MOST_NAMES = 40
 _SOURCE = re.compile(r".*\.(c|cc|cpp|cu|h|hpp|rs|go)")  # as log messages name them
 _DAEMON_FOLDER = re.compile(r"(/var)?/run/[^/]+(?=/)")
 
@@ -35,6 +36,7 @@ class Observed:
     claims: list[str]
     variables: list[str]
     paths: list[str]
+    folders: list[str]  # those of the paths that seem to be
     driver_names: list[str]
     connects: bool
     trouble: str
@@ -67,10 +69,17 @@ def observe(path: Path) -> Observed:
         claims=_claims(seen.families - seen.forwarders, newest),
         variables=[name for name in variables if name not in constants and name not in RESERVED],
         paths=paths,
+        folders=[path for path in paths if _is_folder(path, paths, imports)],
         driver_names=[text for text in strings if _RENAMED_DRIVER.fullmatch(text) and text not in own_names],
         connects="connect" in imports,
         trouble=last_words(hook, driver),
     )
+
+
+def _is_folder(path: str, paths: list[str], imports: set[str]) -> bool:
+    if path.endswith("/") or any(other.startswith(f"{path}/") for other in paths) or os.path.isdir(path):
+        return True
+    return not (Path(path).suffix or os.path.exists(path) or imports.isdisjoint(("mkdir", "opendir")))
 
 
 def _contents(path: Path) -> tuple[list[str], set[str], str]:
@@ -90,14 +99,18 @@ def _contents(path: Path) -> tuple[list[str], set[str], str]:
 
 
 def _claims(touched: frozenset[str], profile: Profile) -> list[str]:
-    """The families, with a capability's name in place of each one that is intercepted whole."""
+    """The families, with a capability's name in place of each one that is intercepted whole.
+
+    Of a hook that wraps very many, half of a capability will do, and only the vital ones are named beside those."""
     families = {family for family in touched if not claim_problem(family)}
     offered = set(map(family_of, profile.entry_points))
     at_runtime_level = any(library_of(family) == "runtime" for family in families)
-    whole = []
+    is_wide, whole = len(families) > _MOST_NAMES and not at_runtime_level, []
     for capability in () if at_runtime_level else (ALL, *CAPABILITIES):
-        members = expand_claims([capability])
-        if members & offered and members & offered <= families:
+        members = expand_claims([capability]) & offered
+        needed = len(members) / 2 if is_wide and capability not in (ALL, *VITAL) else len(members)
+        if members and len(members & families) >= needed:
             whole.append(capability)
-            families -= members
-    return [*whole, *sorted(families)]
+            families -= expand_claims([capability])
+    vital = expand_claims(VITAL)
+    return [*whole, *sorted(name for name in families if name in vital or not is_wide)]

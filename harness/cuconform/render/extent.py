@@ -25,6 +25,13 @@ def _why_untested(check: Check) -> str:
     return _BY_CAUSE.get(detail.cause, detail.actual)
 
 
+def untested_limits(results: Results) -> str:
+    suites = {cell.suite for cell in results.cells}
+    kinds = [kind for kind, suite in (("memory", "quota"), ("compute", "compute")) if suite not in suites]
+    keys = " and ".join(f"`{kind}_limit`" for kind in kinds)
+    return f"no {' or '.join(kinds)} limit was tested; that takes {keys} in a manifest" if kinds else ""
+
+
 def extent_of(results: Results) -> str:
     checks = [check for cell in results.cells for check in cell.checks]
     decided = sum(check.verdict in (Verdict.PASS, *FAILURES) for check in checks)

@@ -15,6 +15,7 @@ from cuconform.render import tables
 from cuconform.render.chart import chart_of, duration
 from cuconform.render.command import finding_command, shell_line
 from cuconform.render.pagedata import packed
+from cuconform.render.shares import lines_of
 from cuconform.render.subject import (
     EVIDENCE_NAMES,
     State,
@@ -97,6 +98,8 @@ def render_html(subject: Subject) -> str:
         matrix=tables.matrix_of(results),
         quota=quota,
         quota_columns=[column for column in columns if any(column.driver in row for row in quota.values())],
+        shares=lines_of(results),
+        state_of=state_of,
         blind_spots=tables.blind_spots_of(results),
         chart=chart_of(results.bench),
         data=Markup(packed(results)),

@@ -12,7 +12,7 @@ from rich.text import Text
 from cuconform.api.names import family_of
 from cuconform.gate.wording import counted, listed
 from cuconform.render.command import finding_command
-from cuconform.render.extent import extent_of
+from cuconform.render.extent import extent_of, untested_limits
 from cuconform.render.subject import cells_that_ran
 from cuconform.render.text import printable
 from cuconform.results.model import RANK, Finding, Results, Verdict
@@ -74,6 +74,8 @@ def print_summary(results: Results, folder: Path) -> None:
     for finding in results.findings:
         _print_finding(console, finding, results)
     _print_quota(console, results)
+    if untested := untested_limits(results):
+        console.print(_plain(untested))
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
     console.print(_plain(f"{counts.total():,} checks: {verdicts}"))
