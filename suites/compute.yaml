@@ -36,4 +36,4 @@ cases:
     <<: *compute
     devices: {order: [0, 1], visible: [1]}
     steps:
-      plain: *plain
+      renumbered: *plain

@@ -201,4 +201,4 @@ static void both_progress(void)
 STEPS({"plain", plain}, {"small-grids", small_grids}, {"own-stream", own_stream}, {"per-thread", per_thread}, {"extended", extended},
       {"extended-per-thread", extended_per_thread}, {"cooperative", cooperative}, {"cooperative-per-thread", cooperative_per_thread},
       {"graph", graph}, {"graph-per-thread", graph_per_thread}, {"threads", threads}, {"threads-apart", threads_apart},
-      {"processes", processes}, {"forked", forked}, {"inherited", inherited}, {"both-progress", both_progress})
+      {"processes", processes}, {"forked", forked}, {"renumbered", plain}, {"inherited", inherited}, {"both-progress", both_progress})

@@ -18,6 +18,7 @@ _SAMPLE = _SECOND // 4
 _SETTLING = 0.5  # the part of a step that a limiter has for finding its pace
 # How late a sleeper may be woken, in nanoseconds, before too little time, or any share, proves nothing.
 _SLOW, _STARVED = 300_000, 5_000_000
+_OF_SHARES = (causes.COMPUTE_ESCAPE.name, causes.STARVED.name)
 
 
 class Worker(NamedTuple):
@@ -96,14 +97,13 @@ def judge_share(timeline: Timeline, limit: float, entry: str, is_apart: bool, te
 
 
 def with_sites(judged: Mapping[str, Judgement], entries: Mapping[str, str]) -> dict[str, Judgement]:
-    """The first step with an entry point stands for that path. A later one that fails otherwise is a fault of its own."""
+    """A step that fails otherwise than the one which stands for its entry point has a fault of its own.
+
+    The first of each stands for it, unless there is no other."""
     first: dict[str, Detail] = {}
-    found = {}
+    found = dict(judged)
     for step, (verdict, detail) in judged.items():
-        usual = first.setdefault(entries[step], detail or Detail())
-        is_own = detail and detail.cause in (causes.COMPUTE_ESCAPE.name, causes.STARVED.name)
-        found[step] = (
-            verdict,
-            detail._replace(site=step) if detail and is_own and usual.cause != detail.cause else detail,
-        )
+        usual = first.setdefault(entries[step], (len(judged) > 1 and detail) or Detail())
+        if detail and detail.cause in _OF_SHARES and usual.cause != detail.cause:
+            found[step] = verdict, detail._replace(site=step)
     return found
