@@ -128,6 +128,8 @@ cases:
       pool: [cuMemAllocFromPoolAsync]
       pool-per-thread: [cuMemAllocFromPoolAsync_ptsz]
       virtual: [cuMemCreate]
+      host-location: [cuMemCreate]
+      no-context: [cuMemCreate]
       narrow-pitch: [cuMemAllocPitch_v2]
       formats-2d: [cuArrayCreate_v2]
       formats-3d: [cuArray3DCreate_v2]

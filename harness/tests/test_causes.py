@@ -16,6 +16,7 @@ from cuconform.judge.causes import CAUSES
 from cuconform.render.extent import extent_of
 from small_hooks import HOOKS, built, manifest
 from test_flawed import EXPECTED, INHERITED
+from test_limits import OF_LIMITS
 
 
 def moody():
@@ -336,11 +337,17 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
 
 
 # Tested where their hooks are.
-ELSEWHERE = {"name-missed": "test_ways.py", "hooked-late": "test_ways.py", "skipped": "test_judge.py"}
+ELSEWHERE = {
+    "name-missed": "test_ways.py",
+    "hooked-late": "test_ways.py",
+    "skipped": "test_judge.py",
+    "machine-busy": "test_limits.py",
+}
 
 
 def test_every_cause_has_a_hook():
     ids = [row[0] for row in EXPECTED.values()] + [name for names in INHERITED.values() for name in names]
+    ids += [row[1] for row in OF_LIMITS.values()]
     here = re.findall(r'"\w[\w-]*\.([\w-]+)', (HOOKS.parent / "test_causes.py").read_text())
     shown = {name.split(".")[1] for name in ids} | set(here) | {cause for _, _, cause, _, _ in GAPS}
     assert CAUSES.keys() - shown == ELSEWHERE.keys()

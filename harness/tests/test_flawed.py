@@ -6,6 +6,7 @@ import pytest
 
 from cuconform.api.names import family_of
 from cuconform.build.samples import gpu_samples, sample_hook, sample_names, sample_suites
+from test_limits import OF_LIMITS
 
 ARGUMENT, WRONG_VERSION = "diverged.argument-changed", "wrong-entry.wrong-version"
 
@@ -107,11 +108,13 @@ INHERITED = {
     "export-missing": {"diverged.export-visible"},
     "runtime-truncated": {"bypassed.static-runtime", "unclaimed.sibling"},
 }
+# The cases that are left out meet any fault in a count again. They have hooks of their own in test_limits.py.
+NARROW = "not (static or .room or .lasting or .granules or .shown or .race)"
 SWEPT = ["cuGetProcAddress", "cuLaunchKernel", "cuMemAlloc", "cuMemcpyHtoD"]
 
 
 def test_every_flawed_hook_has_an_expectation():
-    assert sorted(EXPECTED) == sorted(sample_names("flawed"))
+    assert sorted(EXPECTED | OF_LIMITS) == sorted(sample_names("flawed"))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -124,7 +127,7 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     swept = [*SWEPT, *(family_of(entry) for entry in named if entry.startswith("cu"))]
 
     findings = [
-        *run_hook(hook, drivers, suites=suites, toolkits=["13.0"], keyword="not static").findings,
+        *run_hook(hook, drivers, suites=suites, toolkits=["13.0"], keyword=NARROW).findings,
         *run_hook(hook, drivers, entries=swept).findings,
     ]
 

@@ -159,8 +159,10 @@ static void inherited(void)
     struct work work = {.blocks = LARGE};
     int status = -1;
     prepare(&work);
-    OK(launch(&work));
-    OK(cuCtxSynchronize());
+    for (double since = seconds_now(); seconds_now() - since < 0.5;) { /* until a limiter has begun */
+        OK(launch(&work));
+        OK(cuCtxSynchronize());
+    }
     pid_t child = fork();
     for (int count = 0; !child && count < 30 * BATCH; count++)
         launch(&work);

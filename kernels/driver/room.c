@@ -199,6 +199,38 @@ static void released_while_mapped(void)
     expect_granted(measured_room(), room, "plain memory, once the rest was unmapped");
 }
 
+/* The host's memory is not the device's, however full that is. */
+static void host_location(void)
+{
+    struct piece all = {.size = begin(VIRTUAL)};
+    CUmemAllocationProp properties = physical_memory(CU_MEM_LOCATION_TYPE_HOST_NUMA);
+    CUmemGenericAllocationHandle handle;
+    if (!take(&all))
+        return;
+    CUresult result = cuMemCreate(&handle, 16 * MIB, &properties, 0);
+    give_back(all);
+    needs_room(!result);
+    if (result)
+        probe_explain("out-of-memory", NULL);
+    DEMAND(!result, "memory on the host is granted when the device's limit is used up", "cuMemCreate gave %d", result);
+    OK(cuMemRelease(handle));
+}
+
+/* Physical memory names its device, and needs no context. */
+static void no_context(void)
+{
+    size_t room = begin(VIRTUAL), count = 0;
+    struct piece pieces[MOST_PIECES];
+    OK(cuCtxSetCurrent(NULL));
+    count = take_all(pieces, (struct piece){.way = VIRTUAL, .size = part()});
+    for (size_t index = 0; index < count; index++)
+        OK(cuMemRelease(pieces[index].handle));
+    start();
+    expect_within(count * part(), "physical memory, made with no context", "over-limit");
+    expect_granted(count * part(), room, "physical memory, made with no context");
+    expect_granted(measured_room(), room, "plain memory, after releases with no context");
+}
+
 /* A handle that is retained has to be released twice. */
 static void retained_handle(void)
 {
@@ -309,4 +341,4 @@ STEPS({"overhead", overhead}, {"plain", plain}, {"async", async}, {"per-thread",
       {"retained-handle", retained_handle}, {"kept-by-pool", kept_by_pool}, {"kept-by-default-pool", kept_by_default_pool},
       {"plain-freed-async", plain_freed_async}, {"async-freed-plain", async_freed_plain}, {"pool-freed-plain", pool_freed_plain},
       {"async-freed-per-thread", async_freed_per_thread}, {"graph-freed-async", graph_freed_async}, {"freed-by-node", freed_by_node},
-      {"failed-free", failed_free})
+      {"host-location", host_location}, {"no-context", no_context}, {"failed-free", failed_free})

@@ -105,3 +105,32 @@ per-thread-uncounted: *quota
 array-leak: *quota
 context-leak: *quota
 total-whole-card: *quota
+grants-little: *quota
+mapped-uncounted: *quota
+pool-keeps: *quota
+one-count: {<<: *quota, suites: [devices]}
+same-numbers: {<<: *quota, suites: [devices], gpu: false}
+drops-limit: {<<: *quota, suites: [trouble], gpu: false}
+
+# Limits that processes share, and limits on time.
+checks-then-adds: &sharer
+  sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
+            correct/parts/pace.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
+  manifest: correct/sharer.yaml
+  suites: [sharing]
+counts-alone: *sharer
+dead-still-count: *sharer
+exit-clears-all: *sharer
+dead-keeps-lock: {<<: *sharer, gpu: false}
+never-paces: &pacer {<<: *sharer, suites: [compute], gpu: false}
+child-unpaced: *pacer
+graphs-unpaced: *pacer
+starves: *pacer
+
+# Trouble, and what a hook leaves behind.
+state-file-unchecked: &troubled {manifest: flawed/state.yaml, suites: [trouble], gpu: false}
+asks-for-ever: *troubled
+pretends: *troubled
+descriptor-leak: {suites: [world], gpu: false}
+heap-leak: {suites: [world], gpu: false}
+mode-left-relaxed: {suites: [world]}

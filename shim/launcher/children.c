@@ -14,7 +14,7 @@
 
 #include "launcher.h"
 
-/* With no `output`, the child keeps the launcher's terminal. */
+/* With no `output`, the child keeps the launcher's terminal and folder. */
 pid_t start_child(const char *argument_key, const char *environment_key, int output)
 {
     pid_t child = fork();
@@ -34,7 +34,7 @@ pid_t start_child(const char *argument_key, const char *environment_key, int out
         dup2(output, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
     }
-    if (!chdir(job_value("folder")))
+    if (output < 0 || !chdir(job_value("folder")))
         execvpe(arguments[0], arguments, job_values(environment_key));
     fprintf(stderr, "cannot run %s: %s\n", arguments[0], strerror(errno));
     _exit(127);

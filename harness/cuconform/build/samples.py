@@ -1,6 +1,7 @@
 """Building the hooks that test cuconform itself: those in `shim/flawed/` and `shim/correct/`."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -98,6 +99,15 @@ def sample_hook(kind: Kind, name: str) -> Path:
 
     folder = cached(f"sample-{name}", digest(settings, *sample.flags, *map(str, objects)), build)
     return folder / ("hook.yaml" if settings else library)
+
+
+def sample_variant(kind: Kind, name: str, source: Path, text: str, folder: Path) -> Path:
+    """A sample that has a manifest, built in this folder with another text in place of one of its sources."""
+    others = [_object(SHIM / item) for item in _index(kind)[name].sources or () if SHIM / item != source]
+    (folder / source.name).write_text(text)
+    options = ("-w", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}")
+    compile_c(folder / "libhook.so", *HOOK_FLAGS, *options, folder / source.name, *others, "-ldl")
+    return Path(shutil.copy(sample_hook(kind, name), folder))
 
 
 def gpu_samples() -> list[tuple[str, Path, list[str]]]:

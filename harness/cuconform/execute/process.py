@@ -180,7 +180,7 @@ def _prepare(job: Job, folder: Path) -> None:
         *(("argument", str(argument)) for argument in job.command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),
         *((key, str(folder / key)) for key in ("trace", "output", "report")),
-        ("folder", os.getcwd() if job.terminal else str(around.scratch)),
+        ("folder", str(around.scratch)),
         ("stall", "0" if job.terminal else str(stall)),
         ("parent", str(os.getpid())),
         *([("terminal", "")] if job.terminal else []),

@@ -9,7 +9,8 @@
 #include "loader.h"
 
 enum { MOST_PROCESSES = 64, WHOLE = 0, ROW = MOST_DEVICES * sizeof(size_t) };
-static int file = -1, own_row;
+static int file = -1;
+int group_row;
 
 static struct flock lock(int command, short type, int row)
 {
@@ -19,7 +20,8 @@ static struct flock lock(int command, short type, int row)
     return range;
 }
 
-static int is_live(int row)
+/* A process does not see its own lock. */
+PART int group_counts(int row)
 {
     return lock(F_GETLK, F_WRLCK, row).l_type != F_UNLCK;
 }
@@ -40,17 +42,17 @@ PART void group_lock(void)
     if (joined == getpid())
         return;
     joined = getpid();
-    own_row = 1;
-    while (own_row < MOST_PROCESSES && is_live(own_row))
-        own_row++;
-    lock(F_SETLK, F_WRLCK, own_row);
+    group_row = 1;
+    while (group_row < MOST_PROCESSES && lock(F_GETLK, F_WRLCK, group_row).l_type != F_UNLCK)
+        group_row++;
+    lock(F_SETLK, F_WRLCK, group_row);
 }
 
 PART size_t group_others(int device)
 {
     size_t sum = 0, counts[MOST_DEVICES];
     for (int row = 1; file >= 0 && pread(file, counts, ROW, row * ROW) == ROW; row++)
-        if (is_live(row))
+        if (group_counts(row))
             sum += counts[device];
     return sum;
 }
@@ -59,7 +61,7 @@ PART void group_unlock(const size_t own[MOST_DEVICES])
 {
     if (file < 0)
         return;
-    if (pwrite(file, own, ROW, own_row * ROW) != ROW)
+    if (pwrite(file, own, ROW, group_row * ROW) != ROW)
         perror("the shared count");
     lock(F_SETLK, F_UNLCK, WHOLE);
 }

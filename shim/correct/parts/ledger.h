@@ -37,6 +37,8 @@ void ledger_adjust(int device, int64_t bytes);
 int device_of(nvmlDevice_t card);
 
 /* group.c: what the other processes hold. The ledger's own lock must be held. */
+extern int group_row;
+int group_counts(int row);
 void group_lock(void);
 size_t group_others(int device);
 void group_unlock(const size_t own[MOST_DEVICES]);
