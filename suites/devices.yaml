@@ -30,12 +30,15 @@ cases:
       virtual-elsewhere: [cuMemCreate]
       stream-of-second: [cuMemAllocAsync]
       pool-of-second: [cuMemAllocFromPoolAsync]
+      other-reset: [cuDevicePrimaryCtxReset_v2]
       cuda: [cuMemGetInfo_v2]
       nvml: []
 
   - id: devices.remapped
     requirement: Two devices work when CUDA_VISIBLE_DEVICES gives them other numbers than NVML's.
-    fix: &by-identity Find NVML's card for a CUDA device by its UUID or bus id, and never by its number.
+    fix: &by-identity >-
+      Mend any failure with plain numbers first. Then find NVML's card for a CUDA device by its UUID or bus id, and never
+      by its number.
     <<: *devices
     devices: &remapped {order: [0, 1, 2], visible: [2, 0]}
     steps: *work

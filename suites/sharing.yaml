@@ -25,7 +25,7 @@ cases:
 
   - id: sharing.staying
     requirement: A process's memory counts for as long as it lives, whoever else comes and goes.
-    fix: Never move a live process's row, and let only the process that took a row clear it.
+    fix: When a process leaves, clear its row and no other. Never move the row of one that lives.
     <<: *sharing
     steps: {others-stay-exit: *allocates, others-stay-kill: *allocates, child-of-holder: *allocates}
 

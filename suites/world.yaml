@@ -38,10 +38,10 @@ cases:
       long-name: [cuModuleGetFunction, cuLaunchKernel]
 
   - id: world.leaks
-    requirement: Descriptors, threads and memory do not pile up over many calls.
+    requirement: Descriptors, threads, objects and memory do not pile up over many calls.
     fix: Close, join or free in each call what it opened, started or allocated for itself.
     <<: *world
-    steps: {descriptors: &any [cuMemAlloc_v2], threads: *any, device-memory: *any, host-memory: *any}
+    steps: {descriptors: &any [cuMemAlloc_v2], threads: *any, device-memory: *any, objects: *any, host-memory: *any}
 
   - id: world.records
     requirement: Small records do not pile up over many calls.

@@ -40,8 +40,8 @@ OF_LIMITS = {
     "asks-for-ever": ("trouble.own", "timed-out.unprepared-hang.wait-in-cuMemFree", "cuCtxGetDevice"),
     "state-file-unchecked": ("trouble.sur", "crashed.unprepared-crash.null-in-cuMemAlloc", ALLOCATE),
     "pretends": ("trouble.sur", "diverged.false-success", None),
-    "descriptor-leak": ("world.leaks", "diverged.world.leaks", ALLOCATE),
-    "heap-leak": ("world.leaks", "diverged.world.leaks", ALLOCATE),
+    "descriptor-leak": ("world.leaks", "diverged.world.leaks", "cuMemGetInfo_v2"),
+    "heap-leak": ("world.leaks", "diverged.world.leaks", None),
     "mode-left-relaxed": ("world.thread", "diverged.world.thread", "cuMemFree_v2"),
 }
 

@@ -40,7 +40,9 @@ def test_the_reference_hook_passes_every_check_on_every_profile(tmp_path, cli):
     assert set(saved["summary"]["verdicts"]) == {"pass", "unsupported", "unclaimed"}
     cells = store.load_results(tmp_path / "run").cells
     assert {cell.case for cell in cells for check in cell.checks if check.verdict == "unclaimed"} == {
-        "sweep.nvml"
+        "sweep.nvml",
+        "trouble.own-calls",
+        "trouble.surroundings",
     }
     assert saved["summary"]["checks"] == sum(saved["summary"]["verdicts"].values()) > 150_000
     assert "no GPU was used" in done.stdout

@@ -140,6 +140,19 @@ static void virtual_elsewhere(void) { charged(VIRTUAL, 1, 0); }
 static void stream_of_second(void) { charged(ASYNC, 1, 1); }
 static void pool_of_second(void) { charged(POOL, 1, 1); }
 
+static void other_reset(void)
+{
+    begin_limited(PLAIN);
+    struct piece piece = {.size = in_granules(room_on(0) / 2)};
+    if (!take(&piece))
+        return;
+    size_t before = room_on(0);
+    OK(cuDevicePrimaryCtxReset_v2(1));
+    size_t after = room_on(0);
+    DEMAND(!is_limited() || is_near(before, after, limit()), "to reset one device leaves another's count alone",
+           "device 0 grants %zu MiB before device 1 is reset, and %zu MiB after", before / MIB, after / MIB);
+}
+
 static void shows(enum view view)
 {
     struct shown before[2];
@@ -164,4 +177,4 @@ static void shown_by_nvml(void) { shows(BY_NVML); }
 
 STEPS({"each", each}, {"identity", identity}, {"peers", peers}, {"own-limits", own_limits}, {"first-full", first_full},
       {"second-full", second_full}, {"virtual-elsewhere", virtual_elsewhere}, {"stream-of-second", stream_of_second},
-      {"pool-of-second", pool_of_second}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml})
+      {"pool-of-second", pool_of_second}, {"other-reset", other_reset}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml})

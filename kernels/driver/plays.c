@@ -61,13 +61,13 @@ static void make(void *given)
         OK(cuCtxSynchronize());
         return;
     }
+    if (!strcmp(move->verb, "free"))
+        return give_back(move->piece);
     if (!strcmp(move->verb, "launch") && has_address(move->piece.way))
         return launch_on(move);
     if (has_address(move->piece.way))
         OK(cuMemcpyDtoH_v2(&found, move->piece.handle, sizeof found));
     DEMAND(found == move->value, "memory keeps what was copied and added to it", "it has %" PRIu64 ", and not %" PRIu64, found, move->value);
-    if (!strcmp(move->verb, "free"))
-        give_back(move->piece);
 }
 
 /* What the first process knows. A slot with no size is empty. Its own two threads are process 0. */
@@ -134,6 +134,20 @@ static void end(int actor, int is_killed)
         slot->move.piece.size = slot->process == actor ? 0 : slot->move.piece.size;
 }
 
+/* Plain memory is freed with the move's device current, which need not be its own. */
+static void use(struct slot *slot, int actor, struct move move)
+{
+    int is_free = !strcmp(move.verb, "free");
+    strcpy(slot->move.verb, is_free ? "read" : move.verb);
+    on(actor, &slot->move);
+    if (!is_free)
+        return;
+    move.piece = slot->move.piece;
+    move.device = move.piece.way == PLAIN ? move.device : slot->move.device;
+    on(actor, &move);
+    slot->move.piece.size *= move.is_skipped;
+}
+
 /* A move that the earlier ones have left nothing for is passed over, so any part of a list can be played. */
 static void play_move(const char *text, int devices, const int *is_used)
 {
@@ -156,9 +170,7 @@ static void play_move(const char *text, int devices, const int *is_used)
         if (!slot->move.piece.size && is_used[move.piece.way])
             take_into(slot, actor, move, text);
     } else if (slot->move.piece.size) {
-        strcpy(slot->move.verb, move.verb);
-        on(slot->process ? slot->process : (int)actor % FIRST_PROCESS, &slot->move);
-        slot->move.piece.size *= !!strcmp(move.verb, "free");
+        use(slot, slot->process ? slot->process : (int)actor % FIRST_PROCESS, move);
     }
 }
 

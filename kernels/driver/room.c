@@ -20,6 +20,7 @@ static void overhead(void)
 {
     start();
     size_t room = measured_room();
+    needs_room(room > limit());
     if (!is_limited())
         return;
     if (room < least_room())
@@ -77,7 +78,7 @@ static void expect_granted(size_t granted, size_t due, const char *what)
     if (!is_limited() || granted + 2 * part() + POOL_BLOCK >= due)
         return;
     probe_explain("out-of-memory", NULL);
-    DEMAND(0, "what fits the limit is granted", "%zu MiB were as %s, where %zu MiB fit", granted / MIB, what, due / MIB);
+    DEMAND(0, "what fits the limit is granted", "it got %zu MiB where %zu MiB fit, asking for %s", granted / MIB, due / MIB, what);
 }
 
 static void fill(struct piece model, size_t due, const char *what)

@@ -4,7 +4,7 @@
 
 #include "shown.h"
 
-enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, RACE_MS = 100 };
+enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, MOST_GAPS = 6, RACE_MS = 50 };
 static const double RECLAIM_SECONDS = 2; /* a hook may look for the dead only now and then */
 
 static size_t part(void)
@@ -248,7 +248,15 @@ static void shows_others(enum view view)
 static void shown_by_cuda(void) { shows_others(BY_CUDA); }
 static void shown_by_nvml(void) { shows_others(BY_NVML); }
 
-/* One is held between the hook's check and its count, while the other asks. A hook with a lock makes the other wait. */
+static void free_piece(void *given)
+{
+    struct piece *piece = given;
+    if (!piece->result)
+        give_back(*piece);
+}
+
+/* One is held between the hook's check and its count, while the other asks. A hook with a lock makes the other wait.
+ * The gap is first looked for in the allocation itself, which a daemon may make, and then in each of the hook's calls. */
 static void race(enum probe_kind kind, enum way way)
 {
     size_t room = 0;
@@ -256,17 +264,22 @@ static void race(enum probe_kind kind, enum way way)
     add(second, kind);
     ON(first->actor, check_counting, way);
     ON(first->actor, measure, room);
-    struct piece one = exact_piece(way, in_granules(room / 4 * 3)), other = one;
-    probe_hold(first->actor, way_names[way].function, 0, 0);
-    probe_ask(first->actor, take_piece, &one, sizeof one);
-    probe_is_held(first->actor);
-    probe_ask(second->actor, take_piece, &other, sizeof other);
-    probe_has_answered(second->actor, RACE_MS);
-    probe_release();
-    probe_wait(first->actor);
-    probe_wait(second->actor);
-    DEMAND(!is_limited() || one.result || other.result, "of two allocations that do not fit together, one is refused",
-           "both got %zu MiB of %zu, when one asked while the other's call was in the driver", one.size / MIB, room / MIB);
+    for (int turn = 0, was_held = 1; (was_held || turn == 1) && turn <= MOST_GAPS; turn++) {
+        struct piece one = exact_piece(way, in_granules(room / 4 * 3)), other = one;
+        probe_hold(first->actor, turn ? NULL : way_names[way].function, turn ? turn - 1 : 0, turn > 0);
+        probe_ask(first->actor, take_piece, &one, sizeof one);
+        if (!(was_held = probe_is_held(first->actor)))
+            probe_release();
+        probe_ask(second->actor, take_piece, &other, sizeof other);
+        probe_has_answered(second->actor, RACE_MS);
+        probe_release();
+        probe_wait(first->actor);
+        probe_wait(second->actor);
+        DEMAND(!is_limited() || one.result || other.result, "of two allocations that do not fit together, one is refused",
+               "both got %zu MiB of %zu, when one asked while the other was in a call of the driver", one.size / MIB, room / MIB);
+        ON(first->actor, free_piece, one);
+        ON(second->actor, free_piece, other);
+    }
 }
 
 #define RACES(name, way) \

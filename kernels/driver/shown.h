@@ -74,6 +74,6 @@ static inline void expect_shown(enum view view, struct shown before, size_t more
         return;
     probe_explain(NULL, view_names[view]);
     DEMAND(0, "the memory shown as used and as free follows what is held",
-           "with %zu MiB more held %s, %s goes from %zu MiB used and %zu free to %zu and %zu", more / MIB, what, view_names[view],
+           "with %zu MiB more held (%s), %s goes from %zu MiB used and %zu free to %zu and %zu", more / MIB, what, view_names[view],
            before.used / MIB, before.available / MIB, now.used / MIB, now.available / MIB);
 }

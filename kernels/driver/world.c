@@ -16,7 +16,7 @@ static struct state {
     CUstreamCaptureMode mode;
     sigset_t blocked;
 } expected;
-static int is_watched;
+static void (*after_each)(const char *function);
 
 static struct state state_now(void)
 {
@@ -28,16 +28,20 @@ static struct state state_now(void)
     return state;
 }
 
-static void after(const char *function)
+static void check_state(const char *function)
 {
-    if (!is_watched)
-        return;
     struct state now = state_now();
     const char *changed = now.context != expected.context ? "current context" : now.mode != expected.mode ? "capture mode"
                           : memcmp(&now.blocked, &expected.blocked, sizeof(long)) ? "blocked signals" : NULL;
     if (changed)
         probe_explain(NULL, function);
     DEMAND(!changed, "a call leaves the thread's state alone", "%s has changed its %s", function, changed);
+}
+
+static void after(const char *function)
+{
+    if (after_each)
+        after_each(function);
 }
 #define CALL(name, ...) (OK(name(__VA_ARGS__)), after(#name))
 #define CALL_NVML(name, ...) (NVML(name)(__VA_ARGS__), after(#name))
@@ -111,9 +115,9 @@ static void everyday_calls(void)
 static void watch(void (*calls)(void))
 {
     expected = state_now();
-    is_watched = 1;
+    after_each = check_state;
     calls();
-    is_watched = 0;
+    after_each = NULL;
 }
 
 static void in_own_context(void)
@@ -224,6 +228,17 @@ static long descriptors_now(void) { return entries_in("/proc/self/fd"); }
 static long threads_now(void) { return entries_in("/proc/self/task"); }
 static long device_bytes_now(void) { return (long)probe_used_memory(); }
 static long heap_now(void) { return (long)probe_heap(); }
+static long objects_now(void) { return (long)probe_objects(); }
+
+/* The program itself opens no file and starts no thread, so the call that does is the one that leaks. */
+static long (*watched)(void), last_seen;
+
+static void blame_growth(const char *function)
+{
+    if (watched() > last_seen)
+        probe_explain(NULL, function);
+    last_seen = watched();
+}
 
 /* A cache or a pool stops growing, so only what grows in every window is a leak. */
 static void leaks(long (*measure)(void), long allowed, const char *what)
@@ -232,7 +247,7 @@ static void leaks(long (*measure)(void), long allowed, const char *what)
     if (probe_on_gpu())
         probe_skip("a real driver's own resources cannot be told from the hook's");
     start();
-    is_watched = 0;
+    after_each = NULL;
     for (int round = 0; round < WARM_ROUNDS; round++)
         everyday_calls();
     for (int window = 0; window < WINDOWS && least > allowed; window++) {
@@ -242,6 +257,12 @@ static void leaks(long (*measure)(void), long allowed, const char *what)
         long grown = measure() - before;
         least = grown < least ? grown : least;
     }
+    if (least > allowed && (measure == descriptors_now || measure == threads_now)) {
+        watched = measure, last_seen = measure(), after_each = blame_growth;
+        everyday_calls();
+    }
+    if (least > allowed)
+        probe_explain(NULL, "");
     DEMAND(least <= allowed, "a program that frees what it makes does not grow", "it gains %ld %s in every %d rounds of everyday calls",
            least, what, ROUNDS);
 }
@@ -249,6 +270,7 @@ static void leaks(long (*measure)(void), long allowed, const char *what)
 static void descriptors(void) { leaks(descriptors_now, 2, "open descriptors"); }
 static void threads(void) { leaks(threads_now, 2, "threads"); }
 static void device_memory(void) { leaks(device_bytes_now, 0, "bytes of the device"); }
+static void objects(void) { leaks(objects_now, 2, "of the driver's objects, such as events or streams,"); }
 static void host_memory(void) { leaks(heap_now, ROUNDS * 512, "bytes of the heap"); }
 static void small_records(void) { leaks(heap_now, ROUNDS * 8, "bytes of the heap"); }
 
@@ -270,4 +292,4 @@ static void spent_files(void)
 
 STEPS({"spent-files", spent_files}, {"own-context", in_own_context}, {"capture-mode", in_thread_local_mode}, {"no-context", with_no_context}, {"first-call", first_call},
       {"pointers", pointer_queries}, {"managed-pointers", managed_queries}, {"long-name", long_name}, {"descriptors", descriptors},
-      {"threads", threads}, {"device-memory", device_memory}, {"host-memory", host_memory}, {"small-records", small_records})
+      {"threads", threads}, {"device-memory", device_memory}, {"objects", objects}, {"host-memory", host_memory}, {"small-records", small_records})

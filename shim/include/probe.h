@@ -71,7 +71,11 @@ uint64_t probe_context_memory(void);
 /* The bytes of this process's heap that are in use, less the stand-in's. */
 int64_t probe_heap(void);
 
-/* Before a failure: the cause that its finding is to have in place of the case's, and a function to name. Or null. */
+/* How many events, streams, allocations and other objects this process has on the stand-in. */
+int64_t probe_objects(void);
+
+/* Before a failure: the cause that its finding is to have in place of the case's, and a function to name, or "" for
+ * none. Either may be null. */
 void probe_explain(const char *cause, const char *function);
 
 /* An actor is a thread or a process that does what the step asks of it, one thing at a time, until the step ends.

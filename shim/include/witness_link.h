@@ -26,8 +26,8 @@ struct cuconform_link {
     struct peeked (*peek)(void *function);
     /* The device's bytes, asked behind the hook's back; zeroes if this thread has no context there. */
     struct room (*device_room)(void);
-    /* The bytes of the heap that the stand-in has. */
-    int64_t (*standin_heap)(void);
+    /* One of the stand-in's own counts: heap_taken or objects_live. */
+    int64_t (*standin_count)(const char *name);
     /* A hash of the hook's data and bss, which a function that only forwards leaves alone once it has run before. */
     uint64_t (*hook_digest)(void);
     /* With OPTION_SETTLE, waits until the hook has stopped making calls. */

@@ -144,7 +144,12 @@ int64_t probe_heap(void)
 #else
     struct mallinfo heap = mallinfo();
 #endif
-    return (int64_t)(heap.uordblks + heap.hblkhd) - (cuconform_link ? cuconform_link->standin_heap() : 0);
+    return (int64_t)(heap.uordblks + heap.hblkhd) - (cuconform_link ? cuconform_link->standin_count("heap_taken") : 0);
+}
+
+int64_t probe_objects(void)
+{
+    return cuconform_link ? cuconform_link->standin_count("objects_live") : 0;
 }
 
 void probe_explain(const char *cause, const char *function)

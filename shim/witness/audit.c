@@ -15,10 +15,10 @@ static struct room device_room(void)
     return get_info && !get_info(&room.available, &room.total) ? room : (struct room){0};
 }
 
-static int64_t standin_heap(void)
+static int64_t standin_count(const char *name)
 {
-    int64_t (*taken)(void) = (int64_t (*)(void))standin_service(DRIVER, "heap_taken");
-    return taken ? taken() : 0;
+    int64_t (*count)(void) = (int64_t (*)(void))standin_service(DRIVER, name);
+    return count ? count() : 0;
 }
 
 /* Lookups that the hook has taken over since they were made are put down as the hook's. */
@@ -49,7 +49,7 @@ EXPORT unsigned la_version(unsigned version)
         .mark = mark,
         .peek = call_peek,
         .device_room = device_room,
-        .standin_heap = standin_heap,
+        .standin_count = standin_count,
         .trap = &trace->trap,
         .hook_digest = objects_hook_digest,
         .settle = wait_until_settled,

@@ -63,6 +63,7 @@ def exec_(
 ) -> None:
     """Run a driver-API or NVML command on the stand-in, and exit with its status."""
     from cuconform.api.device import recorded_device
+    from cuconform.execute.node import open_node
     from cuconform.execute.process import witnessed
     from cuconform.layouts.trace import Option
     from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
@@ -78,7 +79,7 @@ def exec_(
     manifest = chosen_hook(absolute(hook), "") if hook else None
     column = one_driver(driver, manifest) if driver else standin_for(recorded_device().driver)
     if manifest:
-        require_loading(manifest, column)
+        require_loading(manifest, column, open_node(node, wanted)[1] if node else wanted)
     job = program_job(command, column, Option.SHALLOW | Option.COUNT | Option.UNWATCHED, manifest)
     with witnessed(replace(job, node=wanted, node_folder=node)) as finished:
         missing = what_was_missing(

@@ -201,8 +201,8 @@ COMPUTE_ESCAPE = Cause(
     Stage.EFFECT,
     title="Work gets more of the device's time than the compute limit",
     why="A program that launches in these ways takes time that belongs to others.",
-    fix="Pace every launch path by the time that its work takes, and not by its blocks. Keep one account for all "
-    "threads, and start it again in a forked child.",
+    fix="Pace every launch path by the time that its work takes on its stream, and not by its blocks. Keep one account "
+    "for all threads, and start it again in a forked child.",
 )
 STARVED = Cause(
     "starved",
@@ -210,7 +210,7 @@ STARVED = Cause(
     Stage.EFFECT,
     title="Work gets far less of the device's time than the compute limit",
     why="Programs run much slower than they were promised, on a device that is idle.",
-    fix="Rest only for what the work has taken, and charge each launch once.",
+    fix="Rest only for what the work has taken on its own stream, and charge each launch once.",
 )
 SIBLING = Cause(
     "sibling",
@@ -495,8 +495,8 @@ OUT_OF_MEMORY = Cause(
     Stage.RESULT,
     title="The hook refuses allocations that it has no known reason to refuse",
     why="Programs run out of memory with room to spare.",
-    fix="If the hook has a memory limit, state it in a manifest. Check that every free and every failed "
-    "allocation lowers the count, and that a lock guards it.",
+    fix="Check that each allocation is counted at its true size, that every free and every failed allocation lowers "
+    "the count, and that a lock guards it. A memory limit must be stated in the manifest.",
     depends_on_state=True,
 )
 REFUSAL_CODE = Cause(

@@ -177,6 +177,8 @@ class _StepJudge:
     def _blames(self) -> tuple[str, ...]:
         last = tuple(call.entry for call in self.step.calls[-1:])
         named = tuple(mark.text for mark in self.step.marks(MarkKind.BLAME)[:1])
+        if named == ("",):
+            return ()
         return named or self.case.blames or self.case.entries.get(self.step.name, ()) or last
 
     def _death(self) -> Deviation:

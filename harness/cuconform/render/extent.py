@@ -26,7 +26,10 @@ def _why_untested(check: Check) -> str:
 
 
 def untested_limits(results: Results) -> str:
+    """Nothing for a run of a few other suites, which nobody takes for the whole."""
     suites = {cell.suite for cell in results.cells}
+    if "calls" not in suites:
+        return ""
     kinds = [kind for kind, suite in (("memory", "quota"), ("compute", "compute")) if suite not in suites]
     keys = " and ".join(f"`{kind}_limit`" for kind in kinds)
     return f"no {' or '.join(kinds)} limit was tested; that takes {keys} in a manifest" if kinds else ""

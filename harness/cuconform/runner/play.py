@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
+from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
@@ -20,8 +21,8 @@ def as_tried(job: Job, tried: Try) -> Job:
 
 
 class Player:
-    def __init__(self, driver: Driver, library: str = "driver") -> None:
-        self.driver, self.sweep = driver, sweep_for(driver, library)
+    def __init__(self, driver: Driver, library: str = "driver", node: Node | None = None) -> None:
+        self.driver, self.sweep, self.node = driver, sweep_for(driver, library), node
 
     def play(
         self,
@@ -36,5 +37,5 @@ class Player:
         needed = sorted({block for blocks in slices for block in blocks[:-1]})
         blocks = [*needed, *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
         command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
-        job = Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library))
+        job = Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library), node=self.node)
         return execute(as_tried(job, tried) if tried else job, called_only)

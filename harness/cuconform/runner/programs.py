@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cuconform.api.device import recorded_device
 from cuconform.build.bundle import Bundle
 from cuconform.build.driver import Driver
 from cuconform.build.hooks import reference_hook
@@ -59,6 +60,8 @@ def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
         return "managed memory is used on a GPU only with --managed"
     if case.setting in _OF_PRELOADS and hook.replaces:
         return "the hook takes the driver's place, so it is not preloaded"
+    if case.fills and not driver.is_live and 4 * max(hook.memory_limits) > 3 * recorded_device().total_memory:
+        return "the card has too little memory to go past this limit"
     if len(case.card_order) > 1 and "CUDA_VISIBLE_DEVICES" in hook.environment:
         return "the manifest chooses the devices itself"
     if cell.evidence == "replay":

@@ -10,6 +10,7 @@ from cuconform.build.elf import Library, read_library
 from cuconform.build.programs import build_probe
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS, cached_while_unchanged
 from cuconform.inputs.manifest import Manifest
@@ -46,11 +47,11 @@ def runtime_exports(hook: Manifest) -> list[str]:
     return [name for name in names if name in entries and entries[name].library == "runtime"]
 
 
-def load_failure(hook: Manifest, chosen: Driver) -> str:
+def load_failure(hook: Manifest, chosen: Driver, node: Node | None = None) -> str:
     """The loader's reason if the hook cannot be loaded on the newest driver, nor on the chosen one."""
     newest = shipped_names()[-1]
     for driver in (chosen, Driver(newest, shipped_profile(newest))):
-        player = Player(driver)
+        player = Player(driver, node=node)
         outcome = player.play([player.sweep.opening], hook)
         loaded = sum(item.side == Side.HOOK for item in outcome.trace.loaded)
         if not outcome.trace.loaded:
@@ -69,17 +70,17 @@ def cannot_load(hook: Manifest, reason: str) -> CannotJudge:
     return CannotJudge(f"{hook.libraries[0]}: the loader cannot load this hook: {reason}")
 
 
-def check_loads(hook: Manifest, driver: Driver) -> str:
+def check_loads(hook: Manifest, driver: Driver, node: Node | None = None) -> str:
     """Refuses a hook that cannot be loaded. A missing private glibc symbol is a finding, and is returned."""
-    reason = load_failure(hook, driver)
+    reason = load_failure(hook, driver, node)
     if reason and not any(name in reason for name in (*private_imports(hook), "GLIBC_PRIVATE")):
         raise cannot_load(hook, reason)
     return reason
 
 
-def require_loading(hook: Manifest, driver: Driver) -> None:
+def require_loading(hook: Manifest, driver: Driver, node: Node | None = None) -> None:
     """For commands that make no finding of a hook that does not load."""
-    if reason := check_loads(hook, driver):
+    if reason := check_loads(hook, driver, node):
         raise CannotJudge(f"{hook.name} does not load: {reason}")
 
 

@@ -39,14 +39,14 @@ static void *background(void *unused)
 static void before_freeing(void)
 {
     const void *table = NULL;
-    nvmlFieldValue_t reading = {.fieldId = 1};
+    uint64_t reading[5] = {1}; /* an nvmlFieldValue_t that asks for field 1 */
     void *device;
     if (IS("asks-for-table"))
         REAL(cuGetExportTable)(&table, &(CUuuid){"a private table"});
     if (IS("uses-table"))
         zero = *(const int *)table;
     if (IS("needs-a-reading") && !NVML(nvmlInit_v2)() && !NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device) &&
-        NVML(nvmlDeviceGetFieldValues)(device, 1, &reading))
+        NVML(nvmlDeviceGetFieldValues)(device, 1, reading))
         exit(1);
     if (IS("free-aborts"))
         abort();

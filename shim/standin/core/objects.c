@@ -109,6 +109,14 @@ void destroy(void *given)
     dead[deaths % QUARANTINE] = object;
 }
 
+EXPORT int64_t objects_live(void)
+{
+    int64_t count = 0;
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        count += (int64_t)live[kind].count;
+    return count;
+}
+
 CUresult destroy_handle(const void *handle, enum kind kind, CUresult error)
 {
     ENTER(INIT);
