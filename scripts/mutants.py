@@ -21,7 +21,8 @@ from cuconform.runner.session import Session
 PACE = "parts/pace.c"
 FILES = ["quota.c", "parts/ledger.c", "parts/group.c", "parts/pools.c", "parts/mappings.c", PACE]
 SUITES = ["calls", "quota", "devices", "sharing", "fuzz", "world", "trouble", "launch", "memory", "lifecycle"]
-SWAPS = {" == ": " != ", " != ": " == ", " <= ": " > ", " >= ": " < ", " < ": " >= ", " > ": " <= ", " && ": " || ", " || ": " && "}  # fmt: skip
+OPPOSITES = {" == ": " != ", " <= ": " > ", " >= ": " < ", " && ": " || "}
+SWAPS = OPPOSITES | {other: one for one, other in OPPOSITES.items()}
 STATEMENT = re.compile(r"^( +)(?!return|continue|break)[\w*(][^ ]*(?:\(.*\)| [-+]?= .*|\+\+);")
 
 

@@ -57,3 +57,4 @@ def test_a_runtime_hook_is_told_what_it_cannot_reach(run_hook):
     finding = next(finding for finding in results.findings if finding.id == "bypassed.static-runtime")
     assert (finding.severity, finding.entries) == ("warning", ["cudaFree", "cudaMalloc"])
     assert all("static" in example.cell for example in finding.examples)
+    assert (results.status, results.undecided) == (2, "nothing that ran reached the hook")

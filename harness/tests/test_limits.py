@@ -77,8 +77,15 @@ def test_the_report_draws_each_share(run_hook, few_shares, tmp_path):
 
 @pytest.mark.parametrize(
     "share, late, cause",
-    [(30, 0, ""), (39, 1, ""), (41, 1, "compute-escape"), (14, 0, "starved"), (14, 1, "machine-busy"), (99, 6, "machine-busy")],
-)  # fmt: skip
+    [
+        (30, 0, ""),
+        (39, 1, ""),
+        (41, 1, "compute-escape"),
+        (14, 0, "starved"),
+        (14, 1, "machine-busy"),
+        (99, 6, "machine-busy"),
+    ],
+)
 def test_a_share_and_how_late_sleepers_were(share, late, cause, tmp_path):
     timeline = Timeline([Worker(1, list(range(0, 10**9, 10**8)))], share * 10**6, late * 10**6)
     verdict, detail = judge_share(timeline, 30, LAUNCH, False, Terms(Manifest(tmp_path, "", ()), None))

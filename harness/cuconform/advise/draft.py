@@ -14,10 +14,22 @@ from cuconform.files import write_atomically
 from cuconform.render.text import printable
 
 _LIMITS = (
-    ("memory_limit: 2GiB", "The memory that it grants on each device, as configured here. This turns on the quota suite.", "MEM.*(LIMIT|QUOTA)"),
-    ("memory_scope: group", "With group, processes share that limit. This turns on the sharing suite.", "SHARED|LEDGER"),
-    ("compute_limit: 30%", "The share of a device's time that it grants. This turns on the compute suite.", "(SM|CORE|COMPUTE|UTIL).*LIMIT"),
-)  # fmt: skip
+    (
+        "memory_limit: 2GiB",
+        "The memory that it grants on each device, as configured here. This turns on the quota suite.",
+        "MEM.*(LIMIT|QUOTA)",
+    ),
+    (
+        "memory_scope: group",
+        "With group, processes share that limit. This turns on the sharing suite.",
+        "SHARED|LEDGER",
+    ),
+    (
+        "compute_limit: 30%",
+        "The share of a device's time that it grants. This turns on the compute suite.",
+        "(SM|CORE|COMPUTE|UTIL).*LIMIT",
+    ),
+)
 
 
 def write_draft(library: Path, output: Path) -> Observed:

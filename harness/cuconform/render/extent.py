@@ -30,9 +30,15 @@ def untested_limits(results: Results) -> str:
     suites = {cell.suite for cell in results.cells}
     if "calls" not in suites:
         return ""
-    kinds = [kind for kind, suite in (("memory", "quota"), ("compute", "compute")) if suite not in suites]
-    keys = " and ".join(f"`{kind}_limit`" for kind in kinds)
-    return f"no {' or '.join(kinds)} limit was tested; that takes {keys} in a manifest" if kinds else ""
+    kinds = {
+        suite: kind for suite, kind in (("quota", "memory"), ("compute", "compute")) if suite not in suites
+    }
+    needs = ", and ".join(f"the suite `{suite}` with `{kind}_limit`" for suite, kind in kinds.items())
+    return (
+        f"no {' or '.join(kinds.values())} limit was tested; that takes {needs} in a manifest"
+        if kinds
+        else ""
+    )
 
 
 def extent_of(results: Results) -> str:

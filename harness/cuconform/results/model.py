@@ -234,7 +234,8 @@ class Results:
             return _what_would_decide(gaps)
         if not any(count for verdict, count in counts.items() if verdict not in UNDECIDED):
             return "no check could be decided"
-        if not any(counts[verdict] for verdict in (Verdict.PASS, *FAILURES)):
+        reached = any(counts[verdict] for verdict in {Verdict.PASS, *FAILURES} - {Verdict.BYPASSED})
+        if not reached and not any(finding.severity == "error" for finding in self.findings):
             return "nothing that ran reached the hook"
         return ""
 

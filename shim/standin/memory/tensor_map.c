@@ -13,9 +13,11 @@ struct tensor {
     CUtensorMapFloatOOBfill fill;
 };
 
-static void mix(CUtensorMap *map, uint64_t value)
+/* By words, since the driver asks for less alignment than the newest header gives the type. */
+static void mix(void *map, uint64_t value)
 {
-    map->opaque[1] = (map->opaque[1] + value) * DIGEST_BASE;
+    uint64_t *words = map;
+    words[1] = (words[1] + value) * DIGEST_BASE;
 }
 
 /* `inner` is the number of elements in the innermost dimension of what is loaded. */
@@ -31,7 +33,7 @@ static CUresult encode(CUtensorMap *map, struct tensor tensor, uint64_t inner, u
     REQUIRE((unsigned)tensor.fill <= (tensor.type >= CU_TENSOR_MAP_DATA_TYPE_FLOAT16), INVALID_VALUE);
     inner *= sizes[tensor.type];
     REQUIRE(tensor.interleave || (inner % 16 == 0 && (!tensor.swizzle || inner <= 16u << tensor.swizzle)), INVALID_VALUE);
-    *map = (CUtensorMap){{(uintptr_t)tensor.address}};
+    memcpy((void *)map, &(CUtensorMap){{(uintptr_t)tensor.address}}, sizeof *map);
     mix(map, inner << 32 | tensor.type << 16 | tensor.interleave << 12 | tensor.swizzle << 8 | tensor.promotion << 4 | tensor.fill);
     for (unsigned index = 0; index < tensor.rank; index++) {
         uint64_t stride = index ? tensor.strides[index - 1] : 0;
@@ -75,6 +77,6 @@ MODEL(cuTensorMapReplaceAddress)(CUtensorMap *map, void *address)
 {
     ENTER(CONTEXT);
     REQUIRE(map && (uintptr_t)map % 64 == 0 && address && (uintptr_t)address % 16 == 0, INVALID_VALUE);
-    map->opaque[0] = (uintptr_t)address;
+    memcpy((void *)map, &address, sizeof address);
     return CUDA_SUCCESS;
 }
