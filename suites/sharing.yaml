@@ -48,4 +48,4 @@ cases:
     requirement: A process that is killed inside a call costs the others nothing.
     fix: Use a lock that ends with its holder, and keep what a call has set aside in its own process's row.
     <<: *sharing
-    steps: {allocating: *allocates, starting: *allocates}
+    steps: {allocating: *allocates, starting: *allocates, idle: *allocates}

@@ -1,11 +1,14 @@
 /* One limit for several threads or processes, as they come, race, exit and are killed. The first process only directs. */
+#include <sched.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "shown.h"
 
-enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, MOST_GAPS = 6, RACE_MS = 50 };
+enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, MOST_GAPS = 6, RACE_MS = 50, MOST_ROUNDS = 200 };
 static const double RECLAIM_SECONDS = 2; /* a hook may look for the dead only now and then */
+static const double CROWD_SECONDS = 0.5, IDLE_SECONDS = 0.3;
 
 static size_t part(void)
 {
@@ -255,11 +258,57 @@ static void free_piece(void *given)
         give_back(*piece);
 }
 
+static const char ONE_IS_REFUSED[] = "of two allocations that do not fit together, one is refused";
+
+static struct {
+    _Atomic int arrived, holders, has_overlapped;
+} *shared;
+
+struct crowd {
+    struct piece piece;
+    double end;
+};
+
+/* It spins, since a sleeper wakes too late to meet the other inside the hook. */
+static int meet(struct crowd *crowd)
+{
+    int full = (shared->arrived++ / 2 + 1) * 2;
+    for (int spins = 0; shared->arrived < full && seconds_now() < crowd->end; spins++)
+        if (spins > 1000)
+            sched_yield();
+    return shared->arrived >= full;
+}
+
+static void jostle(void *given)
+{
+    struct crowd *crowd = given;
+    for (int round = 0; round < (is_limited() ? MOST_ROUNDS : 1) && meet(crowd); round++) {
+        int granted = take(&crowd->piece);
+        if (granted && shared->holders++)
+            shared->has_overlapped = 1;
+        meet(crowd);
+        shared->holders -= granted;
+        if (granted)
+            OK(cuMemFree_v2(crowd->piece.handle));
+    }
+}
+
+/* A gap with no call in it cannot be held open, so the two ask at the same instant, many times. */
+static void ask_together(size_t size)
+{
+    struct crowd one = {{.size = size}, seconds_now() + CROWD_SECONDS}, other = one;
+    probe_ask(first->actor, jostle, &one, sizeof one);
+    ON(second->actor, jostle, other);
+    probe_wait(first->actor);
+    DEMAND(!is_limited() || !shared->has_overlapped, ONE_IS_REFUSED, "both got %zu MiB, when they asked at the same instant", size / MIB);
+}
+
 /* One is held between the hook's check and its count, while the other asks. A hook with a lock makes the other wait.
  * The gap is first looked for in the allocation itself, which a daemon may make, and then in each of the hook's calls. */
 static void race(enum probe_kind kind, enum way way)
 {
     size_t room = 0;
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     add(first, kind);
     add(second, kind);
     ON(first->actor, check_counting, way);
@@ -275,11 +324,13 @@ static void race(enum probe_kind kind, enum way way)
         probe_release();
         probe_wait(first->actor);
         probe_wait(second->actor);
-        DEMAND(!is_limited() || one.result || other.result, "of two allocations that do not fit together, one is refused",
+        DEMAND(!is_limited() || one.result || other.result, ONE_IS_REFUSED,
                "both got %zu MiB of %zu, when one asked while the other was in a call of the driver", one.size / MIB, room / MIB);
         ON(first->actor, free_piece, one);
         ON(second->actor, free_piece, other);
     }
+    if (way == PLAIN)
+        ask_together(in_granules(room / 4 * 3));
 }
 
 #define RACES(name, way) \
@@ -300,6 +351,13 @@ static void join_and_take(void *unused)
 {
     join(unused);
     hold(&(int){1});
+}
+
+/* Any call meanwhile is from a thread of the hook's own. */
+static void stand_idle(void *unused)
+{
+    (void)unused;
+    usleep(is_limited() ? (useconds_t)(IDLE_SECONDS * 1e6) : 0);
 }
 
 /* A process is killed in each call that reaches the driver, the hook's own too, as soon as that has been done. */
@@ -327,10 +385,11 @@ static void dies_in(void (*work)(void *), int has_joined)
 
 static void dies_allocating(void) { dies_in(take_and_free, 1); }
 static void dies_starting(void) { dies_in(join_and_take, 0); }
+static void dies_idle(void) { dies_in(stand_idle, 1); }
 
 STEPS({"forked", sum_forked}, {"afresh", sum_afresh}, {"newcomer", newcomer}, {"exits", exits}, {"killed", killed},
       {"others-stay-exit", others_stay_exit}, {"others-stay-kill", others_stay_kill}, {"child-of-holder", child_of_holder},
       {"child-outlives", child_outlives}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml}, {"threads-plain", threads_plain},
       {"threads-async", threads_async}, {"threads-virtual", threads_virtual}, {"processes-plain", processes_plain},
       {"processes-async", processes_async}, {"processes-virtual", processes_virtual}, {"allocating", dies_allocating},
-      {"starting", dies_starting})
+      {"starting", dies_starting}, {"idle", dies_idle})
