@@ -1,6 +1,6 @@
 """Makes mechanical mutants of the correct hook `sharer`, and lists those that get no error.
 
-python scripts/mutants.py [COUNT [SEED]]
+python scripts/mutants.py [FIRST [END]]    # a slice of all the mutants, in a fixed random order
 """
 
 import random
@@ -72,10 +72,10 @@ def first_error(mutant: Mutant) -> str | None:
         return next((c.finding for c in checks if c.detail and c.detail.severity == "error"), "")
 
 
-def main(count: int = 220, seed: int = 0) -> None:
+def main(first: int = 0, end: int | None = None) -> None:
     sample_hook("correct", "sharer")
     every, errors = list(mutants()), []
-    chosen = sorted(random.Random(seed).sample(every, min(count, len(every))))
+    chosen = sorted(random.Random(0).sample(every, len(every))[first:end])
     with ProcessPoolExecutor(4) as pool:
         for mutant, error in zip(chosen, pool.map(first_error, chosen), strict=True):
             if error is not None:

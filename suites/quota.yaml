@@ -123,6 +123,7 @@ cases:
     steps:
       overhead: [cuMemAlloc_v2]
       plain: [cuMemAlloc_v2]
+      small-sizes: [cuMemAlloc_v2]
       async: [cuMemAllocAsync]
       per-thread: [cuMemAllocAsync_ptsz]
       pool: [cuMemAllocFromPoolAsync]
@@ -145,19 +146,24 @@ cases:
   - id: quota.lasting
     requirement: Memory counts until the device has it back, and no longer, whichever call frees it.
     <<: *room
+    program: driver/lasting.c
     fresh: true
     steps:
       released-while-mapped: [cuMemRelease, cuMemUnmap]
       retained-handle: [cuMemRetainAllocationHandle]
       kept-by-pool: [cuMemPoolSetAttribute, cuMemAllocFromPoolAsync]
       kept-by-default-pool: [cuMemPoolSetAttribute, cuMemAllocAsync]
+      kept-by-two-pools: [cuMemPoolSetAttribute, cuMemPoolDestroy]
       plain-freed-async: [cuMemFreeAsync]
       async-freed-plain: [cuMemFree_v2]
       pool-freed-plain: [cuMemFree_v2]
       async-freed-per-thread: [cuMemFreeAsync_ptsz]
       graph-freed-async: [cuMemFreeAsync]
       freed-by-node: [cuGraphAddMemFreeNode]
+      freed-by-added-node: [cuGraphAddNode]
       failed-free: [cuMemFree_v2]
+      other-context: [cuCtxDestroy_v2]
+      heap: [cuCtxSetLimit]
 
   - id: quota.granules
     requirement: Allocations count as the whole granules that they take.
@@ -172,7 +178,7 @@ cases:
     fix: Give your own count as the memory in use, and the rest of the limit as free, in all three queries.
     <<: *room
     program: driver/shown.c
-    steps: {cuda: [cuMemGetInfo_v2], nvml: [], nvml-v2: [], free-is-there: [cuMemGetInfo_v2]}
+    steps: {cuda: [cuMemGetInfo_v2], nvml: [], nvml-v2: [], trimmed: [cuMemPoolTrimTo], free-is-there: [cuMemGetInfo_v2]}
 
   - id: quota.race
     requirement: Two threads that ask at once do not both get the last of the limit.

@@ -35,4 +35,17 @@ static void free_is_there(void)
            "cuMemGetInfo_v2 gives %zu MiB, and the largest allocation is %zu MiB", available / MIB, room / MIB);
 }
 
-STEPS({"cuda", by_cuda}, {"nvml", by_nvml}, {"nvml-v2", by_nvml_v2}, {"free-is-there", free_is_there})
+/* A trim frees memory with no call that names an allocation. */
+static void trimmed(void)
+{
+    needs_counting(POOL);
+    struct piece piece = {.way = POOL, .size = in_granules(limit() / 4), .pool = new_pool()};
+    struct shown before = first_shown_by(BY_CUDA, limit());
+    keep_up_to(piece.pool, UINT64_MAX);
+    if (take(&piece))
+        give_back(piece);
+    OK(cuMemPoolTrimTo(piece.pool, 0));
+    expect_shown(BY_CUDA, before, 0, limit(), "after a pool was trimmed");
+}
+
+STEPS({"cuda", by_cuda}, {"nvml", by_nvml}, {"nvml-v2", by_nvml_v2}, {"trimmed", trimmed}, {"free-is-there", free_is_there})

@@ -70,9 +70,12 @@ static inline void expect_shown(enum view view, struct shown before, size_t more
     struct shown now = shown_by(view);
     size_t left = before.available > more ? before.available - more : 0;
     int holds = is_near(now.used, before.used + more, of_limit) || (!left && is_near(now.used, now.total, of_limit));
-    if (!is_limited() || (holds && is_near(now.available, left, of_limit)))
+    int adds_up = !now.available || now.used + now.available <= now.total + rounding(of_limit);
+    if (!is_limited() || (holds && adds_up && is_near(now.available, left, of_limit)))
         return;
     probe_explain(NULL, view_names[view]);
+    DEMAND(adds_up, "the memory shown as used and as free fits in the total", "%s gives %zu MiB used and %zu free, of %zu",
+           view_names[view], now.used / MIB, now.available / MIB, now.total / MIB);
     DEMAND(0, "the memory shown as used and as free follows what is held",
            "with %zu MiB more held (%s), %s goes from %zu MiB used and %zu free to %zu and %zu", more / MIB, what, view_names[view],
            before.used / MIB, before.available / MIB, now.used / MIB, now.available / MIB);

@@ -49,6 +49,11 @@ static inline CUmemoryPool pool_for(struct piece *piece)
     return piece->pool;
 }
 
+static inline void keep_up_to(CUmemoryPool pool, uint64_t bytes)
+{
+    OK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes));
+}
+
 /* Launches and ends the graph, unless `result` says that it could not be built. Returns the first failure. */
 static inline CUresult run_once(CUgraph graph, CUresult result)
 {

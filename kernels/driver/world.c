@@ -1,5 +1,6 @@
 /* What a hook must leave as it was: a thread's state after each call, and the process's resources after many. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -38,10 +39,12 @@ static void check_state(const char *function)
     DEMAND(!changed, "a call leaves the thread's state alone", "%s has changed its %s", function, changed);
 }
 
+/* The next call finds an old error in errno, which is none of its business. */
 static void after(const char *function)
 {
     if (after_each)
         after_each(function);
+    errno = EINTR;
 }
 #define CALL(name, ...) (OK(name(__VA_ARGS__)), after(#name))
 #define CALL_NVML(name, ...) (NVML(name)(__VA_ARGS__), after(#name))
