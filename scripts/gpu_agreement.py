@@ -2,7 +2,7 @@
 
 python scripts/gpu_agreement.py OUT [--bundle FILE] [-k EXPR]
 
-A GPU makes about five contexts a second, so each hook runs only the suites that exercise it.
+A GPU makes about five contexts a second, so each hook runs only the cases that exercise it.
 """
 
 import argparse
@@ -23,14 +23,15 @@ if __name__ == "__main__":
         default="resolver or 12.9-static-per-thread or 13.0-shared-legacy or 10.0-shared-legacy or basics",
     )
     given = parser.parse_args()
-    common = ["--driver", GPU, "--driver", one_driver(GPU, None).profile.name, "-n0", "-k", given.k]
+    common = ["--driver", GPU, "--driver", one_driver(GPU, None).profile.name, "-n0"]
     common += ["--bundle", given.bundle] if given.bundle else []
 
-    def run(sample: tuple[str, Path, list[str]]) -> None:
-        name, hook, suites = sample
+    def run(sample: tuple[str, Path, list[str], str]) -> None:
+        name, hook, suites, cases = sample
         chosen = [
             f"--hook={hook}",
             f"--out={given.out / name.replace('/', '-')}",
+            f"-k({given.k}) and ({cases})" if cases else f"-k{given.k}",
             *(f"--suite={s}" for s in suites),
         ]
         done = subprocess.run(
@@ -39,4 +40,4 @@ if __name__ == "__main__":
         print(f"{name}: exit status {done.returncode} {done.stderr.strip()}", flush=True)
 
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(run, gpu_samples()))
+        list(pool.map(run, reversed(gpu_samples())))  # the longest are last in the indexes

@@ -181,7 +181,7 @@ def test_the_manifest_line_of_a_finding_allows_that_change(run_hook, tmp_path):
 
 
 def test_no_hook_that_hangs_goes_to_a_gpu():
-    safe = {name: suites for name, _, suites in gpu_samples()}
+    safe = {name: suites for name, _, suites, _ in gpu_samples()}
     assert safe["flawed/dlsym-missed"] == ["memory"]
     findings = {name: row[0] for name, row in EXPECTED.items()} | {n: row[1] for n, row in OF_LIMITS.items()}
     assert not any(findings[name[7:]].startswith("timed-out") for name in safe if name.startswith("flawed/"))

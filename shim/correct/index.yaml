@@ -4,7 +4,7 @@
 #   flags     further options for the compiler
 #   manifest  by its path from shim/; by default NAME.yaml, if there is one
 #   suites    those that exercise the hook
-#   gpu       false if it is not to run on a real device
+#   gpu       false if it is not to run on a real device, or a -k expression for the cases that are
 
 by-pointer: &preloaded
   sources: [correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
@@ -23,10 +23,12 @@ quota:
   sources: [correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
             correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   suites: [calls, memory, quota]
+  gpu: not (room or lasting or race)
 sharer:
   sources: [correct/quota.c, correct/parts/ledger.c, correct/parts/group.c, correct/parts/pools.c, correct/parts/mappings.c,
             correct/parts/pace.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   suites: [compute, fuzz, quota, sharing, world]
+  gpu: quota.room or quota.race or sharing.shown or world
 replacement:
   sources: [correct/tail-calls.c, correct/parts/pointers.c, correct/parts/real.c]
   flags: ["-Wl,-soname,libcuda.so.1"]

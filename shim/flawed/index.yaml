@@ -88,27 +88,28 @@ virtual-uncounted: &quota
             correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   manifest: correct/quota.yaml
   suites: [quota]
-nvml-whole-card: *quota
-refusal-code: *quota
-async-leak: *quota
-usage-wraps: *quota
-never-adds-up: *quota
-free-clears-count: *quota
-failure-charged: *quota
-limit-32-bits: *quota
-free-never-falls: *quota
-nvml-v2-missed: *quota
-lost-update: *quota
-refusal-leaks: *quota
-pitch-uncounted: *quota
-per-thread-uncounted: *quota
-array-leak: *quota
-context-leak: *quota
-total-whole-card: *quota
-grants-little: *quota
-mapped-uncounted: *quota
-pool-keeps: *quota
-one-count: {<<: *quota, suites: [devices]}
+  gpu: quota.paths
+nvml-whole-card: {<<: *quota, gpu: quota.nvml}
+refusal-code: {<<: *quota, gpu: quota.paths}
+async-leak: {<<: *quota, gpu: quota.churn}
+usage-wraps: {<<: *quota, gpu: quota.churn}
+never-adds-up: {<<: *quota, gpu: quota.sum}
+free-clears-count: {<<: *quota, gpu: quota.sum}
+failure-charged: {<<: *quota, gpu: quota.failures}
+limit-32-bits: {<<: *quota, gpu: quota.paths}
+free-never-falls: {<<: *quota, gpu: quota.free}
+nvml-v2-missed: {<<: *quota, gpu: quota.nvml}
+lost-update: {<<: *quota, gpu: quota.threads}
+refusal-leaks: {<<: *quota, gpu: quota.paths}
+pitch-uncounted: {<<: *quota, gpu: quota.sum}
+per-thread-uncounted: {<<: *quota, gpu: quota.paths}
+array-leak: {<<: *quota, gpu: quota.sum}
+context-leak: {<<: *quota, gpu: quota.context}
+total-whole-card: {<<: *quota, gpu: quota.total}
+grants-little: {<<: *quota, gpu: false}
+mapped-uncounted: {<<: *quota, gpu: quota.lasting}
+pool-keeps: {<<: *quota, gpu: false}
+one-count: {<<: *quota, suites: [devices], gpu: false}
 same-numbers: {<<: *quota, suites: [devices], gpu: false}
 drops-limit: {<<: *quota, suites: [trouble], gpu: false}
 
@@ -118,9 +119,10 @@ checks-then-adds: &sharer
             correct/parts/pace.c, correct/parts/pointers.c, correct/parts/dlsym.c, correct/parts/real.c]
   manifest: correct/sharer.yaml
   suites: [sharing]
-counts-alone: *sharer
-dead-still-count: *sharer
-exit-clears-all: *sharer
+  gpu: sharing.race
+counts-alone: {<<: *sharer, gpu: sharing.sum}
+dead-still-count: {<<: *sharer, gpu: sharing.leaving}
+exit-clears-all: {<<: *sharer, gpu: sharing.staying}
 dead-keeps-lock: {<<: *sharer, gpu: false}
 never-paces: &pacer {<<: *sharer, suites: [compute], gpu: false}
 child-unpaced: *pacer
@@ -133,4 +135,4 @@ asks-for-ever: *troubled
 pretends: *troubled
 descriptor-leak: {suites: [world], gpu: false}
 heap-leak: {suites: [world], gpu: false}
-mode-left-relaxed: {suites: [world]}
+mode-left-relaxed: {suites: [world], gpu: world.thread}

@@ -35,7 +35,7 @@ class Sample:
     sources: Sequence[str] | None = None
     flags: Sequence[str] = ()
     manifest: str = ""
-    gpu: bool = True
+    gpu: bool | str = True
 
 
 @cache
@@ -110,10 +110,10 @@ def sample_variant(kind: Kind, name: str, source: Path, text: str, folder: Path)
     return Path(shutil.copy(sample_hook(kind, name), folder))
 
 
-def gpu_samples() -> list[tuple[str, Path, list[str]]]:
-    """Those that are safe on a real device, each with its suites. The sweep never goes to one."""
+def gpu_samples() -> list[tuple[str, Path, list[str], str]]:
+    """Those that are safe on a real device, each with its suites and any choice of cases. The sweep never goes to one."""
     return [
-        (f"{kind}/{name}", sample_hook(kind, name), suites)
+        (f"{kind}/{name}", sample_hook(kind, name), suites, "" if sample.gpu is True else sample.gpu)
         for kind in get_args(Kind)
         for name, sample in _index(kind).items()
         if sample.gpu and (suites := [suite for suite in sample.suites if suite != "sweep"])
