@@ -110,7 +110,7 @@ cases:
     <<: *quota
     program: driver/totals.c
     blames: [nvmlDeviceGetMemoryInfo, cuMemGetInfo_v2]
-    steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: []}
+    steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: [], nvml-alone: []}
 
   - id: quota.room
     requirement: By every path and at every shape, the device holds no more than the limit, and what fits is granted.

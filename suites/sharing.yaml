@@ -16,6 +16,7 @@ cases:
       forked: &allocates [cuMemAlloc_v2]
       afresh: *allocates
       newcomer: *allocates
+      kept-by-pool: [cuMemAllocFromPoolAsync]
 
   - id: sharing.leaving
     requirement: The memory of a process that has exited or was killed is free for the others.

@@ -15,6 +15,13 @@ cases:
       capture-mode: [cuThreadExchangeStreamCaptureMode]
       no-context: [cuCtxGetCurrent]
 
+  - id: world.locks
+    requirement: A mutex is unlocked only after it has been locked.
+    fix: Take the lock on every path that gives it back. A stray unlock lets a second thread in while the first is still there.
+    <<: *world
+    program: driver/locks.c
+    steps: {paired: [cuMemAlloc_v2]}
+
   - id: world.queries
     requirement: A pointer's attributes are the same one by one and together.
     fix: &both Change an answer in cuPointerGetAttribute and cuPointerGetAttributes alike.

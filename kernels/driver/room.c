@@ -112,8 +112,9 @@ static void layers(void)
 static void mipmap_levels(void)
 {
     struct piece piece = array_of(MIPMAP, CU_AD_FORMAT_FLOAT, 4, 16, 0);
-    piece.levels = 6;
-    fill(piece, begin(MIPMAP) / 2, "mipmaps with six levels");
+    size_t due = begin(MIPMAP) / 2;
+    for (piece.levels = 2; piece.levels <= 6; piece.levels += 4)
+        fill(piece, due, piece.levels == 2 ? "mipmaps with two levels" : "mipmaps with six levels");
 }
 
 /* Allocates until it is refused, has `most` bytes, or can keep no more addresses. Returns what the device held then. */

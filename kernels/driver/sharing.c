@@ -136,6 +136,44 @@ static void sum(enum probe_kind kind)
 static void sum_forked(void) { sum(PROBE_FORKED); }
 static void sum_afresh(void) { sum(PROBE_AFRESH); }
 
+/* The pool then keeps the piece. The second time, the piece comes out of what it kept, and is held. */
+static void use_pool(void *given)
+{
+    struct piece *piece = given;
+    int is_first = !piece->pool;
+    if (is_first)
+        keep_up_to(piece->pool = new_pool(), UINT64_MAX);
+    if (take(piece) && is_first)
+        give_back(*piece);
+}
+
+static void measure_held(void *held)
+{
+    *(size_t *)held = probe_used_memory();
+}
+
+static void kept_by_pool(void)
+{
+    size_t held = 0, after = 0, room = 0;
+    begin(PROBE_FORKED);
+    ON(first->actor, check_counting, (enum way){POOL});
+    struct piece piece = {.way = POOL, .size = capacity[2] / 2 * part()};
+    for (int turn = 0; turn < 2; turn++) {
+        ON(first->actor, use_pool, piece);
+        ON(first->actor, measure_held, held);
+        set(second, MOST_PARTS);
+        int got = second->parts;
+        set(second, 0);
+        ON(first->actor, measure, room);
+        ON(first->actor, measure_held, after);
+        if (after < held) /* the hook has trimmed the pool to make room */
+            return;
+        DEMAND(!is_limited() || is_near(got * part(), room, 16 * limit()), "what one process's pool holds counts alike for all",
+               "beside a pool that %s %zu MiB, its own process is granted %zu MiB, and another %zu MiB", turn ? "has lent" : "keeps",
+               piece.size / MIB, room / MIB, got * part() / MIB);
+    }
+}
+
 static void newcomer(void)
 {
     begin(PROBE_AFRESH);
@@ -387,7 +425,7 @@ static void dies_allocating(void) { dies_in(take_and_free, 1); }
 static void dies_starting(void) { dies_in(join_and_take, 0); }
 static void dies_idle(void) { dies_in(stand_idle, 1); }
 
-STEPS({"forked", sum_forked}, {"afresh", sum_afresh}, {"newcomer", newcomer}, {"exits", exits}, {"killed", killed},
+STEPS({"forked", sum_forked}, {"afresh", sum_afresh}, {"newcomer", newcomer}, {"kept-by-pool", kept_by_pool}, {"exits", exits}, {"killed", killed},
       {"others-stay-exit", others_stay_exit}, {"others-stay-kill", others_stay_kill}, {"child-of-holder", child_of_holder},
       {"child-outlives", child_outlives}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml}, {"threads-plain", threads_plain},
       {"threads-async", threads_async}, {"threads-virtual", threads_virtual}, {"processes-plain", processes_plain},

@@ -59,6 +59,27 @@ static void second_version(void)
     compare("nvmlDeviceGetMemoryInfo_v2", memory.total, memory.free);
 }
 
+static void watch(void *unused)
+{
+    nvmlDevice_t device;
+    nvmlMemory_t memory;
+    (void)unused;
+    OK(nvmlInit_v2());
+    OK(nvmlDeviceGetHandleByIndex_v2(0, &device));
+    OK(nvmlDeviceGetMemoryInfo(device, &memory));
+    DEMAND(!is_limited() || (memory.total + margin(limit()) >= limit() && memory.total <= limit() + limit() / 16),
+           "a process that uses only NVML is shown the limit", "nvmlDeviceGetMemoryInfo gives %zu MiB, with a limit of %zu MiB",
+           (size_t)memory.total / MIB, limit() / MIB);
+}
+
+/* As nvidia-smi does, beside a program that is at work. */
+static void without_cuda(void)
+{
+    start();
+    struct probe_actor *watcher = probe_actor(PROBE_AFRESH);
+    ON(watcher, watch, (int){0});
+}
+
 static void device_total(void)
 {
     size_t total;
@@ -68,4 +89,5 @@ static void device_total(void)
            "cuDeviceTotalMem_v2 gives %zu MiB, with a limit of %zu MiB", total / MIB, limit() / MIB);
 }
 
-STEPS({"device-total", device_total}, {"nvml-linked", linked}, {"nvml-dlsym", by_dlsym}, {"nvml-v2-dlsym", second_version})
+STEPS({"device-total", device_total}, {"nvml-linked", linked}, {"nvml-dlsym", by_dlsym}, {"nvml-v2-dlsym", second_version},
+      {"nvml-alone", without_cuda})
