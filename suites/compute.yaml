@@ -31,6 +31,13 @@ cases:
     steps:
       inherited: *plain
 
+  - id: compute.latecomer
+    requirement: A process that starts while another keeps the device busy gets work done.
+    fix: Do not let one process spend what it has saved up while a newcomer, which has saved nothing, waits.
+    <<: *compute
+    steps:
+      latecomer: *plain
+
   - id: compute.devices
     requirement: The compute limit holds on a card that CUDA and NVML number differently.
     <<: *compute

@@ -32,6 +32,11 @@ OF_LIMITS = {
     "dead-still-count": ("sharing.leaving", "diverged.sharing.leaving", ALLOCATE),
     "exit-clears-all": ("sharing.staying", "diverged.sharing.staying", ALLOCATE),
     "dead-keeps-lock": ("sharing.death", "timed-out.hang.wait-in-cuMemAlloc", ALLOCATE),
+    "watcher-keeps-lock": (
+        "sharing.death",
+        "timed-out.hang.wait-in-cuDevicePrimaryCtxRetain",
+        "cuDevicePrimaryCtxRetain",
+    ),
     "never-paces": ("few", "bypassed.compute-escape", LAUNCH),
     "child-unpaced": ("few", "bypassed.compute-escape.forked", LAUNCH),
     "graphs-unpaced": ("few", "bypassed.compute-escape", "cuGraphLaunch"),
@@ -42,6 +47,7 @@ OF_LIMITS = {
     "pretends": ("trouble.sur", "diverged.false-success", None),
     "descriptor-leak": ("world.leaks", "diverged.world.leaks", "cuMemGetInfo_v2"),
     "heap-leak": ("world.leaks", "diverged.world.leaks", None),
+    "stray-unlock": ("world.locks", "diverged.world.locks", "cuMemFree_v2"),
     "mode-left-relaxed": ("world.thread", "diverged.world.thread", "cuMemFree_v2"),
 }
 

@@ -181,26 +181,48 @@ static void one_batch(void *work)
     OK(cuCtxSynchronize());
 }
 
-static void prepare_and_run(void *work)
+struct shift {
+    struct work work;
+    double seconds;
+};
+
+static void work_a_shift(void *given)
 {
-    prepare(work);
-    one_batch(work);
+    struct shift *shift = given;
+    prepare(&shift->work);
+    double since = seconds_now();
+    do
+        one_batch(&shift->work);
+    while (seconds_now() - since < shift->seconds);
 }
 
-/* One process never lets go of the device by itself. */
+/* One process never lets go of the device by itself. The other works for long enough to meet a limiter that starts late. */
+static void both_get_on(double head_start, double patience)
+{
+    struct shift mine = {{.blocks = SMALL}, head_start}, theirs = {mine.work, head_start / 4};
+    struct probe_actor *other = probe_actor(PROBE_AFRESH);
+    work_a_shift(&mine);
+    probe_ask(other, work_a_shift, &theirs, sizeof theirs);
+    for (double since = seconds_now(); !probe_has_answered(other, 0); one_batch(&mine.work))
+        DEMAND(seconds_now() - since < patience, "two busy processes both get work done", "the second is still waiting after %g s",
+               patience);
+    probe_wait(other);
+}
+
 static void both_progress(void)
 {
-    struct work mine = {.blocks = SMALL}, theirs = mine;
-    struct probe_actor *other = probe_actor(PROBE_AFRESH);
-    prepare_and_run(&mine);
-    probe_ask(other, prepare_and_run, &theirs, sizeof theirs);
-    for (double since = seconds_now(); !probe_has_answered(other, 0); one_batch(&mine))
-        DEMAND(seconds_now() - since < LONGEST_TURN_SECONDS, "two busy processes both get work done",
-               "the second has finished no launch in %d s", LONGEST_TURN_SECONDS);
-    probe_wait(other);
+    both_get_on(0, LONGEST_TURN_SECONDS);
+}
+
+/* The second comes when NVML already shows the device as busy. */
+static void latecomer(void)
+{
+    double seconds = atof(probe_option("seconds"));
+    both_get_on(seconds ? 2 : 0, seconds ? seconds : LONGEST_TURN_SECONDS);
 }
 
 STEPS({"plain", plain}, {"small-grids", small_grids}, {"own-stream", own_stream}, {"per-thread", per_thread}, {"extended", extended},
       {"extended-per-thread", extended_per_thread}, {"cooperative", cooperative}, {"cooperative-per-thread", cooperative_per_thread},
       {"graph", graph}, {"graph-per-thread", graph_per_thread}, {"threads", threads}, {"threads-apart", threads_apart},
-      {"processes", processes}, {"forked", forked}, {"renumbered", plain}, {"inherited", inherited}, {"both-progress", both_progress})
+      {"processes", processes}, {"forked", forked}, {"renumbered", plain}, {"inherited", inherited}, {"both-progress", both_progress},
+      {"latecomer", latecomer})

@@ -1,6 +1,8 @@
 /* A short program for a hook in trouble. It stops at an error, as programs do, but holds the hook to each success. */
 #include "shown.h"
 
+static const size_t MOST_TOTAL = (size_t)1 << 48;
+
 static void stop_at(CUresult result)
 {
     if (!result)
@@ -48,11 +50,14 @@ static void add_numbers(void)
 static void ask_for_figures(void)
 {
     nvmlDevice_t card;
+    nvmlMemory_t memory = {0};
     size_t total = 0;
     stop_at(cuMemGetInfo_v2(&(size_t){0}, &total));
+    DEMAND(total < MOST_TOTAL, "a total that is given is a device's or a limit", "cuMemGetInfo_v2 gives %#zx", total);
     stop_at((CUresult)NVML(nvmlInit_v2)());
     stop_at((CUresult)NVML(nvmlDeviceGetHandleByIndex_v2)(0, &card));
-    stop_at((CUresult)NVML(nvmlDeviceGetMemoryInfo)(card, &(nvmlMemory_t){0}));
+    stop_at((CUresult)NVML(nvmlDeviceGetMemoryInfo)(card, &memory));
+    DEMAND(memory.total < MOST_TOTAL, "a total that is given is a device's or a limit", "nvmlDeviceGetMemoryInfo gives %#llx", memory.total);
 }
 
 static void everyday(void)

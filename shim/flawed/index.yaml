@@ -124,6 +124,7 @@ counts-alone: {<<: *sharer, gpu: sharing.sum}
 dead-still-count: {<<: *sharer, gpu: sharing.leaving}
 exit-clears-all: {<<: *sharer, gpu: sharing.staying}
 dead-keeps-lock: {<<: *sharer, gpu: false}
+watcher-keeps-lock: {<<: *sharer, gpu: false}
 never-paces: &pacer {<<: *sharer, suites: [compute], gpu: false}
 child-unpaced: *pacer
 graphs-unpaced: *pacer
@@ -135,4 +136,5 @@ asks-for-ever: *troubled
 pretends: *troubled
 descriptor-leak: {suites: [world], gpu: false}
 heap-leak: {suites: [world], gpu: false}
+stray-unlock: {suites: [world], gpu: world.locks}
 mode-left-relaxed: {suites: [world], gpu: world.thread}
