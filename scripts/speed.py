@@ -1,6 +1,6 @@
 """cuconform's own speed with no GPU. Run it on a quiet machine.
 
-python scripts/speed.py [stream] [run] [cold] [reproduce] [scale] [planted] [repeat]
+python scripts/speed.py [stream] [run] [cold] [reproduce] [scale] [planted] [repeat] [limits]
 """
 
 import json
@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cuconform.api.profile import PROFILES, shipped_names
@@ -87,28 +89,47 @@ def planted(folder: Path) -> str:
     return f"200 ns planted, {added:.0f} ns found; control against control: no difference in {alike} of {len(same)}"
 
 
-def repeat(folder: Path) -> str:
-    """Twenty full runs of each of two hooks, beside a busy process for each core."""
+@contextmanager
+def under_load() -> Iterator[None]:
+    """A busy process for each core."""
     load = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
     try:
-        counts = []
-        for hook in ([], [f"--hook={sample_hook('flawed', 'flag-ignored')}"]):
-            outcomes = set()
-            for _ in range(20):
-                timed("run", *hook, *EVERY_PROFILE, f"--out={folder}/run")
-                cells = load_results(folder / "run").cells
-                outcomes.add(
-                    hash(frozenset((cell.id, *check[:4]) for cell in cells for check in cell.checks))
-                )
-            counts.append(len(outcomes))
+        yield
     finally:
         for process in load:
             process.kill()
+
+
+@under_load()
+def repeat(folder: Path) -> str:
+    """Twenty full runs of each of two hooks."""
+    counts = []
+    for hook in ([], [f"--hook={sample_hook('flawed', 'flag-ignored')}"]):
+        outcomes = set()
+        for _ in range(20):
+            timed("run", *hook, *EVERY_PROFILE, f"--out={folder}/run")
+            cells = load_results(folder / "run").cells
+            outcomes.add(hash(frozenset((cell.id, *check[:4]) for cell in cells for check in cell.checks)))
+        counts.append(len(outcomes))
     return f"distinct sets of verdicts: {counts[0]} for the reference hook, {counts[1]} for a flawed one"
 
 
+@under_load()
+def limits(folder: Path) -> str:
+    """Twenty runs of the correct hook that has a shared quota and a compute limit, on every suite."""
+    command = [sys.executable, "-m", "cuconform", "run", f"--hook={sample_hook('correct', 'sharer')}"]
+    conforming = 0
+    for _ in range(20):
+        done = subprocess.run(
+            [*command, "--driver=580", f"--out={folder}/run"], capture_output=True, text=True
+        )
+        conforming += not done.returncode
+        print(done.stdout + done.stderr if done.returncode else "conforms", file=sys.stderr)
+    return f"it conforms in {conforming} runs of 20"
+
+
 if __name__ == "__main__":
-    measures = {f.__name__: f for f in (stream, run, cold, reproduce, scale, planted, repeat)}
+    measures = {f.__name__: f for f in (stream, run, cold, reproduce, scale, planted, repeat, limits)}
     for name in sys.argv[1:] or measures:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{name}: {measures[name](Path(scratch))}", flush=True)

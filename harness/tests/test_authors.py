@@ -12,6 +12,7 @@ from cuconform.advise.drivers import explain_drivers
 from cuconform.advise.function import explain_function
 from cuconform.advise.scaffold import write_scaffold
 from cuconform.api.profile import shipped_profile
+from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import load_manifest
 from small_hooks import assert_refused, built, cuconform, unruly
@@ -113,6 +114,11 @@ def test_init_writes_a_manifest_that_loads_back(tmp_path):
     assert (tmp_path / "hook.yaml").read_text() == "mine"
 
 
+def test_init_claims_by_capability(tmp_path):
+    write_draft(sample_hook("correct", "tracer"), tmp_path / "hook.yaml")
+    assert 0 < len(load_manifest(tmp_path / "hook.yaml").claims) < 20
+
+
 def test_init_knows_a_replacement(tmp_path):
     write_draft(built("replacement", "-shared", "-ldl", "-Wl,-soname,libcuda.so.1"), tmp_path / "hook.yaml")
     assert load_manifest(tmp_path / "hook.yaml").replaces
@@ -122,7 +128,9 @@ def test_init_gives_leads_for_a_hook_that_does_not_start(tmp_path):
     path = tmp_path / "hook.yaml"
     write_draft(built("demanding", "-shared", "-Wl,-z,now"), path)
     text = path.read_text()
-    assert '#   DEMANDING_LIMIT: ""' in text
+    assert '#   DEMANDING_MEMORY_LIMIT: ""' in text
+    assert "# It may be set by DEMANDING_MEMORY_LIMIT.\n# memory_limit: " in text
+    assert "#   /etc/demanding: {folder: true}" in text
     assert "#   /etc/demanding/config: {text" in text
     assert "\033" not in text
     assert load_manifest(path).claims == ("cuInit",)

@@ -1,5 +1,8 @@
 """Reading suites as people write them."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from cuconform.errors import CannotJudge
@@ -74,3 +77,13 @@ def test_an_id_belongs_to_one_suite(tmp_path):
 def test_a_suite_that_is_not_there(name, message):
     with pytest.raises(CannotJudge, match=message):
         load_suites([name])
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_manuals_examples_run(number, run_hook, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/cases.md").read_text()
+    (suite,), programs = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("yaml", "c"))
+    (tmp_path / "mine.yaml").write_text(suite + "    options: {size: 1048576}\n")
+    (tmp_path / "allocate.c").write_text(programs[number])
+    results = run_hook(suites=[str(tmp_path / "mine.yaml")])
+    assert (results.status, set(results.verdicts)) == (0, {"pass"})

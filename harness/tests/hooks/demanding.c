@@ -5,7 +5,7 @@
 
 int cuInit(unsigned flags)
 {
-    if (!getenv("DEMANDING_LIMIT") || access("/etc/demanding/config", R_OK)) {
+    if (!getenv("DEMANDING_MEMORY_LIMIT") || access("/etc/demanding/config", R_OK) || access("/etc/demanding", X_OK)) {
         fprintf(stderr, "not configured\033[2J\nlibrary: another\n");
         exit(flags + 1);
     }
