@@ -83,3 +83,11 @@ def fatbin(*entries):
 
 def host(data, section=b".nv_fatbin", **options):
     return elf([(b".text", 1, b"\xc3" * 16, 0), (section, 1, data, 0)], **options)
+
+
+WITH_REFERENCES = """.version 7.0
+.target sm_52, texmode_independent
+.address_size 64
+.visible .entry k(.param .u8 a, .param .texref t, .param .u8 b, .param .surfref s, .param .u64 c, .param .samplerref p)
+{ ret; }
+"""

@@ -338,6 +338,7 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
 
 # Tested where their hooks are.
 ELSEWHERE = {
+    "program-failed": "test_workloads.py",
     "name-missed": "test_ways.py",
     "hooked-late": "test_ways.py",
     "skipped": "test_judge.py",

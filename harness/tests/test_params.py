@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from cuconform.cli.params import params
 from cuconform.errors import CannotJudge
 from cuconform.params import Kernel, Param, limits, read_params
-from device_code import PTX_HEAD, cubin, elf, entry, fatbin, host, param_record, total_record
+from device_code import PTX_HEAD, WITH_REFERENCES, cubin, elf, entry, fatbin, host, param_record, total_record
 
 MIXED = [(0, 1), (8, 8), (16, 12)]
 CUBIN = cubin({"mixed": MIXED, "none": []})
@@ -175,7 +175,7 @@ FAULTS = {
     "line 2: expected the .version that PTX starts with, and found '__global__'": "//\n__global__ void k();",
     "line 1: no .target": ".version 8.4 .entry k() {}",
     "line 4: expected ')', and found the end": PTX_HEAD + ".entry k(.param .u8 a",
-    "line 4: expected a parameter type with a size": PTX_HEAD + ".entry k(.param .texref a) {}",
+    "line 4: expected a parameter type with a size": PTX_HEAD + ".entry k(.param .pred a) {}",
     "line 4: alignment 0 is not a power of two": PTX_HEAD + ".entry k(.param .align 0 .b8 a[4]) {}",
     "line 4: truncated or corrupt: this comment": PTX_HEAD + "/* cut",
     "line 5: truncated or corrupt: this '{' is never closed": PTX_HEAD + ".entry k()\n{ {} ret;",
@@ -292,3 +292,9 @@ def test_damage_gives_an_ordered_layout_or_one_printable_line(read, path, whole,
         for found in kernels:
             bounds = [at for param in found.params for at in (param.offset, param.offset + param.size)]
             assert bounds == sorted(bounds)
+
+
+def test_a_reference_takes_no_room_but_aligns_what_follows(tmp_path):
+    (tmp_path / "k.ptx").write_text(WITH_REFERENCES)
+    (kernel,) = read_params(tmp_path / "k.ptx")
+    assert [(p.offset, p.size) for p in kernel.params] == [(0, 1), (1, 0), (4, 1), (5, 0), (8, 8), (16, 0)]

@@ -6,6 +6,7 @@ import pytest
 
 from cuconform.build.toolkits import COMPILER_TOOLKITS, find_toolkit
 from cuconform.params import Param, read_params
+from device_code import WITH_REFERENCES
 
 SOURCE = r"""
 #include <cstddef>
@@ -64,3 +65,11 @@ def test_every_form_of_a_program_agrees_with_offsetof(toolkit, tmp_path):
         for pattern in (f"k.compute_{arch}.ptx", f"k.compute_{arch}.*cubin"):
             (path,) = tmp_path.glob(pattern)
             assert {k.name: k.params for k in read_params(path)} == layouts
+
+
+@pytest.mark.parametrize("arch", ["75", "90"])
+def test_the_assembler_agrees_on_references(toolkit, tmp_path, arch):
+    (tmp_path / "k.ptx").write_text(WITH_REFERENCES)
+    subprocess.run([toolkit.nvcc, "-cubin", f"-arch=sm_{arch}", "k.ptx"], cwd=tmp_path, check=True)
+    assembled, declared = (read_params(tmp_path / name)[0] for name in ("k.cubin", "k.ptx"))
+    assert assembled.params == declared.params

@@ -18,7 +18,8 @@ from cuconform.workloads import rerun
 from cuconform.workloads.bench import summarise
 from cuconform.workloads.listing import list_calls
 from cuconform.workloads.tables import observe_tables
-from user_programs import linked_program, standin
+from small_hooks import manifest, unruly
+from user_programs import build, linked_program, standin
 
 
 @pytest.mark.parametrize("timeline", [[], ["--timeline", "timeline.json"]])
@@ -66,6 +67,35 @@ def test_audit_makes_a_finding_of_a_bypass_and_its_command_finds_it_again(tmp_pa
 def test_audit_does_not_pass_a_program_that_did_nothing(cli, command, complaint):
     done = cli("audit", "--driver", "580", "--", command)
     assert (done.returncode, complaint in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("hook", ["", "quota"])
+def test_a_program_that_uses_only_nvml_is_audited_and_each_call_drawn_once(tmp_path, cli, hook):
+    hooked = ["--hook", sample_hook("correct", hook)] if hook else []
+    done = cli("audit", "--driver=580", *hooked, "--timeline=t.json", "--", build(tmp_path, "monitor"))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(
+        r"nvmlDeviceGetMemoryInfo +\S+ +1 +dlsym +\(the program\)" + " +yes" * bool(hook), done.stdout
+    )
+    names = [event["name"] for event in json.loads((tmp_path / "t.json").read_text())["traceEvents"]]
+    assert (names.count("nvmlInit_v2"), names.count("nvmlDeviceGetMemoryInfo")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("manner", "argument", "status", "finding"),
+    [
+        ("null-in-call", "", 1, "crashed.crash.null-in-misbehave"),
+        ("exit-in-call", "", 1, "crashed.crash.exit-in-misbehave"),
+        ("", "abort", 2, "inconclusive.program-failed"),
+    ],
+)
+def test_audit_blames_the_hook_for_its_own_crash_only(tmp_path, cli, manner, argument, status, finding):
+    hook = manifest(tmp_path, unruly(), environment={"UNRULY": manner})
+    done = cli("audit", "--driver=580", "--hook", hook, "--out=run", "--", linked_program(tmp_path), argument)
+    results = store.load_results(tmp_path / "run")
+    assert (done.returncode, results.status) == (status, status)
+    assert [each.id for each in results.findings if each.kind != "unclaimed"] == [finding]
+    assert "needs a GPU" not in done.stderr
 
 
 @pytest.fixture

@@ -47,21 +47,16 @@ def audit(
     out: Out = None,
 ) -> None:
     """List the entry points that a program uses, and whether the hook sees them."""
-    from collections import deque
-
-    from cuconform.execute.process import witnessed
     from cuconform.layouts.trace import Option
     from cuconform.render.terminal import print_rows, print_summary
     from cuconform.results import store
     from cuconform.runner import recorder
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
     from cuconform.runner.survey import require_loading, survey
-    from cuconform.trace.file import read_records
-    from cuconform.workloads.audit import Usage, audit_cell
-    from cuconform.workloads.timeline import write_timeline
+    from cuconform.workloads.audit import audit_cell, watch
 
     manifest = chosen_hook(absolute(hook), claims) if hook else None
-    column, usage = one_driver(driver, manifest), Usage()
+    column = one_driver(driver, manifest)
     job = program_job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
     if manifest:
         require_loading(manifest, column)
@@ -69,10 +64,7 @@ def audit(
         folder = recorder.begin(
             out, recorder.describe_run(Selection(absolute(hook), claims), manifest, [cell.id])
         )
-    with witnessed(job) as finished:
-        records = usage.count(read_records(finished.trace, column.names))
-        write_timeline(timeline, records) if timeline else deque(records, maxlen=0)
-
+    usage, outcome = watch(job, timeline)
     uses = usage.uses(bool(manifest))
     heads = [
         "entry point",
@@ -86,7 +78,7 @@ def audit(
     typer.echo(printable(f"{len({use.entry for use in uses})} entry points; {column.note}\n"))
     status = 0
     if manifest:
-        cell.checks = usage.checks(survey(manifest, column).terms)
+        cell.checks = usage.checks(survey(manifest, column).terms, outcome)
         store.append_cell(folder, store.dump_cell(cell))
         results = recorder.finish(folder)
         print_summary(results, folder)
@@ -94,22 +86,23 @@ def audit(
             "An audit judges who sees each call. `cuconform run` also checks what the hook does with it."
         )
         status = results.status
-    if finished.ending != ("exit", 0):
-        advice = (
-            ""
-            if column.is_live
-            else "; the CUDA runtime needs a GPU, and only driver-API programs run without one"
+        if any(finding.kind == "crashed" for finding in results.findings):
+            raise typer.Exit(status)
+    if outcome.ending != ("exit", 0):
+        needs_gpu = not column.is_live and usage.below["cuGetExportTable"]
+        advice = "; the CUDA runtime needs a GPU, and only driver-API and NVML programs run without one"
+        raise CannotJudge(
+            f"{command[0]} {outcome.ending}, so this may not be all that it calls{advice if needs_gpu else ''}"
         )
-        raise CannotJudge(f"{command[0]} {finished.ending}, so this may not be all that it calls{advice}")
     if not uses:
-        raise CannotJudge(f"{command[0]} made no CUDA call")
+        raise CannotJudge(f"{command[0]} made no CUDA call and none of NVML")
     raise typer.Exit(status)
 
 
 def record(
     command: Command,
     output: Annotated[Path, typer.Option("--output", "-o", help="The recording to write.", metavar="FILE")],
-    driver: OneDriver = "gpu",
+    driver: OneDriver = "",
     bare: Annotated[
         bool, typer.Option("--bare", help="Keep no device code and no large data: for the stand-in only.")
     ] = False,

@@ -570,6 +570,14 @@ MACHINE_BUSY = Cause(
     why="Hooks pace work by sleeping, and sleepers were woken late.",
     fix="Run the suite `compute` again while less else runs.",
 )
+PROGRAM_FAILED = Cause(
+    "program-failed",
+    Verdict.INCONCLUSIVE,
+    Stage.DEATH,
+    title="The audited program failed",
+    why="It may not have made all its calls, and an audit has no control run to show whether the hook is the reason.",
+    fix="Audit it without --hook. If it then succeeds, `cuconform run` may find what the hook changes.",
+)
 UNMODELLED = Cause(
     "unmodelled",
     Verdict.INCONCLUSIVE,

@@ -14,7 +14,7 @@ from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import Side
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import Call
-from cuconform.trace.steps import Outcome
+from cuconform.trace.steps import Ending, Outcome
 from cuconform.trace.values import Sort, outputs_of
 
 FOLLOWS = "follows"  # the cause of a failure that an earlier one could have caused; it makes no finding
@@ -180,6 +180,10 @@ def needs_object(step: str, subject: str, failed: Exchange, judgement: Judgement
 
 def machine_busy(expected: str, actual: str, entry: str) -> Judgement:
     return _gap(causes.MACHINE_BUSY, expected, actual, entry, entry)
+
+
+def program_failed(ending: Ending) -> Judgement:
+    return _gap(causes.PROGRAM_FAILED, "the program succeeds", f"it {ending}", "")
 
 
 def unconfirmed(check: Check) -> Check:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cuconform.params.elf import EM_CUDA, Elf
 from cuconform.params.kernel import Kernel, Param
+from cuconform.params.layout import without_room
 from cuconform.params.span import Span
 
 _SHT_SYMTAB = 2
@@ -22,6 +23,7 @@ _FORMAT_SIZED = 4
 _PARAM = 0x17  # its size is in the top 14 bits of the last word
 _LARGE_PARAM = 0x45  # replaces it in a kernel with over 4 KiB; its size is in the low 16 bits
 _PARAM_FIELDS = struct.Struct("<4xHHI")
+_REFERENCE = Param(0xFFFF, 0)  # to a texture, a surface or a sampler
 _TOTAL_SIZE = 0x19
 _COMPAT_ARCH_SPECIFIC = 9
 
@@ -102,13 +104,16 @@ def _params(info: Span) -> tuple[Param, ...]:
             if ordinal in found:
                 raise info.error(at, f"parameter {ordinal} is described twice")
             found[ordinal] = Param(offset, word >> 18 if tag == _PARAM else word & 0xFFFF)
+    params: list[Param] = []
     end = 0
     for ordinal in range(len(found)):
         if ordinal not in found:
             raise info.error(0, f"parameter {ordinal} is missing")
-        if found[ordinal].offset < end:
+        param = without_room(params) if found[ordinal] == _REFERENCE else found[ordinal]
+        if param.offset < end:
             raise info.error(0, f"parameter {ordinal} overlaps the one before it")
-        end = found[ordinal].offset + found[ordinal].size
+        params.append(param)
+        end = param.offset + param.size
     if total is not None and total != end:
         raise info.error(0, f"the parameters end at {end} bytes, but their total is given as {total}")
-    return tuple(found[ordinal] for ordinal in range(len(found)))
+    return tuple(params)

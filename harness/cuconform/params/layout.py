@@ -29,11 +29,16 @@ def lay_out(declared: Sequence[Declared], sm: int) -> tuple[Param, ...]:
     return _from_base(declared, 0x160) if is_small else plain
 
 
+def without_room(before: Sequence[Param]) -> Param:
+    """A texture, surface or sampler reference is bound apart from the buffer. It stands where the last one ends."""
+    return Param(before[-1].offset + before[-1].size if before else 0, 0)
+
+
 def _from_base(declared: Sequence[Declared], base: int) -> tuple[Param, ...]:
-    params = []
+    params: list[Param] = []
     address = base
     for item in declared:
         address += -address % item.alignment
-        params.append(Param(address - base, item.size))
+        params.append(Param(address - base, item.size) if item.size else without_room(params))
         address += item.size
     return tuple(params)

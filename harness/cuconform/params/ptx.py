@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|[1-9][0-9]{0,19})
 _ARCH = re.compile(r"(?:sm|compute)_([0-9]{2,3})([a-z]?)")
 _TYPE_SIZES = {f".{kind}{bits}": bits // 8 for kind in "bsu" for bits in (8, 16, 32, 64)}
 _TYPE_SIZES |= {".f16": 2, ".f32": 4, ".f64": 8, ".b128": 16}
+_REFERENCES = (".texref", ".surfref", ".samplerref")
 _POINTER_WORDS = (".ptr", ".const", ".global", ".local", ".shared")
 
 
@@ -181,6 +182,9 @@ def _entry(text: _Text) -> tuple[str, list[Declared]]:
 def _param(text: _Text) -> Declared:
     text.require(".param")
     alignment = _alignment(text) if text.accept(".align") else 1
+    if any(map(text.accept, _REFERENCES)):
+        _name(text)
+        return Declared(0, 4)
     size = _TYPE_SIZES.get(text.token)
     if size is None:
         raise text.expected("a parameter type with a size")

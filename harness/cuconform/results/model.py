@@ -182,6 +182,7 @@ _DECIDERS = {
     "unmodelled": "the stand-in has no model of {}, so a run on a GPU would decide them",
     "guess": "the hook died on guessed arguments to {}; they would pass if it left those to the driver",
     "machine-busy": "the machine was too busy to time {}, so a run on a quieter one would decide them",
+    "program-failed": "the program failed, so an audit of a run that succeeds would decide them",
     "unseen": "the hook reaches a driver past the witness, in {}; `driver_names` would show it",
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cuconform.layouts.trace import FaultKind, Side
-from cuconform.trace.format import Fault
+from cuconform.trace.format import Fault, Frame
 from cuconform.trace.steps import Manner, Site
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ _BY_SIGNAL: dict[int, Manner] = {
     signal.SIGILL: Manner.TRAP,
     signal.SIGTRAP: Manner.TRAP,
 }
+_BEGIN_NOWHERE = (Manner.EXIT, Manner.NULL_CALL)  # their stacks start in the witness, or at address 0
 # The system's folders, and the languages' runtimes wherever they are.
 _SYSTEM_LIBRARY = re.compile(
     r"^(/usr)?/lib(64)?/([^/]+-linux-gnu/)?[^/]+$"
@@ -51,7 +52,8 @@ def find_sites(
 
 
 def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Site:
-    manner, functions = _manner(fault), _hook_functions(fault, libraries, others)
+    manner, own = _manner(fault), _hook_files(fault, libraries, others)
+    functions = _hook_functions(fault, own)
     # The standard library's templates are compiled into the hook, and every part of it shares them.
     functions = [each for each in functions if not _STANDARD_LIBRARY.match(each.symbol)] or functions
     if manner in (Manner.ABORT, Manner.EXIT):
@@ -61,7 +63,14 @@ def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Si
     if manner == Manner.OVERFLOW:
         # Where in a recursion the stack ends is chance. Which functions recur is not.
         names = sorted(name for name, count in Counter(names).items() if count > 1) or names
-    return Site(manner, names[0] if names else "", fault.pid, fault.tid, fault.in_daemon, fault.at)
+    frames = (frame for frame in fault.frames if frame.path or manner not in _BEGIN_NOWHERE)
+    innermost = next((frame.path for frame in frames if frame.path in own or not _is_systems(frame)), "")
+    name = names[0] if names else ""
+    return Site(manner, name, fault.pid, fault.tid, fault.in_daemon, fault.at, innermost in own)
+
+
+def _is_systems(frame: Frame) -> bool:
+    return frame.side != Side.BEHIND and bool(_SYSTEM_LIBRARY.search(frame.path))
 
 
 def _is_fatal_helper(function: "Function", caller: "Function") -> bool:
@@ -80,18 +89,22 @@ def _manner(fault: Fault) -> Manner:
     return Manner.NULL_CALL if is_call else Manner.NULL
 
 
-def _hook_functions(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> list["Function"]:
-    """Those of the frames that are the hook's own code, innermost first."""
-    from cuconform.trace.functions import function_at  # most runs have no fault, and need not load pyelftools
-
+def _hook_files(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> dict[str, Path]:
+    """Those that are the hook's own code, by the path that its frames have."""
     named = {path.resolve() for path in (*libraries, Path(fault.program))}
     foreign = {path.resolve() for path in others}
     files = {frame.path: Path(frame.path).resolve() for frame in fault.frames if frame.side == Side.HOOK}
-    own = {
+    return {
         path: file
         for path, file in files.items()
         if "/" in path and (file in named or not (file in foreign or _SYSTEM_LIBRARY.search(str(file))))
     }
+
+
+def _hook_functions(fault: Fault, own: dict[str, Path]) -> list["Function"]:
+    """Innermost first."""
+    from cuconform.trace.functions import function_at  # most runs have no fault, and need not load pyelftools
+
     functions = (function_at(own[frame.path], frame.offset) for frame in fault.frames if frame.path in own)
     return [function for function in functions if not function.is_entry_point]
 

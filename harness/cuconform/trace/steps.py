@@ -85,6 +85,9 @@ class Site(NamedTuple):
     tid: int
     in_daemon: bool = False
     at: int = 0  # its place in the trace, if it has one
+    is_innermost: bool = (
+        False  # the hook's code was running, or the system's on its behalf, and not the driver's
+    )
 
 
 class Outcome(NamedTuple):

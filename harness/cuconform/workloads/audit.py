@@ -2,20 +2,28 @@
 
 import os
 import shlex
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
+from cuconform.execute.process import Job, witnessed
+from cuconform.judge import doubt
 from cuconform.judge.allow import Terms
-from cuconform.judge.attribute import Judge, worst
+from cuconform.judge.attribute import Judge, judgement_of, worst
+from cuconform.judge.compare import deaths
 from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.hook import judge_presence
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import CellResult, Check
-from cuconform.trace.format import Call, Lookup, Record
+from cuconform.trace.file import read_records
+from cuconform.trace.format import Call, Fault, Lookup, Record
+from cuconform.trace.sites import find_sites
+from cuconform.trace.steps import EXIT, Outcome, Trace
+from cuconform.workloads.timeline import write_timeline
 
 UNSEEN_ROUTE = "unknown"  # the driver was reached through no binding that the witness knew of
 
@@ -71,15 +79,29 @@ class Usage:
             for (entry, route, library, seen), count in sorted(totals.items())
         ]
 
-    def checks(self, terms: Terms) -> list[Check]:
-        """An audit keeps no calls, so each binding that was used is judged by its owner."""
-        judge, judged = Judge.of_lookups(terms), {"driver", *terms.hook.libraries}
+    def checks(self, terms: Terms, outcome: Outcome) -> list[Check]:
+        """An audit keeps no calls, so each binding that was used is judged by its owner, and a death by its stack."""
+        judge, judged = Judge.of_lookups(terms, outcome), {"driver", *terms.hook.libraries}
         checks = worst(
             Check("", lookup.entry, lookup.route_name, *judge.other(bypassed(lookup, terms.hook)))
             for lookup in self.calls
             if lookup.entry and library_of(lookup.entry) in judged
         )
+        ends = [Check(EXIT, d.site, "", *judgement_of(d)) for d in deaths.by_stack_alone(judge.process)]
+        if outcome.ending != ("exit", 0) and not ends:
+            ends = [Check(EXIT, "", "", *doubt.program_failed(outcome.ending))]
+        checks += worst(ends)
         return [*map(terms.accept, checks), *judge_presence(terms.hook, checks)]
+
+
+def watch(job: Job, timeline: Path | None) -> tuple[Usage, Outcome]:
+    """The outcome has no steps, since the trace is read as a stream."""
+    usage, faults = Usage(), list[Fault]()
+    with witnessed(job) as finished:
+        records = usage.count(read_records(finished.trace, job.driver.names, faults=faults))
+        write_timeline(timeline, records) if timeline else deque(records, maxlen=0)
+        sites = find_sites(faults, job.hook.all_libraries, ()) if job.hook else ()
+    return usage, Outcome(Trace({}, [], [], EXIT), finished.ending, "", sites)
 
 
 def audit_cell(command: list[str], driver: Driver, checks: list[Check]) -> CellResult:

@@ -1,9 +1,11 @@
 """A trace's calls as a timeline in the Trace Event format, which Perfetto opens."""
 
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 from cuconform.layouts.trace import Owner
 from cuconform.trace.format import Call, Record
@@ -26,19 +28,31 @@ def _event(call: Call) -> dict[str, object]:
     }
 
 
+def _each_once(records: Iterable[Record]) -> Iterator[Call]:
+    """Without the call below that a call above was passed on as. A hook's other calls are calls of their own."""
+    awaited: dict[int, list[Call]] = defaultdict(
+        list
+    )  # each thread's open calls that have not been passed on
+    for call in (record for record in records if isinstance(record, Call)):
+        inside = awaited[call.tid]
+        while inside and inside[-1].returned and inside[-1].end <= call.at:
+            inside.pop()
+        if not call.below:
+            inside.append(call)
+        elif inside and inside[-1].at == call.parent and family_of(inside[-1].entry) == family_of(call.entry):
+            inside.pop()
+            continue
+        yield call
+
+
 def write_timeline(path: Path, records: Iterable[Record]) -> None:
-    """Written as a stream. A call that went straight to the driver is shown once."""
-    direct: dict[int, int] = {}  # for each thread, its latest call that no hook was in
+    """Written as a stream."""
     try:
         with path.open("w") as file:
             file.write(
                 '{"traceEvents":[\n{"name":"process_labels","ph":"M","pid":0,"args":{"labels":"cuconform"}}'
             )
-            for call in records:
-                if not isinstance(call, Call) or (call.below and direct.get(call.tid) == call.parent):
-                    continue
-                if call.lookup and call.lookup.owner == Owner.DRIVER and call.entry[2:3].isupper():
-                    direct[call.tid] = call.at
+            for call in _each_once(records):
                 file.write(",\n" + json.dumps(_event(call), separators=(",", ":")))
             file.write("\n]}\n")
     except OSError as error:

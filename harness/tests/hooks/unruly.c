@@ -47,6 +47,8 @@ static void misbehave(int in_call)
             signal(number, quit);
     if (!strcmp(manner, "hidden-crash") && in_call)
         raise(SIGSEGV);
+    if (!strcmp(manner, "null-in-call") && in_call)
+        *(volatile int *volatile){NULL} = 1;
     if (!strcmp(manner, in_call ? "exit-in-call" : "exit-at-load"))
         exit(0);
     if (!strcmp(manner, "hang") && in_call) {

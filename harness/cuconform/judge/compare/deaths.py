@@ -109,6 +109,14 @@ def outside_calls(process: Process, expected: str) -> Deviation:
     )
 
 
+def by_stack_alone(process: Process) -> Iterator[Deviation]:
+    """With no control run, a death is known to be the hook's only if it came in the hook's own code."""
+    for site in process.outcome.sites:
+        if site.is_innermost and site.manner not in _WAITS:
+            death = _death(process, site, "the program goes on", None)
+            yield death._replace(entries=(site.function,) * (site.function in catalogue().entries))
+
+
 def stuck_lookup(step: Step) -> Lookup | None:
     return next((e for e in step.events if isinstance(e, Lookup) and e.owner == Owner.PENDING), None)
 
