@@ -17,16 +17,19 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
 from cuconform.runner.selection import GPU, Selection
 from cuconform.runner.session import Session
+from cuconform.trace.events import events_of
 from cuconform.trace.file import read_records
-from cuconform.trace.recording import Origin, events_of, write_recording
+from cuconform.trace.recording import Origin, write_recording
 from cuconform.workloads.rerun import Comparison, play_again
 
 
 def round_trip(cell: Cell, session: Session) -> Comparison:
-    job = replace(job_for(cell, session.bundle)(list(cell.case.steps), None), options=Option.PAYLOAD)
+    job = replace(
+        job_for(cell, session.bundle)(list(cell.case.steps), None), options=Option.PAYLOAD | Option.RECORDING
+    )
     origin = Origin(cell.case.program.name, cell.driver.profile.version, cell.driver.device, whole=True)
     with tempfile.TemporaryDirectory() as folder, witnessed(job) as finished:
-        events = events_of(read_records(finished.trace, cell.driver.names), whole=True)
+        events = events_of(lambda: read_records(finished.trace, cell.driver.names), whole=True)
         write_recording(Path(folder, "recording"), origin, events)
         try:
             return play_again(Path(folder, "recording"), cell.driver)
@@ -49,7 +52,7 @@ if __name__ == "__main__":
     totals = {
         name: sum(getattr(item, name) for item in found)
         for name in vars(Comparison())
-        if name != "differences"
+        if name not in ("differences", "told")
     }
     alike = sum(not item.differences for item in found)
     print(f"{alike} of {len(cells)} replayed alike: {totals}")

@@ -1,10 +1,12 @@
 """The shipped recordings are current, and a damaged one is refused."""
 
+import base64
 import gzip
 import json
 import shutil
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -19,10 +21,16 @@ from cuconform.runner.session import Session
 from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.replay import write_replay
 from cuconform.scripts.script import Ref
-from cuconform.trace.recording import Called, read_events, read_origin, write_recording
+from cuconform.trace.events import Called
+from cuconform.trace.recording import read_events, read_origin, write_recording
 from user_programs import standin
 
 SAMPLE = SUITES / "recordings/launch.runtime/12.9-static-legacy.cucorec"
+OLD = Path(__file__).with_name("stored") / "0.2.0/pitch.cucorec"
+
+
+def rows_of(path):
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
 
 
 @pytest.fixture(scope="module")
@@ -47,13 +55,29 @@ def test_shipped_recordings_came_from_a_gpu_and_hold_no_device_code(replayed):
         origin = read_origin(cell.recording)
         assert origin.device.startswith("NVIDIA") and origin.driver and origin.toolkit and not origin.whole
         for call in (e for e in read_events(cell.recording) if isinstance(e, Called) and "Load" in e.entry):
-            images = [a.word for a in layout_of(call.entry).arguments if a.role == "image"]
-            assert not [blob for blob in call.inputs if blob.word in images]
+            images = [a.name for a in layout_of(call.entry).arguments if a.role == "image"]
+            assert call.inputs.keys().isdisjoint(images)
 
 
-def test_a_recording_is_written_back_byte_for_byte(tmp_path):
-    write_recording(tmp_path / "copy", read_origin(SAMPLE), read_events(SAMPLE))
-    assert gzip.decompress((tmp_path / "copy").read_bytes()) == gzip.decompress(SAMPLE.read_bytes())
+def test_format_1_loses_nothing_on_its_way_to_format_2(tmp_path):
+    write_recording(tmp_path / "copy", read_origin(OLD), read_events(OLD))
+    events, rows = list(read_events(tmp_path / "copy")), rows_of(OLD)[1:-1]
+    assert events == list(read_events(OLD)) and len(events) == len(rows)
+    for call, row in ((event, row) for event, row in zip(events, rows, strict=True) if row[0] == "call"):
+        words = {
+            value >> shift & (1 << 64) - 1 for value in call.arguments.values() for shift in range(0, 512, 64)
+        }
+        assert words | {0} == {*row[4], 0}
+        kept = [held.data for side in (call.inputs, call.outputs) for held in side.values()]
+        assert kept == [base64.b64decode(blob[3]) for blob in row[5] + row[6]]
+
+
+def test_a_parameter_that_a_header_has_renamed_is_still_found(tmp_path):
+    write_recording(tmp_path / "copy", read_origin(OLD), read_events(OLD))
+    text = gzip.decompress((tmp_path / "copy").read_bytes())
+    assert b'"pPitch"' in text
+    (tmp_path / "copy").write_bytes(gzip.compress(text.replace(b'"pPitch"', b'"rowBytes"')))
+    assert list(read_events(tmp_path / "copy")) == list(read_events(OLD))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +87,8 @@ def test_a_recording_is_written_back_byte_for_byte(tmp_path):
         (lambda _: b"\x7fELF and so on", "line 1: not a recording"),
         (lambda _: b"", "line 1: not a recording"),
         (lambda good: gzip.compress(gzip.decompress(good)[:-8]), "before its end mark"),
-        (lambda _: gzip.compress(b'{"recording": 2}\n'), "recording format 2"),
+        (lambda _: gzip.compress(b'{"recording": 3}\n'), "recording format 3"),
+        (lambda good: good + good, "goes on after its end mark"),
         (lambda _: gzip.compress(b" " * (120 << 20), 6), "expands past the limit"),
     ],
 )
@@ -75,7 +100,6 @@ def test_a_bad_file_gets_exit_2_and_the_place(tmp_path, cli, content, complaint)
     )
 
 
-ROWS = [json.loads(line) for line in gzip.decompress(SAMPLE.read_bytes()).splitlines()]
 ANYTHING = st.recursive(
     st.none() | st.integers() | st.text(max_size=8), lambda inner: st.lists(inner, max_size=4), max_leaves=6
 )
@@ -87,14 +111,26 @@ BLOBS = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=150, database=None)
-@given(st.integers(1, 90), st.integers(0, 8), ANYTHING | BLOBS)
-def test_no_change_to_a_line_gives_anything_but_a_script_or_a_message(tmp_path_factory, back, column, value):
-    rows, folder = json.loads(json.dumps(ROWS)), tmp_path_factory.mktemp("changed")
+MAPS = st.dictionaries(st.sampled_from(["dptr", "hStream", "f", "word0"]), ANYTHING, max_size=2)
+
+
+@pytest.fixture(scope="module", params=[1, 2])
+def written(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("written") / "file"
+    write_recording(path, read_origin(SAMPLE), read_events(SAMPLE))
+    return json.dumps(rows_of(OLD if request.param == 1 else path))
+
+
+@settings(derandomize=True, deadline=None, max_examples=70, database=None)
+@given(st.integers(1, 90), st.integers(0, 8), ANYTHING | BLOBS | MAPS)
+def test_no_change_to_a_line_gives_anything_but_a_script_or_a_message(
+    written, tmp_path_factory, back, column, value
+):
+    rows, folder = json.loads(written), tmp_path_factory.mktemp("changed")
     rows[-back][column % len(rows[-back])] = value
     (folder / "file").write_bytes(gzip.compress("".join(json.dumps(row) + "\n" for row in rows).encode(), 1))
     with suppress(CannotJudge):
-        assert write_replay(folder, folder / "file", standin()).script.stat().st_size > 0
+        assert write_replay(folder, folder / "file", standin(), False).script.stat().st_size > 0
 
 
 def test_addresses_map_by_interval_and_handles_by_type():

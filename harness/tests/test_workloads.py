@@ -12,8 +12,9 @@ from cuconform.files import SUITES
 from cuconform.layouts.trace import MarkKind, Owner, Route
 from cuconform.results import store
 from cuconform.scripts.replay import write_replay
-from cuconform.trace.format import Blob, Call, Lookup, Mark
-from cuconform.trace.recording import Called, read_events, read_origin, write_recording
+from cuconform.trace.events import Called, Held
+from cuconform.trace.format import Call, Lookup, Mark
+from cuconform.trace.recording import read_events, read_origin, write_recording
 from cuconform.workloads import rerun
 from cuconform.workloads.bench import summarise
 from cuconform.workloads.listing import list_calls
@@ -109,10 +110,10 @@ def recording(tmp_path, cli):
 def test_a_recording_says_where_it_was_made_and_plays_again(recording, cli):
     assert read_origin(recording).device == "the stand-in"
     assert any(
-        b"the program's data" in blob.data
+        b"the program's data" in held.data
         for e in read_events(recording)
         if isinstance(e, Called)
-        for blob in e.inputs
+        for held in e.inputs.values()
     )
     done = cli("replay", recording, "--driver", "580")
     assert (done.returncode, done.stdout.split()[0]) == (0, "16")
@@ -132,7 +133,7 @@ def test_a_handle_that_no_call_made_is_an_error_that_names_the_call(recording, t
     with pytest.raises(
         CannotJudge, match=r"line \d+: cannot replay cuMemcpyHtoD_v2: its dstDevice is a handle or address"
     ):
-        write_replay(tmp_path, recording, replace(standin(), library=tmp_path))
+        write_replay(tmp_path, recording, standin(), exactly=True)
 
 
 @pytest.mark.parametrize(
@@ -141,9 +142,7 @@ def test_a_handle_that_no_call_made_is_an_error_that_names_the_call(recording, t
 )
 def test_copied_bytes_must_be_the_same_unless_both_are_addresses(old, new, differences, addresses):
     def copy(number):
-        return Called(
-            "cuMemcpyDtoH_v2", 1, 0, (1, 1, 8), (), (Blob(0, 0, 0, number.to_bytes(8, "little")),), 0, ""
-        )
+        return Called("cuMemcpyDtoH_v2", 1, 0, {}, {}, {"dstHost": Held(0, number.to_bytes(8, "little"))})
 
     found = rerun.Comparison()
     rerun._compare(2, copy(old), copy(new), found, with_bytes=True)
@@ -151,9 +150,9 @@ def test_copied_bytes_must_be_the_same_unless_both_are_addresses(old, new, diffe
 
 
 def test_the_listing_ties_a_driver_call_to_the_registration_of_its_kernel():
-    name = (b"add\0",)
-    register = Called("__cudaRegisterFunction", 1, 0, (), (Blob(3, 0, 0, *name),), (), 0, "")
-    find = Called("cuLibraryGetKernel", 2, 0, (), (Blob(2, 0, 0, *name),), (), 0, "cudaLaunchKernel")
+    name = Held(0, b"add\0")
+    register = Called("__cudaRegisterFunction", 1, 0, {}, {"deviceName": name}, {})
+    find = Called("cuLibraryGetKernel", 2, 0, {}, {"name": name}, {}, 0, "cudaLaunchKernel")
     assert list(list_calls([register, find]))[1].endswith(
         "cuLibraryGetKernel(add) = 0  <- __cudaRegisterFunction, line 2"
     )

@@ -18,6 +18,6 @@ def build(folder, name, *options):
     return folder / name
 
 
-def linked_program(folder, *options):
+def linked_program(folder, *options, name="linked"):
     driver = standin().folder
-    return build(folder, "linked", "-Wl,--allow-shlib-undefined", f"-L{driver}", "-l:libcuda.so.1", *options)
+    return build(folder, name, "-Wl,--allow-shlib-undefined", f"-L{driver}", "-l:libcuda.so.1", *options)

@@ -21,6 +21,12 @@ int player_poke(void *to, const void *from, size_t size)
     return player_peek(from, size, to);
 }
 
+int player_kill(void)
+{
+    actor_kill(ACTOR_PROCESS);
+    return 0;
+}
+
 int player_sleep(unsigned milliseconds)
 {
     return usleep(1000 * milliseconds);

@@ -1,12 +1,12 @@
 /* The player looks up and calls what a script tells it to: the sweep, or a recording.
  *
- *     player SCRIPT [--hook-only] [--watch] BLOCK...
+ *     player SCRIPT [--afresh] [--hook-only] [--watch] BLOCK|FIRST:END...
  *
+ * --afresh is for a script that starts processes afresh, each of which gets --actor=NUMBER,SEGMENT instead.
  * --hook-only leaves out the addresses that are not the hook's. --watch marks each probe that changes the hook's own
  * variables. cuconform/layouts/script.py describes the operations. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,7 +24,7 @@ uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
 struct cuconform_link *cuconform_link;
 static uint64_t *variables;
 static bool *is_set, hook_only, watching, probe_failed, last_failed;
-static const uint64_t *at;
+static const uint64_t *script, *at;
 
 static const void *take(uint64_t bytes)
 {
@@ -148,6 +148,28 @@ static void show(const struct script_call *call, const struct script_place *plac
     free(text);
 }
 
+/* Returns whether every variable was set. */
+static bool apply(const struct script_place *patches, uint64_t count, char *memory)
+{
+    bool ready = true;
+    for (const struct script_place *patch = patches; patch < patches + count; patch++) {
+        uint64_t value = variables[patch->variable] + patch->amount;
+        memcpy(memory + patch->offset, &value, sizeof value);
+        ready &= is_set[patch->variable];
+    }
+    return ready;
+}
+
+static void poke(void)
+{
+    const struct script_place *place = take(sizeof *place);
+    uint64_t count = *at++;
+    const struct script_place *patches = take(count * sizeof *patches);
+    const void *bytes = take((uint64_t)place->amount);
+    if (is_set[place->variable])
+        apply(patches, count, memcpy((char *)variables[place->variable] + place->offset, bytes, (size_t)place->amount));
+}
+
 /* Returns whether the rest of the block can still be played. */
 static bool make_call(void)
 {
@@ -162,12 +184,7 @@ static bool make_call(void)
     char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
     set(VARIABLE_ARENA, arena);
 
-    bool ready = is_set[call->function];
-    for (const struct script_place *patch = patches; patch < patches + call->patches; patch++) {
-        uint64_t value = variables[patch->variable] + patch->amount;
-        memcpy(arena + patch->offset, &value, sizeof value);
-        ready &= is_set[patch->variable];
-    }
+    bool ready = apply(patches, call->patches, arena) && is_set[call->function];
     int result = ready ? call_armed(call, outputs, arena) : -1;
     if (ready && call->label)
         show(call, shown, arena, result);
@@ -217,11 +234,12 @@ static void forget(void)
 
 static void play(void);
 
-const uint64_t *play_from(const uint64_t *start)
+uint64_t play_from(uint64_t place)
 {
-    at = start;
+    set(VARIABLE_CALLBACK, (void *)callback); /* each process has it elsewhere */
+    at = script + place;
     play();
-    return at;
+    return (uint64_t)(at - script);
 }
 
 /* Plays the rest of the block once for each function that the variables lead to. */
@@ -263,9 +281,17 @@ static void play(void)
         } else if (operation == PLAY_FORGET) {
             forget();
         } else if (operation == PLAY_SPAWN) {
-            spawn((enum actor)*at++);
+            const uint64_t *spawn = take(16);
+            actor_spawn(spawn[0], (enum actor)spawn[1]);
+        } else if (operation == PLAY_QUIT) {
+            actor_end(*at++);
+        } else if (operation == PLAY_HOST) {
+            const uint64_t *host = take(16);
+            set(host[0], reserve(NULL, host[1]));
+        } else if (operation == PLAY_POKE) {
+            poke();
         } else if (operation == PLAY_ELSEWHERE) {
-            at = play_elsewhere((enum actor)*at, at + 1);
+            at = script + actor_play(*at, (uint64_t)(at + 1 - script));
         } else if (operation == PLAY_LOOKUP) {
             const struct script_lookup *lookup = take(sizeof *lookup);
             set(lookup->variable, look_up(lookup, take_text()));
@@ -277,6 +303,14 @@ static void play(void)
     }
 }
 
+static void play_blocks(const char *text)
+{
+    char *rest;
+    uint64_t first = strtoull(text, &rest, 10), end = *rest ? strtoull(rest + 1, NULL, 10) : first + 1;
+    for (uint64_t block = first; block < end; block++)
+        play_from(script[2 + block]);
+}
+
 int main(int argc, char **argv)
 {
     struct stat status;
@@ -286,23 +320,27 @@ int main(int argc, char **argv)
         return 2;
     }
     /* The number of variables, the number of blocks, then where each block starts. */
-    const uint64_t *script = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    script = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     close(fd);
-    variables = shared_memory(script[0] * sizeof *variables);
-    is_set = shared_memory(script[0] * sizeof *is_set);
-    set(VARIABLE_CALLBACK, (void *)callback);
+    int actor = 0, segment = -1;
+    const char *first = argc > 2 ? argv[2] : "";
+    sscanf(first, "--actor=%d,%d", &actor, &segment);
+    variables = actors_open(argv[1], script[0] * (sizeof *variables + sizeof *is_set), !strcmp(first, "--afresh"), segment);
+    is_set = (bool *)(variables + script[0]);
     if (!(cuconform_link->options & OPTION_STANDIN)) /* there the witness has mapped them */
         reserve((void *)ZEROES, 16 << 20);
+    if (actor)
+        actor_serve((uint64_t)actor);
     for (int index = 2; index < argc; index++) {
         if (!strcmp(argv[index], "--hook-only")) {
             hook_only = true;
         } else if (!strcmp(argv[index], "--watch")) {
             watching = true;
-        } else {
-            play_from(script + script[2 + strtoull(argv[index], NULL, 10)]);
+        } else if (*argv[index] != '-') {
+            play_blocks(argv[index]);
         }
     }
-    player_kill();
+    actors_close();
     cuconform_link->settle();
     cuconform_link->mark(MARK_END, "", 0);
     return 0;

@@ -1,7 +1,9 @@
 /* Who answers a call that has reached the lower witness: the driver, the stand-in, or a probe's script. */
+#include <unistd.h>
+
 #include "witness.h"
 
-enum { PER_THREAD_STREAM = 2, INVALID_HANDLE = 400 };
+enum { PER_THREAD_STREAM = 2, INVALID_HANDLE = 400, NOT_READY = 600 };
 enum { MOST_PIECES = 8192 }; /* a hook that splits gigabytes more finely than this gets an error, and so an end */
 static const uint64_t NOT_SUPPORTED[] = {[DRIVER] = 801, [NVML] = 3, [RUNTIME] = 801};
 
@@ -69,6 +71,11 @@ static uint64_t modelled(unsigned id, void *target, uint64_t *words)
     return (uint32_t)result && has_made_up_argument(entry, words) ? STANDIN_UNMODELLED : result;
 }
 
+static uint64_t own_answer(unsigned id, void *target, uint64_t *words)
+{
+    return trace->options & OPTION_STANDIN ? modelled(id, target, words) : invoke(target, words, table_entry(table, id)->words);
+}
+
 uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags)
 {
     const struct entry *entry = table_entry(table, id);
@@ -82,10 +89,13 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
         ((void (*)(void))standin_service(DRIVER, "start_runtime"))();
     if (armed && arm->mode == ARM_ALWAYS)
         return scripted(entry, words, flags);
+    uint64_t result = armed && arm->mode == ARM_AS_IF_UNMODELLED ? STANDIN_UNMODELLED : own_answer(id, target, words);
+    for (; armed && arm->mode == ARM_WHEN_READY && (uint32_t)result == NOT_READY; result = own_answer(id, target, words))
+        usleep(100);
     if (!(trace->options & OPTION_STANDIN))
-        return invoke(target, words, entry->words);
-
-    uint64_t result = armed && arm->mode == ARM_AS_IF_UNMODELLED ? STANDIN_UNMODELLED : modelled(id, target, words);
+        return result;
+    if (armed && arm->mode == ARM_IF_REFUSED && (uint32_t)result)
+        return scripted(entry, words, flags);
     /* What this card does not support, a script answers for: other cards do, and a hook must pass that on too. */
     bool is_unknown = (uint32_t)result == STANDIN_UNMODELLED || (armed && (uint32_t)result == NOT_SUPPORTED[entry->library]);
     /* A script stands in for a call whose handles the stand-in never made, so the hook's use of them is no fault:

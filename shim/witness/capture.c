@@ -86,6 +86,14 @@ static uint64_t counter_of(const struct pointee *pointee, const uint64_t *words)
     return number;
 }
 
+static uint64_t kernel_of(const struct pointee *pointee, const uint64_t *words)
+{
+    uint64_t kernel = counter_of(pointee, words);
+    if (!kernel && pointee->kernel_offset)
+        read_memory(&kernel, (const char *)words[pointee->word] + pointee->kernel_offset, sizeof kernel);
+    return kernel;
+}
+
 uint64_t capture_length(const struct pointee *pointee, const uint64_t *words)
 {
     uint64_t number = pointee->count_size ? counter_of(pointee, words) : 0;
@@ -106,8 +114,6 @@ static const void *address_of(const struct pointee *pointee, const uint64_t *wor
     uint32_t tag = 0;
     if (!pointee->part || !argument)
         return argument;
-    if (trace->options & OPTION_PAYLOAD) /* a recording has no place for these */
-        return NULL;
     if (pointee->has_tag && (!read_memory(&tag, argument + pointee->tag_offset, sizeof tag) || tag != pointee->tag))
         return NULL;
     return read_memory(&field, argument + pointee->offset, sizeof field) ? field : NULL;
@@ -134,7 +140,7 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
     plan->inputs = plan->outputs = 0;
     plan->input_size = plan->output_size = 0;
     bool payload = trace->options & OPTION_PAYLOAD;
-    if (payload && below) /* a recording is made with no hook, so one side says it all */
+    if (payload && below) /* only the program's side is recorded and compared */
         return;
     const struct pointee *pointee = (const struct pointee *)table_at(table, table->pointees) + entry->first_pointee;
     for (unsigned left = entry->pointees; left; left--, pointee++) {
@@ -151,7 +157,7 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
         } else if (piece.role == ROLE_EXTRA) {
             find_extra(&piece);
         } else if (piece.role == ROLE_ARGUMENTS) {
-            piece.parameters = parameters_of(counter_of(pointee, words), payload);
+            piece.parameters = parameters_of(kernel_of(pointee, words), trace->options & OPTION_RECORDING && !below);
             if (!piece.parameters)
                 continue;
             piece.length = sizeof *piece.parameters + 4 * piece.parameters->count + piece.parameters->size;

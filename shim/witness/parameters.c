@@ -57,8 +57,11 @@ void parameters_learn(uint64_t function, bool is_kernel)
 /* Only a handle that came from the program itself may be put to the driver unseen. */
 const struct parameters *parameters_of(uint64_t function, bool may_ask)
 {
-    if (may_ask && slot_of(function, false) < 0)
+    if (may_ask && function && slot_of(function, false) < 0) {
         parameters_learn(function, false);
+        if (!parameters_of(function, false)) /* a launch takes a kernel for a function */
+            parameters_learn(function, true);
+    }
     int slot = function ? slot_of(function, false) : -1;
     return slot < 0 ? NULL : known[slot].parameters;
 }

@@ -46,6 +46,35 @@ static void add(struct capture *plan, unsigned word, enum role role, const void 
     ((rows_before + copy->side##Y + copy->Height - 1) * copy->side##Pitch + copy->side##XInBytes + copy->WidthInBytes)
 #define SLICES(copy, side) (copy->side##Z + copy->Depth - 1) * copy->side##Height
 
+static CUstream stream_of(const struct entry *entry, const uint64_t *words)
+{
+    bool per_thread = table_entry(table, entry->plain) != entry;
+    return (CUstream)(words[entry->stream_word] ? words[entry->stream_word] : per_thread ? 2 : 0);
+}
+
+static bool is_queued_copy(const struct entry *entry)
+{
+    return entry->is_copy && entry->stream_word != NO_WORD;
+}
+
+static bool is_captured(const struct entry *entry, const uint64_t *words)
+{
+    __typeof__(&cuStreamIsCapturing) is_capturing = function_named("cuStreamIsCapturing");
+    CUstreamCaptureStatus status;
+    return is_capturing(stream_of(entry, words), &status) || status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/* A captured copy reads its source at each launch of the graph, and has written nothing yet. */
+static void put_off(struct capture *plan, const struct entry *entry)
+{
+    bool has_descriptor = entry->special == COPY_2D || entry->special == COPY_3D;
+    for (const struct piece *piece = plan->input; piece < plan->input + plan->inputs; piece++)
+        if (piece->part == PART_HOST_DATA || !has_descriptor)
+            sources_add(piece->address, piece->length);
+    plan->outputs = 0;
+    plan->output_size = 0;
+}
+
 void payload_plan(struct capture *plan, const struct entry *entry, const uint64_t *words)
 {
     const CUDA_MEMCPY2D *flat = (const CUDA_MEMCPY2D *)words[0];
@@ -59,19 +88,17 @@ void payload_plan(struct capture *plan, const struct entry *entry, const uint64_
     } else if (entry->special == COPY_3D && deep && deep->Height && deep->Depth) {
         add(plan, 0, ROLE_IN, HOST(deep, src), SPAN(deep, src, SLICES(deep, src)));
         add(plan, 0, ROLE_OUT, HOST(deep, dst), SPAN(deep, dst, SLICES(deep, dst)));
+    } else if (entry->special == GRAPH_LAUNCH) {
+        sources_write();
     }
+    if (is_queued_copy(entry) && is_captured(entry, words))
+        put_off(plan, entry);
 }
 
 /* An asynchronous copy's data can be written down only once it has arrived. */
 void payload_settle(const struct entry *entry, const uint64_t *words)
 {
-    if (entry->stream_word == NO_WORD || !entry->is_copy)
-        return;
-    bool per_thread = table_entry(table, entry->plain) != entry;
-    CUstream stream = (CUstream)(words[entry->stream_word] ? words[entry->stream_word] : per_thread ? 2 : 0);
-    __typeof__(&cuStreamIsCapturing) is_capturing = function_named("cuStreamIsCapturing");
     __typeof__(&cuStreamSynchronize) synchronize = function_named("cuStreamSynchronize");
-    CUstreamCaptureStatus status;
-    if (!is_capturing(stream, &status) && status == CU_STREAM_CAPTURE_STATUS_NONE)
-        synchronize(stream);
+    if (is_queued_copy(entry) && !is_captured(entry, words))
+        synchronize(stream_of(entry, words));
 }

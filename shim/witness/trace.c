@@ -1,6 +1,7 @@
 /* Mapping the trace and the table, and appending records. No descriptor is kept: a hook may close them all. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -19,6 +20,7 @@ const struct table *table;
 
 struct process *process;
 THREAD_LOCAL uint32_t thread_pid, thread_tid;
+_Atomic uint32_t last_record;
 static bool wiped_on_fork;
 
 static void *map_file(const char *path, bool writable)
@@ -80,6 +82,17 @@ static bool back(uint64_t start, uint64_t end)
     return true;
 }
 
+static void mark_if_forked(uint32_t pid)
+{
+    static _Atomic uint32_t last_writer;
+    uint32_t parent = atomic_exchange(&last_writer, pid);
+    char text[16];
+    if (parent && parent != pid) {
+        snprintf(text, sizeof text, "%u", parent);
+        trace_mark(MARK_FORKED, text, last_record);
+    }
+}
+
 /* The seldom part of trace_append. False if there is no room. */
 bool trace_prepare(uint64_t start, uint64_t end)
 {
@@ -94,6 +107,8 @@ bool trace_prepare(uint64_t start, uint64_t end)
     if (thread_pid != pid) {
         thread_pid = pid;
         thread_tid = (uint32_t)syscall(SYS_gettid);
+        if (trace->options & OPTION_RECORDING)
+            mark_if_forked(pid);
     }
     return true;
 }

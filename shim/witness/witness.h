@@ -28,6 +28,7 @@ extern struct process {
     _Atomic uint32_t refreshes; /* see slots_refresh */
 } *process;
 extern THREAD_LOCAL uint32_t thread_pid, thread_tid;
+extern _Atomic uint32_t last_record; /* a forked child starts with its parent's */
 bool trace_prepare(uint64_t start, uint64_t end);
 
 static inline void *trace_append(enum record_type type, unsigned flags, unsigned entry, uint64_t size)
@@ -44,6 +45,7 @@ static inline void *trace_append(enum record_type type, unsigned flags, unsigned
     struct record *record = (struct record *)((char *)trace + start);
     __builtin_prefetch((char *)record + FETCHED_AHEAD, 1);
     *record = (struct record){(uint32_t)size, type, (uint8_t)flags, (uint16_t)entry, thread_pid, thread_tid};
+    atomic_store_explicit(&last_record, (uint32_t)(start / 8), memory_order_relaxed);
     return record;
 }
 
@@ -235,6 +237,10 @@ void parameters_learn(uint64_t function, bool is_kernel);
 uint64_t image_size(const void **image);
 void payload_plan(struct capture *plan, const struct entry *entry, const uint64_t *words);
 void payload_settle(const struct entry *entry, const uint64_t *words);
+
+/* sources.c */
+void sources_add(const void *address, uint64_t length);
+void sources_write(void);
 
 /* tables.c */
 void tables_observe(uintptr_t *slots, const unsigned char *id);

@@ -9,7 +9,8 @@ from cuconform.api.names import library_of
 from cuconform.files import SUITES
 from cuconform.inputs.cases import version_key
 from cuconform.layouts.trace import Route
-from cuconform.trace.recording import SUFFIX, Called, LookedUp, read_events, read_origin
+from cuconform.trace.events import Called, LookedUp
+from cuconform.trace.recording import SUFFIX, read_events, read_origin
 
 MODES = ("legacy", "per-thread")
 _STARTS = ("cuInit", "cuDevicePrimaryCtxRetain")
@@ -52,7 +53,7 @@ def _reaches(path: Path, mode: str) -> Iterator[Reach]:
             lookups.append(event)
         elif isinstance(event, Called) and library_of(event.entry) == "driver":
             groups[-1].append(event)
-        elif isinstance(event, Called) and not event.within:
+        elif isinstance(event, Called) and library_of(event.entry) == "runtime" and not event.within:
             groups.append([])
     for calls in groups:
         # Whichever function comes first also starts the runtime, which says nothing about that function.

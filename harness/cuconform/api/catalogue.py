@@ -145,3 +145,9 @@ def catalogue() -> Catalogue:
         {name: _entry(name, item) for name, item in raw["entries"].items()},
         {name: _type(item) for name, item in raw["types"].items()},
     )
+
+
+def changes_the_card(entry: Entry) -> bool:
+    """Whether the call may set something that outlasts its process."""
+    harmless = ("nvmlInit", "nvmlInitWithFlags", "nvmlShutdown", "nvmlEventSetCreate", "nvmlEventSetFree")
+    return entry.library == "nvml" and not (entry.effect.only_reads or entry.family in harmless)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.catalogue import Entry, catalogue, changes_the_card
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect, meaning
 from cuconform.behaviours.arguments import ANY_HANDLE, Arguments, Name, Output
@@ -43,7 +43,6 @@ _QUIET = (
     "cuThreadExchangeStreamCaptureMode([0])\ncuCtxSynchronize()\ncuCtxSetCurrent(primary)\ncuCtxSynchronize()"
 )
 _TRIM = "cuCtxSetCurrent(primary)\ncuCtxSynchronize()\ncuDeviceGraphMemTrim(0)"
-_HARMLESS_NVML = ("nvmlInit", "nvmlInitWithFlags", "nvmlShutdown", "nvmlEventSetCreate", "nvmlEventSetFree")
 # How a call is taken back, with its own arguments, where the meanings' kinds do not say.
 _UNDO = {
     "cuMemAddressReserve": "cuMemAddressFree({0}, {1})", "cuMemMap": "cuMemUnmap({0}, {1})",
@@ -124,7 +123,7 @@ class _Writer:
         self.script.begin(self.program.name)
         self.names = {name: Name(name, ANY_HANDLE, [self.whole.function(name)]) for name in _CALLBACKS}
         for actor in sorted({line.actor for line in lines if line.actor is not None}, reverse=True):
-            self.script.add(Spawn(actor))
+            self.script.add(Spawn(actor, actor))
         if self.program.tag != "bare":
             self._play(_lines(_START + f"\n{_NVML_START}" * ("nvml" in self.program.text)))
             self.made.clear()
@@ -181,7 +180,7 @@ class _Writer:
             raise Unplayable("its answer cannot be compared")
         if entry.meaning.managed:
             raise Unplayable("managed memory must not go to a GPU")
-        if entry.library == "nvml" and not (entry.effect.only_reads or entry.family in _HARMLESS_NVML):
+        if changes_the_card(entry):
             raise Unplayable("it would change the card")
         return entry
 

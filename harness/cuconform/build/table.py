@@ -9,7 +9,7 @@ from cuconform.api.layout import Argument, gives_only_pointers, layout_of
 from cuconform.api.meaning import CAPABILITIES, TYPED, Role, meaning
 from cuconform.api.names import plain_form
 from cuconform.api.profile import UNEXPORTED, UNTOUCHED, Profile
-from cuconform.api.structs import followed_fields, value_size
+from cuconform.api.structs import followed_fields, leaves_of, value_size
 from cuconform.layouts.table import (
     ANSWER,
     ENTRY,
@@ -46,6 +46,7 @@ _SPECIAL = {
     "cuMemcpy3DAsync_v2": Special.COPY_3D,
     "cuMemcpy": Special.COPY_ANY,
     "cuMemcpyAsync": Special.COPY_ANY,
+    "cuGraphLaunch": Special.GRAPH_LAUNCH,
 }
 
 
@@ -95,9 +96,11 @@ def _field_pointees(argument: Argument) -> Iterator[bytes]:
             else {}
         )
         tag = {"has_tag": 1, "tag_offset": leaf.tags[0][0], "tag": leaf.tags[0][1]} if leaf.tags else {}
+        alike = (other for other in leaves_of(argument.type.to) if other.tags == leaf.tags)
+        kernel = next((other.offset for other in alike if other.type_name == "CUkernel"), 0)
         yield POINTEE.pack(
             word=argument.word, part=part, role=_CAPTURES[leaf.pointer.role], element=element,
-            count=leaf.pointer.count, offset=leaf.offset, **counter, **tag,
+            count=leaf.pointer.count, offset=leaf.offset, kernel_offset=kernel, **counter, **tag,
         )  # fmt: skip
 
 

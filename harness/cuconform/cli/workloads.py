@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,7 @@ Command = Annotated[
 OptionalHook = Annotated[
     Path | None, typer.Option(help="The hook's library, or its manifest.", metavar="LIB.so|MANIFEST.yaml")
 ]
+_NEEDS_GPU = "; the CUDA runtime needs a GPU, and only driver-API and NVML programs run without one"
 _TRACE_LIMIT = 31 << 30  # a reference to a record has 32 bits, in words
 
 
@@ -90,9 +92,8 @@ def audit(
             raise typer.Exit(status)
     if outcome.ending != ("exit", 0):
         needs_gpu = not column.is_live and usage.below["cuGetExportTable"]
-        advice = "; the CUDA runtime needs a GPU, and only driver-API and NVML programs run without one"
         raise CannotJudge(
-            f"{command[0]} {outcome.ending}, so this may not be all that it calls{advice if needs_gpu else ''}"
+            f"{command[0]} {outcome.ending}, so this may not be all that it calls{_NEEDS_GPU if needs_gpu else ''}"
         )
     if not uses:
         raise CannotJudge(f"{command[0]} made no CUDA call and none of NVML")
@@ -111,28 +112,47 @@ def record(
     from cuconform.execute.process import witnessed
     from cuconform.layouts.trace import Option
     from cuconform.runner.selection import one_driver
+    from cuconform.trace.events import events_of
     from cuconform.trace.file import read_records
-    from cuconform.trace.recording import Origin, events_of, write_recording
+    from cuconform.trace.format import Call
+    from cuconform.trace.recording import STANDIN, Origin, write_recording
+    from cuconform.workloads.record import unplayable, unrecorded
 
     column = one_driver(driver, None)
     if not os.access(output.absolute().parent, os.W_OK) or output.is_dir():
         raise CannotJudge(f"{output}: cannot write a file there")
-    with witnessed(program_job(command, column, Option(0) if bare else Option.PAYLOAD)) as finished:
+    options = Option.RECORDING if bare else Option.RECORDING | Option.PAYLOAD
+    with witnessed(program_job(command, column, options)) as finished:
+        records = partial(read_records, finished.trace, column.names)
         if finished.ending != ("exit", 0):
-            raise CannotJudge(f"{command[0]} {finished.ending}, so nothing was recorded")
+            lacking = any(
+                isinstance(r, Call) and r.entry == "cuGetExportTable" and r.unmodelled for r in records()
+            )
+            raise CannotJudge(
+                f"{command[0]} {finished.ending}, so nothing was recorded{_NEEDS_GPU * lacking}"
+            )
         name = ascii(os.path.basename(command[0]))[1:-1]
-        origin = Origin(name, column.profile.version, column.device or "the stand-in", whole=not bare)
-        write_recording(output, origin, events_of(read_records(finished.trace, column.names), whole=not bare))
-    typer.echo(printable(f"{output}: recorded on {origin.device}"), err=True)
+        origin = Origin(name, column.profile.version, column.device or STANDIN, whole=not bare)
+        write_recording(output, origin, events_of(records, whole=not bare))
+        notes = [*unrecorded(records()), *(() if bare else unplayable(output, column))]
+    for note in (*notes, f"recorded on {origin.device}"):
+        typer.echo(printable(f"{output}: {note}"), err=True)
 
 
 def replay(
     recording: Annotated[Path, typer.Argument(metavar="FILE")],
     driver: OneDriver = "",
     listing: Annotated[bool, typer.Option("--list", help="Print its calls, and play nothing.")] = False,
+    hook: OptionalHook = None,
+    claims: Claims = "",
+    out: Out = None,
 ) -> None:
-    """Play a recording. On a GPU this runs its device code, and compares every copy to the host."""
-    from cuconform.runner.selection import one_driver
+    """Play a recording. On a GPU this runs its device code, and compares every copy to the host.
+
+    On the stand-in, a hook is judged as in `cuconform run`."""
+    from cuconform.cli.run import run
+    from cuconform.runner.selection import chosen_hook, one_driver
+    from cuconform.runner.survey import require_loading
     from cuconform.trace.recording import read_events, read_origin
     from cuconform.workloads.listing import list_calls
     from cuconform.workloads.rerun import play_again
@@ -142,8 +162,21 @@ def replay(
         for line in list_calls(read_events(recording)):
             print(printable(line))
         return
-    column = one_driver(driver, None)
-    found = play_again(recording, column)
+    manifest = chosen_hook(absolute(hook), claims) if hook else None
+    column = one_driver(driver, manifest)
+    if manifest and not column.is_live:
+        run(hook, [driver or column.name], claims=claims, suites=[absolute(recording)], out=out)  # it exits
+    if manifest:
+        require_loading(manifest, column)
+    found = play_again(recording, column, manifest)
+    if found.told:
+        told = ", ".join(f"{entry} ({count})" for entry, count in found.told.items())
+        typer.echo(
+            printable(
+                f"{recording}: the stand-in cannot make these calls, and was told their answers: {told}"
+            ),
+            err=True,
+        )
     for difference in found.differences[:20]:
         typer.echo(printable(f"{recording}: {difference}"))
     summary = (

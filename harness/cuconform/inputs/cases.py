@@ -1,6 +1,7 @@
 """Suites: YAML files of cases."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep"]
 SWEEPS = ["lookups", "calls", "runtime", "nvml"]
+_YAML = (".yaml", ".yml")
 _OF_PROBES = ("compute", "own-calls", "surroundings")
 
 
@@ -35,19 +37,19 @@ class Case:
     suite: str
     suite_file: Path
     requirement: str
-    fix: str
     kind: Kind
     program: Path
-    libraries: tuple[Path, ...]
-    since: str
-    routes: tuple[str, ...]
-    blames: tuple[str, ...]
-    severity: Literal["error", "warning"]
-    setting: str
-    fresh: bool
-    exclusive: bool
-    managed: bool
-    steps: dict[str, tuple[Expectation, ...]]
+    fix: str = ""
+    libraries: tuple[Path, ...] = ()
+    since: str = "0.0"
+    routes: tuple[str, ...] = ()
+    blames: tuple[str, ...] = ()
+    severity: Literal["error", "warning"] = "error"
+    setting: str = ""
+    fresh: bool = False
+    exclusive: bool = False
+    managed: bool = False
+    steps: dict[str, tuple[Expectation, ...]] = field(default_factory=dict)
     fills: bool = False
     one_profile: bool = False
     options: Mapping[str, str] = field(default_factory=dict)
@@ -86,18 +88,32 @@ def suite_names() -> list[str]:
 
 
 def load_suites(chosen: Sequence[str] = ()) -> list[Case]:
-    """The cases of shipped suites, by name, and of the user's own, by path. With none, every shipped one."""
+    """The cases of shipped suites, by name, and of the user's own, by path. With none, every shipped one.
+
+    Any other file is a recording, and so a suite of one case."""
     paths = []
     for name in chosen or suite_names():
-        if name not in suite_names() and not name.lower().endswith((".yaml", ".yml")):
+        if name not in suite_names() and not is_users_suite(name):
             raise CannotJudge(f"--suite: no suite named {name!r}; {suggest(name, suite_names())}")
         paths.append(SUITES / f"{name}.yaml" if name in suite_names() else Path(name).absolute())
     cases: dict[str, Case] = {}
     for path in dict.fromkeys(paths):
-        for case in _load(path):
+        for case in _load(path) if path.suffix.lower() in _YAML else [_of_recording(path)]:
             if (other := cases.setdefault(case.id, case)) is not case:
                 raise CannotJudge(f"{path}: the case {case.id} is also in {other.suite_file}")
     return list(cases.values())
+
+
+def is_users_suite(name: str) -> bool:
+    return name.lower().endswith(_YAML) or (name not in suite_names() and os.path.isfile(name))
+
+
+def _of_recording(path: Path) -> Case:
+    name = re.sub(r"[^\w-]+", "-", path.stem, flags=re.ASCII)
+    return Case(
+        id=f"recording.{name}", suite="recording", suite_file=path, kind="recording", program=path,
+        requirement="The hook sees the recorded calls that it claims, and leaves them as they were.",
+    )  # fmt: skip
 
 
 @cached_while_unchanged

@@ -12,7 +12,7 @@ from cuconform.judge.compare import deaths, effects
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
-from cuconform.layouts.trace import MarkKind, Owner
+from cuconform.layouts.trace import MarkKind, Owner, Route
 from cuconform.results.model import FAILURES, Check, Detail, Judgement, Severity, Verdict
 from cuconform.trace.format import Call, Lookup, Mark
 from cuconform.trace.steps import EXIT, START, Outcome, Step
@@ -26,8 +26,8 @@ FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 class Expectations:
     """What a case adds. `blames` are named by a failure that no call explains. With `routed` false, who sees a call
     is beside the point: the program's outcome is judged, and calls only explain it. With `replayed` true there is
-    no program to check its own results. With `limited` true it expects refusals, and with `fills` it
-    judges them too."""
+    no program to check its own results, and of all that the player is linked to, the program `calls` only some.
+    With `limited` true it expects refusals, and with `fills` it judges them too."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -37,6 +37,7 @@ class Expectations:
     replayed: bool = False
     limited: bool = False
     fills: bool = False
+    calls: frozenset[str] = frozenset()
 
 
 def judge_steps(
@@ -100,6 +101,8 @@ class _StepJudge:
             self._add(call.lookup, self.judge.call(self.judge.exchanges[call]))
 
     def _lookup(self, lookup: Lookup) -> None:
+        if self.case.replayed and lookup.route <= Route.NOPLT and lookup.name not in self.case.calls:
+            return
         deviations = compare_lookup(lookup, self.judge.process) if lookup.owner != Owner.PENDING else []
         if deviations and not self._is_as_in_control(lookup):
             self._add(lookup, self.judge.other(deviations))

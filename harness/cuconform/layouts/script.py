@@ -8,6 +8,7 @@ from enum import IntEnum
 from cuconform.layouts.fields import I64, U64, Constants, Layout
 
 GUARD = 0xA5A5A5A5A5A5A5A5  # lies on each side of an output
+MOST_PLAYED_ACTORS = 4096
 
 
 class Operation(IntEnum):
@@ -21,14 +22,18 @@ class Operation(IntEnum):
     CALL = 5  # patches, results, guards, shown places, the armed outputs, the arena
     EACH = 6  # a count of candidates: plays the rest of the block with each distinct function in CHOSEN
     EITHER = 7  # a variable, then a count of candidates: takes the first that is set
-    SPAWN = 8  # an actor: starts it, in place of any earlier one
+    SPAWN = 8  # an actor's number and its kind: starts it, in place of any earlier one with that number
     ELSEWHERE = 9  # an actor: it plays up to the next END, while the others wait
     FORGET = 10  # a variable, then two counted lists. See scripts/script.py
+    QUIT = 11  # an actor: a process exits, and a thread ends
+    HOST = 12  # a variable and a size: gives it that much memory
+    POKE = 13  # a place, with a size as its amount; a count of patches, those, and the bytes to put there
 
 
 class Actor(IntEnum):
     THREAD = 0
-    PROCESS = 1
+    PROCESS = 1  # forked
+    AFRESH = 2
 
 
 class Variable(IntEnum):
@@ -60,7 +65,7 @@ CALL = Layout(
 # A shown place of no size holds a pointer to text.
 PLACE = Layout("script_place", offset=U64, variable=U64, amount=I64)
 
-NUMBERS = {"GUARD": GUARD}
+NUMBERS = {"GUARD": GUARD, "MOST_PLAYED_ACTORS": MOST_PLAYED_ACTORS}
 CONSTANTS = [
     Constants("operation", "PLAY_", Operation), Constants("variable", "VARIABLE_", Variable),
     Constants("need", "NEED_", Need), Constants("actor", "ACTOR_", Actor),

@@ -45,6 +45,7 @@ class Special(IntEnum):
     COPY_2D = 6
     COPY_3D = 7
     COPY_ANY = 8
+    GRAPH_LAUNCH = 9
 
 
 class Pointer(IntEnum):
@@ -65,10 +66,11 @@ ENTRY = Layout(
 # The memory behind one argument: `count` elements, plus the number in `count_word` if there is a `count_size`.
 # With `sizes` that number is a constant, and `sizes` the offset of pairs of constant and count, ended by a count of 0.
 # A pointer in the argument's struct has a `part`; it is at `offset`, and its count or kernel at `count_offset`.
-# It is in use only if the number at `tag_offset` is `tag`, where `has_tag` says so.
+# It is in use only if the number at `tag_offset` is `tag`, where `has_tag` says so. Where a struct
+# names no function, its kernel is at `kernel_offset`.
 POINTEE = Layout(
     "pointee", word=U8, part=U8, role=U8, count_word=U8, count_size=U8, count_is_pointer=U8, has_tag=U8, unused=U8,
-    element=U32, count=I32, sizes=U32, offset=U16, count_offset=U16, tag_offset=U32, tag=U32,
+    element=U32, count=I32, sizes=U32, offset=U16, count_offset=U16, tag_offset=U32, tag=U32, kernel_offset=U32,
 )  # fmt: skip
 ANSWER = Layout("answer", from_version=U32, code=I32, pointer=I32, status=I32)
 RESOLVER_NAME = Layout("resolver_name", name=U32, first_answer=U32.times(2 * FLAG_CLASSES + 1))

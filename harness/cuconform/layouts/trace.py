@@ -33,6 +33,7 @@ class Option(IntFlag):
     OFF = 64  # for timing: wrap nothing, and put nothing in front of a real driver
     OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
     SETTLE = 256  # the hook sends calls later, so wait for them before going on
+    RECORDING = 1024  # no hook is there: ask the driver about the program's kernels, and mark forks
     UNWATCHED = (
         512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
     )
@@ -52,6 +53,8 @@ class Arm(IntEnum):
     ALWAYS = 2
     AS_IF_UNMODELLED = 3
     WITH_ITS_LIKE = 4  # always, and for every family that could do its work instead
+    IF_REFUSED = 5
+    WHEN_READY = 6  # it does not: the driver is asked until the work is finished
 
 
 class TrapMode(IntEnum):
@@ -80,6 +83,7 @@ class RecordType(IntEnum):
     CALL = 3
     MARK = 4
     FAULT = 5
+    HOST = 6
 
 
 class Side(IntEnum):
@@ -134,6 +138,7 @@ class MarkKind(IntEnum):
     KILLED = 8  # the program has killed this process of its own
     CAUSE = 9  # of the failure that follows
     BLAME = 10  # a function that it is to name
+    FORKED = 11  # from the process in the text, after the record in the value
 
 
 class FaultKind(IntEnum):
@@ -199,6 +204,8 @@ MARK = Layout("mark_record", head=RECORD, value=I64, text=CHAR.times(0))
 # The kind is in the head's `flags`. `code` is the signal's, or the exit status. Then come the frames, innermost
 # first, and the path of a daemon's program.
 FAULT = Layout("fault_record", head=RECORD, address=U64, signal=I32, code=I32, in_daemon=U32, frames=U32)
+# Host memory that a graph is about to read. `length` bytes follow.
+HOST = Layout("host_record", head=RECORD, address=U64, length=U64)
 # `object` is its record, or 0. `offset` is an address as the file has it, inside the instruction that was running.
 FRAME = Layout("stack_frame", object=U32, offset=U32)
 
@@ -215,4 +222,4 @@ CONSTANTS = [
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
     Constants("fault_kind", "FAULT_", FaultKind), Constants("trap_mode", "TRAP_", TrapMode),
 ]  # fmt: skip
-LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, FRAME]
+LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, HOST, FRAME]

@@ -11,7 +11,6 @@ from cuconform.judge.steps import Judged
 from cuconform.results.model import FAILURES, RANK, Check, Verdict
 from cuconform.trace.steps import Outcome
 
-_AFTER_A_DEATH = 48  # steps in one process; few, so that the next death wastes little
 _MOST_WAITS = 8  # hangs at different sites that get the whole time limit
 _MOST_ALONE = 400
 
@@ -40,6 +39,7 @@ class Steps:
     fresh: bool = False
     key: Callable[[str], tuple[str, str]] = field(default=lambda name: (name, ""))
     doomed_by: Callable[[Outcome], Callable[[str], bool]] = field(default=lambda _: lambda _: False)
+    after_a_death: int = 48  # steps in one process; few, so that the next death wastes little
 
 
 def run_steps(steps: Steps) -> tuple[list[Check], str]:
@@ -84,7 +84,7 @@ class _Run:
             self._keep(found, batch)
             pending = [name for name in left if name not in found] + pending
             if hooked.died and not is_slow:
-                pending, size = self._survivors(hooked, batch, pending), min(size, _AFTER_A_DEATH)
+                pending, size = self._survivors(hooked, batch, pending), min(size, self.steps.after_a_death)
 
     def _keep(self, found: Judged, batch: tuple[str, ...]) -> None:
         for name, checks in found.items():

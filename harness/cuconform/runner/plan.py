@@ -17,7 +17,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import Evidence
 from cuconform.runner.selection import Selection, chosen_drivers
-from cuconform.trace.recording import SUFFIX
+from cuconform.trace.recording import STANDIN, SUFFIX, read_origin
 
 TOOLKITS = (*RUNTIME_TOOLKITS, *COMPILER_TOOLKITS)
 _NEEDS = {
@@ -46,10 +46,16 @@ class Cell:
         return f"{self.case.id}[{'-'.join(filter(None, (self.label, self.driver.name)))}]"
 
     @property
+    def is_replayed(self) -> bool:
+        return not self.driver.is_live and self.case.kind not in ("driver", "sweep")
+
+    @property
     def evidence(self) -> Evidence:
+        """A replay is of a GPU's recording. One that was made on the stand-in is the stand-in's evidence."""
         if self.driver.is_live:
             return "gpu"
-        return "standin" if self.case.kind in ("driver", "sweep") else "replay"
+        is_standins = self.case.kind == "recording" and read_origin(self.recording).device == STANDIN
+        return "replay" if self.is_replayed and not is_standins else "standin"
 
     @property
     def recording(self) -> Path:

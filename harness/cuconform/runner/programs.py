@@ -1,4 +1,4 @@
-"""Running the cells that have a program: a probe, a runtime program or a client, live or by replay."""
+"""Running the cells that have a program: a probe, a runtime program or a client."""
 
 import importlib.metadata
 import re
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from cuconform.api.device import recorded_device
 from cuconform.build.bundle import Bundle
-from cuconform.build.driver import Driver
 from cuconform.build.hooks import reference_hook
 from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
@@ -17,7 +16,6 @@ from cuconform.build.toolkits import obtain_toolkit
 from cuconform.execute.node import usual_node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
-from cuconform.judge.control import check_replay
 from cuconform.judge.doubt import without_idle_passes
 from cuconform.judge.quota import facts_of, judge_quota
 from cuconform.judge.steps import Expectations, judge_steps
@@ -27,7 +25,7 @@ from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
 from cuconform.runner.play import as_tried
 from cuconform.runner.survey import Surveyed, libraries_of
-from cuconform.scripts.replay import Replay, replay_for
+from cuconform.scripts.replay import replay_for
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Outcome
 
@@ -64,10 +62,10 @@ def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
         return "the card has too little memory to go past this limit"
     if len(case.card_order) > 1 and "CUDA_VISIBLE_DEVICES" in hook.environment:
         return "the manifest chooses the devices itself"
-    if cell.evidence == "replay":
+    if cell.is_replayed:
         if not cell.recording.is_file():
             return "there is no recording of this cell; `cuconform recordings` makes one on a GPU"
-        return replay_for(cell.recording, driver).obstacle(driver.profile)
+        return replay_for(cell.recording, driver).obstacle(driver)
     return missing_requirement(case.program) if case.kind == "client" else ""
 
 
@@ -76,11 +74,6 @@ def live_program(cell: Cell, bundle: Bundle | None) -> Path:
     if bundle:
         return bundle.program(cell.case.program, cell.variant)
     return build_runtime_program(cell.case.program, cell.variant, obtain_toolkit(cell.variant.toolkit))
-
-
-def replay_job(replay: Replay, driver: Driver, hook: Manifest | None) -> Job:
-    links = driver.link_libraries() if replay.is_linked else []
-    return Job([shim().folder / "player", replay.script, "0"], driver, hook, links)
 
 
 def about_hook(surveyed: Surveyed) -> list[str]:
@@ -96,9 +89,6 @@ def about_hook(surveyed: Surveyed) -> list[str]:
 
 def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
     case, driver = cell.case, cell.driver
-    if cell.evidence == "replay":
-        replay = replay_for(cell.recording, driver)
-        return lambda _, hook: replay_job(replay, driver, hook)
     if case.kind == "client":
         environment = {"CUCONFORM_PROBE": str(shim().folder / "libcuconform_probe.so")}
         command = [sys.executable, "-B", str(case.program)]
@@ -142,19 +132,24 @@ class ProgramRun:
         case, variant = cell.case, cell.variant
         self.hook, self.terms, self.hang = surveyed
         self.fresh, self.is_live = case.fresh, cell.driver.is_live
-        self.job = job_for(cell, bundle, about_hook(surveyed))
-        self.replay = replay_for(cell.recording, cell.driver) if cell.evidence == "replay" else None
+        self.job = self._job_for(cell, surveyed, bundle)
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.case = Expectations(
             case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
-            replayed=bool(self.replay), limited=case.setting in ("limit", "group"), fills=case.fills,
+            limited=case.setting in ("limit", "group"), fills=case.fills,
         )  # fmt: skip
-        self.names = self.replay.steps if self.replay else list(case.steps)
+        self.names = list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}
         self.facts: dict[str, list[Fact]] = {}
         # A case about the loader reaches a hook that stands in for the loader's functions.
         loader = {"dlsym", "dlopen"} if {"dlsym", "dlopen"} & set(case.blames) else set()
         self.reached = any(loader.intersection(library.functions) for library in libraries_of(self.hook))
+
+    def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
+        return job_for(cell, bundle, about_hook(surveyed))
+
+    def _steps(self) -> Steps:
+        return Steps(self.names, self._attempt, fresh=self.fresh)
 
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
@@ -190,9 +185,8 @@ class ProgramRun:
         return [Check(*stuck, "", self.hang.verdict, detail)] if stuck else []
 
     def run(self) -> tuple[list[Check], str, list[Fact]]:
-        unfaithful = check_replay(self._control(self.names), self.replay.results) if self.replay else []
-        if settled := unfaithful or self._known_hang():
+        if settled := self._known_hang():
             return settled, "", []
-        checks, output = run_steps(Steps(self.names, self._attempt, apart=not self.replay, fresh=self.fresh))
+        checks, output = run_steps(self._steps())
         facts = [fact for facts in self.facts.values() for fact in facts]
         return checks if self.reached else without_idle_passes(checks), output, facts

@@ -1,6 +1,7 @@
 """Making the recordings of cases' programs on a GPU, and telling when one is out of date."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle
@@ -8,10 +9,12 @@ from cuconform.build.programs import source_hash
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
 from cuconform.judge.control import control_problem
+from cuconform.layouts.trace import Option
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for
+from cuconform.trace.events import events_of
 from cuconform.trace.file import read_records
-from cuconform.trace.recording import Origin, events_of, read_origin, write_recording
+from cuconform.trace.recording import Origin, read_origin, write_recording
 from cuconform.trace.steps import Outcome, gather
 
 
@@ -19,7 +22,8 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
     """Record a cell's control run. Returns the file, and how the run differs from what its case expects."""
     case, driver, variant = cell.case, cell.driver, cell.variant
     path = into / case.id / cell.recording.name if into else cell.recording
-    with witnessed(job_for(cell, bundle)(list(case.steps), None)) as finished:
+    job = replace(job_for(cell, bundle)(list(case.steps), None), options=Option.RECORDING)
+    with witnessed(job) as finished:
         records = list(read_records(finished.trace, driver.names))
     control = Outcome(gather(records), finished.ending, finished.output)
     if control.died:
@@ -30,7 +34,7 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
     origin = Origin(
         case.program.name, driver.profile.version, driver.device, toolkit, source_hash(case.program)
     )
-    write_recording(path, origin, events_of(records, whole=False))
+    write_recording(path, origin, events_of(lambda: records, whole=False))
     expected = case.expected(toolkit, bool(variant and variant.per_thread))
     problems = ((step, control_problem(control, step, entries)) for step, entries in expected.items())
     return path, [
@@ -49,6 +53,6 @@ def stale_recordings(cells: Iterable[Cell]) -> list[Path]:
     own = {
         cell.recording: cell
         for cell in cells
-        if cell.evidence == "replay" and cell.case.kind != "recording" and not cell.case.is_shipped
+        if cell.is_replayed and cell.case.kind != "recording" and not cell.case.is_shipped
     }
     return [path for path, cell in own.items() if path.is_file() and is_stale(cell)]

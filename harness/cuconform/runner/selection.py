@@ -12,6 +12,7 @@ from cuconform.build.driver import Driver
 from cuconform.build.gpu import live_driver, why_no_gpu
 from cuconform.build.hooks import reference_hook
 from cuconform.errors import CannotJudge
+from cuconform.inputs.cases import is_users_suite
 from cuconform.inputs.manifest import Manifest, load_manifest, split_claims
 
 GPU = "gpu"
@@ -46,10 +47,7 @@ class Selection:
 
 def suite_arguments(suites: list[str] | None) -> list[str]:
     """A worker may have another working folder."""
-    return [
-        str(Path(name).absolute()) if name.lower().endswith((".yaml", ".yml")) else name
-        for name in suites or []
-    ]
+    return [str(Path(name).absolute()) if is_users_suite(name) else name for name in suites or []]
 
 
 def parse_shard(text: str) -> list[int]:

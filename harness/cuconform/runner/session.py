@@ -12,6 +12,7 @@ from cuconform.results.model import CellResult, Check, Detail, Verdict
 from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
+from cuconform.runner.replays import ReplayRun
 from cuconform.runner.selection import GPU, Selection, chosen_hook
 from cuconform.runner.survey import Surveyed, runtime_exports, survey
 from cuconform.runner.sweeps import SweepRun
@@ -62,7 +63,7 @@ class Session:
         if cell.case.kind == "sweep":
             checks, result.output = SweepRun(cell, surveyed, self.selection.entries).run()
         else:
-            runner = _RUNNERS.get(cell.case.setting, ProgramRun)
+            runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
             checks, result.output, result.facts = runner(cell, surveyed, self.bundle).run()
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []

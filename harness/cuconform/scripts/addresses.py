@@ -6,8 +6,9 @@ A handle is mapped by its type, and an address by the allocation that it falls i
 import struct
 from bisect import bisect_right, insort
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from cuconform.scripts.script import Ref
+from cuconform.scripts.script import Memory, Ref
 
 # The driver takes a kernel for a function. The small numbers are streams that every process has.
 _SAME_KIND = {"CUkernel": "CUfunction"}
@@ -15,8 +16,19 @@ _DEFAULT_STREAMS = (1, 2)
 LOWEST_ADDRESS = 1 << 32
 
 
+class Token(NamedTuple):
+    """Bytes that stand for something in another process: a variable for each word, and the size of the memory."""
+
+    variables: list[int]
+    size: int
+
+
 class Addresses:
-    def __init__(self) -> None:
+    """Of one process. The `tokens` are those of all."""
+
+    def __init__(self, tokens: dict[bytes, Token] | None = None) -> None:
+        self.tokens = {} if tokens is None else tokens
+        self.on_host: set[int] = set()  # the variables of ranges that the program can write to
         self.handles: dict[tuple[str, int], int] = {}
         self.any_handle: dict[int, int] = {}
         self.starts: list[int] = []
@@ -50,6 +62,23 @@ class Addresses:
             return None
         size, variable = self.ranges[start := self.starts[index]]
         return Ref(variable, value - start) if value - start <= size else None
+
+    def size_from(self, value: int) -> int:
+        """The bytes from an address to the end of its allocation."""
+        place = self.address(value)
+        return self.ranges[value - place.offset][0] - place.offset if place else 0
+
+    def host(self, value: int, size: int) -> Ref | None:
+        """Of so many bytes that lie in pinned memory."""
+        place = self.address(value)
+        return (
+            place
+            if place and place.variable in self.on_host and self.size_from(value) >= max(size, 1)
+            else None
+        )
+
+    def mapped(self, data: bytes) -> Memory:
+        return Memory(bytearray(data), links=dict(self.within(data)))
 
     def within(self, data: bytes | bytearray, handles: bool = False) -> Iterator[tuple[int, Ref]]:
         """The aligned words of untyped bytes that are known addresses, or handles, with their offsets."""

@@ -88,6 +88,13 @@ def _call(call: script.Call, numbers: Mapping[str, int]) -> bytes:
     return b"".join((head, *patches, *results, *guards, *shown, outputs, arena))
 
 
+def _poke(place: Ref, memory: Memory) -> bytes:
+    refs = ((offset, ref) for offset, ref in memory.links.items() if isinstance(ref, Ref))
+    patches = [PLACE.pack(offset=offset, variable=ref.variable, amount=ref.offset) for offset, ref in refs]
+    head = PLACE.pack(offset=place.offset, variable=place.variable, amount=len(memory.data))
+    return b"".join((head, _words(len(patches)), *patches, memory.data, bytes(-len(memory.data) % 8)))
+
+
 def _operation(operation: script.Operation, numbers: Mapping[str, int]) -> bytes:
     match operation:
         case script.Lookup(variable, route, name, source, version, flags, with_status):
@@ -106,18 +113,13 @@ def _operation(operation: script.Operation, numbers: Mapping[str, int]) -> bytes
             return _words(Operation.STEP) + _text(name)
         case script.Open(variable, library):
             return _words(Operation.OPEN) + OPEN.pack(variable=variable, flags=os.RTLD_NOW) + _text(library)
-        case script.Prefer(variable, candidates):
-            return _words(Operation.PREFER, variable, len(candidates), *candidates)
-        case script.Either(variable, candidates):
-            return _words(Operation.EITHER, variable, len(candidates), *candidates)
-        case script.Each(candidates):
-            return _words(Operation.EACH, len(candidates), *candidates)
-        case script.Spawn(actor) | script.Elsewhere(actor):
-            return _words(Operation[type(operation).__name__.upper()], actor)
+        case script.Poke(place, data):
+            return _words(Operation.POKE) + _poke(place, data)
         case script.Back():
             return _words(Operation.END)
-        case script.Forget(variable, same, others):
-            return _words(Operation.FORGET, variable, len(same), *same, len(others), *others)
+    # The rest are their fields in turn: a number, or a list after its count.
+    fields = ([field] if isinstance(field, int) else [len(field), *field] for field in operation)
+    return _words(Operation[type(operation).__name__.upper()], *(word for field in fields for word in field))
 
 
 def encode(source: Script, names: Sequence[str]) -> bytes:

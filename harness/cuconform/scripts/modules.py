@@ -1,15 +1,17 @@
 """What a recording shows of each module's contents, so that an empty module can stand in for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Role
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
+from cuconform.api.structs import followed_fields, leaves_of
 from cuconform.scripts.ptx import Layout, empty_ptx
+from cuconform.trace.events import Began, Called, Event, Start
 from cuconform.trace.format import kernel_parameters
-from cuconform.trace.recording import Called, Event
 
+_KERNELS = ("CUfunction", "CUkernel")
 _REFERENCES = {"cuModuleGetTexRef": "texref", "cuModuleGetSurfRef": "surfref"}
 
 
@@ -20,42 +22,63 @@ class _Module:
     references: dict[str, str] = field(default_factory=dict)
 
 
-def output_of(call: Called, word: int) -> int:
-    return next((int.from_bytes(blob.data[:8], "little") for blob in call.outputs if blob.word == word), 0)
+def _launches(call: Called) -> Iterator[tuple[int, bytes]]:
+    """The kernel and the parameters of a launch, or of a graph's node."""
+    for argument in layout_of(call.entry).arguments:
+        held = call.inputs.get(argument.name)
+        if held and not held.state and argument.pointer and argument.role == Role.ARGUMENTS:
+            yield call.arguments[argument.pointer.count_from], held.data
+        for leaf in followed_fields(argument.type.to) if held and argument.element else ():
+            behind = call.inputs.get(argument.name + leaf.path)
+            if held and behind and not behind.state and leaf.pointer and leaf.pointer.role == Role.ARGUMENTS:
+                named = (other for other in leaves_of(argument.type.to) if other.type_name in _KERNELS)
+                yield from (
+                    (other.number(held.data), behind.data) for other in named if other.tags == leaf.tags
+                )
 
 
-def _name(call: Called) -> str:
-    return call.inputs[-1].data.partition(b"\0")[0].decode("ascii", "replace") if call.inputs else ""
-
-
-def empty_images(events: Iterable[Event]) -> dict[int, bytes]:
-    """PTX for each event that loads an image, by the event's number."""
+def empty_images(events: Iterable[tuple[int, Event]]) -> dict[int, bytes]:
+    """PTX for each event that loads an image, by the event's line."""
     loaded: dict[int, _Module] = {}
-    modules: dict[int, _Module] = {}  # by the handle of a module or a library
-    kernels: dict[int, tuple[_Module, str]] = {}
-    for number, call in enumerate(events):
-        if not isinstance(call, Called):
-            continue
-        family, arguments = family_of(call.entry), layout_of(call.entry).arguments
-        if family == "cuModuleLoad" or any(argument.role == Role.IMAGE for argument in arguments):
-            loaded[number] = modules[output_of(call, 0)] = _Module()
-        elif call.result or len(call.words) < 2:
-            continue
-        elif family == "cuLibraryGetModule" and call.words[1] in modules:
-            modules[output_of(call, 0)] = modules[call.words[1]]
-        elif family == "cuKernelGetFunction" and call.words[1] in kernels:
-            kernels[output_of(call, 0)] = kernels[call.words[1]]
-        elif family in ("cuModuleGetFunction", "cuLibraryGetKernel") and (
-            module := modules.get(call.words[1])
-        ):
-            module.kernels.setdefault(_name(call), ())
-            kernels[output_of(call, 0)] = (module, _name(call))
-        elif family in ("cuModuleGetGlobal", "cuLibraryGetGlobal") and (module := modules.get(call.words[2])):
-            module.variables[_name(call)] = output_of(call, 1) or module.variables.get(_name(call), 1 << 16)
-        elif family in _REFERENCES and (module := modules.get(call.words[1])):
-            module.references[_name(call)] = _REFERENCES[family]
-        elif launch := next((a for a in arguments if a.role == Role.ARGUMENTS), None):
-            blob = next((blob for blob in call.inputs if blob.word == launch.word and not blob.state), None)
-            if blob and (kernel := kernels.get(call.words[layout_of(call.entry).named("f").word])):
-                kernel[0].kernels[kernel[1]] = kernel_parameters(blob)[0]
-    return {number: empty_ptx(m.kernels, m.variables, m.references) for number, m in loaded.items()}
+    processes = [_Known()]  # of each thread
+    for line, event in events:
+        if isinstance(event, Began):
+            processes.append(processes[event.by] if event.start == Start.THREAD else _Known())
+        elif isinstance(event, Called) and library_of(event.entry) == "driver":
+            known = processes[event.thread if 0 <= event.thread < len(processes) else 0]
+            roles = (argument.role for argument in layout_of(event.entry).arguments)
+            if family_of(event.entry) == "cuModuleLoad" or Role.IMAGE in roles:
+                loaded[line] = known.modules[event.output(0)] = _Module()
+            elif not event.result and len(event.arguments) > 1:
+                known.learn(event)
+    return {line: empty_ptx(m.kernels, m.variables, m.references) for line, m in loaded.items()}
+
+
+class _Known:
+    """One process's modules, libraries and kernels, by handle."""
+
+    def __init__(self) -> None:
+        self.modules: dict[int, _Module] = {}
+        self.kernels: dict[int, tuple[_Module, str]] = {}
+
+    def learn(self, call: Called) -> None:
+        family, given, name = (
+            family_of(call.entry),
+            list(call.arguments.values()),
+            call.text.decode("ascii", "replace"),
+        )
+        module = self.modules.get(given[1])
+        if family == "cuLibraryGetModule" and module:
+            self.modules[call.output(0)] = module
+        elif family == "cuKernelGetFunction" and given[1] in self.kernels:
+            self.kernels[call.output(0)] = self.kernels[given[1]]
+        elif family in ("cuModuleGetFunction", "cuLibraryGetKernel") and module:
+            module.kernels.setdefault(name, ())
+            self.kernels[call.output(0)] = (module, name)
+        elif family in ("cuModuleGetGlobal", "cuLibraryGetGlobal") and (module := self.modules.get(given[2])):
+            module.variables[name] = call.output(1) or module.variables.get(name, 1 << 16)
+        elif family in _REFERENCES and module:
+            module.references[name] = _REFERENCES[family]
+        for handle, parameters in _launches(call):
+            if kernel := self.kernels.get(handle):
+                kernel[0].kernels[kernel[1]] = kernel_parameters(parameters)[0]

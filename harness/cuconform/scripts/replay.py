@@ -1,57 +1,96 @@
 """The script that plays a recording: through a hook to the stand-in, or again on a GPU."""
 
 import json
-import struct
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from cuconform.api.catalogue import catalogue
-from cuconform.api.names import family_of, library_of
+from cuconform.api.names import library_of
 from cuconform.api.profile import Profile
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
-from cuconform.layouts.trace import Arm, Route
-from cuconform.scripts.addresses import Addresses
+from cuconform.layouts.script import Actor
+from cuconform.layouts.trace import Arm
 from cuconform.scripts.encode import encode
-from cuconform.scripts.modules import empty_images
-from cuconform.scripts.recorded import RecordedCall
-from cuconform.scripts.script import Answer, Call, Script, Step
+from cuconform.scripts.pieces import Need, Piece, Pieces
+from cuconform.scripts.preludes import prelude, use_of
+from cuconform.scripts.script import Back, Call, Elsewhere, Spawn, Step
 from cuconform.scripts.sweep import generator_key
-from cuconform.trace.recording import Called, Event, LookedUp, Stepped, read_events
+from cuconform.trace import events, recording
+from cuconform.trace.steps import START
 
-_DEINITIALIZED = 4
-_ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
+
+class Played(NamedTuple):
+    """One call, with its recorded result. `is_told` says that the stand-in is told its answer, though it succeeded."""
+
+    block: int
+    line: int
+    step: str
+    entry: str
+    result: int
+    is_told: bool
 
 
 @dataclass(frozen=True)
 class Replay:
-    """`needs` has a resolver's name, a name, a version, flags and the entry point, for each function that is
-    called; only the entry point where no resolver gave it. `results` has each step's calls and their results."""
+    """Each of its `blocks` is one event. `spans` has each step's first block and its end, and `preludes` the earlier
+    blocks that the step needs."""
 
     script: Path
-    steps: list[str]
-    needs: list[tuple[str, str, int, int, str]]
-    results: dict[str, list[tuple[str, int]]]
-    is_linked: bool
+    blocks: int
+    spans: dict[str, tuple[int, int]]
+    preludes: dict[str, list[int]]
+    needs: list[Need]
+    calls: list[Played]
+    linked: list[str]
+    starts_afresh: bool
 
-    def obstacle(self, profile: Profile) -> str:
+    @property
+    def steps(self) -> list[str]:
+        return list(self.spans)
+
+    def obstacle(self, driver: Driver) -> str:
         """Why the program would have gone another way on this driver; empty if it would not."""
+        profile: Profile = driver.profile
         for resolver, name, version, flags, entry in self.needs:
-            if entry not in profile.entry_points:
+            if entry not in driver.exports(library_of(entry)):
                 return f"the program calls {entry}, which driver {profile.name} lacks"
             if resolver and profile.resolve(resolver, name, version, flags).entry != entry:
                 return f"driver {profile.name} does not give {entry} for {name} at version {version}"
         return ""
 
+    def arguments(self, step: str = "") -> list[str]:
+        """For the player: the whole, or one step by itself."""
+        first, end = self.spans[step] if step else (0, self.blocks)
+        before = map(str, self.preludes[step] if step else ())
+        return [str(self.script), *["--afresh"] * self.starts_afresh, *before, f"{first}:{end}"]
 
-def replay_for(recording: Path, driver: Driver) -> Replay:
+    def results(self, step: str = "") -> dict[str, list[tuple[str, int]]]:
+        """The calls that those arguments make, by the step that they are then in."""
+        found: dict[str, list[tuple[str, int]]] = {}
+        before = set(self.preludes.get(step, ()))
+        for call in self.calls:
+            if not step or call.block in before or call.block in range(*self.spans[step]):
+                found.setdefault(START if call.block in before else call.step, []).append(
+                    (call.entry, call.result)
+                )
+        return found
+
+
+def replay_for(path: Path, driver: Driver) -> Replay:
     """For the stand-in. Drivers whose tables have the same names share one script."""
-    key = digest(recording, generator_key(), shim().folder.name, _names_key(driver.folder))
-    return _load(cached("replay", key, lambda folder: write_replay(folder, recording, driver)))
+    key = digest(path, _code_key(), _names_key(driver.folder))
+    return _load(cached("replay", key, lambda folder: write_replay(folder, path, driver, exactly=False)))
+
+
+@cache
+def _code_key() -> str:
+    return digest(generator_key(), shim().folder.name, Path(events.__file__), Path(recording.__file__))
 
 
 @cache
@@ -61,128 +100,49 @@ def _names_key(folder: Path) -> str:
 
 @cache
 def _load(folder: Path) -> Replay:
-    return Replay(folder / "script", **json.loads((folder / "index.json").read_text()))
+    index = json.loads((folder / "index.json").read_text())
+    index |= {"needs": [Need(*n) for n in index["needs"]], "calls": [Played(*c) for c in index["calls"]]}
+    return Replay(folder / "script", **index)
 
 
-def is_replayed_live(call: Called) -> bool:
-    """Questions about pointers change nothing and are often about host memory. The rest met a driver that was
-    already shutting down."""
-    return family_of(call.entry) not in _ABOUT_POINTERS and call.result != _DEINITIALIZED
-
-
-def retain_first(events: Iterator[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
-    """The runtime takes the primary context from an export table, makes it current, and only then retains it.
-    The player has no such table, so those two calls change places."""
-    held: list[tuple[int, Event]] = []
-    for item in events:
-        event = item[1]
-        if held and isinstance(event, Called) and event.entry == "cuDevicePrimaryCtxRetain":
-            yield item
-        elif isinstance(event, Called) and event.entry == "cuCtxSetCurrent":
-            yield from held
-            held = [item]
-            continue
-        else:
-            held.append(item)
-        yield from held
-        held = []
-    yield from held
-
-
-def write_replay(folder: Path, recording: Path, driver: Driver) -> Replay:
-    writer = _Writer(recording, driver)
-    for number, event in retain_first(enumerate(read_events(recording))):
-        try:
-            if isinstance(event, Stepped):
-                writer.step(event.name)
-            elif isinstance(event, LookedUp):
-                writer.lookup(event)
-            elif library_of(event.entry) == "driver":
-                writer.call(event, number)
-        except (struct.error, IndexError, StopIteration, OverflowError) as error:
-            raise CannotJudge(f"{recording}: line {number + 2}: its arguments do not fit the call") from error
-    (folder / "script").write_bytes(encode(writer.script, driver.names))
-    index = {
-        "steps": writer.steps,
-        "needs": list(writer.needs),
-        "results": writer.results,
-        "is_linked": writer.is_linked,
-    }
-    (folder / "index.json").write_text(json.dumps(index))
-    return Replay(folder / "script", **index)  # type: ignore[arg-type]
-
-
-class _Writer:
-    def __init__(self, recording: Path, driver: Driver) -> None:
-        self.recording, self.live = recording, driver.is_live
-        self.names = frozenset(driver.names)
-        try:
-            self.images = {} if self.live else empty_images(read_events(recording))
-        except (struct.error, IndexError) as error:
-            raise CannotJudge(
-                f"{recording}: a module's or a launch's arguments do not fit the call"
-            ) from error
-        self.script, self.addresses = Script(), Addresses()
-        self.script.begin()
-        self.handle = 0
-        self.lookups: list[tuple[LookedUp, int]] = []
-        self.steps: list[str] = []
-        self.needs: dict[tuple[str, str, int, int, str], None] = {}
-        self.results: dict[str, list[tuple[str, int]]] = {}
-        self.is_linked = False
-
-    def step(self, name: str) -> None:
-        self.steps.append(name)
-        self.script.add(Step(name))
-
-    def lookup(self, lookup: LookedUp) -> None:
-        variable = 0
-        if library_of(lookup.name) == "driver" and (lookup.route > Route.NOPLT or lookup.name in self.names):
-            self.handle = self.handle or self.script.open("libcuda.so.1")
-            self.is_linked |= lookup.route <= Route.NOPLT or lookup.route in (Route.DEFAULT, Route.NEXT)
-            source = self.lookups[lookup.via - 1][1] if lookup.via else self.handle
-            if source:
-                variable = self.script.lookup(Route(lookup.route), lookup.name, source, *lookup[4:7])
-        self.lookups.append((lookup, variable))
-
-    def _need(self, lookup: LookedUp) -> None:
-        via = self.lookups[lookup.via - 1][0] if lookup.via else None
-        if via:
-            self._need(via)
-        self.needs[via.entry if via else "", lookup.name, lookup.version, lookup.flags, lookup.entry] = None
-
-    def call(self, call: Called, number: int) -> None:
-        lookup, function = self.lookups[call.lookup - 1]
-        self._need(lookup)
-        if call.entry not in self.names or not function:
-            return  # no driver that this table is for has it, which `obstacle` says
-        if self.live and not is_replayed_live(call):
-            return
-        recorded = RecordedCall(call, self.addresses, self.images.get(number))
-        answer = Answer()
-        if self.live:
-            self._refuse_if_impossible(recorded, number)
-        else:
-            mode = (
-                Arm.ALWAYS
-                if call.result or recorded.unmapped or recorded.lacks_a_field
-                else Arm.IF_UNMODELLED
-            )
-            answer = Answer(mode, call.result, recorded.scripted_outputs())
-        recorded.keep_outputs(self.script)
-        self.script.add(Call(function, call.entry, recorded.arguments, answer=answer))
-        self.results.setdefault(self.steps[-1] if self.steps else "start", []).append(
-            (call.entry, call.result)
+def write_replay(folder: Path, path: Path, driver: Driver, exactly: bool) -> Replay:
+    """With `exactly`, as a GPU needs it: with the recorded code, and with no answer told."""
+    source = Pieces(path, frozenset(driver.names), exactly)
+    script, pieces = source.script, list[Piece]()
+    for piece in source:
+        if exactly and piece.call and piece.flaw:
+            raise CannotJudge(f"{path}: line {piece.line}: cannot replay {piece.call.entry}: {piece.flaw}")
+        pieces.append(piece)
+        script.blocks.append(
+            [Elsewhere(piece.actor), *piece.operations, Back()] if piece.actor else piece.operations
         )
+    spans, uses = _spans(pieces), [use_of(piece) for piece in pieces]
+    spawns = (operation for piece in pieces for operation in piece.operations if isinstance(operation, Spawn))
+    index = {
+        "blocks": len(pieces),
+        "spans": spans,
+        "preludes": {step: prelude(uses, range(*span)) for step, span in spans.items()},
+        "needs": list(source.needs),
+        "calls": _calls(pieces),
+        "linked": sorted(source.linked),
+        "starts_afresh": any(spawn.kind == Actor.AFRESH for spawn in spawns),
+    }
+    (folder / "script").write_bytes(encode(script, driver.names))
+    (folder / "index.json").write_text(json.dumps(index))
+    return _load.__wrapped__(folder)
 
-    def _refuse_if_impossible(self, recorded: RecordedCall, number: int) -> None:
-        entry = recorded.call.entry
-        if recorded.unmapped:
-            reason = f"its {recorded.unmapped[0]} is a handle or address that no recorded call made"
-        elif recorded.lost:
-            reason = f"the recording does not hold {recorded.lost[0]}"
-        elif catalogue().entry(entry).meaning.external:
-            reason = "the host or another process can change that memory with no call"
-        else:
-            return
-        raise CannotJudge(f"{self.recording}: line {number + 2}: cannot replay {entry}: {reason}")
+
+def _spans(pieces: Sequence[Piece]) -> dict[str, tuple[int, int]]:
+    starts = [(o.name, n) for n, piece in enumerate(pieces) for o in piece.operations if isinstance(o, Step)]
+    return {name: (first, end) for (name, first), (_, end) in pairwise([*starts, ("", len(pieces))])}
+
+
+def _calls(pieces: Sequence[Piece]) -> list[Played]:
+    calls, step = [], START
+    for block, piece in enumerate(pieces):
+        last = piece.operations[-1]
+        step = last.name if isinstance(last, Step) else step
+        if piece.call and isinstance(last, Call):
+            is_told = last.answer.mode == Arm.ALWAYS and not piece.call.result
+            calls.append(Played(block, piece.line, step, piece.call.entry, piece.call.result, is_told))
+    return calls

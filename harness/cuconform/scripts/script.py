@@ -111,13 +111,30 @@ class Each(NamedTuple):
 
 
 class Spawn(NamedTuple):
-    actor: Actor
+    actor: int
+    kind: Actor
+
+
+class Quit(NamedTuple):
+    actor: int
+
+
+class Host(NamedTuple):
+    """Gives the variable memory of the program's own."""
+
+    variable: int
+    size: int
+
+
+class Poke(NamedTuple):
+    place: Ref
+    data: Memory
 
 
 class Elsewhere(NamedTuple):
     """Another thread or process plays up to the next `Back`."""
 
-    actor: Actor
+    actor: int
 
 
 class Back(NamedTuple):
@@ -161,24 +178,43 @@ class Call(NamedTuple):
         return found
 
 
-Operation = Step | Open | Lookup | Prefer | Either | Each | Call | Spawn | Elsewhere | Back | Forget
+Operation = (
+    Step
+    | Open
+    | Lookup
+    | Prefer
+    | Either
+    | Each
+    | Call
+    | Spawn
+    | Elsewhere
+    | Back
+    | Forget
+    | Quit
+    | Host
+    | Poke
+)
 
 
-def _reads(operation: Operation) -> Iterator[int]:
+def reads(operation: Operation) -> Iterator[int]:
     if isinstance(operation, Call):
         yield operation.function
         links = (link for memory in operation.memories() for link in memory.links.values())
         yield from (link.variable for link in links if isinstance(link, Ref))
     elif isinstance(operation, Lookup):
         yield operation.source
+    elif isinstance(operation, Poke):
+        yield from (
+            ref.variable for ref in (operation.place, *operation.data.links.values()) if isinstance(ref, Ref)
+        )
     elif isinstance(operation, Prefer | Either | Each):
         yield from operation.candidates
 
 
-def _writes(operation: Operation) -> list[int]:
+def writes(operation: Operation) -> list[int]:
     if isinstance(operation, Call):
         return [variable for memory in operation.memories() for variable in memory.keeps.values()]
-    return [operation.variable] if isinstance(operation, Open | Lookup | Prefer | Either) else []
+    return [operation.variable] if isinstance(operation, Open | Lookup | Prefer | Either | Host) else []
 
 
 class Script:
@@ -202,10 +238,10 @@ class Script:
 
     def add(self, operation: Operation) -> None:
         self.blocks[-1].append(operation)
-        for variable in _reads(operation):
+        for variable in reads(operation):
             if variable not in self._written and variable in self._first_writer:
                 self._needs[-1].add(self._first_writer[variable])
-        for variable in _writes(operation):
+        for variable in writes(operation):
             self._first_writer.setdefault(variable, len(self.blocks) - 1)
             self._written.add(variable)
 

@@ -14,6 +14,7 @@ from cuconform.layouts.trace import (
     FAULT,
     FRAME,
     HEADER,
+    HOST,
     LOOKUP,
     MAGIC,
     MARK,
@@ -25,7 +26,7 @@ from cuconform.layouts.trace import (
     Route,
     Side,
 )
-from cuconform.trace.format import Call, Fault, Frame, Loaded, Lookup, Mark, Record
+from cuconform.trace.format import Call, Fault, Frame, HostMemory, Loaded, Lookup, Mark, Record
 
 # Plain numbers, since an enum's operators are slow.
 _OBJECT, _LOOKUP, _CALL, _MARK = map(
@@ -49,6 +50,7 @@ _WHOLE_LOOKUP = LOOKUP.reader(
 )
 _WHOLE_MARK = MARK.reader("head_pid value")
 _WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
+_WHOLE_HOST = HOST.reader("head_pid address length")
 _FRAME = FRAME.reader("object offset")
 _CHUNK = 4 << 20
 _PROBLEMS: dict[int, str] = {
@@ -170,14 +172,21 @@ class _Decoder:
                     )  # fmt: skip
             elif kind == _MARK:
                 pid, value = _WHOLE_MARK.unpack_from(data, start)
-                yield Mark(flags, _text(data[start + _WHOLE_MARK.size : end]), value, pid)
-            elif kind == _OBJECT:
-                self.objects[reference] = _text(data[start + RECORD.size : end])
-                self.sides[reference] = flags
-                yield Loaded(flags, self.objects[reference])
-            elif kind == RecordType.FAULT and flags and self.faults is not None:
-                self.faults.append(self._fault(reference, data[start:end]))
+                yield Mark(flags, _text(data[start + _WHOLE_MARK.size : end]), value, pid, reference)
+            else:
+                yield from self._seldom(kind, flags, reference, data[start:end])
         return at if any(data[at:]) else length
+
+    def _seldom(self, kind: int, flags: int, reference: int, data: bytes) -> Iterator[Record]:
+        if kind == _OBJECT:
+            self.objects[reference] = _text(data[RECORD.size :])
+            self.sides[reference] = flags
+            yield Loaded(flags, self.objects[reference])
+        elif kind == RecordType.HOST:
+            pid, address, length = _WHOLE_HOST.unpack_from(data)
+            yield HostMemory(address, data[HOST.size : HOST.size + length], pid, reference)
+        elif kind == RecordType.FAULT and flags and self.faults is not None:
+            self.faults.append(self._fault(reference, data))
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:
         (
@@ -187,7 +196,7 @@ class _Decoder:
         found = self.lookups[reference] = Lookup(
             route, _text(data[_WHOLE_LOOKUP.size :]), self.names[number], owner, self.names[given], target,
             self.objects.get(caller, ""), self.lookups.get(via) or (self._late(via) if via else None), version,
-            flags, code, (before, after) if has_status else None, calls, pid,
+            flags, code, (before, after) if has_status else None, calls, pid, reference,
         )  # fmt: skip
         return found
 

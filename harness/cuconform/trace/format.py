@@ -41,10 +41,10 @@ def pack_blob(blob: Blob) -> bytes:
     return head + blob.data + bytes(-len(blob.data) % 8)
 
 
-def kernel_parameters(blob: Blob) -> tuple[list[tuple[int, int]], bytes]:
+def kernel_parameters(data: bytes) -> tuple[list[tuple[int, int]], bytes]:
     """The layout and the buffer in a capture of `kernelParams`."""
-    (count,) = struct.unpack_from("<I", blob.data)
-    return list(struct.iter_unpack("<HH", blob.data[8 : 8 + 4 * count])), blob.data[8 + 4 * count :]
+    (count,) = struct.unpack_from("<I", data)
+    return list(struct.iter_unpack("<HH", data[8 : 8 + 4 * count])), data[8 + 4 * count :]
 
 
 class Loaded(NamedTuple):
@@ -57,6 +57,14 @@ class Mark(NamedTuple):
     text: str
     value: int
     pid: int
+    at: int = 0
+
+
+class HostMemory(NamedTuple):
+    address: int
+    data: bytes
+    pid: int
+    at: int
 
 
 class Frame(NamedTuple):
@@ -102,6 +110,7 @@ class Lookup:
     status: tuple[int, int] | None  # before and after, where a status was asked for
     calls: int
     pid: int
+    at: int = 0
 
     @property
     def route_name(self) -> str:
@@ -162,4 +171,4 @@ class Call:
         return self.need in (Need.REQUIRED, Need.ONCE)
 
 
-Record = Loaded | Mark | Lookup | Call
+Record = Loaded | Mark | Lookup | Call | HostMemory

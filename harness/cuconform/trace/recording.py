@@ -1,30 +1,37 @@
-"""Recordings: what a program looked up and called, kept apart from any one driver's table.
-
-The file is gzip-compressed JSON lines: the origin, then one event a line, then an end mark.
-"""
+"""A recording's file: gzip-compressed JSON lines with the origin, then one event a line, then an end mark."""
 
 import base64
 import gzip
 import io
 import json
-import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
-from cuconform.api.meaning import Role
-from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
 from cuconform.files import replacing
-from cuconform.layouts.trace import BlobState, MarkKind, Part, Route
-from cuconform.trace.format import Blob, Call, Lookup, Mark, Record, unpack_blobs
-from cuconform.trace.steps import EXIT
+from cuconform.layouts.script import MOST_PLAYED_ACTORS
+from cuconform.layouts.table import MAX_WORDS
+from cuconform.layouts.trace import BlobState, Route
+from cuconform.trace.events import (
+    Began,
+    Called,
+    Event,
+    Held,
+    LookedUp,
+    Start,
+    Stepped,
+    Wrote,
+    named_arguments,
+    paths_of,
+)
 
-FORMAT = 1
+FORMAT = 2
+STANDIN = "the stand-in"  # as a device
 SUFFIX = ".cucorec"
 MOST_LINE_BYTES = 384 << 20
 MOST_BYTES = 2 << 30  # decompressed
@@ -43,122 +50,22 @@ class Origin:
     whole: bool = False
 
 
-class Stepped(NamedTuple):
-    name: str
-
-
-class LookedUp(NamedTuple):
-    """`via` is the number of the lookup that gave the resolver; lookups are numbered from 1."""
-
-    route: int
-    name: str
-    entry: str
-    via: int
-    version: int
-    flags: int
-    with_status: bool
-    caller: str
-
-
-class Called(NamedTuple):
-    """`within` is the runtime function that made the call, where the runtime was a shared library."""
-
-    entry: str
-    lookup: int
-    result: int
-    words: tuple[int, ...]
-    inputs: tuple[Blob, ...]
-    outputs: tuple[Blob, ...]
-    thread: int
-    within: str
-
-
-Event = Stepped | LookedUp | Called
-
-
-def events_of(records: Iterable[Record], whole: bool) -> Iterator[Event]:
-    """The first process's view from above. Unless `whole`, no code image is kept, nor the card's UUID."""
-    numbers: dict[Lookup, int] = {}
-    threads: dict[int, int] = {}
-    runtime_calls: dict[int, Call] = {}  # the latest on each thread
-    process = 0
-    for record in records:
-        if isinstance(record, Mark) and record.kind == MarkKind.STEP:
-            yield Stepped(record.text)
-        elif isinstance(record, Mark) and record.kind == MarkKind.END:
-            yield Stepped(EXIT)
-        elif (
-            isinstance(record, Lookup)
-            and record.route <= Route.RESOLVER
-            and library_of(record.name) != "nvml"
-        ):
-            numbers[record] = len(numbers) + 1
-            via, caller = numbers.get(record.via, 0) if record.via else 0, os.path.basename(record.caller)
-            yield LookedUp(
-                record.route,
-                record.name,
-                record.entry,
-                via,
-                record.version,
-                record.flags,
-                bool(record.status),
-                caller,
-            )
-        elif isinstance(record, Call) and not record.below and record.returned and record.lookup in numbers:
-            if library_of(record.entry) == "driver" and record.pid != (process := process or record.pid):
-                raise CannotJudge("more than one process called the driver; record each by itself")
-            outer = runtime_calls.get(record.tid)
-            inside = outer.entry if outer and outer.at < record.at < outer.end else ""
-            if library_of(record.entry) == "runtime" and not inside:
-                runtime_calls[record.tid] = record
-            if record.entry.startswith("__cuda") and not whole:
-                continue  # a library registers its kernels by the ten thousand, and no driver call comes of it
-            images = {a.word for a in layout_of(record.entry).arguments if a.role == Role.IMAGE and not whole}
-            inputs = tuple(blob for blob in _kept(record.inputs) if blob.word not in images)
-            outputs = (
-                ()
-                if record.result or (not whole and catalogue().entry(record.entry).meaning.private)
-                else tuple(_kept(record.outputs))
-            )
-            thread = threads.setdefault(record.tid, len(threads))
-            assert record.lookup
-            yield Called(
-                record.entry,
-                numbers[record.lookup],
-                record.result,
-                _tidy(record),
-                inputs,
-                outputs,
-                thread,
-                inside,
-            )
-
-
-def _kept(raw: bytes) -> Iterator[Blob]:
-    """The format has no place for the memory behind a struct's own pointers."""
-    return (blob for blob in unpack_blobs(raw) if blob.part < Part.FIELD)
-
-
-def _tidy(call: Call) -> tuple[int, ...]:
-    """The frame less the rubbish in unused registers and upper halves."""
-    arguments = layout_of(call.entry).arguments
-    if not arguments:
-        return call.words
-    words = [0] * len(call.words)
-    for argument in arguments:
-        for index in range(argument.words):
-            bits = 8 * min(argument.type.size - 8 * index, 8)
-            words[argument.word + index] = call.words[argument.word + index] % (1 << bits)
-    return tuple(words)
+def _text(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _row(event: Event) -> list[object]:
-    if not isinstance(event, Called):
-        return ["step" if isinstance(event, Stepped) else "lookup", *event]
-    inputs, outputs = (
-        [[*blob[:3], base64.b64encode(blob.data).decode()] for blob in side] for side in event[4:6]
-    )
-    return ["call", *event[:4], inputs, outputs, *event[6:]]
+    match event:
+        case Called():
+            inputs, outputs = (
+                {path: [held.state, _text(held.data)] for path, held in side.items()}
+                for side in (event.inputs, event.outputs)
+            )
+            head = (event.entry, event.lookup, event.result, event.arguments)
+            return ["call", *head, inputs, outputs, event.thread, event.within]
+        case Wrote(address, data, thread):
+            return ["wrote", address, _text(data), thread]
+    return [{Stepped: "step", Began: "began", LookedUp: "lookup"}[type(event)], *event]
 
 
 def write_recording(path: Path, origin: Origin, events: Iterable[Event]) -> None:
@@ -191,18 +98,24 @@ def _lines(path: Path) -> Iterator[tuple[int, Any]]:
         raise CannotJudge(f"{path}: line {number}: not a recording's JSON: {error}") from error
 
 
-def read_origin(path: Path) -> Origin:
+def _head(path: Path) -> tuple[int, Origin]:
     _, head = next(_lines(path), (0, None))
     if not isinstance(head, dict) or "recording" not in head:
         raise CannotJudge(f"{path}: line 1: not a recording")
-    if (found := head.pop("recording")) != FORMAT:
-        raise CannotJudge(f"{path}: line 1: recording format {found!r}; this release reads format {FORMAT}")
+    if (found := head.pop("recording")) not in (1, FORMAT):
+        raise CannotJudge(
+            f"{path}: line 1: recording format {found!r:.40}; this release reads formats 1 and {FORMAT}"
+        )
     try:
         origin = Origin(**head)
         _typed(asdict(origin).values(), (str, str, str, str, str, bool))
     except (TypeError, ValueError) as error:
         raise CannotJudge(f"{path}: line 1: not a recording's origin: {error}") from error
-    return origin
+    return found, origin
+
+
+def read_origin(path: Path) -> Origin:
+    return _head(path)[1]
 
 
 def _typed(values: Iterable[Any], types: Iterable[type]) -> None:
@@ -213,61 +126,114 @@ def _typed(values: Iterable[Any], types: Iterable[type]) -> None:
             raise ValueError(f"{value!r:.40} is not printable")
 
 
-def _blobs(rows: Any, words: int) -> tuple[Blob, ...]:
-    for row in rows:
-        _typed(row, (int, int, int, str))
-        if not (0 <= row[0] < words and row[1] in (0, 1)):
-            raise ValueError("it has memory behind an argument that the call does not have")
-    return tuple(
-        Blob(row[0], row[1], BlobState(row[2]), base64.b64decode(row[3], validate=True)) for row in rows
-    )
-
-
-def _event(row: Any, lookups: list[str]) -> Event:
+def _from_format_1(row: Any) -> list[Any]:
+    """It has x86-64's words for arguments. Its threads never begin, so the first plays them all."""
     kind, *rest = row
-    if kind == "step":
-        _typed(rest, (str,))
-        return Stepped(*rest)
-    if kind == "lookup":
-        _typed(rest, (int, str, str, int, int, int, bool, str))
-        lookup = LookedUp(*rest)
-        if not (0 <= lookup.via <= len(lookups) and 0 <= lookup.route <= Route.RESOLVER):
-            raise ValueError("it goes by a route or a resolver that does not exist")
-        lookups.append(lookup.entry)
-        return lookup
     if kind != "call":
-        raise ValueError(f"unknown event {kind!r:.40}")
+        return [*row, 0] if kind == "lookup" else [*row]
     _typed(rest, (str, int, int, list, list, list, int, str))
-    entry, lookup, result, words, inputs, outputs, thread, within = rest
+    entry, lookup, result, words, *sides, thread, within = rest
     _typed(words, [int] * len(words))
-    if not (0 < lookup <= len(lookups) and lookups[lookup - 1] == entry):
-        raise ValueError(f"{entry} is called without having been looked up")
-    if not layout_of(entry).words <= len(words) <= 64 and layout_of(entry).arguments:
+    if not (layout_of(entry).words if layout_of(entry).arguments else 0) <= len(words) <= MAX_WORDS:
         raise ValueError(f"{entry} has the wrong number of arguments")
-    return Called(
-        entry,
-        lookup,
-        result,
-        tuple(words),
-        _blobs(inputs, len(words)),
-        _blobs(outputs, len(words)),
-        thread,
-        within,
+    for side in sides:
+        for blob in side:
+            _typed(blob, (int, int, int, str))
+    paths = paths_of(entry)
+    inputs, outputs = ({paths.get((word, part), ""): held for word, part, *held in side} for side in sides)
+    arguments = named_arguments(entry, [word % (1 << 64) for word in words])
+    return [kind, entry, lookup, result, arguments, inputs, outputs, thread, within]
+
+
+def _memory(entry: str, side: dict[str, Any], names: Mapping[str, str]) -> dict[str, Held]:
+    found = {}
+    for path, held in side.items():
+        _typed(held, (int, str))
+        head = path.partition(".")[0].partition(":")[0]
+        if (path := names.get(head, "") + path[len(head) :]) not in paths_of(entry).values():
+            raise ValueError("it has memory behind an argument that the call does not have")
+        found[path] = Held(BlobState(held[0]), base64.b64decode(held[1], validate=True))
+    return found
+
+
+def _call(fields: list[Any]) -> Called:
+    """Headers rename parameters, so an argument is known by its place."""
+    _typed(fields, (str, int, int, dict, dict, dict, int, str))
+    entry, lookup, result, arguments, inputs, outputs, thread, within = fields
+    sizes = {argument.name: argument.type.size for argument in layout_of(entry).arguments}
+    if catalogue().entry(entry).params is None:
+        sizes = {f"word{number}": 8 for number in range(min(len(arguments), MAX_WORDS))}
+    elif "word0" in arguments:  # no header had described it yet
+        _typed(arguments.values(), [int] * len(arguments))
+        arguments = named_arguments(entry, [word % (1 << 64) for word in arguments.values()])
+    if len(arguments) != len(sizes):
+        raise ValueError(f"{entry} has the wrong number of arguments")
+    names, values = (
+        dict(zip(arguments, sizes, strict=True)),
+        dict(zip(sizes, arguments.values(), strict=True)),
     )
+    for name, value in values.items():
+        if type(value) is not int or not 0 <= value < 1 << 8 * sizes[name]:
+            raise ValueError(f"{name} is not a number of {sizes[name]} bytes")
+    inputs, outputs = (_memory(entry, side, names) for side in (inputs, outputs))
+    return Called(entry, lookup, result, values, inputs, outputs, thread, within)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.lookups: list[str] = []
+        self.threads = 1
+
+    def event(self, row: Any) -> Event:
+        match row:
+            case ["step", *fields]:
+                _typed(fields, (str,))
+                return Stepped(*fields)
+            case ["began", *fields]:
+                return self._began(fields)
+            case ["lookup", *fields]:
+                return self._lookup(fields)
+            case ["wrote", *fields]:
+                _typed(fields, (int, str, int))
+                return Wrote(fields[0], base64.b64decode(fields[1], validate=True), fields[2])
+            case ["call", *fields]:
+                call = _call(fields)
+                if self.lookups[max(call.lookup - 1, 0) : call.lookup] != [call.entry]:
+                    raise ValueError(f"{call.entry} is called without having been looked up")
+                return call
+        raise ValueError(f"unknown event {row!r:.40}")
+
+    def _began(self, fields: list[Any]) -> Began:
+        _typed(fields, (str, int))
+        if not 0 <= fields[1] < self.threads:
+            raise ValueError("it is started by a thread that does not exist")
+        self.threads += 1
+        if self.threads > MOST_PLAYED_ACTORS:
+            raise ValueError(f"it is over the limit of {MOST_PLAYED_ACTORS} threads and processes")
+        return Began(Start(fields[0]), fields[1])
+
+    def _lookup(self, fields: list[Any]) -> LookedUp:
+        _typed(fields, (int, str, str, int, int, int, bool, str, int))
+        lookup = LookedUp(*fields)
+        if not (0 <= lookup.via <= len(self.lookups) and 0 <= lookup.route <= Route.RESOLVER):
+            raise ValueError("it goes by a route or a resolver that does not exist")
+        self.lookups.append(lookup.entry)
+        return lookup
 
 
 def read_events(path: Path) -> Iterator[Event]:
-    """A stream: memory does not grow with the number of calls."""
-    read_origin(path)
-    lookups: list[str] = []
+    """A stream: memory does not grow with the number of calls. The first event is on line 2."""
+    version, reader = _head(path)[0], _Reader()
     number, ended = 0, False
     for number, row in _lines(path):
-        ended = row == ["end"]
+        if ended:
+            raise CannotJudge(f"{path}: line {number}: the recording goes on after its end mark")
+        if (ended := row == ["end"]) or number == 1:
+            continue
         try:
-            event = None if number == 1 or ended else _event(row, lookups)
-        except (TypeError, ValueError, KeyError) as error:
+            event = reader.event(_from_format_1(row) if version == 1 else row)
+        except (TypeError, ValueError) as error:
             raise CannotJudge(f"{path}: line {number}: not a valid event: {error}") from error
-        if event is not None:
-            yield event
+        yield event
     if not ended:
         raise CannotJudge(f"{path}: line {number}: the recording stops before its end mark")

@@ -119,7 +119,7 @@ def gather(records: Iterable[Record], faults: Sequence[Fault] = ()) -> Trace:
             gatherer.add_call(record)
         elif isinstance(record, Loaded):
             trace.loaded.append(record)
-        else:
+        elif isinstance(record, Mark):
             gatherer.add_mark(record)
     trace.pid = trace.pid or next((event.pid for event in gatherer.step.events), 0)
     return trace

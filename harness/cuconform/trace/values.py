@@ -112,7 +112,7 @@ def _behind(path: str, pointer: Pointer, type_name: str, blob: Blob) -> _Items:
     )
     if role in (Role.ARGUMENTS, Role.EXTRA):
         layout, data = (
-            kernel_parameters(blob) if role == Role.ARGUMENTS and not blob.state else ([], blob.data)
+            kernel_parameters(blob.data) if role == Role.ARGUMENTS and not blob.state else ([], blob.data)
         )
         sort = Sort.UNREADABLE if blob.state else Sort.PARAMETERS
         yield _parameters_path(path), Value(sort, "", data, path, tuple(layout))

@@ -2,29 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 
-from cuconform.api.layout import layout_of
-from cuconform.api.meaning import Role
-from cuconform.trace.recording import Called, Event, Stepped
+from cuconform.trace.events import Began, Called, Event, Start, Stepped
 
 _REGISTRATIONS = ("__cudaRegisterFunction", "__cudaRegisterVar")
-
-
-def _name(call: Called) -> str:
-    words = [argument.word for argument in layout_of(call.entry).arguments if argument.role == Role.TEXT]
-    texts = (blob.data.partition(b"\0")[0] for blob in call.inputs if blob.word in words)
-    return next(texts, b"").decode("utf-8", "backslashreplace")
+_STARTS = {
+    Start.THREAD: "starts beside",
+    Start.FORKED: "is forked from",
+    Start.AFRESH: "starts afresh, after",
+}
 
 
 def list_calls(events: Iterable[Event]) -> Iterator[str]:
-    """Each line starts with its number in the file. Calls that a runtime function made are indented under it."""
+    """Each line starts with its number in the file. Calls that a runtime function made are indented under it.
+
+    Every thread but the first has its number."""
     registered: dict[str, str] = {}
+    threads = 1
     for line, event in enumerate(events, start=2):
         if isinstance(event, Stepped):
             yield f"{line:>7} step {event.name}"
+        elif isinstance(event, Began):
+            yield f"{line:>7} [{threads}] {_STARTS[event.start]} [{event.by}]"
+            threads += 1
         elif isinstance(event, Called):
-            name = _name(event)
+            name = event.text.decode("utf-8", "backslashreplace")
             tie = registered.get(name, "")
             if event.entry in _REGISTRATIONS:
                 registered[name], tie = f"  <- {event.entry}, line {line}", ""
             result = "" if event.entry.startswith("__cuda") else f" = {event.result}"
-            yield f"{line:>7} {'  ' * bool(event.within)}{event.entry}{f'({name})' if name else ''}{result}{tie}"
+            thread = f"[{event.thread}] " if event.thread else ""
+            yield f"{line:>7} {thread}{'  ' * bool(event.within)}{event.entry}{f'({name})' if name else ''}{result}{tie}"

@@ -1,0 +1,68 @@
+"""Running the cells that play a recording on the stand-in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cuconform.build.bundle import Bundle
+from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
+from cuconform.execute.process import Job
+from cuconform.inputs.manifest import Manifest
+from cuconform.judge.control import check_replay
+from cuconform.results.model import Check, Fact
+from cuconform.runner.confirm import Attempt, Steps, Try
+from cuconform.runner.plan import Cell
+from cuconform.runner.programs import JobFor, ProgramRun
+from cuconform.runner.survey import Surveyed
+from cuconform.scripts.pieces import FILES
+from cuconform.scripts.replay import Replay, replay_for
+from cuconform.trace.steps import Outcome
+
+
+def replay_job(replay: Replay, driver: Driver, hook: Manifest | None, step: str = "") -> Job:
+    links = driver.link_libraries() if "driver" in replay.linked else []
+    links += [driver.folder / FILES["nvml"]] if "nvml" in replay.linked else []
+    return Job([shim().folder / "player", *replay.arguments(step)], driver, hook, links)
+
+
+class ReplayRun(ProgramRun):
+    """A recording is played whole, or one step at a time after only those earlier calls that the step needs."""
+
+    def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
+        self.replay = replay_for(cell.recording, cell.driver)
+        super().__init__(cell, surveyed, bundle)
+        self.names = self.replay.steps
+        self.case = replace(
+            self.case, replayed=True, calls=frozenset(need.entry for need in self.replay.needs)
+        )
+
+    def _alone(self, steps: Sequence[str]) -> str:
+        return steps[0] if len(steps) == 1 and len(self.names) > 1 else ""
+
+    def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
+        return lambda steps, hook: replay_job(self.replay, cell.driver, hook, self._alone(steps))
+
+    def _unfaithful(self, steps: Sequence[str]) -> list[Check]:
+        return check_replay(self._control(steps), self.replay.results(self._alone(steps)))
+
+    def _attempt(self, tried: Try) -> Attempt:
+        """A step that the stand-in answers otherwise by itself needs more than was kept, and is played with all."""
+        step = self._alone(tried.steps)
+        if not step or self._unfaithful(tried.steps):
+            return super()._attempt(tried._replace(steps=tuple(self.names)))
+        hooked, judged = super()._attempt(tried)
+        own = (step, hooked.trace.last_step) if hooked.died else (step,)
+        return Attempt(hooked, {name: judged[name] for name in own if name in judged})
+
+    def _doomed_by(self, hooked: Outcome) -> Callable[[str], bool]:
+        last = hooked.trace.steps[hooked.trace.last_step]
+        fatal = {call.entry for call in last.calls if not call.returned}
+        blocks = {call.block for call in self.replay.calls if call.entry in fatal and call.step == last.name}
+        return lambda name: not blocks.isdisjoint(self.replay.preludes[name])
+
+    def _steps(self) -> Steps:
+        return Steps(self.names, self._attempt, doomed_by=self._doomed_by, after_a_death=1)
+
+    def run(self) -> tuple[list[Check], str, list[Fact]]:
+        unfaithful = self._unfaithful(self.names)
+        return (unfaithful, "", []) if unfaithful else super().run()

@@ -1,0 +1,209 @@
+"""A recording as pieces of script, one for each event, with every process's handles and addresses mapped."""
+
+import struct
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.meaning import NOT_READY, Effect
+from cuconform.api.names import family_of, library_of
+from cuconform.errors import CannotJudge
+from cuconform.layouts.script import Actor
+from cuconform.layouts.trace import Arm, Route
+from cuconform.scripts.addresses import Addresses
+from cuconform.scripts.modules import empty_images
+from cuconform.scripts.recorded import RecordedCall
+from cuconform.scripts.script import Answer, Call, Lookup, Open, Operation, Poke, Quit, Script, Spawn, Step
+from cuconform.trace.events import Began, Called, Event, LookedUp, Start, Stepped, Wrote
+from cuconform.trace.recording import read_events
+
+FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1"}
+_DEINITIALIZED = 4
+_ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
+_KINDS = {Start.THREAD: Actor.THREAD, Start.FORKED: Actor.PROCESS, Start.AFRESH: Actor.AFRESH}
+
+
+class Need(NamedTuple):
+    """How a function that is called was found. With no `resolver`, only the entry point matters."""
+
+    resolver: str
+    name: str
+    version: int
+    flags: int
+    entry: str
+
+
+class Piece(NamedTuple):
+    """`flaw` says why its call cannot be made on a GPU."""
+
+    line: int
+    actor: int
+    operations: list[Operation]
+    call: Called | None = None
+    flaw: str = ""
+
+
+def is_played(call: Called, live: bool) -> bool:
+    """A GPU is spared questions about pointers, which change nothing and are often about host memory, and calls that
+    met a driver which was already shutting down."""
+    library = library_of(call.entry)
+    is_spared = family_of(call.entry) in _ABOUT_POINTERS or (library, call.result) == (
+        "driver",
+        _DEINITIALIZED,
+    )
+    return library in FILES and not (live and is_spared)
+
+
+def in_playing_order(recording: Path) -> Iterator[tuple[int, Event]]:
+    """Each event with its line. The runtime takes the primary context from an export table, makes it current, and only
+    then retains it. The player has no such table, so those two calls change places."""
+    held: dict[int, tuple[int, Event]] = {}  # by thread
+    for item in enumerate(read_events(recording), start=2):
+        event = item[1]
+        if not isinstance(event, Called):
+            yield from (held.pop(thread) for thread in list(held))
+            yield item
+            continue
+        before = [held.pop(event.thread)] if event.thread in held else []
+        if event.entry == "cuCtxSetCurrent":
+            held[event.thread] = item
+            yield from before
+        else:
+            yield from [item, *before] if event.entry == "cuDevicePrimaryCtxRetain" else [*before, item]
+    yield from held.values()
+
+
+@dataclass
+class _Process:
+    first_thread: int
+    addresses: Addresses
+    libraries: dict[str, int] = field(default_factory=dict)  # the variable with each one's handle
+    exports: bool = False  # what another process may open after this one's last call
+
+
+class Pieces:
+    """`names` are those of the driver's table. `needs` and `linked` fill as the pieces are taken."""
+
+    def __init__(self, recording: Path, names: frozenset[str], live: bool) -> None:
+        self.recording, self.names, self.live = recording, names, live
+        self.script = Script()  # only for its variables
+        self.processes = [_Process(0, Addresses())]  # of each thread
+        self.lookups: list[tuple[LookedUp, int]] = []
+        self.needs: dict[Need, None] = {}
+        self.linked: set[str] = set()  # libraries
+        try:
+            self.images = {} if live else empty_images(enumerate(read_events(recording), start=2))
+        except (struct.error, IndexError) as error:
+            raise CannotJudge(
+                f"{recording}: a module's or a launch's arguments do not fit the call"
+            ) from error
+
+    def __iter__(self) -> Iterator[Piece]:
+        endings, lasting = self._endings(), list[int]()
+        for place, (line, event) in enumerate(in_playing_order(self.recording)):
+            try:
+                yield from self._pieces(line, event)
+            except (struct.error, IndexError, StopIteration, OverflowError) as error:
+                raise CannotJudge(
+                    f"{self.recording}: line {line}: its arguments do not fit the call"
+                ) from error
+            for thread in endings.get(place, ()):
+                if self.processes[thread].exports:
+                    lasting.append(thread)
+                else:
+                    yield Piece(line, 0, [Quit(thread)])
+        yield from (Piece(0, 0, [Quit(thread)]) for thread in reversed(lasting))
+
+    def _endings(self) -> dict[int, list[int]]:
+        """The first threads of the other processes, by the place of the last event that each is needed for."""
+        firsts, last = [0], dict[int, int]()
+        for place, (_, event) in enumerate(in_playing_order(self.recording)):
+            if isinstance(event, Began):
+                last[firsts[event.by]] = place
+                firsts.append(firsts[event.by] if event.start == Start.THREAD else len(firsts))
+                last[firsts[-1]] = place
+            elif not isinstance(event, Stepped) and 0 <= event.thread < len(firsts):
+                last[firsts[event.thread]] = place
+        endings: dict[int, list[int]] = {}
+        for thread in sorted(last.keys() - {0}, reverse=True):
+            endings.setdefault(last[thread], []).append(thread)
+        return endings
+
+    def _pieces(self, line: int, event: Event) -> Iterator[Piece]:
+        if isinstance(event, Stepped):
+            yield Piece(line, 0, [Step(event.name)])
+            return
+        if isinstance(event, Began):
+            yield Piece(line, event.by, [self._spawn(event)])
+            return
+        actor = event.thread if 0 <= event.thread < len(self.processes) else 0
+        process = self.processes[actor]
+        if isinstance(event, LookedUp):
+            yield from (Piece(line, actor, [operation]) for operation in self._lookup(event, process))
+        elif isinstance(event, Wrote):
+            # Where there is no such memory, the copy that reads it has been found wanting already.
+            if place := process.addresses.host(event.address, len(event.data)):
+                yield Piece(line, actor, [Poke(place, process.addresses.mapped(event.data))])
+        elif is_played(event, self.live):
+            yield from self._call(line, actor, event)
+
+    def _spawn(self, began: Began) -> Spawn:
+        thread, parent = len(self.processes), self.processes[began.by]
+        tokens = parent.addresses.tokens
+        if began.start == Start.FORKED:
+            inherited = deepcopy(parent.addresses, {id(tokens): tokens})
+            self.processes.append(_Process(thread, inherited, dict(parent.libraries)))
+        else:
+            self.processes.append(
+                parent if began.start == Start.THREAD else _Process(thread, Addresses(tokens))
+            )
+        return Spawn(thread, _KINDS[began.start])
+
+    def _lookup(self, lookup: LookedUp, process: _Process) -> Iterator[Operation]:
+        library, route, variable = library_of(lookup.name), Route(lookup.route), 0
+        if library in FILES and (route > Route.NOPLT or lookup.name in self.names):
+            if library not in process.libraries:
+                process.libraries[library] = self.script.variable()
+                yield Open(process.libraries[library], FILES[library])
+            if route <= Route.NOPLT or route in (Route.DEFAULT, Route.NEXT):
+                self.linked.add(library)
+            # The player can be linked to one library only. A global lookup finds what linking would.
+            route = Route.DEFAULT if library == "nvml" and route <= Route.NOPLT else route
+            if source := self.lookups[lookup.via - 1][1] if lookup.via else process.libraries[library]:
+                variable = self.script.variable()
+                yield Lookup(variable, route, lookup.name, source, *lookup[4:7])
+        self.lookups.append((lookup, variable))
+
+    def _need(self, lookup: LookedUp | None) -> None:
+        while lookup:
+            via = self.lookups[lookup.via - 1][0] if lookup.via else None
+            self.needs[
+                Need(via.entry if via else "", lookup.name, lookup.version, lookup.flags, lookup.entry)
+            ] = None
+            lookup = via
+
+    def _call(self, line: int, actor: int, call: Called) -> Iterator[Piece]:
+        (lookup, function), process = self.lookups[call.lookup - 1], self.processes[actor]
+        self._need(lookup)
+        if call.entry not in self.names or not function:
+            return  # no driver that this table is for has it, which its need says
+        recorded = RecordedCall(call, process.addresses, self.script, self.images.get(line))
+        answer = self._answer(recorded)
+        recorded.keep_outputs()
+        process.exports |= recorded.gives_token
+        played = Call(function, call.entry, recorded.arguments, answer=answer)
+        yield Piece(line, actor, [*recorded.before, played], call, recorded.flaw)
+
+    def _answer(self, recorded: RecordedCall) -> Answer:
+        """The program went on as a poll's answer told it to, so the replay gets the same, however fast it is."""
+        call, entry = recorded.call, catalogue().entry(recorded.call.entry)
+        if entry.effect == Effect.POLL and call.result in (0, NOT_READY) and not recorded.unmapped:
+            return Answer(Arm.ALWAYS if call.result else Arm.WHEN_READY, call.result)
+        if self.live:
+            return Answer()
+        mode = Arm.IF_REFUSED if entry.library == "nvml" and entry.effect.only_reads else Arm.IF_UNMODELLED
+        is_beyond_it = call.result or recorded.unmapped or recorded.lacks_a_field
+        return Answer(Arm.ALWAYS if is_beyond_it else mode, call.result, recorded.scripted_outputs())
