@@ -15,7 +15,19 @@ V1, V2 = "cuGetProcAddress", "cuGetProcAddress_v2"
 
 def test_each_profile_has_its_drivers_entry_points_and_the_catalogue_has_them_all():
     counts = {name: len(shipped_profile(name).entry_points) for name in shipped_names()}
-    assert counts == {"470": 524, "535": 592, "575": 656, "580": 674, "590": 685, "595": 702}
+    assert counts == {
+        "418": 417,
+        "450": 452,
+        "460": 500,
+        "470": 524,
+        "525": 575,
+        "535": 592,
+        "550": 628,
+        "575": 656,
+        "580": 674,
+        "590": 685,
+        "595": 702,
+    }
     assert all(shipped_profile(name).entry_points <= catalogue().entries.keys() for name in counts)
     assert catalogue().entries["cuEGLApiInit"].params is None
 

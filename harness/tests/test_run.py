@@ -30,10 +30,9 @@ def checks_in(folder):
     return {cell.key: sorted(check[:4] for check in cell.checks) for cell in store.load_results(folder).cells}
 
 
-def test_the_reference_hook_passes_every_check_on_every_profile(tmp_path, cli):
-    drivers = [
-        argument for name in ("470", "535", "575", "580", "590", "595") for argument in ("--driver", name)
-    ]
+def test_the_reference_hook_passes_every_check_on_every_kind_of_profile(tmp_path, cli):
+    """With no resolver, with the first alone, and with both. The nightly job has every profile."""
+    drivers = [f"--driver={name}" for name in ("418", "450", "470", "550", "580", "595")]
     done = cli("run", *drivers, "--out", "run")
     saved = json.loads((tmp_path / "run/results.json").read_text())
     assert (done.returncode, saved["format"], saved["findings"]) == (0, 1, []), done.stdout + done.stderr
@@ -44,7 +43,7 @@ def test_the_reference_hook_passes_every_check_on_every_profile(tmp_path, cli):
         "trouble.own-calls",
         "trouble.surroundings",
     }
-    assert saved["summary"]["checks"] == sum(saved["summary"]["verdicts"].values()) > 150_000
+    assert saved["summary"]["checks"] == sum(saved["summary"]["verdicts"].values()) > 100_000
     assert "no GPU was used" in done.stdout
 
 

@@ -36,7 +36,7 @@ static inline CUcontext start(void)
 /* Each thread adds the kernel's two numbers to *total; the stand-in knows it by its name, and does the same.
  * The texture reference is there to be asked for. */
 #define KERNEL_NAME "cuconform_add"
-static const char ADD_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+static const char ADD_PTX[] = ".version 6.3\n.target sm_52\n.address_size 64\n"
                               ".visible .global .texref texture;\n"
                               ".visible .global .align 8 .b8 variable[64];\n"
                               ".visible .entry " KERNEL_NAME "(.param .u64 total, .param .u8 small, .param .u64 wide) {\n"
@@ -50,7 +50,7 @@ static const char ADD_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
 
 /* Each block stays for so many nanoseconds; the stand-in knows this one too. */
 #define SPINNER_NAME "cuconform_spin"
-static const char SPIN_PTX[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+static const char SPIN_PTX[] = ".version 6.3\n.target sm_52\n.address_size 64\n"
                                ".visible .entry " SPINNER_NAME "(.param .u64 nanoseconds) {\n"
                                "  .reg .u64 %r<2>;\n"
                                "  .reg .pred %early;\n"
@@ -164,7 +164,7 @@ static inline CUresult allocate_in_graph(CUdeviceptr *memory, size_t size)
 /* A kernel that calls malloc, which makes the driver set the device heap aside. */
 static inline CUresult use_heap(size_t size)
 {
-    static const char ptx[] = ".version 7.0\n.target sm_52\n.address_size 64\n"
+    static const char ptx[] = ".version 6.3\n.target sm_52\n.address_size 64\n"
                               ".extern .func (.param .b64 address) malloc (.param .b64 size);\n"
                               ".visible .global .align 8 .u64 kept;\n"
                               ".visible .entry grab() {\n"

@@ -49,7 +49,7 @@ static void large_grid(void)
 static void many_parameters(void)
 {
     enum { COUNT = 70 };
-    char ptx[COUNT * 32 + 256] = ".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry wide(";
+    char ptx[COUNT * 32 + 256] = ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry wide(";
     uint64_t values[COUNT];
     void *parameters[COUNT];
     for (int index = 0; index < COUNT; index++) {

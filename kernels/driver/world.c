@@ -129,7 +129,7 @@ static void long_name(void)
     CUmodule module;
     CUfunction kernel;
     memset(name, 'k', LONG_NAME);
-    snprintf(ptx, sizeof ptx, ".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry %s() { ret; }\n", name);
+    snprintf(ptx, sizeof ptx, ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry %s() { ret; }\n", name);
     start();
     OK(cuModuleLoadData(&module, ptx));
     OK(cuModuleGetFunction(&kernel, module, name));

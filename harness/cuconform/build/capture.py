@@ -8,7 +8,7 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from cuconform.api.names import family_of, is_entry_point
+from cuconform.api.names import family_of, is_entry_point, library_of
 from cuconform.api.profile import Profile, load_profile
 from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, extra_flags
@@ -48,6 +48,9 @@ def capture_profile(library: Path, nvml: Path | None = None) -> Profile:
         if name not in symbols.functions:
             raise CannotJudge(f"{library}: not a CUDA driver: it does not export {name}")
     nvml = nvml or nvml_beside(library)
+    of_nvml = (
+        tuple(name for name in read_library(nvml).functions if library_of(name) == "nvml") if nvml else ()
+    )
     with library.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         sha256 = hashlib.sha256(content).hexdigest()
         # The resolver may know names that nothing exports, and any such name is among the file's strings.
@@ -60,7 +63,7 @@ def capture_profile(library: Path, nvml: Path | None = None) -> Profile:
     shapes, shape_of = _shapes(steps)
     return Profile(
         version or f"api{api_version}", int(api_version), sha256, symbols.functions, symbols.data,
-        read_library(nvml).functions if nvml else (), shapes, shape_of,
+        of_nvml, shapes, shape_of,
     )  # fmt: skip
 
 

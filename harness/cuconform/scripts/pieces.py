@@ -177,13 +177,15 @@ class Pieces:
                 yield Lookup(variable, route, lookup.name, source, *lookup[4:7])
         self.lookups.append((lookup, variable))
 
-    def _need(self, lookup: LookedUp | None) -> None:
-        while lookup:
-            via = self.lookups[lookup.via - 1][0] if lookup.via else None
-            self.needs[
-                Need(via.entry if via else "", lookup.name, lookup.version, lookup.flags, lookup.entry)
-            ] = None
-            lookup = via
+    def _need(self, lookup: LookedUp) -> None:
+        """A resolver comes before what it gives."""
+        chain = [lookup]
+        while chain[-1].via:
+            chain.append(self.lookups[chain[-1].via - 1][0])
+        resolver = ""
+        for each in reversed(chain):
+            self.needs[Need(resolver, each.name, each.version, each.flags, each.entry)] = None
+            resolver = each.entry
 
     def _call(self, line: int, actor: int, call: Called) -> Iterator[Piece]:
         (lookup, function), process = self.lookups[call.lookup - 1], self.processes[actor]

@@ -15,7 +15,7 @@ def empty_ptx(
     kernels: Mapping[str, Layout], variables: Mapping[str, int], references: Mapping[str, str]
 ) -> bytes:
     """`references` gives texref or surfref for each name."""
-    lines = [".version 7.0", ".target sm_75", ".address_size 64"]
+    lines = [".version 6.3", ".target sm_75", ".address_size 64"]
     lines += [f".visible .global .align 8 .b8 {name}[{size}];" for name, size in variables.items()]
     lines += [f".visible .global .{kind} {name};" for name, kind in references.items()]
     lines += [f".visible .entry {name}({_parameters(layout)}) {{ ret; }}" for name, layout in kernels.items()]
