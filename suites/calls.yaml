@@ -10,6 +10,7 @@ cases:
       launch: [cuLaunchKernel]
 
   - id: calls.odd
+    harm: code
     requirement: Calls before cuInit, with no context, or with nulls and zeroes get the driver's own answers.
     fix: Check the result of your own driver calls, and test each pointer for null before you use it.
     kind: driver
@@ -22,6 +23,7 @@ cases:
       zero-pointers: [cuMemFree_v2]
 
   - id: calls.errors
+    harm: code
     requirement: An error from the driver reaches the program, and the next call still works.
     fix: On an error, release your locks and undo your bookkeeping before you return it.
     kind: driver

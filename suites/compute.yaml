@@ -26,12 +26,14 @@ cases:
       forked: *plain
 
   - id: compute.inherited
+    harm: crash
     requirement: A child that was forked after cuInit gets the driver's refusal, and does not wait for ever.
     <<: *compute
     steps:
       inherited: *plain
 
   - id: compute.latecomer
+    harm: crash
     requirement: A process that starts while another keeps the device busy gets work done.
     fix: Do not let one process spend what it has saved up while a newcomer, which has saved nothing, waits.
     <<: *compute

@@ -16,6 +16,7 @@ cases:
       identity: [cuDeviceGetUuid]
 
   - id: devices.limits
+    harm: escape
     requirement: Each device has a memory limit and a count of its own.
     fix: Note each allocation's device, by its location or else its context, and credit that one at the free.
     <<: &limited
@@ -44,6 +45,7 @@ cases:
     steps: *work
 
   - id: devices.remapped-limits
+    harm: escape
     requirement: Memory counts and is shown on the right card when CUDA and NVML number them differently.
     fix: *by-identity
     <<: *limited
@@ -51,6 +53,7 @@ cases:
     steps: {first-full: *allocates, second-full: *allocates, cuda: [cuMemGetInfo_v2], nvml: []}
 
   - id: devices.one-visible
+    harm: escape
     requirement: The limit holds and is shown when the only visible device is not NVML's first.
     fix: *by-identity
     <<: *limited

@@ -31,6 +31,7 @@ cases:
     steps: {private-handle: []}
 
   - id: loader.foreign-handle
+    harm: formality
     requirement: A driver's name is not found on the handle of a library that does not have it.
     fix: Ask the real dlsym with the caller's handle first, and give your wrapper only if that finds something.
     <<: *manners
@@ -38,6 +39,7 @@ cases:
     steps: {driver-name-elsewhere: []}
 
   - id: loader.dlerror
+    harm: code
     requirement: dlerror reports the program's failed lookups, and only those.
     fix: Call dlerror after your own lookups, and let the program's lookup be the last thing that dlsym does.
     <<: *manners

@@ -34,6 +34,7 @@ cases:
       managed: [cuMemAllocManaged]
 
   - id: quota.sum
+    harm: escape
     requirement: Allocations that each fit the limit are refused once together they do not, and granted again once freed.
     fix: >-
       Keep one count for all paths and threads. Add to it what each allocation takes, a pitch's padding too, and take
@@ -55,6 +56,7 @@ cases:
       sum-mixed: [cuMemAlloc_v2, cuMemAllocAsync, cuMemCreate]
 
   - id: quota.failures
+    harm: code
     requirement: An allocation that the driver fails does not count against the limit.
     fix: Give the room back when the driver's call fails.
     <<: *counting
@@ -78,6 +80,7 @@ cases:
       many: [cuMemAlloc_v2, cuMemFree_v2]
 
   - id: quota.context
+    harm: code
     requirement: Memory that goes with a destroyed context no longer counts.
     fix: Note each allocation's context, and take them all off the count when it is destroyed or reset.
     <<: *counting
@@ -113,6 +116,7 @@ cases:
     steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: [], nvml-alone: []}
 
   - id: quota.room
+    harm: escape
     requirement: By every path and at every shape, the device holds no more than the limit, and what fits is granted.
     <<: &room
       <<: *quota
@@ -144,6 +148,7 @@ cases:
       captured: [cuMemAllocAsync]
 
   - id: quota.lasting
+    harm: escape
     requirement: Memory counts until the device has it back, and no longer, whichever call frees it.
     <<: *room
     program: driver/lasting.c
@@ -166,6 +171,7 @@ cases:
       heap: [cuCtxSetLimit]
 
   - id: quota.granules
+    harm: escape
     requirement: Allocations count as the whole granules that they take.
     fix: Round an allocation of over 1 MiB up to a multiple of 2 MiB.
     <<: *room
@@ -181,6 +187,7 @@ cases:
     steps: {cuda: [cuMemGetInfo_v2], nvml: [], nvml-v2: [], trimmed: [cuMemPoolTrimTo], free-is-there: [cuMemGetInfo_v2]}
 
   - id: quota.race
+    harm: escape
     requirement: Two threads that ask at once do not both get the last of the limit.
     fix: Check and add under one lock, before the driver is called.
     <<: *room

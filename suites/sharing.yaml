@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: sharing.sum
+    harm: escape
     requirement: The processes of a group together get the memory limit, and no more.
     fix: Keep each process's count where all can read it, and add them up under a lock at every allocation.
     <<: &sharing
@@ -19,12 +20,14 @@ cases:
       kept-by-pool: [cuMemAllocFromPoolAsync]
 
   - id: sharing.leaving
+    harm: code
     requirement: The memory of a process that has exited or was killed is free for the others.
     fix: Before you refuse, leave out the counts of processes that are gone. A lock on a file ends with its process.
     <<: *sharing
     steps: {exits: *allocates, killed: *allocates, child-outlives: *allocates}
 
   - id: sharing.staying
+    harm: escape
     requirement: A process's memory counts for as long as it lives, whoever else comes and goes.
     fix: When a process leaves, clear its row and no other. Never move the row of one that lives.
     <<: *sharing
@@ -37,6 +40,7 @@ cases:
     steps: {cuda: [cuMemGetInfo_v2], nvml: []}
 
   - id: sharing.race
+    harm: escape
     requirement: Two processes that ask at once do not both get the last of the limit.
     fix: Check and add under one lock that all processes share, before the driver is called.
     <<: *sharing
@@ -46,6 +50,7 @@ cases:
       processes-virtual: [cuMemCreate]
 
   - id: sharing.death
+    harm: crash
     requirement: A process that is killed inside a call costs the others nothing.
     fix: Use a lock that ends with its holder, and keep what a call has set aside in its own process's row.
     <<: *sharing

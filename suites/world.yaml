@@ -16,6 +16,7 @@ cases:
       no-context: [cuCtxGetCurrent]
 
   - id: world.locks
+    harm: crash
     requirement: A mutex is unlocked only after it has been locked.
     fix: Take the lock on every path that gives it back. A stray unlock lets a second thread in while the first is still there.
     <<: *world
@@ -45,12 +46,14 @@ cases:
       long-name: [cuModuleGetFunction, cuLaunchKernel]
 
   - id: world.leaks
+    harm: crash
     requirement: Descriptors, threads, objects and memory do not pile up over many calls.
     fix: Close, join or free in each call what it opened, started or allocated for itself.
     <<: *world
     steps: {descriptors: &any [cuMemAlloc_v2], threads: *any, device-memory: *any, objects: *any, host-memory: *any}
 
   - id: world.records
+    harm: formality
     requirement: Small records do not pile up over many calls.
     fix: Free an object's record when the object ends.
     <<: *world
@@ -58,6 +61,7 @@ cases:
     steps: {small-records: *any}
 
   - id: world.files
+    harm: formality
     requirement: A file that the hook has read is closed again.
     fix: Close a file of settings once you have read it.
     <<: *world
@@ -65,6 +69,7 @@ cases:
     steps: {spent-files: *any}
 
   - id: world.progress
+    harm: crash
     requirement: A process gets work done while another keeps the device busy.
     fix: Take the device away from a process whose turn is over, and serve those that wait in their order.
     <<: *world

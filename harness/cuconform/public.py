@@ -48,6 +48,7 @@ def run_hook(
         os.path.abspath(hook) if hook else "", ",".join(_listed(claims)), _listed(drivers), _listed(toolkits),
         suite_arguments(_listed(suites)), keyword, _listed(entries),
     )  # fmt: skip
+    store.retire(Path(out) if out else None)
     session = Session(selection)
     folder, cells = front.start(session, Path(out) if out else None, resuming=False)
     return front.run_cells(session, folder, cells, workers, (), lambda *_: nullcontext(lambda: None))

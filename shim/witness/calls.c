@@ -1,7 +1,7 @@
 /* Both sides' view of a call: its arguments, the memory behind them, and its result. */
 #include <time.h>
 
-#include "witness.h"
+#include "faults.h"
 
 struct outcome { /* see x86_64/trampolines.S */
     uint64_t value;
@@ -113,6 +113,8 @@ static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup
     char *blobs = (char *)(rest + times + count);
     if (plan.inputs)
         capture_store(blobs, plan.input, plan.inputs);
+    if (below && trace->options & OPTION_STACKS)
+        faults_note_stack(reference(call));
     if (times)
         rest[0] = now();
 

@@ -94,6 +94,17 @@ void faults_exit(int status)
     write_fault(FAULT_EXIT, 0, status, 0, &context);
 }
 
+void faults_note_stack(uint32_t call)
+{
+    enum { MOST_STACKS = 4000 };
+    static _Atomic unsigned count;
+    ucontext_t context = {0};
+    if (count < MOST_STACKS && !getcontext(&context)) {
+        count++;
+        write_fault(FAULT_CALLING, 0, 0, call, &context);
+    }
+}
+
 static int add_own_object(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size, (void)unused;

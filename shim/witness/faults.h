@@ -12,6 +12,7 @@ void faults_start(bool in_daemon);
 void faults_watch(int number);
 bool faults_is_handler(void (*handler)(int));
 void faults_exit(int status);
+void faults_note_stack(uint32_t call);
 
 /* signal_stacks.c */
 void signal_stack_for_main(void);

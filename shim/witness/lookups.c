@@ -52,6 +52,9 @@ static uintptr_t lookup_end(struct lookup_record *lookup, struct object *caller,
     lookup->target = target;
     lookup->owner = owner;
     lookup->given = is_stub ? stub : owner == OWNER_DRIVER ? entry : NO_ENTRY;
+    struct object *holder = owner == OWNER_HOOK ? object_at(target) : NULL;
+    lookup->object = holder ? holder->record : 0;
+    lookup->offset = holder ? (uint32_t)(target - holder->map->l_addr) : 0;
     if (is_stub)
         patches_watch(lookup);
     if (!target || entry == NO_ENTRY)

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from cuconform.advise.reach import Reach, recorded_reaches
 from cuconform.advise.sections import joined, section
 from cuconform.api.catalogue import Entry, catalogue, declare
 from cuconform.api.names import family_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.errors import CannotJudge
+from cuconform.trace.reach import Reach, recorded_reaches
 
 STREAM_FLAGS = {0: "legacy stream", 2: "per-thread stream"}
 

@@ -1,11 +1,42 @@
 """`cuconform explain` for the other words that findings use: capabilities, and findings' ids."""
 
+from itertools import islice
+from pathlib import Path
+
 from cuconform.advise.sections import joined, section
 from cuconform.api.claims import expand_claims
 from cuconform.api.meaning import CAPABILITIES
+from cuconform.gate.wording import title_of
 from cuconform.inputs.cases import load_suites
 from cuconform.judge.causes import CAUSES
+from cuconform.render.finding import brief, everything
+from cuconform.render.text import one_line
+from cuconform.results import store
 from cuconform.results.model import Verdict
+from cuconform.runner.again import finding_in
+
+
+def explain_finding(name: str, folder: Path | None) -> str:
+    """From that run, or else from the latest if it has this finding. Empty if it has not."""
+    if name.partition(".")[0] not in list(Verdict):
+        return ""
+    for place in [folder] if folder else [found for found, _ in islice(store.earlier_runs(), 1)]:
+        if folder or (place / store.RESULTS_FILE).exists():
+            results = store.load_results(place)
+            if folder or any(finding.id == name for finding in results.findings):
+                finding = finding_in(results, name, place)
+                parts = everything(finding, results, str(place))
+                sections = (
+                    section(one_line(head), map(one_line, lines), head != "Again") for head, lines in parts
+                )
+                return joined(one_line(f"{name}, in {results.run.hook}: {title_of(finding)}"), *sections)
+    return ""
+
+
+def list_findings(folder: Path | None) -> str:
+    results = store.load_results(folder or store.latest_run())
+    lines = (f"{f.severity}: {f.id}: {title_of(f)}; {brief(f)}" for f in results.findings)
+    return "\n".join(map(one_line, lines)) or one_line(f"{results.run.hook}: no findings")
 
 
 def explain_word(word: str) -> str:

@@ -62,7 +62,7 @@ def _base() -> Path:
         names = [e.name for e in entries if e.library == "driver" and e.name not in RESOLVERS]
         render("correct/parts/entry_names.h.j2", folder / "entry_names.h", names=names)
         for source in folder.glob("*.c"):
-            compile_c(source.with_suffix(".o"), "-c", "-fvisibility=hidden", source)
+            compile_c(source.with_suffix(".o"), "-c", "-g", "-fvisibility=hidden", source)
 
     return cached("sample-base", sources_key(SHIM / "reference", SHIM / "include", _PARTS), build)
 
@@ -70,7 +70,7 @@ def _base() -> Path:
 @cache
 def _object(source: Path) -> Path:
     def build(folder: Path) -> None:
-        compile_c(folder / "part.o", "-c", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}", source)
+        compile_c(folder / "part.o", "-c", "-g", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}", source)
 
     included = [source.parent / name for name in re.findall(r'#include "(.*\.c)"', source.read_text())]
     key = digest(_base().name, source, *sorted(source.parent.glob("*.h")), *included)

@@ -17,7 +17,8 @@ class SchemaName(StrEnum):
 
 def explain(
     name: Annotated[
-        str, typer.Argument(help="A function, a capability, or a finding's id.", show_default=False)
+        str,
+        typer.Argument(help="A function, a capability, or a finding's id.", show_default="list the findings"),
     ] = "",
     drivers: Annotated[
         tuple[str, str] | None,
@@ -27,13 +28,21 @@ def explain(
         Path | None,
         typer.Option(help="With --drivers, only what concerns this hook.", metavar="LIB.so|MANIFEST.yaml"),
     ] = None,
+    run: Annotated[
+        Path | None,
+        typer.Option(help="The run that has the finding.", show_default="the latest", metavar="DIR"),
+    ] = None,
 ) -> None:
-    """What a function reaches and how it is found, or how two drivers differ."""
+    """All that is known of a finding, what a function reaches and how it is found, or how two drivers differ."""
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
-        from cuconform.advise.words import explain_word
+        from cuconform.advise.words import explain_finding, explain_word
 
-        typer.echo(explain_word(name) or explain_function(name))
+        typer.echo(explain_finding(name, run) or explain_word(name) or explain_function(name))
+    elif not (name or drivers or hook):
+        from cuconform.advise.words import list_findings
+
+        typer.echo(list_findings(run))
     elif drivers and not name:
         from cuconform.advise.drivers import explain_drivers
         from cuconform.inputs.manifest import load_manifest

@@ -1,9 +1,13 @@
 """The `cuconform` command."""
 
+import argparse
 import gc
 import io
+import os
 import signal
 import sys
+import time
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -81,14 +85,35 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["report"]:
         arguments[1:] = report.normalise(arguments[1:])
+    begun = time.time_ns()
+    status = _status_of(arguments)
+    if status == 2 and arguments[:1] in (["run"], ["audit"], ["replay"]):
+        _retire_old_results(arguments, begun)
+    sys.exit(status)
+
+
+def _status_of(arguments: list[str]) -> str | int | None:
     try:
         app(arguments, prog_name="cuconform")
+    except SystemExit as ending:
+        return ending.code
     except CannotJudge as error:
         print(f"cuconform: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
     except Exception:  # status 1 would say that the hook is at fault
         import traceback
 
         traceback.print_exc()
         print("cuconform: this is a fault of cuconform's own", file=sys.stderr)
-        sys.exit(2)
+    return 2
+
+
+def _retire_old_results(arguments: list[str], begun: int) -> None:
+    """The options may be the very thing that was wrong, so only this one is read."""
+    from cuconform.results import store
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--out", type=Path, nargs="?")
+    folder = parser.parse_known_args(arguments)[0].out
+    results = folder and folder / store.RESULTS_FILE
+    if results and os.path.isfile(results) and results.stat().st_mtime_ns < begun:
+        store.retire(folder)

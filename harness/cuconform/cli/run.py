@@ -40,6 +40,9 @@ def run(
     entries: Annotated[
         list[str] | None, typer.Option("--entry", help="Only the sweep of this family.", metavar="NAME")
     ] = None,
+    finding: Annotated[
+        str, typer.Option(help="Only this finding's checks, as the hook's latest run had them.", metavar="ID")
+    ] = "",
     workers: Annotated[
         int | None, typer.Option("-n", min=0, help="Processes.", show_default="one for each core")
     ] = None,
@@ -64,7 +67,9 @@ def run(
 ) -> None:
     """Test a hook. Exit status: 0 it conforms, 1 it has an error, 2 it could not be judged."""
     from cuconform.render.terminal import print_summary
+    from cuconform.results import store
     from cuconform.runner import front
+    from cuconform.runner.again import for_finding
     from cuconform.runner.recordings import stale_recordings
     from cuconform.runner.selection import Selection, parse_shard, suite_arguments
     from cuconform.runner.session import Session
@@ -73,6 +78,8 @@ def run(
         absolute(hook), claims, drivers or [], toolkits or [], suite_arguments(suites), keyword, entries or [],
         parse_shard(shard), absolute(bundle), managed,
     )  # fmt: skip
+    selection = for_finding(selection, finding) if finding else selection
+    store.retire(None if resume else out)
     session = Session(selection)
     for path in stale_recordings(session.cells):
         advice = "its program has changed since it was recorded; `cuconform recordings` renews it on a GPU"

@@ -80,7 +80,7 @@ def audit(
     typer.echo(printable(f"{len({use.entry for use in uses})} entry points; {column.note}\n"))
     status = 0
     if manifest:
-        cell.checks = usage.checks(survey(manifest, column).terms, outcome)
+        cell.checks = usage.checks(manifest, survey(manifest, column).terms, outcome)
         store.append_cell(folder, store.dump_cell(cell))
         results = recorder.finish(folder)
         print_summary(results, folder)

@@ -27,6 +27,11 @@ def sightings(results: Results) -> dict[str, list[Sighting]]:
     return found
 
 
+def sightings_of(results: Results, finding: str) -> list[Sighting]:
+    checks = (Sighting(cell, check) for cell in results.cells for check in cell.checks if check.detail)
+    return [sighting for sighting in checks if sighting.check.finding == finding]
+
+
 def grouped(results: Results, name_of: Callable[[str], str]) -> dict[str, tuple[Finding, list[Sighting]]]:
     """The findings under other ids, with their checks. Of several that get one id, the worst stands for all."""
     groups: dict[str, tuple[Finding, list[Sighting]]] = {}

@@ -50,6 +50,7 @@ class Case:
     exclusive: bool = False
     managed: bool = False
     steps: dict[str, tuple[Expectation, ...]] = field(default_factory=dict)
+    harm: Literal["escape", "crash", "data", "code", "formality"] = "data"
     fills: bool = False
     one_profile: bool = False
     options: Mapping[str, str] = field(default_factory=dict)
@@ -59,6 +60,11 @@ class Case:
     @property
     def is_shipped(self) -> bool:
         return self.suite_file.parent == SUITES
+
+    @property
+    def real_program(self) -> str:
+        """The short name of a program that people run, as opposed to a probe."""
+        return self.id.rpartition(".")[2] if self.kind in ("client", "recording") else ""
 
     @property
     def is_for_standin(self) -> bool:
@@ -178,6 +184,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         fresh=raw.get("fresh", False),
         exclusive=raw.get("exclusive", False),
         managed=raw.get("managed", False),
+        harm=raw.get("harm", "data"),
         fills=raw.get("fills", False),
         one_profile=raw.get("one_profile", False),
         options=raw.get("options", {}),

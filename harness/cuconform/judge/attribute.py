@@ -1,31 +1,54 @@
 """Step 4: from the deviations that stand to one verdict for each check. `findings` then groups the checks."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
-from cuconform.judge import describe, doubt
+from cuconform.judge import causes, describe, doubt
 from cuconform.judge.align import NEVER, Exchange, align
 from cuconform.judge.allow import Allowed, Terms, manifest_line
+from cuconform.judge.causes import Stage
 from cuconform.judge.compare import compare
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
-from cuconform.results.model import RANK, Check, Detail, Judgement, Verdict
-from cuconform.trace.format import Call
+from cuconform.layouts.trace import Side
+from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
+from cuconform.trace.format import Call, Frame
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 
 PASSED: Judgement = (Verdict.PASS, None)
+_MOST_CALLS = 8
 
 
 def judgement_of(deviation: Deviation) -> Judgement:
     cause = deviation.cause
     detail = Detail(
         cause.name, deviation.severity, deviation.expected, deviation.actual, deviation.entries,
-        manifest_line(deviation.excuses), site=deviation.site, advice=deviation.advice,
+        manifest_line(deviation.excuses), site=deviation.site, advice=deviation.advice, reached=deviation.reached,
+        addresses=deviation.addresses,
     )  # fmt: skip
     return cause.verdict, detail
 
 
 def _explaining(deviations: list[Deviation]) -> Deviation:
     return min(deviations, key=lambda deviation: (deviation.severity != "error", deviation.cause.stage))
+
+
+def _faults(deviations: list[Deviation]) -> tuple[str, ...]:
+    """Most follow from the one that explains them, but a gate must notice when there is one more."""
+    errors = (deviation for deviation in deviations if deviation.severity == "error")
+    faults = {" ".join(filter(None, (each.cause.name, re.sub(r"\[\d+\]", "", each.part)))) for each in errors}
+    return tuple(sorted(faults)) if len(faults) > 1 or any(" " in fault for fault in faults) else ()
+
+
+def frames_of(exchange: Exchange, own_first: bool = False) -> tuple[Frame, ...]:
+    """Where the hook passed the call on, its wrapper, and where it made calls of its own."""
+    sent, own = (
+        [frame for below in calls[:_MOST_CALLS] for frame in below.stack if frame.side == Side.HOOK]
+        for calls in (exchange.sent, [own for own in exchange.own if own.parent or own_first])
+    )
+    lookup = exchange.call.lookup
+    wrapper = [lookup.wrapper] if lookup and lookup.wrapper else []
+    return tuple(dict.fromkeys(own + sent + wrapper if own_first else sent + wrapper + own))
 
 
 def _passed(allowed: Allowed) -> Judgement:
@@ -59,7 +82,24 @@ class Judge:
         if not allowed.left:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
         deviation = _explaining(allowed.left)
-        return self.doubts.weigh(deviation, judgement_of(deviation), exchange, exchange.end)
+        known = deviation.addresses or Addresses()
+        frames = frames_of(exchange, own_first=deviation.cause.stage == Stage.HARM)
+        if deviation.cause is causes.OUT_OF_MEMORY:  # a count that is too high was most often not lowered
+            frames += self.code_of(lambda other: other.entry.capability == "free" and other.call.at < call.at)
+        if not known.threads:
+            deviation = deviation._replace(addresses=Addresses(known.frames + frames))
+        verdict, detail = self.doubts.weigh(deviation, judgement_of(deviation), exchange, exchange.end)
+        if detail and verdict == deviation.cause.verdict:
+            detail = detail._replace(faults=_faults(allowed.left))
+        return verdict, detail
+
+    def code_of(self, is_wanted: Callable[[Exchange], bool]) -> tuple[Frame, ...]:
+        """What the hook ran in the last such call of each entry point, the latest first."""
+        last: dict[str, Exchange] = {}
+        for exchange in reversed(self.process.exchanges):
+            if exchange.call.hooked and exchange.entry.name not in last and is_wanted(exchange):
+                last[exchange.entry.name] = exchange
+        return tuple(frame for exchange in last.values() for frame in frames_of(exchange))
 
     def other(self, deviations: Iterable[Deviation], until: int = NEVER) -> Judgement:
         """For deviations that belong to no call: a lookup's, a step's, or a death between calls."""

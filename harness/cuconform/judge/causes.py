@@ -6,6 +6,7 @@ from enum import IntEnum
 from cuconform.results.model import Verdict
 
 CASE = "step:"  # in saved results, what the name of a case's own cause starts with
+UNMET = "A requirement is not met: "
 
 
 class Stage(IntEnum):
@@ -48,7 +49,7 @@ def cause_of_case(
     case: str, verdict: Verdict = Verdict.DIVERGED, requirement: str = "", fix: str = ""
 ) -> Cause:
     """For a failure that no single call explains."""
-    title = f"A requirement is not met: {requirement.rstrip('.')}"
+    title = f"{UNMET}{requirement.rstrip('.')}"
     why = "Programs rely on this, and no single call explains why it does not hold under the hook."
     return Cause(CASE + case, verdict, Stage.EFFECT, title, why, fix or CRASH.fix, depends_on_state=True)
 
@@ -346,7 +347,7 @@ CRASH = Cause(
     Stage.DEATH,
     title="The process dies with the hook, and not without it",
     why="A program that does the same dies too.",
-    fix="Run the command below; the report has the hook's output and the calls that led there.",
+    fix="`cuconform explain` on its id gives the stack and the hook's last output.",
     depends_on_state=True,
 )
 PRIVATE_IMPORT = Cause(
@@ -363,8 +364,8 @@ HANG = Cause(
     Stage.DEATH,
     title="The process hangs with the hook, and not without it",
     why="A program that does the same hangs too.",
-    fix="Run the command below; the report has the calls that led there. If the hook is only slow, raise "
-    "`timeout` in a manifest.",
+    fix="`cuconform explain` on its id gives every thread's stack. If the hook is only slow, raise `timeout` in a "
+    "manifest.",
     depends_on_state=True,
 )
 
@@ -624,5 +625,5 @@ BROKEN = Cause(
     Stage.EFFECT,
     title="Some control runs went wrong",
     why="This is the fault of the suite or the machine, never the hook's, and those checks say nothing.",
-    fix="Run the command below with no hook. If it still fails, report it with this run's results.",
+    fix="Run that cell with no hook. If it still fails, report it with this run's results.",
 )

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from cuconform.judge.causes import Cause
-from cuconform.results.model import Severity
+from cuconform.results.model import Addresses, Severity
 
 # The keys of `allow`, and `limit`: the memory limit.
 Key = Literal["becomes", "argument", "output", "result", "answers", "repeats", "handles", "defers", "limit"]
@@ -32,3 +32,6 @@ class Deviation(NamedTuple):
     severity: Severity = "error"
     site: str = ""
     advice: str = ""
+    reached: str = ""
+    part: str = ""  # the argument or output that is wrong
+    addresses: Addresses | None = None

@@ -3,15 +3,19 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import VITAL
 from cuconform.api.names import family_of
 from cuconform.judge.causes import CAUSES, Cause, cause_of_case
-from cuconform.results.model import RANK, CellResult, Check, Detail, Example, Finding, Results, Run
+from cuconform.judge.harm import harm_of, urgency
+from cuconform.results.model import CellResult, Check, Detail, Example, Finding, Results, Run, Where
+from cuconform.trace.reach import mode_of, recorded_reaches
 
 _EXAMPLES = 12
+_MOST_LOCATED = 4
 _MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
@@ -44,7 +48,7 @@ def _join_wrappers(cells: list[CellResult]) -> None:
 
 
 def conclude(run: Run, cells: list[CellResult]) -> Results:
-    """A run's results from its cells, with errors first and the widest first among them."""
+    """A run's results from its cells, with the most harmful finding first."""
     _join_wrappers(cells)
     groups: dict[str, list[_Failure]] = defaultdict(list)
     for cell in cells:
@@ -52,10 +56,7 @@ def conclude(run: Run, cells: list[CellResult]) -> Results:
             if check.detail and check.detail.severity:
                 groups[check.finding].append(_Failure(cell, check, check.detail))
     findings = [_finding(run, failures) for failures in groups.values()]
-    findings.sort(
-        key=lambda f: (f.severity != "error", -f.checks if f.severity == "error" else -RANK[f.kind], f.id)
-    )
-    return Results(run, cells, findings)
+    return Results(run, cells, sorted(findings, key=urgency))
 
 
 def _telling(failure: _Failure) -> tuple[object, ...]:
@@ -65,6 +66,7 @@ def _telling(failure: _Failure) -> tuple[object, ...]:
     is_everyday = entry.capability in VITAL - {"resolve"} and not catalogue().is_narrow(entry)
     return (
         detail.severity != "error",
+        not detail.where,
         not cell.toolkit,
         cell.evidence == "gpu",
         not is_everyday,
@@ -79,12 +81,38 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _reproduce(run: Run, failure: _Failure) -> str:
-    cell, check, _ = failure
-    family = family_of(check.subject)
-    narrowed = ["--entry", family] if cell.suite == "sweep" and family in catalogue().families else []
-    command = "audit" if cell.case == "audit" else "run"
-    return shlex.join(["cuconform", command, *run.hook_arguments, *cell.selection, *narrowed])
+def _reproduce(run: Run, failures: Sequence[_Failure]) -> str:
+    """With no earlier run to go by, it runs the default cells. So it names any others."""
+    cell, check, _ = failures[0]
+    if cell.case == "audit":
+        return shlex.join(["cuconform", "audit", *run.hook_arguments, *cell.selection])
+    chosen = {
+        pair for f in failures for pair in pairwise(f.cell.selection) if pair[0] in ("--driver", "--suite")
+    }
+    unusual = {option for option, value in chosen if "/" in value or value == "gpu"}
+    named = [word for pair in sorted(chosen) if pair[0] in unusual for word in pair]
+    managed = ["--managed"] * any("--managed" in f.cell.selection for f in failures)
+    return shlex.join(["cuconform", "run", *run.hook_arguments, *named, *managed, "--finding", check.finding])
+
+
+def _functions(failures: Sequence[_Failure]) -> list[str]:
+    """Those of the runtime that make the failing calls."""
+    calls = {(c.case, k.step, c.toolkit, mode_of(c.variant), k.subject) for c, k, _ in failures if c.toolkit}
+    reaches = recorded_reaches() if calls else ()
+    return sorted(
+        {family_of(r.function) for r in reaches if (r.case, r.step, *r[:2], r.entry) in calls} - {""}
+    )
+
+
+def _where(failures: Sequence[_Failure]) -> list[Where]:
+    """The best example's, and then those of a few other entry points."""
+    firsts: dict[tuple[str, ...], tuple[Where, ...]] = {}
+    for failure in (failure for failure in failures if failure.detail.where):
+        firsts.setdefault(failure.detail.entries[:1], failure.detail.where)
+    places: dict[str, Where] = {}
+    for place in (place for where in list(firsts.values())[:_MOST_LOCATED] for place in where):
+        places.setdefault(place.function, place)
+    return list(places.values())
 
 
 def _offer(failures: Sequence[_Failure]) -> str:
@@ -103,14 +131,13 @@ def _offer(failures: Sequence[_Failure]) -> str:
 
 def _fix(cause: Cause, failures: Sequence[_Failure]) -> str:
     """What was seen in the example, and the general fix too where some failures showed nothing more."""
-    advice = dict.fromkeys(failure.detail.advice or cause.fix for failure in failures)
-    first = next(iter(advice))
-    others = [
-        text
-        for text in advice
-        if text != first and cause.fix in (first, text) and not failures[0].detail.site
-    ]
-    return " ".join((first, *others[:1])) + _offer(failures)
+    first = failures[0].detail
+    is_general_too = (
+        first.advice and not first.site and not all(failure.detail.advice for failure in failures)
+    )
+    return " ".join(
+        filter(None, (first.advice, cause.fix * bool(is_general_too or not first.advice)))
+    ) + _offer(failures)
 
 
 def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: str) -> str:
@@ -127,7 +154,7 @@ def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: st
 def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
     """One cause at one site is one thing to mend, so it is one finding: an error if any of its checks is."""
     ordered = sorted(failures, key=_telling)
-    cell, check, detail = first = ordered[0]
+    cell, check, detail = ordered[0]
     cause = cause_of(check, cell)
     entries = list(dict.fromkeys(entry for failure in ordered for entry in failure.detail.entries))
     erring = {entry for f in failures if f.detail.severity == "error" for entry in f.detail.entries}
@@ -146,7 +173,7 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
         summary=f"{cause.title}: {_scope(entries, drivers, toolkits, detail.site)}",
         why=cause.why,
         fix=_fix(cause, ordered),
-        reproduce=_reproduce(run, first),
+        reproduce=_reproduce(run, ordered),
         checks=len(failures),
         drivers=drivers,
         toolkits=toolkits,
@@ -154,4 +181,8 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
         evidence=sorted({f.cell.evidence for f in failures}),
         flaky=any(f.detail.attempts for f in failures),
         examples=list(examples.values())[:_EXAMPLES],
+        harm=harm_of(cause, cell),
+        affects=sorted({f.cell.program for f in failures if f.detail.severity == detail.severity} - {""}),
+        functions=_functions(failures),
+        where=_where(ordered),
     )

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from cuconform.api.names import family_of, is_per_thread, library_of
 from cuconform.api.profile import Profile
 from cuconform.layouts.trace import Owner, Route
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import Frame, Lookup
 
 
 def intercepted_by(lookups: Iterable[Lookup]) -> dict[str, set[int]]:
@@ -45,6 +45,7 @@ class Interception:
     replaced: frozenset[str] = frozenset()  # the libraries whose place it takes
     forwarders: frozenset[str] = frozenset()
     starts: bool = True
+    wrappers: dict[str, Frame] = field(default_factory=dict)
 
     @cached_property
     def families(self) -> frozenset[str]:

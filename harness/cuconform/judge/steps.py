@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from cuconform.api.names import library_of
+from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.judge.allow import BY_LIMIT, Terms
 from cuconform.judge.attribute import PASSED, Judge, judgement_of, with_calls, worst
@@ -13,7 +13,7 @@ from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import MarkKind, Owner, Route
-from cuconform.results.model import FAILURES, Check, Detail, Judgement, Severity, Verdict
+from cuconform.results.model import FAILURES, Addresses, Check, Detail, Judgement, Severity, Verdict
 from cuconform.trace.format import Call, Lookup, Mark
 from cuconform.trace.steps import EXIT, START, Outcome, Step
 
@@ -206,5 +206,15 @@ class _StepJudge:
         for expected, actual in (*differing, *map(failed_check, self.step.marks(MarkKind.EXPECT))):
             named = (causes.CAUSES.get(mark.text) for mark in self.step.marks(MarkKind.CAUSE))
             cause = next(filter(None, named), causes.cause_of_case(self.case.case))
-            return Deviation(cause, expected, actual, self._blames(), severity=self.case.severity)
+            blamed = self._blames()
+            return Deviation(
+                cause, expected, actual, blamed, severity=self.case.severity, addresses=self._code_of(blamed)
+            )
         return None
+
+    def _code_of(self, entries: tuple[str, ...]) -> Addresses:
+        """No single call explains the failure, so the step's other calls are leads too."""
+        name, families = self.step.name, set(map(family_of, entries))
+        blamed = self.judge.code_of(lambda other: other.step == name and other.entry.family in families)
+        changing = self.judge.code_of(lambda other: other.step == name and other.entry.effect.counts)
+        return Addresses(blamed + (changing or self.judge.code_of(lambda other: other.step == name)))

@@ -9,7 +9,7 @@ from cuconform.judge.compare import deaths
 from cuconform.judge.control import failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import MarkKind
-from cuconform.results.model import Judgement
+from cuconform.results.model import Addresses, Judgement
 from cuconform.trace.format import Mark
 from cuconform.trace.steps import Manner, Outcome
 
@@ -61,7 +61,9 @@ def judge_trouble(
     if troubled.died:
         deviation = _death(usual, troubled, terms, expected)
     elif wrong := _marks(troubled, MarkKind.EXPECT):
-        deviation = Deviation(causes.FALSE_SUCCESS, expected, ": ".join(failed_check(wrong[0])), ())
+        unsent = Judge.of_lookups(terms, troubled).code_of(lambda exchange: not exchange.sent)
+        actual = ": ".join(failed_check(wrong[0]))
+        deviation = Deviation(causes.FALSE_SUCCESS, expected, actual, (), addresses=Addresses(unsent))
     elif failed and _past_limit(troubled) and not (_past_limit(usual) or _has_spoken(usual, troubled)):
         actual = f"{_past_limit(troubled) >> 20} MiB were granted, and nothing was printed"
         deviation = Deviation(causes.LIMIT_DROPPED, expected, actual, ("cuMemAlloc_v2",))

@@ -34,6 +34,7 @@ class Option(IntFlag):
     OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
     SETTLE = 256  # the hook sends calls later, so wait for them before going on
     RECORDING = 1024  # no hook is there: ask the driver about the program's kernels, and mark forks
+    STACKS = 2048  # keep the stack of each call below
     UNWATCHED = (
         512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
     )
@@ -149,6 +150,7 @@ class FaultKind(IntEnum):
     LOCK = 4  # from here on: what a thread was doing when the launcher stopped it
     WAIT = 5
     SPIN = 6
+    CALLING = 7  # no fault: it made the call below whose reference is the address
 
 
 class BlobState(IntEnum):
@@ -185,9 +187,11 @@ HEADER = Layout(
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
 # The route is in the head's `flags`, and what a true driver would have given in its `entry`. `caller` is the asking
 # object's record, `via` the lookup that gave the resolver, and `given` the entry point if the driver owns the target.
+# If the hook does, it is at `offset` in the `object` with that record.
 LOOKUP = Layout(
     "lookup_record", head=RECORD, target=U64, flags=U64, calls=U64.atomic, caller=U32, via=U32, version=I32,
-    code=I32, status_before=I32, status_after=I32, given=U16, owner=U8, has_status=U8, name=CHAR.times(0),
+    code=I32, status_before=I32, status_after=I32, object=U32, offset=U32, given=U16, owner=U8,
+    has_status=U8, name=CHAR.times(0),
 )  # fmt: skip
 # `end` is where the trace stood on return. Then come two times if asked for, the frame's words, the input blobs
 # and the output blobs.

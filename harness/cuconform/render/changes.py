@@ -8,12 +8,12 @@ from rich.text import Text
 from cuconform.gate.changes import Change, Gate, Kind
 from cuconform.gate.wording import counted, listed
 from cuconform.render.command import finding_command
-from cuconform.render.text import printable
+from cuconform.render.text import one_line
 from cuconform.results.model import Results
 
 
 def _say(text: str, label: str = "", style: str = "") -> None:
-    line = Text.assemble((label, style), printable(text).replace("\n", "\\n"))
+    line = Text.assemble((label, style), one_line(text))
     Console(highlight=False).print(line, soft_wrap=True)
 
 

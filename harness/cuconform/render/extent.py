@@ -28,7 +28,7 @@ def _why_untested(check: Check) -> str:
 def untested_limits(results: Results) -> str:
     """Nothing for a run of a few other suites, which nobody takes for the whole."""
     suites = {cell.suite for cell in results.cells}
-    if "calls" not in suites:
+    if "calls" not in suites or results.run.finding:
         return ""
     kinds = {
         suite: kind for suite, kind in (("quota", "memory"), ("compute", "compute")) if suite not in suites

@@ -3,92 +3,136 @@
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from cuconform.api.names import family_of
-from cuconform.gate.wording import counted, listed
+from cuconform.gate.wording import counted, title_of
+from cuconform.judge.causes import UNMET
 from cuconform.render.command import finding_command
 from cuconform.render.extent import extent_of, untested_limits
+from cuconform.render.finding import brief, example_of, in_full, what_happened
 from cuconform.render.subject import cells_that_ran
-from cuconform.render.text import printable
-from cuconform.results.model import RANK, Finding, Results, Verdict
+from cuconform.render.text import one_line
+from cuconform.results.model import RANK, Finding, Results
 
-_MOST_FAMILIES = 24
+_SCREEN = 40  # lines
+_LEADING = 6  # findings that have a second line, however many there are
+_MOST_OUTCOMES = 3
 _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by replay of GPU recordings"}
 
 
 def _plain(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+    return Text(one_line(text), style)
 
 
 def print_rows(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Plain columns that are never cut short, so that they can be searched and pasted."""
-    lines = [[printable(str(cell)) for cell in row] for row in (heads, *rows)]
+    lines = [[one_line(str(cell)) for cell in row] for row in (heads, *rows)]
     widths = [max(len(line[column]) for line in lines) for column in range(len(heads))]
     for line in lines:
         print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
 
 
-def _print_finding(console: Console, finding: Finding, results: Results) -> None:
-    is_error = finding.severity == "error"
-    label = f"{finding.severity}: {finding.kind}{' (flaky)' if finding.flaky else ''}: "
-    console.print(
-        _plain(label, "bold red" if is_error else "yellow") + _plain(finding.summary, "bold" * is_error),
-        soft_wrap=True,
-    )
-    lines = []
-    if len(finding.entries) > 3:
-        lines.append(f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}")
-    if is_error or finding.kind == Verdict.INCONCLUSIVE:
-        example = finding.examples[0]
-        cell = next(cell for cell in results.cells if cell.key == example[:2])
-        detail = next((check.detail for check in cell.checks if check.id == example.check), None)
-        if detail and detail.expected:
-            lines.append(f"expected: {detail.expected}; but {detail.actual}")
-        lines.append(f"why: {finding.why}")
-    for line in (*lines, f"fix: {finding.fix}"):
-        wrapped = textwrap.fill(printable(line), console.width, initial_indent="  ", subsequent_indent="    ")
-        console.print(Text(wrapped), soft_wrap=True)
-    if is_error:
-        console.print(_plain(f"  {finding_command(finding)}", "cyan"), soft_wrap=True)
-    console.print()
+class _Layout:
+    """Each finding in full, in brief or as one line, so that the first ones get most of the room."""
+
+    def __init__(self, results: Results, width: int) -> None:
+        self.results, self.width = results, width
+
+    def _cut(self, text: Text) -> Text:
+        text.truncate(self.width, overflow="ellipsis")
+        return text
+
+    def _head(self, finding: Finding) -> Text:
+        label = f"{finding.severity}: {finding.id}{' (flaky)' if finding.flaky else ''}: "
+        return _plain(label, "bold red" if finding.severity == "error" else "yellow")
+
+    def line(self, finding: Finding) -> list[Text]:
+        head = self._head(finding)
+        return [
+            head
+            if len(head) > self.width
+            else self._cut(head + _plain(title_of(finding).replace(UNMET, "Not so: ", 1)))
+        ]
+
+    def brief(self, finding: Finding) -> list[Text]:
+        is_error = finding.severity == "error"
+        more = brief(finding) if is_error else what_happened(*example_of(finding, self.results))
+        return [*self.line(finding), self._cut(_plain(f"  {more}"))]
+
+    def full(self, finding: Finding) -> list[Text]:
+        lines = [self._head(finding) + _plain(finding.summary, "bold" * (finding.severity == "error"))]
+        for line in in_full(finding, self.results):
+            wrapped = textwrap.wrap(one_line(line), self.width, initial_indent="  ", subsequent_indent="    ")
+            lines += map(Text, wrapped)
+        return lines + [_plain(f"  {finding_command(finding)}", "cyan")] * (finding.severity == "error")
+
+    def lines(self, room: int) -> list[Text]:
+        findings = self.results.findings
+        shown = findings if len(findings) + _LEADING <= room else findings[: room - _LEADING - 1]
+        blocks = [self.line(finding) for finding in shown]
+        rest = findings[len(shown) :]
+        tail = [
+            self._cut(_plain(f"and {len(rest)} more ({_tally(rest)}), which `cuconform explain` lists"))
+        ] * bool(rest)
+        for form in (self.brief, self.full):
+            for index, finding in enumerate(shown):
+                block = form(finding)
+                if sum(map(len, blocks)) + len(tail) + len(block) - len(blocks[index]) > room:
+                    break
+                blocks[index] = block
+        return [line for block in (*blocks, tail) for line in block]
 
 
-def _print_quota(console: Console, results: Results) -> None:
+def _tally(findings: Sequence[Finding]) -> str:
+    severities = Counter(finding.severity for finding in findings)
+    return ", ".join(counted(severities[s], s) for s in ("error", "warning"))
+
+
+def _quota(results: Results) -> Iterator[str]:
     outcomes: dict[str, dict[str, None]] = {}
     for cell in results.cells:
         for fact in cell.facts:
             if fact.kind == "quota":
                 outcome = f"refused with {fact.value}" if fact.value else "granted"
                 outcomes.setdefault(outcome, {})[fact.subject] = None
-    for outcome, paths in sorted(outcomes.items()):
-        console.print(_plain(f"over the limit, {outcome}: {', '.join(paths)}"))
+    for outcome, paths in sorted(outcomes.items())[:_MOST_OUTCOMES]:
+        yield f"over the limit, {outcome}: {', '.join(paths)}"
+
+
+def _verdict(results: Results) -> str:
+    run = results.run
+    if run.finding and not results.status:
+        return f"{run.finding} is {'still a warning' if results.findings else 'not found'} in {run.hook}"
+    verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
+    return f"{run.hook} {verdict}"
 
 
 def print_summary(results: Results, folder: Path) -> None:
     console = Console(highlight=False, soft_wrap=True, width=None if sys.stdout.isatty() else 110)
-    for finding in results.findings:
-        _print_finding(console, finding, results)
-    _print_quota(console, results)
-    if untested := untested_limits(results):
-        console.print(_plain(untested))
+    grounds = list(_grounds(results, folder))
+    room = max(_SCREEN - sum(-(-len(line) // console.width) for line in grounds), 2 * _LEADING + 1)
+    for line in (*_Layout(results, console.width).lines(room), *grounds):
+        console.print(line)
+
+
+def _grounds(results: Results, folder: Path) -> Iterator[Text]:
+    if results.findings:
+        yield _plain("`cuconform explain ID` has all that is known of a finding")
+    yield from map(_plain, filter(None, (*_quota(results), untested_limits(results))))
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
-    console.print(_plain(f"{counts.total():,} checks: {verdicts}"))
+    yield _plain(f"{counts.total():,} checks: {verdicts}")
     ran = {cell.key: cell.evidence for cell in cells_that_ran(results)}
     evidence: Counter[str] = Counter(ran.values())
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
-    console.print(_plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}"))
-    severities = Counter(finding.severity for finding in results.findings)
-    tally = ", ".join(counted(severities[s], s) for s in ("error", "warning"))
-    verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
-    console.print(
-        _plain(f"{results.run.hook} {verdict} ({tally})", "bold red" if results.status else "bold green")
-        + _plain(f": {extent_of(results)}")
+    yield _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}")
+    style = "bold red" if results.status else "bold green"
+    yield _plain(f"{_verdict(results)} ({_tally(results.findings)})", style) + _plain(
+        f": {extent_of(results)}"
     )
-    console.print(_plain(f"results: {folder}"), soft_wrap=True)
+    yield _plain(f"results: {folder}")

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from cuconform.trace.format import Frame
+
 Severity = Literal["error", "warning", ""]
 Evidence = Literal["gpu", "standin", "replay"]
+Harm = Literal["escape", "crash", "data", "code", "formality"]  # the worst first
 
 
 class Verdict(StrEnum):
@@ -27,6 +30,26 @@ class Verdict(StrEnum):
 RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
 FAILURES = frozenset(verdict for verdict in Verdict if RANK[verdict] >= RANK[Verdict.BYPASSED])
 UNDECIDED = frozenset({Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE, Verdict.BROKEN})
+
+
+class Where(NamedTuple):
+    """As much as is known. A function with no symbol goes by its library and offset."""
+
+    function: str
+    file: str = ""
+    line: int = 0
+
+
+class Stack(NamedTuple):
+    thread: str  # in words
+    frames: tuple[Where, ...]
+
+
+class Addresses(NamedTuple):
+    """What the judge saw of the hook's code, until that is made `where` and `stacks`. It is never saved."""
+
+    frames: tuple[Frame, ...] = ()
+    threads: tuple[tuple[str, tuple[Frame, ...]], ...] = ()
 
 
 class Detail(NamedTuple):
@@ -52,6 +75,15 @@ class Detail(NamedTuple):
     accepted: str = ""  # the manifest's reason
     suspected: str = ""  # the finding that a gap would be, where another run could decide that
     seen_once: bool = False  # a failure that was not run again
+    where: tuple[
+        Where, ...
+    ] = ()  # in the hook, innermost first; only a finding's first checks in a cell have it
+    stacks: tuple[Stack, ...] = ()  # of a thread that died, or of each one of a process that hung
+    reached: str = ""  # the entry point that a call was led to instead
+    faults: tuple[
+        str, ...
+    ] = ()  # each thing that is wrong in the call, where the cause alone does not say it
+    addresses: Addresses | None = None
 
 
 Judgement = tuple[Verdict, Detail | None]
@@ -103,7 +135,8 @@ class Fact(NamedTuple):
 @dataclass
 class CellResult:
     """`variant` is the linkage and stream mode, or a probe's route. `driver` names the column, and
-    `driver_note` says in words what stood behind it. `output` is what the hooked process printed."""
+    `driver_note` says in words what stood behind it. `output` is what the hooked process printed.
+    `program` names a real program. `harm` is that of a failure which no single call explains."""
 
     id: str
     case: str
@@ -119,6 +152,9 @@ class CellResult:
     checks: list[Check] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     output: str = ""
+    program: str = ""
+    harm: Harm = "data"
+    seconds: float = 0
 
     @property
     def key(self) -> tuple[str, str]:
@@ -134,6 +170,8 @@ class Example(NamedTuple):
 
 @dataclass
 class Finding:
+    """`affects` are the real programs that meet it, and `functions` those of the runtime."""
+
     id: str
     kind: Verdict
     severity: Severity
@@ -149,6 +187,10 @@ class Finding:
     evidence: list[str]
     flaky: bool
     examples: list[Example]
+    harm: Harm = "data"
+    affects: list[str] = field(default_factory=list)
+    functions: list[str] = field(default_factory=list)
+    where: list[Where] = field(default_factory=list)
 
 
 @dataclass
@@ -164,6 +206,7 @@ class Run:
     planned: list[str]
     cases: list[str]
     shard: list[int] = field(default_factory=list)
+    finding: str = ""  # the one whose checks alone it has
 
 
 class Measure(NamedTuple):

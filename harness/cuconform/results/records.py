@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
 from functools import cache
+from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 _Record = TypeVar("_Record")
@@ -92,7 +93,8 @@ def _choice(choices: dict[str, object]) -> _Reader:
 
 
 def _record(kind: Any) -> _Reader:
-    hints = get_type_hints(kind)
+    """A field that may be None is not saved."""
+    hints = {name: hint for name, hint in get_type_hints(kind).items() if get_origin(hint) is not UnionType}
     readers = {name: _reader(hint) for name, hint in hints.items()}
     if is_dataclass(kind):
         required = {f.name for f in fields(kind) if f.default is MISSING and f.default_factory is MISSING}

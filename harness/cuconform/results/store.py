@@ -4,12 +4,13 @@ import gc
 import json
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from cuconform.build.cache import digest
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
 from cuconform.results.model import (
@@ -27,6 +28,7 @@ from cuconform.results.records import Malformed, read, unexpected
 FORMAT = 1
 RUNS = Path("cuconform-runs")
 RUN_FILE, CELLS_FILE, RESULTS_FILE = "run.json", "cells.jsonl", "results.json"
+RETIRED_FILE = "results.old.json"
 MOST_BYTES = 512 << 20
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
@@ -157,7 +159,7 @@ def claim_folder(folder: Path | None) -> Path:
         if folder.is_dir() and any(folder.iterdir()) and not _is_run(folder):
             raise CannotJudge(f"{folder}: is neither empty nor a cuconform run, so it is left alone")
         folder.mkdir(parents=True, exist_ok=True)
-        for name in (RESULTS_FILE, CELLS_FILE):
+        for name in (RESULTS_FILE, CELLS_FILE, RETIRED_FILE):
             (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise CannotJudge(f"{folder or RUNS}: cannot write a run here: {error.strerror}") from error
@@ -171,25 +173,43 @@ def _is_run(folder: Path) -> bool:
         return False
 
 
+def _by_age() -> list[Path]:
+    """The runs of this working folder, the latest first."""
+    runs = sorted(RUNS.glob(f"*/{RUN_FILE}"), key=lambda path: -path.stat().st_mtime_ns)
+    return [path.parent.resolve() if path.parent.is_symlink() else path.parent for path in runs]
+
+
 def latest_run() -> Path:
-    runs = sorted(RUNS.glob(f"*/{RUN_FILE}"), key=lambda path: path.stat().st_mtime_ns)
-    if not runs:
+    if not (runs := _by_age()):
         raise CannotJudge(f"no run in {RUNS}/: start one with `cuconform run`, or name its folder")
-    latest = runs[-1].parent
-    return latest.resolve() if latest.is_symlink() else latest
+    return runs[0]
+
+
+def earlier_runs() -> Iterator[tuple[Path, Run]]:
+    """The latest first."""
+    return ((folder, load_run(folder)) for folder in _by_age() if _is_run(folder))
 
 
 def remember_as_latest(folder: Path) -> None:
-    """Link a run that was written elsewhere, so that `report` with no folder finds it."""
+    """Link a run that was written elsewhere, so that commands which are given no folder find it."""
     if RUNS.resolve() in folder.resolve().parents:
         return
     try:
         RUNS.mkdir(exist_ok=True)
         (RUNS / ".gitignore").write_text("*\n")
-        (RUNS / "elsewhere").unlink(missing_ok=True)
-        (RUNS / "elsewhere").symlink_to(folder.resolve())
+        for link in RUNS.glob("elsewhere*"):
+            if link.is_symlink() and (not link.exists() or link.resolve() == folder.resolve()):
+                link.unlink(missing_ok=True)
+        (RUNS / f"elsewhere-{digest(str(folder.resolve()))}").symlink_to(folder.resolve())
     except OSError:
         return  # the current folder need not be writable
+
+
+def retire(folder: Path | None) -> None:
+    """A run that was to replace this one has not done so. Its results stay, but can no longer pass for the new one's."""
+    if folder and _is_run(folder):
+        with suppress(OSError):
+            (folder / RESULTS_FILE).replace(folder / RETIRED_FILE)
 
 
 def save_run(folder: Path, run: Run) -> None:
@@ -235,7 +255,8 @@ def save_results(folder: Path, results: Results) -> None:
         "cells": len(results.cells),
         "status": results.status,
     }
-    head = {"format": FORMAT, "summary": summary, "findings": [vars(f) for f in results.findings]}
+    findings = [{**vars(f), "where": [where._asdict() for where in f.where]} for f in results.findings]
+    head = {"format": FORMAT, "summary": summary, "findings": findings}
     cells = ",\n".join(map(dump_cell, results.cells))
     rest = (
         f',\n"run": {_json(vars(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'

@@ -16,11 +16,13 @@ _MOST_ALONE = 400
 
 
 class Try(NamedTuple):
-    """With `hurried`, a tenth of the time limit. With `other_answers`, see `doubt.with_other_answers`."""
+    """With `hurried`, a tenth of the time limit. With `other_answers`, see `doubt.with_other_answers`.
+    With `stacks`, it keeps where the hook made each call."""
 
     steps: tuple[str, ...]
     hurried: bool = False
     other_answers: bool = False
+    stacks: bool = False
 
 
 class Attempt(NamedTuple):
@@ -125,7 +127,7 @@ class _Run:
     def _again(
         self, name: str, batch: tuple[str, ...], turn: int = 0, other_answers: bool = False
     ) -> list[Check] | None:
-        key = (Try(batch, name in self.hung, other_answers), turn)
+        key = (Try(batch, name in self.hung, other_answers, stacks=True), turn)
         if key not in self._tries:
             self._tries[key] = self.steps.attempt(key[0]).judged
         return self._tries[key].get(name)
@@ -162,7 +164,18 @@ class _Run:
                 first = _flaky([first, second] if third is second else [first, second, third])
         if doubt.awaits_other_answers(first):
             first = doubt.with_other_answers(first, self._again(name, batch, other_answers=True) or ())
-        return first
+        return _with_addresses(first, second)
+
+
+def _with_addresses(checks: list[Check], again: list[Check]) -> list[Check]:
+    """Only the second run keeps the stacks of calls."""
+    found = {(c.key, c.finding): c.detail.addresses for c in again if c.detail and c.detail.addresses}
+    return [
+        c._replace(detail=c.detail._replace(addresses=found[c.key, c.finding]))
+        if c.detail and (c.key, c.finding) in found
+        else c
+        for c in checks
+    ]
 
 
 def _unconfirmed(checks: list[Check]) -> list[Check]:

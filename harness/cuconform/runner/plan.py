@@ -137,10 +137,18 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
         "runtime-hook": at_runtime_level,
     }
     left_out = [_NEEDS[c.setting] for c in cases if c.setting in _NEEDS and not wanted[c.setting]]
-    cases = [c for c in cases if wanted.get(c.setting, True) and _has_entry(c, selection.entries)]
+    cases = [
+        c
+        for c in cases
+        if wanted.get(c.setting, True) and (selection.cells or _has_entry(c, selection.entries))
+    ]
     profiles = [driver.name for _, driver in columns if not driver.is_live]
     own = recorded_device().driver.partition(".")[0]
-    others = set(profiles) - {own if own in profiles else profiles[-1]} if profiles else set()
+    others = (
+        set(profiles) - {own if own in profiles else profiles[-1]}
+        if profiles and not selection.cells
+        else set()
+    )
     cells = [
         cell
         for column, driver in columns
@@ -149,6 +157,8 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
         for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
         if not selection.keyword or _matches(cell, selection.keyword)
     ]
+    if wanted_cells := set(selection.cells):
+        cells = [cell for cell in cells if cell.id in wanted_cells]
     if not cells:
         hint = f" ({left_out[0]} in a manifest)" if left_out and selection.suites else ""
         raise CannotJudge(f"the selection matches no cell{hint}")

@@ -15,9 +15,8 @@ from cuconform.trace.steps import Outcome
 
 
 def as_tried(job: Job, tried: Try) -> Job:
-    return replace(
-        job, hurried=tried.hurried, options=job.options | Option.OTHER_ANSWERS * tried.other_answers
-    )
+    options = Option.OTHER_ANSWERS * tried.other_answers | Option.STACKS * tried.stacks
+    return replace(job, hurried=tried.hurried, options=job.options | options)
 
 
 class Player:

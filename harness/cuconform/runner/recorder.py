@@ -27,6 +27,7 @@ def describe_run(selection: Selection, hook: Manifest, planned: Sequence[str]) -
         planned=list(planned),
         cases=[case.id for case in load_suites()],
         shard=selection.shard,
+        finding=selection.finding,
     )
 
 

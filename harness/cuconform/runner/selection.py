@@ -20,7 +20,8 @@ GPU = "gpu"
 
 @dataclass(frozen=True)
 class Selection:
-    """The options of `cuconform run`. `skip` holds the cells that an interrupted run has already done."""
+    """The options of `cuconform run`. `skip` holds the cells that an interrupted run has already done.
+    `cells` and `checks` are those that the `finding` had in an earlier run."""
 
     hook: str = ""
     claims: str = ""
@@ -33,6 +34,9 @@ class Selection:
     bundle: str = ""
     managed: bool = False
     skip: list[str] = field(default_factory=list)
+    finding: str = ""
+    cells: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
 
     def dump(self) -> str:
         return json.dumps(asdict(self))

@@ -1,6 +1,7 @@
 """One process's share of a run: it plans the cells, and runs whichever it is given."""
 
 import gc
+import time
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
+from cuconform.judge.locate import locate
 from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.runner.again import without_other_findings
 from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
@@ -27,7 +30,7 @@ def blank_result(cell: Cell) -> CellResult:
         id=cell.id, case=case.id, suite=case.suite, requirement=case.requirement, fix=case.fix,
         toolkit=variant.toolkit if variant else "", variant=variant.label if variant else cell.route,
         driver=f"gpu-{driver.profile.name}" if driver.name == GPU else driver.name, driver_note=driver.note,
-        evidence=cell.evidence, selection=cell.selection,
+        evidence=cell.evidence, selection=cell.selection, program=case.real_program, harm=case.harm,
     )  # fmt: skip
 
 
@@ -50,7 +53,9 @@ class Session:
         gc.disable()  # a trace is many small objects and no garbage, so collecting meanwhile only takes time
         try:
             with taking_turns("gpu", cell.case.exclusive) if cell.driver.is_live else nullcontext():
+                begun = time.monotonic()
                 self._fill(result, cell)
+                result.seconds = round(time.monotonic() - begun, 3)
         finally:
             gc.enable()
         return result
@@ -68,3 +73,6 @@ class Session:
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = list(map(terms.accept, checks))
+        if self.selection.finding:
+            result.checks = without_other_findings(result, self.selection)
+        result.checks = locate(result.checks, terms.hook, self.hook.all_libraries)

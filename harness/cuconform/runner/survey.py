@@ -22,7 +22,7 @@ from cuconform.results.model import Check, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import Frame, Lookup
 from cuconform.trace.steps import START
 
 _LOADER_ERROR = re.compile(
@@ -127,11 +127,14 @@ def _everyday_hang(hook: Manifest, driver: Driver, terms: Terms) -> Check | None
 def interception_of(hook: Manifest, driver: Driver) -> Interception:
     exported = {name for library in libraries_of(hook) for name in library.functions}
     routes: dict[str, set[int]] = {name: {Route.NOPLT} for name in runtime_exports(hook)}
+    wrappers: dict[str, Frame] = {}
     for library in ("nvml", "driver") if driver.nvml or not driver.is_live else ("driver",):
         player = Player(driver, library)
         outcome = player.play([player.sweep.survey], hook)
         events = (event for step in outcome.trace.steps.values() for event in step.events)
-        routes |= intercepted_by(event for event in events if isinstance(event, Lookup))
+        lookups = [event for event in events if isinstance(event, Lookup)]
+        routes |= intercepted_by(lookups)
+        wrappers |= {each.entry: each.wrapper for each in reversed(lookups) if each.wrapper}
         # What it exports counts even if it died before it could be asked.
         for name in exported & driver.exports(library) if outcome.died else ():
             routes.setdefault(name, set()).add(Route.NOPLT)
@@ -144,7 +147,9 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
     )
     replaced = frozenset(["driver"] * hook.replaces + ["nvml"] * bool(hook.nvml))
     starts = outcome.trace.last_step != START
-    return Interception(driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts)
+    return Interception(
+        driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts, wrappers
+    )
 
 
 def survey(hook: Manifest, driver: Driver) -> Surveyed:

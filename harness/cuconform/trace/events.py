@@ -14,7 +14,7 @@ from cuconform.api.meaning import Effect, Role
 from cuconform.api.names import library_of
 from cuconform.api.structs import followed_fields
 from cuconform.layouts.trace import BlobState, MarkKind, Part, Route
-from cuconform.trace.format import Blob, Call, HostMemory, Loaded, Lookup, Mark, Record, unpack_blobs
+from cuconform.trace.format import Blob, Call, HostMemory, Loaded, Lookup, Mark, Record, Stacked, unpack_blobs
 from cuconform.trace.steps import EXIT
 
 HOST = ":host"  # ends the path of a copy's host side
@@ -164,7 +164,7 @@ class _Listener:
 
     def events(self, records: Iterable[Record]) -> Iterator[Event]:
         for record in records:
-            if not isinstance(record, Loaded) and record.pid in self.active:
+            if not isinstance(record, Loaded | Stacked) and record.pid in self.active:
                 yield from self._until(record.at)
                 yield from self._record(record)
         yield from self._until(_NEVER)

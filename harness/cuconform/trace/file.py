@@ -20,13 +20,14 @@ from cuconform.layouts.trace import (
     MARK,
     RECORD,
     CallFlag,
+    FaultKind,
     Option,
     Problem,
     RecordType,
     Route,
     Side,
 )
-from cuconform.trace.format import Call, Fault, Frame, HostMemory, Loaded, Lookup, Mark, Record
+from cuconform.trace.format import Call, Fault, Frame, HostMemory, Loaded, Lookup, Mark, Record, Stacked
 
 # Plain numbers, since an enum's operators are slow.
 _OBJECT, _LOOKUP, _CALL, _MARK = map(
@@ -45,8 +46,8 @@ _START = RECORD.reader("size type flags")
 _ECHO = ECHO.reader("end result")
 _WHOLE_CALL = CALL.reader("head_entry head_pid head_tid lookup parent end result input_size words")
 _WHOLE_LOOKUP = LOOKUP.reader(
-    "head_flags head_entry head_pid target flags calls caller via version code status_before status_after given "
-    "owner has_status"
+    "head_flags head_entry head_pid target flags calls caller via version code status_before status_after "
+    "object offset given owner has_status"
 )
 _WHOLE_MARK = MARK.reader("head_pid value")
 _WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
@@ -185,18 +186,22 @@ class _Decoder:
         elif kind == RecordType.HOST:
             pid, address, length = _WHOLE_HOST.unpack_from(data)
             yield HostMemory(address, data[HOST.size : HOST.size + length], pid, reference)
+        elif kind == RecordType.FAULT and flags == FaultKind.CALLING:
+            fault = self._fault(reference, data)
+            yield Stacked(fault.address, fault.frames)
         elif kind == RecordType.FAULT and flags and self.faults is not None:
             self.faults.append(self._fault(reference, data))
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:
         (
-            route, number, pid, target, flags, calls, caller, via, version, code, before, after, given, owner,
-            has_status,
+            route, number, pid, target, flags, calls, caller, via, version, code, before, after, holder, offset,
+            given, owner, has_status,
         ) = _WHOLE_LOOKUP.unpack_from(data)  # fmt: skip
         found = self.lookups[reference] = Lookup(
             route, _text(data[_WHOLE_LOOKUP.size :]), self.names[number], owner, self.names[given], target,
             self.objects.get(caller, ""), self.lookups.get(via) or (self._late(via) if via else None), version,
             flags, code, (before, after) if has_status else None, calls, pid, reference,
+            Frame(Side.HOOK, self.objects[holder], offset) if holder in self.objects else None,
         )  # fmt: skip
         return found
 

@@ -77,6 +77,13 @@ class Frame(NamedTuple):
     offset: int
 
 
+class Stacked(NamedTuple):
+    """The stack of the call at this place."""
+
+    call: int
+    frames: tuple[Frame, ...]
+
+
 class Fault(NamedTuple):
     """A thread that died or was stopped. `code` is the signal's, or the exit status. Frames go outwards."""
 
@@ -111,6 +118,7 @@ class Lookup:
     calls: int
     pid: int
     at: int = 0
+    wrapper: Frame | None = None  # where the address is, if the hook's
 
     @property
     def route_name(self) -> str:
@@ -138,6 +146,7 @@ class Call:
     children: list["Call"] = field(default_factory=list)
     broken_guards: tuple[int, ...] = ()
     need: int = Need.OPTIONAL  # of a call that the player made
+    stack: tuple[Frame, ...] = ()  # of a call below, with Option.STACKS
     given: "Values | None" = None  # its inputs, once they have been decoded
 
     @property
@@ -171,4 +180,4 @@ class Call:
         return self.need in (Need.REQUIRED, Need.ONCE)
 
 
-Record = Loaded | Mark | Lookup | Call | HostMemory
+Record = Loaded | Mark | Lookup | Call | HostMemory | Stacked

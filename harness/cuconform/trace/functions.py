@@ -3,7 +3,7 @@
 import re
 import struct
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from elftools.elf.elffile import ELFFile
 _SYMBOL = struct.Struct("<IBxHQQ")  # pyelftools takes seconds over a large table
 _STT_FUNC, _STB_LOCAL = 2, 0
 _DIRECT_CALL = 0xE8
+_STUB_BYTES = 48
 _USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
 _ON_ENTRY = (7, 8)  # the frame's address is %rsp + 8: nothing is pushed but the return address
 _WAY_OUT = re.compile(
@@ -48,6 +49,16 @@ def function_at(path: Path, address: int) -> Function:
         return _functions(path, status.st_mtime_ns, status.st_size).at(address)
     except Exception:  # a file that the loader accepts can make pyelftools raise almost anything
         return Function(address)
+
+
+def doors_of(path: Path, name: str) -> list[int]:
+    """Where the function of this name starts. One that is only a few instructions around a call stands for what it
+    calls, which then comes first."""
+    try:
+        status = path.stat()
+        return _functions(path, status.st_mtime_ns, status.st_size).doors(name)
+    except Exception:  # as above
+        return []
 
 
 @lru_cache(maxsize=16)
@@ -108,6 +119,19 @@ class _Functions:
         name = self._name(symbol)
         returns = any(map(self._may_return, self._main_parts(name) or [symbol.start]))
         return Function(symbol.start, name, returns, symbol.start == self.entry_point)
+
+    def doors(self, name: str) -> list[int]:
+        symbol = self._by_name.get(name)
+        if symbol is None:
+            return []
+        code = self._code(symbol.start, symbol.start + symbol.size) if symbol.size <= _STUB_BYTES else b""
+        calls = (at for at in range(len(code) - 4) if code[at] == _DIRECT_CALL)
+        called = {symbol.start + at + 5 + struct.unpack_from("<i", code, at + 1)[0] for at in calls}
+        return [*called.intersection(each.start for each in self.symbols), symbol.start]
+
+    @cached_property
+    def _by_name(self) -> dict[str, _Symbol]:
+        return {self._name(symbol): symbol for symbol in self.symbols}
 
     def _callee_returns(self, last_byte: int) -> bool:
         opcode, distance = struct.unpack("<Bi", self._code(last_byte - 4, last_byte + 1).ljust(5))

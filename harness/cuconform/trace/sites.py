@@ -3,7 +3,7 @@
 import re
 import signal
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,7 +52,7 @@ def find_sites(
 
 
 def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Site:
-    manner, own = _manner(fault), _hook_files(fault, libraries, others)
+    manner, own = _manner(fault), hook_files(fault.frames, [*libraries, Path(fault.program)], others)
     functions = _hook_functions(fault, own)
     # The standard library's templates are compiled into the hook, and every part of it shares them.
     functions = [each for each in functions if not _STANDARD_LIBRARY.match(each.symbol)] or functions
@@ -66,7 +66,7 @@ def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Si
     frames = (frame for frame in fault.frames if frame.path or manner not in _BEGIN_NOWHERE)
     innermost = next((frame.path for frame in frames if frame.path in own or not _is_systems(frame)), "")
     name = names[0] if names else ""
-    return Site(manner, name, fault.pid, fault.tid, fault.in_daemon, fault.at, innermost in own)
+    return Site(manner, name, fault.pid, fault.tid, fault.in_daemon, fault.at, innermost in own, fault.frames)
 
 
 def _is_systems(frame: Frame) -> bool:
@@ -89,11 +89,13 @@ def _manner(fault: Fault) -> Manner:
     return Manner.NULL_CALL if is_call else Manner.NULL
 
 
-def _hook_files(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> dict[str, Path]:
+def hook_files(frames: Iterable[Frame], libraries: Sequence[Path], others: Sequence[Path]) -> dict[str, Path]:
     """Those that are the hook's own code, by the path that its frames have."""
-    named = {path.resolve() for path in (*libraries, Path(fault.program))}
+    named = {path.resolve() for path in libraries}
     foreign = {path.resolve() for path in others}
-    files = {frame.path: Path(frame.path).resolve() for frame in fault.frames if frame.side == Side.HOOK}
+    files = {
+        path: Path(path).resolve() for path in {frame.path for frame in frames if frame.side == Side.HOOK}
+    }
     return {
         path: file
         for path, file in files.items()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cuconform.api.names import library_of
 from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind
-from cuconform.trace.format import Call, Fault, Loaded, Lookup, Mark, Record
+from cuconform.trace.format import Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
 
 START = "start"  # what happens before the first step
 EXIT = "exit"  # and after the last
@@ -85,9 +85,8 @@ class Site(NamedTuple):
     tid: int
     in_daemon: bool = False
     at: int = 0  # its place in the trace, if it has one
-    is_innermost: bool = (
-        False  # the hook's code was running, or the system's on its behalf, and not the driver's
-    )
+    is_innermost: bool = False  # the hook's code was running, or libc's for it, and not the driver's
+    frames: tuple[Frame, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -121,6 +120,8 @@ def gather(records: Iterable[Record], faults: Sequence[Fault] = ()) -> Trace:
             trace.loaded.append(record)
         elif isinstance(record, Mark):
             gatherer.add_mark(record)
+        elif isinstance(record, Stacked):
+            gatherer.calls[record.call].stack = record.frames
     trace.pid = trace.pid or next((event.pid for event in gatherer.step.events), 0)
     return trace
 

@@ -11,12 +11,14 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
 from cuconform.execute.process import Job, witnessed
+from cuconform.inputs.manifest import Manifest
 from cuconform.judge import doubt
 from cuconform.judge.allow import Terms
 from cuconform.judge.attribute import Judge, judgement_of, worst
 from cuconform.judge.compare import deaths
 from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.hook import judge_presence
+from cuconform.judge.locate import locate
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import CellResult, Check
 from cuconform.trace.file import read_records
@@ -79,7 +81,7 @@ class Usage:
             for (entry, route, library, seen), count in sorted(totals.items())
         ]
 
-    def checks(self, terms: Terms, outcome: Outcome) -> list[Check]:
+    def checks(self, hook: Manifest, terms: Terms, outcome: Outcome) -> list[Check]:
         """An audit keeps no calls, so each binding that was used is judged by its owner, and a death by its stack."""
         judge, judged = Judge.of_lookups(terms, outcome), {"driver", *terms.hook.libraries}
         checks = worst(
@@ -91,7 +93,8 @@ class Usage:
         if outcome.ending != ("exit", 0) and not ends:
             ends = [Check(EXIT, "", "", *doubt.program_failed(outcome.ending))]
         checks += worst(ends)
-        return [*map(terms.accept, checks), *judge_presence(terms.hook, checks)]
+        checks = [*map(terms.accept, checks), *judge_presence(terms.hook, checks)]
+        return locate(checks, terms.hook, hook.all_libraries)
 
 
 def watch(job: Job, timeline: Path | None) -> tuple[Usage, Outcome]:

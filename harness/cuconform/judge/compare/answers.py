@@ -6,7 +6,7 @@ from cuconform.api.names import RESOLVERS, family_of, library_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer, Profile
 from cuconform.judge import causes, describe
 from cuconform.judge.compare.process import Process
-from cuconform.judge.compare.routing import borrowed_address
+from cuconform.judge.compare.routing import addresses_of, borrowed_address
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Owner, Route
@@ -22,7 +22,7 @@ _NULL_SUCCESS = (
 def compare_lookup(lookup: Lookup, process: Process) -> list[Deviation]:
     wrong = wrong_answer(lookup, process.hook)
     if wrong:
-        return [wrong, *_wrong_resolver(lookup, process)]
+        return [wrong._replace(addresses=addresses_of(lookup)), *_wrong_resolver(lookup, process)]
     return list(borrowed_address(lookup, process)) if lookup.entry in RESOLVERS else []
 
 

@@ -9,9 +9,11 @@ from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import Owner
-from cuconform.trace.format import Call, Lookup
+from cuconform.results.model import Addresses
+from cuconform.trace.format import Call, Frame, Lookup
 from cuconform.trace.steps import Manner, Site, Step
 
+_MOST_THREADS = 64
 _WAITS = (Manner.LOCK, Manner.WAIT, Manner.SPIN)
 
 
@@ -61,7 +63,22 @@ def _death(process: Process, site: Site | None, expected: str, exchange: Exchang
         (call.entry,) if call else (),
         site=_site_name(site, call.entry if call else ""),
         advice=advice.for_death(site, exchange, process.pid, after_error),
+        addresses=Addresses(site.frames if site else (), tuple(_threads(process, site, is_hang))),
     )
+
+
+def _threads(process: Process, site: Site | None, is_hang: bool) -> Iterator[tuple[str, tuple[Frame, ...]]]:
+    """The one at fault first."""
+    others = [other for other in process.outcome.sites if is_hang and other is not site][:_MOST_THREADS]
+    for each in filter(None, (site, *others)):
+        whose = (
+            "the daemon's"
+            if each.in_daemon
+            else "the program's"
+            if _is_programs(each, process)
+            else "the hook's"
+        )
+        yield f"{whose} thread: {advice.manner_of(each)}", each.frames
 
 
 def _is_another_threads(site: Site | None, call: Call) -> bool:

@@ -127,7 +127,9 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str) -> 
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
     told = advice.for_difference(difference)
-    return Deviation(causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told)
+    return Deviation(
+        causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path
+    )
 
 
 def _varies(exchange: Exchange, difference: Difference) -> bool:

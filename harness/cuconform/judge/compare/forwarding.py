@@ -36,7 +36,9 @@ def _changed(exchange: Exchange, difference: Difference) -> Deviation:
     if difference.is_stream_lost:
         return Deviation(causes.STREAM_LOST, expected, actual, (name,))
     told = advice.for_difference(difference)
-    return Deviation(causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told)
+    return Deviation(
+        causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path
+    )
 
 
 def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:

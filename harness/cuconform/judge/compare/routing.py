@@ -13,6 +13,7 @@ from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import is_equivalent
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Owner, Route
+from cuconform.results.model import Addresses
 from cuconform.trace.format import Lookup
 
 _BYPASS = ("the hook's address", "the driver's own")
@@ -37,7 +38,13 @@ def bypassed(lookup: Lookup, hook: Interception) -> Iterator[Deviation]:
         cause, culprit = _why_bypassed(entry, lookup, hook)
         is_minor = cause is causes.RTLD_NEXT or catalogue().is_narrow(entry)
         names = tuple(dict.fromkeys(filter(None, (entry.name, culprit))))
-        yield Deviation(cause, *_BYPASS, names, severity="warning" if is_minor else "error")
+        yield Deviation(
+            cause,
+            *_BYPASS,
+            names,
+            severity="warning" if is_minor else "error",
+            addresses=addresses_of(lookup),
+        )
 
 
 def _why_bypassed(entry: Entry, lookup: Lookup, hook: Interception) -> tuple[Cause, str]:
@@ -72,6 +79,11 @@ def _why_the_loader_missed(route: int, hooked_routes: set[int]) -> tuple[Cause, 
     return (causes.RTLD_NEXT if route == Route.NEXT and is_exported else causes.NOT_EXPORTED), ""
 
 
+def addresses_of(lookup: Lookup) -> Addresses:
+    """The resolver that answered, and the wrapper that it gave."""
+    return Addresses(tuple(filter(None, (lookup.via.wrapper if lookup.via else None, lookup.wrapper))))
+
+
 def _wrong_entry(entry: Entry, reached: str, lookup: Lookup, is_shared: bool) -> Deviation:
     """`is_shared` says that the address is another entry point's, rather than a wrapper that forwards amiss."""
     other, cause = catalogue().entry(reached), causes.WRONG_VERSION
@@ -89,6 +101,8 @@ def _wrong_entry(entry: Entry, reached: str, lookup: Lookup, is_shared: bool) ->
         (entry.name,),
         (Excuse(entry.name, "becomes", reached, is_offered=is_minor),),
         "warning" if is_minor else "error",
+        reached=reached,
+        addresses=addresses_of(lookup),
     )
 
 

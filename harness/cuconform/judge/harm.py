@@ -1,0 +1,54 @@
+"""What a fault does to those who use the hook, and so which finding comes first."""
+
+from typing import get_args
+
+from cuconform.judge import causes
+from cuconform.judge.causes import CASE, Cause
+from cuconform.results.model import UNDECIDED, CellResult, Finding, Harm, Verdict
+
+HARMS: dict[Harm, str] = {
+    "escape": "a limit is escaped",
+    "crash": "a crash or a hang",
+    "data": "wrong data, or a missed call",
+    "code": "a wrong code",
+    "formality": "a formality",
+}
+_BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {
+    "escape": (
+        causes.QUOTA_ESCAPE, causes.OVER_LIMIT, causes.COMPUTE_ESCAPE, causes.LIMIT_DROPPED, causes.REFUSAL_LEAKS,
+    ),
+    "crash": (causes.EXPORT_MISSING, causes.STARVED),
+    "code": (
+        causes.ERROR_HIDDEN, causes.RESULT_CHANGED, causes.REFUSED, causes.FREE_REFUSED, causes.OUT_OF_MEMORY,
+        causes.REFUSAL_CODE, causes.STATE_DIFFERS, causes.HIDES_PRESENT, causes.DEFERRED,
+    ),
+    "formality": (
+        causes.RESOLVER_STATUS, causes.OFFERS_ABSENT, causes.OUT_OF_RANGE, causes.EXPORT_VISIBLE, causes.TWIN_VERSION,
+        causes.LEGACY_MISSED, causes.RTLD_NEXT, causes.SIBLING,
+    ),
+}  # fmt: skip
+_MET = 2  # a fault that a real program meets counts as so many steps worse
+
+
+def harm_of(cause: Cause, cell: CellResult) -> Harm:
+    if cause.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT):
+        return "crash"
+    if cause.verdict in UNDECIDED:
+        return "formality"
+    if cause.name.startswith(CASE):
+        return cell.harm
+    return next((harm for harm, members in _BY_CAUSE.items() if cause in members), "data")
+
+
+def urgency(finding: Finding) -> tuple[object, ...]:
+    """A sort key. Among warnings, those that keep a run from being judged lead."""
+    step = get_args(Harm).index(finding.harm)
+    met = _MET if finding.affects and finding.harm != "formality" else 0
+    return (
+        finding.severity != "error",
+        finding.kind not in UNDECIDED,
+        step - met,
+        step,
+        -finding.checks,
+        finding.id,
+    )

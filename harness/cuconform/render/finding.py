@@ -1,0 +1,75 @@
+"""One finding in words, for the terminal: in brief, or with all that is known of it."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from cuconform.api.names import family_of
+from cuconform.gate.failures import sightings_of
+from cuconform.gate.wording import counted, listed
+from cuconform.judge.harm import HARMS
+from cuconform.render.command import finding_command, shell_line
+from cuconform.results.model import CellResult, Check, Detail, Finding, Results, Where
+
+_MOST_FAMILIES = 24
+_LAST_LINES = 8
+
+
+def place(where: Where, short: bool = False) -> str:
+    file = os.path.basename(where.file) if short else where.file
+    source = f"{file}:{where.line}" if where.line else file
+    return f"{where.function} ({source})" if source else where.function
+
+
+def whom(finding: Finding) -> str:
+    met = [*finding.affects, *([listed(finding.functions, 3)] if finding.functions else [])]
+    return ", ".join(met) or "only a probe"
+
+
+def example_of(finding: Finding, results: Results) -> tuple[CellResult, Check]:
+    cell_id, driver, check = finding.examples[0]
+    seen = sightings_of(results, finding.id)
+    found = (s for s in seen if (s.cell.key, s.check.id) == ((cell_id, driver), check))
+    cell = next(cell for cell in results.cells if cell.key == (cell_id, driver))
+    return next(found, (cell, Check(check, "", "", finding.kind)))
+
+
+def what_happened(cell: CellResult, check: Check) -> str:
+    detail = check.detail or Detail()
+    seen = f"expected {detail.expected}; but {detail.actual}" if detail.expected else detail.actual
+    return f"{seen} (in {' '.join(filter(None, (cell.id, check.id)))})"
+
+
+def brief(finding: Finding) -> str:
+    where = f"; in {place(finding.where[0], short=True)}" if finding.where else ""
+    return f"affects {whom(finding)}{where}"
+
+
+def in_full(finding: Finding, results: Results) -> Iterator[str]:
+    if len(finding.entries) > 3:
+        yield f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}"
+    yield what_happened(*example_of(finding, results))
+    if finding.where:
+        yield f"where: {', '.join(place(where, short=True) for where in finding.where[:3])}"
+    if finding.severity == "error":
+        yield f"affects: {whom(finding)}"
+        yield f"why: {finding.why}"
+    yield f"fix: {finding.fix}"
+
+
+def everything(finding: Finding, results: Results, folder: str) -> Iterator[tuple[str, Sequence[str]]]:
+    """Headings, each with its lines."""
+    cell, check = example_of(finding, results)
+    detail = check.detail or Detail()
+    yield f"{finding.severity.capitalize()}: {HARMS[finding.harm]}", [finding.why]
+    yield f"What happened, in one of {counted(finding.checks, 'check')}", [what_happened(cell, check)]
+    yield "Where", [place(where) for where in finding.where]
+    for stack in detail.stacks:
+        yield f"Stack of {stack.thread}", [place(frame) for frame in stack.frames]
+    yield "The hook's last output", cell.output.splitlines()[-_LAST_LINES:] if detail.stacks else []
+    yield "Affects", [", ".join((*finding.affects, *finding.functions)) or whom(finding)]
+    yield "Entry points", [", ".join(finding.entries)] * bool(finding.entries)
+    sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", finding.routes))
+    yield "Seen with", [f"{side}: {', '.join(names)}" for side, names in sides if names]
+    yield "Fix", [finding.fix]
+    others = [["reproduce", folder, finding.id, "-o", "reproducer"], ["debug", folder, finding.id]]
+    yield "Again", [finding_command(finding), *(shell_line(["cuconform", *words]) for words in others)]

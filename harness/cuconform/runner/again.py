@@ -1,0 +1,83 @@
+"""Running again the checks of one finding, as an earlier run of the hook had them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import family_of
+from cuconform.errors import CannotJudge
+from cuconform.gate.failures import Sighting, sightings_of
+from cuconform.inputs.yamlfile import suggest
+from cuconform.results import store
+from cuconform.results.model import CellResult, Check, Finding, Results, Verdict
+from cuconform.runner.selection import Selection
+
+
+def finding_in(results: Results, name: str, folder: object) -> Finding:
+    if finding := next((finding for finding in results.findings if finding.id == name), None):
+        return finding
+    others = [finding.id for finding in results.findings]
+    raise CannotJudge(
+        f"{folder}: it has no finding {name!r}; {suggest(name, others) if others else 'it has none'}"
+    )
+
+
+def _values(selections: Iterable[list[str]], option: str) -> list[str]:
+    return list(dict.fromkeys(words[words.index(option) + 1] for words in selections if option in words))
+
+
+def of_cells(base: Selection, seen: list[Sighting]) -> Selection:
+    """Only those cells, and of a sweep only the families of those checks."""
+    cells = {cell.id: cell.selection for cell, _ in seen}
+    swept = {family_of(check.subject.partition(":")[0]) for cell, check in seen if cell.suite == "sweep"}
+    return replace(
+        base,
+        drivers=_values(cells.values(), "--driver"),
+        toolkits=_values(cells.values(), "--toolkit"),
+        suites=_values(cells.values(), "--suite"),
+        managed=base.managed or any("--managed" in words for words in cells.values()),
+        entries=sorted(swept) if swept <= catalogue().families.keys() else [],
+        cells=list(cells),
+        keyword="",
+    )
+
+
+def for_finding(given: Selection, name: str) -> Selection:
+    """From the latest run that is whole or is of this finding. With no earlier run of the hook, every chosen cell."""
+    for folder, run in store.earlier_runs():
+        is_its = run.hook_arguments == given.hook_arguments or not given.hook_arguments
+        if is_its and run.finding in ("", name) and (folder / store.RESULTS_FILE).exists():
+            results = store.load_results(folder)
+            if run.finding and (not sightings_of(results, name) or _has_whole_run(run.hook_arguments)):
+                continue
+            seen = sightings_of(results, finding_in(results, name, folder).id)
+            if seen[0].cell.case == "audit":
+                raise CannotJudge(f"{folder}: that is an audit's finding; audit the program again")
+            hook, claims = (
+                "".join(_values([run.hook_arguments], option)) for option in ("--hook", "--claims")
+            )
+            chosen = of_cells(replace(given, hook=hook, claims=claims, finding=name), seen)
+            return replace(chosen, checks=sorted({check.id for _, check in seen}))
+    return replace(given, finding=name)
+
+
+def _has_whole_run(hook_arguments: list[str]) -> bool:
+    runs = (pair for pair in store.earlier_runs() if (pair[0] / store.RESULTS_FILE).exists())
+    return any(run.hook_arguments == hook_arguments and not run.finding for _, run in runs)
+
+
+def without_other_findings(cell: CellResult, selection: Selection) -> list[Check]:
+    """Another fault counts only where it has taken this one's place, or kept one of its checks from being made."""
+    wanted = set(selection.checks)
+    steps = {name.partition(" ")[0] for name in wanted}
+
+    def is_kept(check: Check) -> bool:
+        is_in_the_way = check.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT, Verdict.INCONCLUSIVE)
+        return (
+            check.verdict in (Verdict.PASS, Verdict.BROKEN)
+            or check.finding == selection.finding
+            or check.id in wanted
+            or (is_in_the_way and cell.suite != "sweep" and check.step in steps)
+        )
+
+    return list(filter(is_kept, cell.checks))

@@ -1,0 +1,62 @@
+"""From addresses in a file to functions, source files and lines. addr2line comes with every C compiler's linker."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform.trace.functions import function_at
+
+_PLACE = re.compile(r"(?P<file>.*):(?P<line>[1-9]\d*)( \(discriminator \d+\))?")
+_PATIENCE = 60  # seconds
+
+
+class Line(NamedTuple):
+    """A function with no symbol is named by its file and offset. With no debug information there is no more."""
+
+    function: str
+    file: str = ""
+    line: int = 0
+
+
+@lru_cache(maxsize=16)
+def _known(*_file_and_version: object) -> dict[int, tuple[Line, ...]]:
+    return {}
+
+
+def lines_at(path: Path, offsets: Iterable[int]) -> dict[int, tuple[Line, ...]]:
+    """For each offset: any functions that were inlined there, innermost first, and then the one that has them."""
+    known = _known(path, path.stat().st_mtime_ns if path.exists() else 0)
+    if wanted := sorted(set(offsets) - known.keys()):
+        described = _ask_addr2line(path, wanted)
+        for offset in wanted:
+            symbol = function_at(path, offset).symbol
+            # With no debug information, addr2line gives the nearest export's name to a function that has none.
+            lines = [line for line in described.get(offset, ()) if line.line or symbol]
+            known[offset] = tuple(lines) or (Line(symbol or f"{path.name}+{offset:#x}"),)
+    return known
+
+
+def _ask_addr2line(path: Path, offsets: list[int]) -> dict[int, list[Line]]:
+    command = [shutil.which("addr2line") or "addr2line", "-a", "-f", "-i", "-C", "-e", str(path)]
+    asked = "".join(f"{offset:#x}\n" for offset in offsets)
+    try:
+        done = subprocess.run(
+            command, input=asked, capture_output=True, text=True, errors="backslashreplace", timeout=_PATIENCE
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    parts = re.split(r"^(0x[0-9a-f]+)\n", done.stdout, flags=re.MULTILINE)[1:]
+    return {int(at, 16): _lines(text.splitlines()) for at, text in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def _lines(answer: list[str]) -> list[Line]:
+    found = []
+    for function, place in zip(answer[::2], answer[1::2], strict=False):
+        match = _PLACE.fullmatch(place)
+        if function != "??":
+            found.append(Line(function, match["file"], int(match["line"])) if match else Line(function))
+    return found
