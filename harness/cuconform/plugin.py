@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _SESSION = pytest.StashKey["Session"]()
 _FOLDER = pytest.StashKey[Path]()
+_SUMMARY = pytest.StashKey[list[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,6 +31,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(
             f"--cuconform-{name}", action="append", default=[], help=f"as `cuconform run --{name}`"
         )
+    group.addoption(
+        "--cuconform-baseline",
+        default="",
+        metavar="FILE",
+        help="expect its known errors, and fail as the gate does",
+    )
     group.addoption("--cuconform-out", default="", metavar="DIR", help="the folder for the results")
     group.addoption(
         "--cuconform-selection", default="", help="used by `cuconform run`, which keeps the results itself"
@@ -64,15 +71,30 @@ def _session(config: pytest.Config) -> "Session":
     return config.stash[_SESSION]
 
 
+def _known(config: pytest.Config) -> frozenset[str]:
+    from cuconform.errors import CannotJudge
+    from cuconform.gate.file import load_baseline
+
+    path = config.option.cuconform_baseline
+    try:
+        return frozenset(known.id for known in load_baseline(Path(path)).known) if path else frozenset()
+    except CannotJudge as error:
+        raise pytest.UsageError(str(error)) from error
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if not _is_wanted(config) or config.option.cuconform_selection or hasattr(config, "workerinput"):
         return
     from cuconform.errors import CannotJudge
+    from cuconform.results import store
     from cuconform.runner import recorder
     from cuconform.runner.items import Collector
     from cuconform.runner.survey import require_loading
 
-    session, out = _session(config), config.option.cuconform_out
+    out = config.option.cuconform_out
+    store.retire(Path(out) if out and not config.option.collectonly else None)
+    session = _session(config)
+    _known(config)
     if config.option.collectonly:
         return
     try:
@@ -92,7 +114,9 @@ def pytest_collection_modifyitems(
         from cuconform.runner.items import Matrix
 
         items += session.genitems(
-            Matrix.from_parent(session, name="cuconform", nodeid="cuconform", cells=_session(config))
+            Matrix.from_parent(
+                session, name="cuconform", nodeid="cuconform", cells=_session(config), known=_known(config)
+            )
         )
 
 
@@ -104,12 +128,32 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
     return report
 
 
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """A cell expects a known finding by its id. Whether that is still the same fault, only the whole run can say."""
+    config = session.config
+    if _FOLDER not in config.stash:
+        return
+    from cuconform.public import gate_results
+    from cuconform.render.changes import change_in_words
+    from cuconform.runner.recorder import finish
+
+    results, baseline = finish(config.stash[_FOLDER]), config.option.cuconform_baseline
+    lines = [f"{finding.severity}: {finding.id}: {finding.summary}" for finding in results.findings]
+    if baseline:
+        gate = gate_results(results, baseline)
+        lines += [
+            *map(change_in_words, gate.changes),
+            f"gate {'failed' if gate.failures else 'passed'} against {baseline}",
+        ]
+        if gate.failures and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    config.stash[_SUMMARY] = [*lines, f"results: {config.stash[_FOLDER]}"]
+
+
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
-    if _FOLDER in config.stash:
-        from cuconform.render.text import printable
-        from cuconform.runner.recorder import finish
+    if _SUMMARY in config.stash:
+        from cuconform.render.text import one_line
 
         terminalreporter.section("cuconform")
-        for finding in finish(config.stash[_FOLDER]).findings:
-            terminalreporter.line(printable(f"{finding.severity}: {finding.kind}: {finding.summary}"))
-        terminalreporter.line(printable(f"results: {config.stash[_FOLDER]}"))
+        for line in config.stash[_SUMMARY]:
+            terminalreporter.line(one_line(line))

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
 from cuconform.gate.baseline import Baseline, updated
-from cuconform.gate.changes import Change, Gate, hold
+from cuconform.gate.changes import Change, Gate, hold, why_another_hook
 from cuconform.gate.failures import why_empty, why_unfinished
 from cuconform.gate.file import load_baseline, save_baseline
 from cuconform.judge.findings import conclude
@@ -78,10 +79,14 @@ def concluded(run: Run, cells: list[CellResult], folder: Path) -> Results:
 
 def gate_results(results: Results, baseline: StrPath) -> Gate:
     """As `cuconform gate`. The gate passes if it has no `failures`."""
-    return hold(results, load_baseline(Path(baseline)), datetime.now(UTC).date())
+    return replace(
+        hold(results, load_baseline(Path(baseline)), datetime.now(UTC).date()), baseline=os.fspath(baseline)
+    )
 
 
 def why_no_baseline(results: Results) -> str:
+    if results.run.finding:
+        return f"it has only the checks of {results.run.finding}"
     return why_unfinished(results) or why_empty(results) or (results.undecided if results.status == 2 else "")
 
 
@@ -92,5 +97,8 @@ def update_baseline(results: Results, baseline: StrPath) -> Gate | None:
         raise CannotJudge(f"{path}: this run cannot be a baseline: {reason}")
     is_new = not path.exists() or (path.is_file() and not path.stat().st_size)
     before = None if is_new else gate_results(results, path)
-    save_baseline(path, updated(Baseline() if is_new else load_baseline(path), results))
+    old = Baseline() if is_new else load_baseline(path)
+    if reason := why_another_hook(results, old):
+        raise CannotJudge(f"{path}: {reason}, so it is left as it was")
+    save_baseline(path, updated(old, results))
     return before

@@ -66,11 +66,12 @@ def test_an_error_fails_where_nothing_passed_before_but_a_warning_does_not(night
 @pytest.mark.parametrize(
     ("later", "words"),
     [
-        ([bypassed(), bypassed("cuMemFree_v2")], "1 check that passed"),
+        ([bypassed(), bypassed("cuMemFree_v2")], "entries cuMemFree_v2"),
         ([bypassed(), FREE, bypassed("cuMemCreate")], "entries cuMemCreate"),
         ([bypassed(), FREE, bypassed(route="now")], "routes now"),
-        ([bypassed(), FREE, bypassed(step="again")], "2 checks, from 1"),
-        ([FREE, bypassed("cuMemCreate")], "entries cuMemCreate"),
+        ([bypassed(), FREE, bypassed(step="again")], "steps again"),
+        ([bypassed(faults=("not-exported", "overrun")), FREE], "faults overrun"),
+        ([passed(), FREE, bypassed("cuMemCreate")], "entries cuMemCreate"),
     ],
 )
 def test_a_known_finding_that_spreads(nights, later, words):
@@ -80,7 +81,7 @@ def test_a_known_finding_that_spreads(nights, later, words):
     assert words in out
 
 
-def test_spread_is_seen_among_more_entry_points_than_the_file_names(nights):
+def test_spread_is_seen_among_many_entry_points(nights):
     many = [bypassed(f"cuThing{number}") for number in range(40)]
     nights.accept(cell(*many))
     assert nights.gate(cell(*many))[0] == 0
@@ -95,15 +96,25 @@ def test_a_known_warning_that_becomes_an_error(nights):
 
 def test_a_finding_that_shrinks_beside_a_regression_is_not_called_fixed(nights):
     nights.accept(cell(bypassed(), bypassed("cuMemFree_v2")))
-    status, out = nights.gate(cell(bypassed(), misled()))
+    status, out = nights.gate(cell(bypassed(), FREE, misled()))
     assert (status, labels(out)) == (1, ["regression"])
 
 
-def test_a_flaky_check_fails_even_when_known(nights):
-    flaky = cell(bypassed(attempts=("bypassed", "pass")), FREE)
+def test_a_flaky_finding_needs_a_waiver_with_a_reason_and_an_expiry(nights):
+    flaky, elsewhere = (
+        cell(bypassed(attempts=("bypassed", "pass")), FREE),
+        cell(passed(), bypassed("cuMemFree_v2")),
+    )
     assert "still fails flaky" in nights.accept(flaky)
-    status, out = nights.gate(flaky)
-    assert (status, labels(out)) == (1, ["flaky"])
+    assert [labels(nights.gate(night)[1]) for night in (flaky, elsewhere)] == [["flaky"], ["flaky"]]
+    nights.edit("reason: ''", "reason: A race.")
+    assert labels(nights.gate(flaky)[1]) == ["flaky"]
+    nights.edit(KNOWN, f"{KNOWN}    expires: 2999-01-01\n")
+    assert [nights.gate(night)[0] for night in (flaky, elsewhere, cell(passed(), FREE))] == [0, 0, 0]
+    assert labels(nights.gate(cell(bypassed(faults=("overrun",)), FREE))[1]) == ["spread"]
+    nights.accept(cell(passed(), FREE))
+    nights.edit("2999", "2001")
+    assert labels(nights.gate(cell(passed(), FREE))[1]) == ["expired"]
 
 
 @pytest.mark.parametrize("version", ["1.0", "2.0"])
@@ -113,8 +124,39 @@ def test_one_lost_pass_among_many_is_named_though_others_are_gained(nights, verd
     nights.accept(cell(passed(), *others))
     instead = [] if verdict == "absent" else [passed()._replace(verdict=Verdict(verdict))]
     status, out = nights.gate(cell(*instead, *others, FREE), version=version)
-    assert (status, labels(out)) == (1, ["lost coverage", "new"])
-    assert f"1 check passed before, now {verdict}" in out and "malloc cuMemAlloc_v2 lazy" in out
+    assert (status, set(labels(out))) == (1, {"lost coverage", "new"})
+    assert "cuMemAlloc" in out and "cuThing" not in out
+
+
+@pytest.mark.parametrize(
+    "names", [("libhook.so", "the reference hook"), ("the reference hook", "libhook.so")]
+)
+def test_the_reference_hook_is_not_held_to_another_hooks_baseline(nights, names):
+    nights.accept(cell(FREE), hook=names[0])
+    before = nights.file.read_bytes()
+    status, out = nights.gate(cell(FREE), hook=names[1])
+    assert (status, labels(out)) == (1, ["another hook"])
+    assert command("gate", nights.run, "--baseline", nights.file, "--update").status == 2
+    assert nights.file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "wrong", [["--hook", "absent.so"], ["--no-such-option"], ["--resume", "--driver=nine"]]
+)
+def test_old_results_do_not_pass_for_a_run_that_could_not_start(nights, wrong):
+    nights.accept(cell(FREE))
+    before = (nights.run / "results.json").read_bytes()
+    assert command("run", *wrong, "--out", nights.run).status == 2
+    ended = command("gate", nights.run, "--baseline", nights.file)
+    assert (ended.status, labels(ended.out)[0]) == (1, "unfinished")
+    assert (nights.run / "results.old.json").read_bytes() == before
+
+
+def test_a_newline_in_a_name_starts_no_line(nights):
+    name = "lib\ngate passed"
+    nights.accept(cell(FREE), hook=name)
+    out = nights.gate(cell(bypassed(name), FREE), hook=name)[1] + command("report", nights.run).out
+    assert "lib\\ngate passed" in out and "\ngate passed" not in out + nights.file.read_text()
 
 
 def test_a_cell_that_did_not_run(nights):
@@ -161,7 +203,7 @@ def test_a_waiver_expires(nights, day, expected):
 def test_a_fix_is_reported_and_its_stale_entry_fails_until_updated(nights, left):
     nights.accept(cell(bypassed(), bypassed(route="now")))
     status, out = nights.gate(cell(passed(), *left))
-    assert (status, labels(out)) == (1, ["stale", "fixed", "new"])
+    assert (status, labels(out)) == (1, ["stale", "fixed"])
     nights.accept(cell(passed(), *left))
     assert nights.gate(cell(passed(), *left))[0] == 0
 
@@ -203,7 +245,7 @@ def test_an_unknown_error_in_a_new_case_is_new_and_no_regression(nights):
 )
 def test_a_budget_fails_when_surely_exceeded_or_not_measured(nights, bench, expected):
     nights.accept(cell(FREE))
-    nights.edit("format: 1\n", "format: 1\nbudgets: {launch: 1.5}\n")
+    nights.edit("format: 2\n", "format: 2\nbudgets: {launch: 1.5}\n")
     nights.accept(cell(FREE))
     status, out = nights.gate(cell(FREE), bench=bench)
     assert (status, labels(out)) == (len(expected), expected)

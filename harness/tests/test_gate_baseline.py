@@ -1,32 +1,27 @@
 """The baseline's file: exact, small, and never lost."""
 
+from pathlib import Path
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cuconform.errors import CannotJudge
 from cuconform.gate.baseline import Baseline, updated
-from cuconform.gate.coverage import blocks_of, cells_of, place_of
+from cuconform.gate.coverage import Spot, boxes_of, faults_in
 from cuconform.gate.file import load_baseline, save_baseline
 from saved_runs import HOSTILE, bypassed, cell, command, passed, results_of, save
 
+OLD = Path(__file__).with_name("stored") / "0.2.0/baseline.yaml"
 NAMES = st.sampled_from(["", "a", "b"])
 
 
-@given(st.dictionaries(st.tuples(NAMES, NAMES), st.sets(st.tuples(NAMES, NAMES, NAMES))))
-def test_boxes_hold_exactly_the_passes(table):
-    cells = [
-        cell(
-            *(passed(subject, route, step) for step, subject, route in keys),
-            variant=variant,
-            driver=f"d{driver}",
-        )
-        for (variant, driver), keys in table.items()
-    ]
-    blocks = blocks_of(results_of(*cells))
-    assert {place: covered.passed for place, covered in cells_of(blocks).items()} == {
-        place_of(item): {check[:3] for check in item.checks} for item in cells
-    }
-    assert sum(block.passes for block in blocks) == sum(map(len, table.values()))
+@settings(derandomize=True, database=None)
+@given(st.dictionaries(st.builds(Spot, *[NAMES] * 6), st.sets(NAMES, min_size=1)))
+def test_boxes_hold_exactly_their_checks(faults):
+    boxes = boxes_of(faults)
+    assert faults_in(boxes) == faults
+    assert sum(box.size for box in boxes) == sum(map(len, faults.values()))
 
 
 @pytest.mark.parametrize("name", ["12.10", "007", "no", "null", "~", "1e3", "a: b # c", "é", "2030-01-01"])
@@ -45,32 +40,52 @@ def test_a_hostile_hook_passes_its_own_baseline(tmp_path):
     assert command("gate", run, "--baseline", tmp_path / "b.yaml").status == 0
 
 
-def test_many_checks_take_few_lines_and_their_order_does_not_matter(tmp_path):
+def test_each_entry_point_takes_one_line_and_their_order_does_not_matter(tmp_path):
     checks = [
-        passed(f"cuThing{number}", route) for number in range(900) for route in ("lazy", "now", "dlsym")
+        bypassed(f"cuThing{number}", route) for number in range(900) for route in ("lazy", "now", "dlsym")
     ]
     for name, order in (("a", checks), ("b", checks[::-1])):
         results = results_of(*(cell(*order, driver=str(driver)) for driver in range(8)))
         save_baseline(tmp_path / name, updated(Baseline(), results))
     text = (tmp_path / "a").read_text()
     assert text == (tmp_path / "b").read_text()
-    assert "passed: 21600" in text and len(text.splitlines()) < 20 and len(text) < 5000
+    assert 2 * 900 < len(text.splitlines()) < 2 * 900 + 40 and max(map(len, text.splitlines())) < 160
+
+
+def test_format_1_becomes_format_2_with_what_people_wrote(tmp_path):
+    notes = "    reason: Not ours.\n    link: https://example.org/1\n    expires: 2999-01-31\n"
+    file = tmp_path / "baseline.yaml"
+    file.write_text(
+        OLD.read_text().replace("    reason: ''\n", notes).replace("dlsym-missed", "not-exported")
+    )
+    assert (
+        command("gate", save(tmp_path / "run", cell(bypassed())), "--baseline", file, "--update").status == 0
+    )
+    assert notes in file.read_text() and "format: 2" in file.read_text() and "which" not in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"), [("which: e", "which: A", "damaged"), ("which: ", "# ", "no `which`")]
+)
+def test_a_damaged_baseline_of_format_1(tmp_path, old, new, cause):
+    (tmp_path / "b.yaml").write_text(OLD.read_text().replace(old, new))
+    with pytest.raises(CannotJudge, match=rf"b\.yaml:\d+: .*{cause}"):
+        load_baseline(tmp_path / "b.yaml")
 
 
 @pytest.mark.parametrize("update", [[], ["--update"]])
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format: 1", "format: 2", "newer than this release"),
-        ("format: 1", "format: [", "not valid YAML"),
-        ("format: 1", "", "'format' is a required"),
+        ("format: 2", "format: 3", "newer than this release"),
+        ("format: 2", "format: [", "not valid YAML"),
+        ("format: 2", "", "'format' is a required"),
         ("reason: ''", "raeson: x", "did you mean 'reason'"),
         ("reason: ''", "expires: 01/02/2030", "is not a date"),
         ("reason: ''", "expires: 2030-02-30", "is not a date"),
         ("known:", "known:\n  - id: bypassed.not-exported", "given twice"),
         ("known:", "budgets: {launch: fast}\nknown:", "expected a number"),
-        ("which: e", "which: A", "damaged"),
-        ("which: ", "# ", "no `which`"),
+        ("- in: {", "- on: {", "did you mean 'in'"),
     ],
 )
 def test_a_bad_baseline_is_named_and_left_as_it_was(tmp_path, old, new, cause, update):

@@ -1,19 +1,21 @@
 """How a run differs from its baseline. Every reason for which the gate fails is in this file."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
-from cuconform.gate.baseline import Baseline, Known, Scope, scope_of
-from cuconform.gate.coverage import Place, cells_of, place_of
+from cuconform.api.names import family_of
+from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, exceptions
+from cuconform.gate.coverage import Faults, Place, Spot, cells_of, families_of, faults_in, place_of, spot_of
 from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
 from cuconform.gate.naming import known_as
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
-from cuconform.results.model import NOT_REACHED, CellResult, Check, Example, Finding, Results, Verdict
+from cuconform.results.model import REFERENCE, Example, Finding, Results, Verdict
 
 _EXAMPLES = 3
 
@@ -21,6 +23,7 @@ _EXAMPLES = 3
 class Kind(Enum):
     """A label, and whether it fails the gate; in the order in which changes are shown."""
 
+    OTHER_HOOK = ("another hook", True)
     UNFINISHED = ("unfinished", True)
     EMPTY = ("empty", True)
     UNDECIDED = ("undecided", True)
@@ -56,6 +59,7 @@ class Gate:
     changes: list[Change]
     known: dict[str, Known]
     names: dict[str, str] = field(default_factory=dict)
+    baseline: str = ""  # its file
 
     def known_as(self, finding: Finding) -> str:
         return self.names.get(finding.id, finding.id)
@@ -86,31 +90,67 @@ def _examples(seen: list[Sighting]) -> tuple[Example, ...]:
     return tuple(sighting.example for sighting in seen[:_EXAMPLES])
 
 
-def _beyond(scope: Scope, other: Scope, sides: Scope | None = None) -> str:
-    """In words, what one scope has and the other lacks; with `sides`, only where that says anything."""
-    extra = ([name for name in ours if name not in theirs] for ours, theirs in zip(scope, other, strict=True))
-    parts = zip(Scope._fields, extra, sides or scope, strict=True)
-    return "; ".join(f"{side} {listed(names)}" for side, names, is_stated in parts if names and is_stated)
+def why_another_hook(results: Results, baseline: Baseline) -> str:
+    """Builds of one hook may have different names, but the reference hook is nobody's."""
+    names = (results.run.hook, baseline.hook)
+    is_other = baseline.hook and names.count(REFERENCE) == 1
+    return f"the run is of {names[0]}, and the baseline of {names[1]}" if is_other else ""
+
+
+def _beyond(new: Faults, old: Faults) -> str:
+    """In words, what these checks have that those lack."""
+    sides = {"cases": 0, "drivers": 2, "steps": 3, "entries": 4, "routes": 5}
+    extra = {
+        side: {spot[at] for spot in new} - {spot[at] for spot in old} - {""} for side, at in sides.items()
+    }
+    extra["faults"] = {fault for faults in new.values() for fault in faults} - {WARNING}.union(*old.values())
+    return "; ".join(f"{side} {listed(sorted(names))}" for side, names in extra.items() if names)
+
+
+def _unexplained(faults: Faults, others: Faults) -> Faults:
+    """A warning, or a check left undecided, is no worse than whatever the same check had."""
+    left = {
+        spot: names - others[spot] - {WARNING, UNDECIDED} if spot in others else names
+        for spot, names in faults.items()
+    }
+    return {spot: names for spot, names in left.items() if names}
 
 
 class _Comparison:
     def __init__(self, results: Results, baseline: Baseline) -> None:
         self.results, self.baseline = results, baseline
         self.known = {known.id: known for known in baseline.known}
-        self.covered = cells_of(baseline.covered)
+        self.covered, self.families = cells_of(baseline.covered), frozenset(baseline.families)
         self.cells = {place_of(cell): cell for cell in results.cells}
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
         self.is_same_release = baseline.release in ("", results.run.version)
         self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
         self.groups = grouped(results, self.names.__getitem__)
+        self.now = exceptions(results, self.names.__getitem__)
+        self.before = {name: faults_in(known.seen) for name, known in self.known.items()}
+        self.excepted = set(faults_in(baseline.undecided)).union(*self.before.values())
+
+    def _had_passed(self, spot: Spot) -> bool:
+        if self.baseline.passes is not None:
+            return spot in self.baseline.passes
+        was_made = (
+            family_of(spot.entry) in self.families if spot.entry else self.is_same_release or not spot.step
+        )
+        return was_made and spot.place in self.covered and spot not in self.excepted
 
     def _passed_before(self, seen: list[Sighting]) -> list[Sighting]:
-        return [s for s in self._in_old_cells(seen) if s.check.key in self.covered[place_of(s.cell)].passed]
+        return [sighting for sighting in seen if self._had_passed(spot_of(*sighting))]
 
     def _in_old_cells(self, seen: list[Sighting]) -> list[Sighting]:
         return [sighting for sighting in seen if place_of(sighting.cell) in self.covered]
 
+    def _examples_at(self, spots: Iterable[Spot]) -> tuple[Example, ...]:
+        firsts = islice(spots, _EXAMPLES)
+        return tuple(Example(*self.cells[s.place].key, " ".join(filter(None, s[3:]))) for s in firsts)
+
     def wholeness(self) -> Iterator[Change]:
+        if reason := why_another_hook(self.results, self.baseline):
+            yield Change(Kind.OTHER_HOOK, reason)
         if reason := why_unfinished(self.results):
             yield Change(Kind.UNFINISHED, f"{reason}; `cuconform run --resume` finishes it")
         elif reason := why_empty(self.results):
@@ -121,10 +161,9 @@ class _Comparison:
     def findings(self, today: date) -> Iterator[Change]:
         for finding, seen in self.groups.values():
             known = self.known.get(finding.id)
-            if finding.flaky:
-                flaky = [s for s in seen if s.check.detail and s.check.detail.attempts]
-                message = f"{counted(len(flaky), 'check')} changed verdict from one try to the next"
-                yield Change(Kind.FLAKY, message, finding.id, _examples(flaky))
+            is_flaky = finding.flaky or bool(known and known.flaky)
+            if is_flaky and not (known and known.flaky and known.reason and known.expires):
+                yield self._flaky(finding, seen)
             if known is None:
                 yield self._unknown(finding, seen)
                 continue
@@ -133,12 +172,23 @@ class _Comparison:
                 is_worse = self.is_same_release and self._in_old_cells(errors)
                 kind = Kind.REGRESSION if is_worse else Kind.NEW_ERROR
                 yield Change(kind, f"{finding.summary} (known as a warning)", finding.id, _examples(errors))
-            yield from self._still_there(known, seen)
-            if known.expires and known.expires < today:
-                yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)
+                continue
+            yield from self._still_there(known, seen, is_flaky)
         for known in self.baseline.known:
-            if known.id not in self.groups:
+            if known.id not in self.groups and not known.flaky:
                 yield from self._gone(known)
+            elif known.expires and known.expires < today:
+                yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)
+
+    def _flaky(self, finding: Finding, seen: list[Sighting]) -> Change:
+        flaky = [s for s in seen if s.check.detail and s.check.detail.attempts]
+        what = (
+            f"{counted(len(flaky), 'check')} changed verdict from one try to the next"
+            if flaky
+            else "it comes and goes"
+        )
+        message = f"{what}; a waiver needs `flaky: true`, a `reason` and `expires`"
+        return Change(Kind.FLAKY, message, finding.id, _examples(flaky or seen))
 
     def _unknown(self, finding: Finding, seen: list[Sighting]) -> Change:
         is_error, old = finding.severity == "error", self._in_old_cells(seen)
@@ -155,22 +205,33 @@ class _Comparison:
             _examples(seen),
         )
 
-    def _still_there(self, known: Known, seen: list[Sighting]) -> Iterator[Change]:
-        old, regressed = self._in_old_cells(seen), self._passed_before(seen)
-        scope = scope_of(old)
-        wider = _beyond(scope, known.scope, known.scope if known.checks is None else None)
-        if not wider and known.checks is not None and len(old) > known.checks:
-            wider = f"{counted(len(old), 'check')}, from {known.checks:,}"
-        if regressed:
-            message = f"now fails {counted(len(regressed), 'check')} that passed"
-            message += f"; it reaches {wider}" if wider else ""
-            yield Change(Kind.SPREAD, message, known.id, _examples(regressed))
-        elif wider:
-            yield Change(Kind.SPREAD if self.is_same_release else Kind.NEW, f"now reaches {wider}", known.id)
-        elif len(old) < (known.checks or 0) and self._was_tested(known):
-            gone = _beyond(known.scope, scope)
-            message = f"in part: down from {known.checks:,} to {counted(len(old), 'check')}"
-            yield Change(Kind.FIXED, message + (f"; no longer {gone}" if gone else ""), known.id)
+    def _spread(self, known: Known, now: Faults, is_flaky: bool) -> Iterator[Change]:
+        """A flaky fault may show anywhere on any night, but not as another fault."""
+        before = self.before[known.id]
+        more = _unexplained(now, before) if before else {s: f for s, f in now.items() if self._had_passed(s)}
+        if is_flaky:
+            more = {spot: faults for spot, faults in more.items() if spot in before}
+        worse = [spot for spot in more if self.is_same_release or spot in before or self._had_passed(spot)]
+        wider = _beyond(more, before) if before else ""
+        if worse:
+            message = f"now has {counted(len(worse), 'check')} with a fault that is not known"
+            yield Change(
+                Kind.SPREAD, message + f": {wider}" * bool(wider), known.id, self._examples_at(worse)
+            )
+        elif more:
+            yield Change(Kind.NEW, f"now reaches {wider or counted(len(more), 'more check')}", known.id)
+
+    def _still_there(self, known: Known, seen: list[Sighting], is_flaky: bool) -> Iterator[Change]:
+        now = {spot: faults for spot, faults in self.now[known.id].items() if spot.place in self.covered}
+        yield from (spread := list(self._spread(known, now, is_flaky)))
+        gone = _unexplained(self.before[known.id], now)
+        if gone and not (spread or is_flaky) and self._was_tested(known):
+            less = _beyond(gone, now)
+            yield Change(
+                Kind.FIXED,
+                f"in part: {counted(len(gone), 'check')}" + f"; no longer {less}" * bool(less),
+                known.id,
+            )
             if self.is_same_release:
                 yield Change(
                     Kind.STALE, "its entry allows more than the run has; --update narrows it", known.id
@@ -188,12 +249,13 @@ class _Comparison:
 
     def _was_tested(self, known: Known) -> bool:
         """Whether every cell that could have shown this finding was run and judged."""
-        for place, covered in self.covered.items():
-            if place.case in known.scope.cases and place.driver in known.scope.drivers:
-                cell = self.cells.get(place)
-                if cell is None or (covered.passed and why_empty(Results(self.results.run, [cell], []))):
-                    return False
-        return True
+        places = {spot.place for spot in self.before[known.id]} or (
+            p for p in self.covered if p.case in known.cases
+        )
+        cells = [self.cells.get(place) for place in places]
+        return all(cells) and not (
+            cells and why_empty(Results(self.results.run, list(filter(None, cells)), []))
+        )
 
     def coverage(self) -> Iterator[Change]:
         yield from self._lost_cells()
@@ -204,25 +266,17 @@ class _Comparison:
             yield Change(Kind.NEW, f"{counted(len(names), 'new case')}: {listed(names)}")
         if names := [str(place) for place in fresh if place.case in cases]:
             yield Change(Kind.NEW, f"{counted(len(names), 'new cell')}: {listed(names)}")
-        gained = sum(
-            check.verdict == Verdict.PASS and check.key not in self.covered[place].passed
-            for place, cell in self.cells.items()
-            if place in self.covered
-            for check in cell.checks
-        )
-        if gained:
-            yield Change(
-                Kind.NEW,
-                f"{counted(gained, 'check')} newly passed; --update adds them",
-            )
+        blamed = {family_of(spot.entry) for name, faults in self.now.items() if name for spot in faults}
+        if names := sorted(set(families_of(self.results)) - self.families - blamed):
+            yield Change(Kind.NEW, f"the hook now passes on {listed(names)}; --update adds them")
 
     def _lost_cells(self) -> Iterator[Change]:
         lost: dict[str, list[Place]] = defaultdict(list)
         off_gpu = {place[:2]: cell.evidence for place, cell in self.cells.items() if cell.evidence != "gpu"}
-        for place, covered in self.covered.items():
+        for place, evidence in self.covered.items():
             cell = self.cells.get(place)
             instead = cell.evidence if cell else off_gpu.get(place[:2], "gpu")
-            if covered.evidence == "gpu" and instead != "gpu":
+            if evidence == "gpu" and instead != "gpu":
                 lost[
                     f"ran on a GPU, and now only {'by replay' if instead == 'replay' else 'on the stand-in'}"
                 ].append(place)
@@ -234,27 +288,28 @@ class _Comparison:
             yield Change(Kind.LOST, f"{counted(len(places), 'cell')} {what}: {listed(map(str, places))}")
 
     def _lost_passes(self) -> Iterator[Change]:
-        """A pass that became part of a finding is reported with that finding."""
-        lost: dict[str, list[tuple[CellResult, str]]] = defaultdict(list)
-        present = {finding.id for finding in self.results.findings}
-        for place, cell in self.cells.items():
-            if place not in self.covered:
-                continue
-            now = {check.key: check for check in cell.checks if check.verdict != Verdict.PASS}
-            passing = {check.key for check in cell.checks if check.verdict == Verdict.PASS}
-            for key in sorted(self.covered[place].passed - passing):
-                check = now.get(key)
-                if check is None or not (check.finding in present or self._was_idle(check)):
-                    lost[check.verdict if check else "absent"].append((cell, " ".join(filter(None, key))))
-        for verdict, checks in lost.items():
-            message = f"{counted(len(checks), 'check')} passed before, now {verdict}"
-            yield Change(
-                Kind.LOST, message, "", tuple(Example(*cell.key, name) for cell, name in checks[:_EXAMPLES])
-            )
+        """A pass that became part of a finding is reported with that finding. Mending one may bring new checks of its
+        entry points and steps, which were never passes."""
+        mended = {(s.entry or (s.case, s.step)) for faults in self.before.values() for s in faults}
+        lost = [
+            s for s in self.now[""] if self._had_passed(s) and (s.entry or (s.case, s.step)) not in mended
+        ]
+        if lost:
+            message = f"{counted(len(lost), 'check')} passed before, and can no longer be made or decided"
+            yield Change(Kind.LOST, message, "", self._examples_at(lost))
+        if self.covered.keys() <= self.cells.keys() and (dropped := sorted(self._dropped_families())):
+            yield Change(Kind.LOST, f"the hook no longer intercepts, or was not tested on, {listed(dropped)}")
 
-    def _was_idle(self, check: Check) -> bool:
-        """Older releases counted passes in cells that never reached the hook."""
-        return not self.is_same_release and check.detail is not None and check.detail.cause == NOT_REACHED
+    def _dropped_families(self) -> set[str]:
+        if self.baseline.passes is None:
+            return set(self.families.difference(families_of(self.results)))
+        # Format 1 counted passes of names that the driver lacks, and in cells that never reached the hook.
+        checks = ((spot_of(cell, check), check) for cell in self.results.cells for check in cell.checks)
+        return {
+            family_of(spot.entry)
+            for spot, check in checks
+            if check.verdict == Verdict.UNCLAIMED and not check.detail and self._had_passed(spot)
+        }
 
     def budgets(self) -> Iterator[Change]:
         names = list(dict.fromkeys(measure.name for measure in self.results.bench))

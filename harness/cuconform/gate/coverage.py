@@ -1,19 +1,23 @@
-"""Exactly which checks passed, in little room.
+"""Sets of checks in little room, and what a run covered.
 
-The passes of a case are points in five dimensions, and most lie in a few boxes: these entry points, by these
-routes, in these steps, on these variants and drivers. A box is written as its five sides.
+Checks are points in several dimensions, and most lie in a few boxes: these entry points, by these routes, in these
+steps, on these variants and drivers. A box is written as its sides.
+
+Passes are not kept, since mending a fault changes them. What is kept is the cells, the families that the hook was held
+to, and the exceptions. Everything else there passed.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from cuconform.results.model import CellResult, Evidence, Results, Verdict
+from cuconform.api.names import family_of
+from cuconform.results.model import FAILURES, NOT_REACHED, CellResult, Check, Evidence, Results, Verdict
 
 Names = tuple[str, ...]
-CheckKey = tuple[str, str, str]  # step, subject, route
+NONE: Names = ("",)
 
 
 class Place(NamedTuple):
@@ -27,38 +31,59 @@ class Place(NamedTuple):
         return f"{self.case}[{'-'.join(filter(None, self[1:]))}]"
 
 
+class Spot(NamedTuple):
+    """A check."""
+
+    case: str
+    variant: str
+    driver: str
+    step: str
+    entry: str
+    route: str
+
+    @property
+    def place(self) -> Place:
+        return Place(*self[:3])
+
+
+Faults = dict[Spot, set[str]]
+
+
 class Box(NamedTuple):
-    variants: Names
-    drivers: Names
-    steps: Names
-    entries: Names
-    routes: Names
+    case: str
+    variants: Names = NONE
+    drivers: Names = NONE
+    steps: Names = NONE
+    entries: Names = NONE
+    routes: Names = NONE
+    faults: Names = NONE
+
+    @property
+    def size(self) -> int:
+        return prod(map(len, self[1:]))
 
 
 class Block(NamedTuple):
-    """One case's cells on every pair of these variants and drivers, and what passed in them."""
+    """One case's cells on every pair of these variants and drivers."""
 
     case: str
     evidence: Evidence
     variants: Names
     drivers: Names
-    passed: tuple[Box, ...]
-
-    @property
-    def passes(self) -> int:
-        return sum(prod(map(len, box)) for box in self.passed)
-
-
-class Covered(NamedTuple):
-    evidence: Evidence
-    passed: set[CheckKey]
 
 
 def place_of(cell: CellResult) -> Place:
     return Place(cell.case, "-".join(filter(None, (cell.toolkit, cell.variant))), cell.driver)
 
 
-def _boxes(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, ...]]:
+def spot_of(cell: CellResult, check: Check) -> Spot:
+    """As a file can hold it."""
+    return Spot(
+        *(name.encode("utf-8", "backslashreplace").decode() for name in (*place_of(cell), *check.key))
+    )
+
+
+def _joined(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, ...]]:
     """Join boxes that differ in one side alone, a side at a time. No point is gained or lost."""
     boxes: list[tuple[Names, ...]] = [tuple((name,) for name in point) for point in points]
     for side in sides:
@@ -69,30 +94,42 @@ def _boxes(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, .
     return sorted(boxes)
 
 
+def boxes_of(faults: Faults) -> tuple[Box, ...]:
+    points = ((*spot, fault) for spot, names in faults.items() for fault in names)
+    return tuple(Box(case, *sides) for (case,), *sides in _joined(points, (6, 5, 2, 1, 3, 4)))
+
+
+def faults_in(boxes: Iterable[Box]) -> Faults:
+    found: Faults = defaultdict(set)
+    for box in boxes:
+        for point in product((box.case,), *box[1:6]):
+            found[Spot(*point)].update(box.faults)
+    return dict(found)
+
+
 def blocks_of(results: Results) -> list[Block]:
-    cases: dict[tuple[str, Evidence], dict[Names, CellResult]] = defaultdict(dict)
+    cases: dict[tuple[str, Evidence], set[Names]] = defaultdict(set)
     for cell in results.cells:
-        cases[cell.case, cell.evidence][place_of(cell)[1:]] = cell
-    blocks = []
-    for (case, evidence), cells in sorted(cases.items()):
-        for variants, drivers in _boxes(cells, (0, 1)):
-            points = {
-                (*place, *check.key)
-                for place in product(variants, drivers)
-                for check in cells[place].checks
-                if check.verdict == Verdict.PASS
-            }
-            passed = tuple(Box(*sides) for sides in _boxes(points, (4, 1, 0, 2, 3)))
-            blocks.append(Block(case, evidence, variants, drivers, passed))
-    return blocks
+        cases[cell.case, cell.evidence].add(place_of(cell)[1:])
+    return [Block(*key, *sides) for key, cells in sorted(cases.items()) for sides in _joined(cells, (0, 1))]
 
 
-def cells_of(blocks: Iterable[Block]) -> dict[Place, Covered]:
-    covered: dict[Place, Covered] = {}
-    for block in blocks:
-        for variant, driver in product(block.variants, block.drivers):
-            cell = covered.setdefault(Place(block.case, variant, driver), Covered(block.evidence, set()))
-            for box in block.passed:
-                if variant in box.variants and driver in box.drivers:
-                    cell.passed.update(product(box.steps, box.entries, box.routes))
-    return covered
+def cells_of(blocks: Iterable[Block]) -> dict[Place, Evidence]:
+    return {Place(b.case, *pair): b.evidence for b in blocks for pair in product(b.variants, b.drivers)}
+
+
+def families_of(results: Results) -> Names:
+    """Those that the hook intercepts or was blamed for."""
+    held, left = set[str](), set[str]()
+    for check in _checks(results):
+        if check.verdict in (Verdict.PASS, *FAILURES) or (check.detail and check.detail.severity):
+            held.add(check.subject)
+        elif check.verdict == Verdict.UNCLAIMED and not (check.detail and check.detail.cause == NOT_REACHED):
+            left.add(check.subject)
+    # A name that the driver lacks passes whether or not its family is wrapped.
+    names = {family_of(name) for name in held if name.isidentifier()} - set(map(family_of, left))
+    return tuple(sorted(names))
+
+
+def _checks(results: Results) -> Iterator[Check]:
+    return (check for cell in results.cells for check in cell.checks)

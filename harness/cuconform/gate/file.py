@@ -1,59 +1,65 @@
 """A baseline as YAML. `docs/ci.md` describes it."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import yaml
 
+from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
-from cuconform.gate.baseline import Baseline, Known, Scope
-from cuconform.gate.coverage import Block, Box
-from cuconform.gate.packing import from_line, to_line
+from cuconform.gate.baseline import Baseline, Known
+from cuconform.gate.coverage import NONE, Block, Box
+from cuconform.gate.format1 import passes_in
 from cuconform.inputs.yamlfile import MOST_BYTES, Document, read_yaml
 
-FORMAT = 1
-_MOST_CHECKS = 10_000_000
-_NAMED_ENTRIES = 10
-_NO_VARIANT = ("",)
+FORMAT = 2
+_MOST_CHECKS = 2_000_000
 _HEAD = """\
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
-# Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link` and `expires` (YYYY-MM-DD).
+# Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link`, `expires` (YYYY-MM-DD) and `flaky`.
 """
-_COVERED = "\n# The cells that ran, how many of their checks passed, and which, compressed.\n"
-_Value = TypeVar("_Value")
+_NOTES = {
+    "families": "Those that the hook intercepts or is blamed for.",
+    "undecided": "Checks that could not be made or decided, with no finding to explain it.",
+    "covered": "The cells that ran.",
+}
 
 
 def load_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise CannotJudge(f"{path}: no such baseline; `cuconform gate` with --update writes one")
-    document = read_yaml(path, "baseline")
+    document = read_yaml(path, "baseline", older={1: "baseline-1"})
     raw = document.data
     known: dict[str, Known] = {}
     for index in range(len(raw.get("known", []))):
         item = _known(document, index)
         if known.setdefault(item.id, item) is not item:
             document.fail(("known", index, "id"), f"{item.id!r} is given twice")
-    blocks, size = [], 0
-    for index in range(len(raw["covered"])):
-        blocks.append(block := _block(document, index))
-        size += len(block.variants) * len(block.drivers) * (len(block.passed) + 1) + block.passes
-        if size > _MOST_CHECKS:
-            document.fail(("covered", index), f"stands for more than the limit of {_MOST_CHECKS:,} checks")
-    return Baseline(
-        raw.get("release", ""), raw.get("hook", ""), list(known.values()), raw.get("budgets", {}), blocks
+    blocks = [
+        Block(b["case"], b["evidence"], tuple(b.get("variants", NONE)), tuple(b["drivers"]))
+        for b in raw["covered"]
+    ]
+    baseline = Baseline(
+        raw.get("release", ""), raw.get("hook", ""), list(known.values()), raw.get("budgets", {}), blocks,
+        tuple(raw.get("families", ())), _boxes(raw.get("undecided", ())),
+    )  # fmt: skip
+    boxes = (*baseline.undecided, *(box for item in known.values() for box in item.seen))
+    if sum(box.size for box in boxes) + sum(len(b.variants) * len(b.drivers) for b in blocks) > _MOST_CHECKS:
+        document.fail((), f"it stands for more than the limit of {_MOST_CHECKS:,} checks")
+    if raw["format"] == FORMAT:
+        return baseline
+    passes = passes_in(document, _MOST_CHECKS)
+    return replace(baseline, passes=passes, families=tuple({family_of(spot.entry) for spot in passes}))
+
+
+def _boxes(items: list[dict[str, Any]]) -> tuple[Box, ...]:
+    sides = ({**item["in"], **item} for item in items)
+    return tuple(
+        Box(each["case"], *(tuple(each.get(side, NONE)) for side in Box._fields[1:])) for each in sides
     )
-
-
-def _unpacked(
-    kind: type[tuple[_Value, ...]], document: Document, part: str, index: int, key: str
-) -> tuple[_Value, ...]:
-    item = document.data[part][index]
-    values = from_line(kind, item[key]) if key in item else ()
-    if values is None:
-        document.fail((part, index, key), "this line is damaged; restore it from version control")
-    return values
 
 
 def _known(document: Document, index: int) -> Known:
@@ -63,24 +69,14 @@ def _known(document: Document, index: int) -> Known:
     except ValueError as error:
         document.fail(("known", index, "expires"), f"{raw['expires']!r} is not a date: {error}")
     summary, reason, link = (raw.get(key, "") for key in ("summary", "reason", "link"))
-    scope = Scope(*(tuple(raw.get(side, ())) for side in Scope._fields))
-    entries = scope.entries + _unpacked(tuple[str, ...], document, "known", index, "more_entries")
     return Known(
-        raw["id"], summary, reason, link, expires, raw.get("checks"), scope._replace(entries=entries),
-        raw.get("severity", ""),
+        raw["id"], summary, reason, link, expires, raw.get("flaky", False), raw.get("severity", ""),
+        _boxes(raw.get("seen", ())), tuple(raw.get("cases", ())),
     )  # fmt: skip
 
 
-def _block(document: Document, index: int) -> Block:
-    raw = document.data["covered"][index]
-    if raw["passed"] and "which" not in raw:
-        document.fail(
-            ("covered", index), f"{raw['case']} has passes, but no `which`; restore it from version control"
-        )
-    passed = _unpacked(tuple[Box, ...], document, "covered", index, "which")
-    return Block(
-        raw["case"], raw["evidence"], tuple(raw.get("variants", _NO_VARIANT)), tuple(raw["drivers"]), passed
-    )
+class _Line(dict[str, object]):
+    """A mapping that goes on one line."""
 
 
 class _Writer(yaml.SafeDumper):
@@ -93,57 +89,71 @@ class _Writer(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
 
-def _names(writer: _Writer, names: tuple[str, ...]) -> yaml.Node:
-    return writer.represent_sequence("tag:yaml.org,2002:seq", names, flow_style=True)
-
-
 def _text(writer: _Writer, text: str) -> yaml.Node:
     """The reader's schema keeps `580` and `12.10` as text, so they need no quotes."""
     text = text.encode("utf-8", "backslashreplace").decode()
     kind = (
         ("float" if "." in text else "int") if text[:1] in tuple("123456789") and _is_number(text) else "str"
     )
-    return writer.represent_scalar(f"tag:yaml.org,2002:{kind}", text)
+    return writer.represent_scalar(
+        f"tag:yaml.org,2002:{kind}", text, style=None if text.isprintable() else '"'
+    )
 
 
 def _is_number(text: str) -> bool:
     return text.isascii() and text.replace(".", "", 1).isdecimal()
 
 
-_Writer.add_representer(tuple, _names)
+_Writer.add_representer(
+    tuple, lambda writer, names: writer.represent_sequence("tag:yaml.org,2002:seq", names, True)
+)
+_Writer.add_representer(
+    _Line, lambda writer, line: writer.represent_mapping("tag:yaml.org,2002:map", line, True)
+)
 _Writer.add_representer(str, _text)
 
 
 def _dump(value: object) -> str:
-    return yaml.dump(value, Dumper=_Writer, sort_keys=False, width=110, allow_unicode=True)
+    return yaml.dump(value, Dumper=_Writer, sort_keys=False, width=MOST_BYTES, allow_unicode=True)
+
+
+def _stated(sides: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in sides.items() if value != NONE}
+
+
+def _box_items(boxes: tuple[Box, ...]) -> list[dict[str, object]]:
+    items: list[dict[str, object]] = []
+    for box in boxes:
+        sides = _stated(box._asdict())
+        lists = {key: list(getattr(box, key)) for key in ("faults", "entries") if sides.pop(key, None)}
+        items.append({"in": _Line(sides), **lists})
+    return items
 
 
 def _known_item(known: Known) -> dict[str, object]:
-    named = tuple(filter(str.isprintable, known.scope.entries))[
-        :_NAMED_ENTRIES
-    ]  # YAML cannot hold every name
-    more = [entry for entry in known.scope.entries if entry not in named]
-    optional = {"link": known.link, "expires": known.expires, "checks": known.checks, **known.scope._asdict()}
-    optional |= {"severity": known.severity, "entries": named, "more_entries": more and to_line(more)}
+    optional = {
+        "link": known.link,
+        "expires": known.expires,
+        "flaky": known.flaky,
+        "severity": known.severity,
+    }
     item: dict[str, object] = {"id": known.id, "summary": known.summary, "reason": known.reason}
-    return item | {key: value for key, value in optional.items() if value}
-
-
-def _block_item(block: Block) -> dict[str, object]:
-    item: dict[str, object] = {**block._asdict(), "passed": block.passes}
-    if block.variants == _NO_VARIANT:
-        del item["variants"]
-    return item | ({"which": to_line(block.passed)} if block.passed else {})
+    return item | {
+        key: value for key, value in (optional | {"seen": _box_items(known.seen)}).items() if value
+    }
 
 
 def save_baseline(path: Path, baseline: Baseline) -> None:
     head: dict[str, object] = {"format": FORMAT, "release": baseline.release, "hook": baseline.hook}
     head |= {"budgets": baseline.budgets} if baseline.budgets else {}
-    known = _dump({"known": [_known_item(item) for item in baseline.known]}).replace(
-        "\n  - id:", "\n\n  - id:"
-    )
-    covered = _dump({"covered": [_block_item(block) for block in baseline.covered]})
-    text = f"{_HEAD}{_dump(head)}\n{known}{_COVERED}{covered}"
+    items = (_dump({"known": [_known_item(item)]}).removeprefix("known:") for item in baseline.known)
+    lists = {
+        "families": list(baseline.families),
+        "undecided": _box_items(baseline.undecided),
+        "covered": [_Line(_stated(block._asdict())) for block in baseline.covered],
+    }
+    rest = (f"\n# {_NOTES[key]}\n{_dump({key: value})}" for key, value in lists.items())
+    text = "".join((_HEAD, _dump(head), "\nknown:\n", *items, *rest))
     if len(text.encode()) > MOST_BYTES:
         raise CannotJudge(f"{path}: would be larger than 1 MiB; keep a baseline for each suite or driver")
     write_atomically(path, text)

@@ -24,3 +24,11 @@ def known_as(finding: str, known: Container[str], is_older: bool) -> str:
 def lasting_id(finding: str) -> str:
     """An offset changes with every build, so a baseline does not keep one."""
     return _less_site(finding) if _OFFSET in finding else finding
+
+
+def is_known(finding: str, known: Container[str]) -> bool:
+    """For a check by itself, before deaths in many wrappers have been made one finding."""
+    return (
+        known_as(finding, known, is_older=True) in known
+        or f"{finding.partition('-in-')[0]}-in-wrappers" in known
+    )

@@ -5,6 +5,7 @@ The schema also decides what a scalar is: where it wants text, `12.10`, `007` an
 
 import json
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -55,7 +56,8 @@ def suggest(word: str, choices: list[str]) -> str:
     return f"did you mean {folded[near[0]]!r}?" if near else f"choose from {', '.join(choices)}"
 
 
-def read_yaml(path: Path, schema_name: str) -> Document:
+def read_yaml(path: Path, schema_name: str, older: Mapping[int, str] = {}) -> Document:
+    """`older` has the schemas of earlier formats."""
     schema, document = schema_named(schema_name), Document(path, None, {})
     root = _compose(path)
     if root is None:
@@ -64,6 +66,8 @@ def read_yaml(path: Path, schema_name: str) -> Document:
     found = document.data.get("format", 1) if isinstance(document.data, dict) else 1
     if isinstance(found, int) and found > schema["properties"]["format"]["const"]:
         document.fail(("format",), f"{found} is newer than this release of cuconform reads")
+    if isinstance(found, int) and found in older and "format" in document.data:
+        return read_yaml(path, older[found])
     _validate(document, schema)
     return document
 

@@ -88,10 +88,14 @@ class Judge:
             frames += self.code_of(lambda other: other.entry.capability == "free" and other.call.at < call.at)
         if not known.threads:
             deviation = deviation._replace(addresses=Addresses(known.frames + frames))
-        verdict, detail = self.doubts.weigh(deviation, judgement_of(deviation), exchange, exchange.end)
-        if detail and verdict == deviation.cause.verdict:
-            detail = detail._replace(faults=_faults(allowed.left))
-        return verdict, detail
+        return self._weighed(deviation, allowed, exchange, exchange.end)
+
+    def _weighed(
+        self, deviation: Deviation, allowed: Allowed, exchange: Exchange | None, until: int
+    ) -> Judgement:
+        verdict, detail = judgement_of(deviation)
+        detail = detail and detail._replace(faults=_faults(allowed.left))
+        return self.doubts.weigh(deviation, (verdict, detail), exchange, until)
 
     def code_of(self, is_wanted: Callable[[Exchange], bool]) -> tuple[Frame, ...]:
         """What the hook ran in the last such call of each entry point, the latest first."""
@@ -107,11 +111,11 @@ class Judge:
         if not allowed.left:
             return _passed(allowed)
         deviation = _explaining(allowed.left)
-        return self.doubts.weigh(deviation, judgement_of(deviation), None, until)
+        return self._weighed(deviation, allowed, None, until)
 
 
 def worst(checks: Iterable[Check]) -> list[Check]:
-    """One check for each key: the worst, and of equals an error before a warning, else the first."""
+    """One check for each key: the worst, or of equals the first, with the faults of all its errors."""
     kept: dict[tuple[str, str, str], Check] = {}
     for check in checks:
         old = kept.setdefault(key := check.key, check)
@@ -121,6 +125,15 @@ def worst(checks: Iterable[Check]) -> list[Check]:
             and _weight(check) > _weight(old)
         ):
             kept[key] = check
+        if (
+            old is not check
+            and check.detail
+            and old.faults != check.faults
+            and _weight(old)[0]
+            and _weight(check)[0]
+        ):
+            faults = tuple(sorted({*old.faults, *check.faults}))
+            kept[key] = kept[key]._replace(detail=(kept[key].detail or Detail())._replace(faults=faults))
     return list(kept.values())
 
 

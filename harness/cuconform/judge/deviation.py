@@ -33,5 +33,5 @@ class Deviation(NamedTuple):
     site: str = ""
     advice: str = ""
     reached: str = ""
-    part: str = ""  # the argument or output that is wrong
+    part: str = ""  # the argument, output or requirement that is wrong
     addresses: Addresses | None = None

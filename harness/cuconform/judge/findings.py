@@ -15,7 +15,7 @@ from cuconform.results.model import CellResult, Check, Detail, Example, Finding,
 from cuconform.trace.reach import mode_of, recorded_reaches
 
 _EXAMPLES = 12
-_MOST_LOCATED = 4
+_MOST_LOCATED = _MOST_OFFERED = 4
 _MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
@@ -115,6 +115,10 @@ def _where(failures: Sequence[_Failure]) -> list[Where]:
     return list(places.values())
 
 
+def _of(count: int) -> str:
+    return f" (for the first {_MOST_OFFERED} of {count})" * (count > _MOST_OFFERED)
+
+
 def _offer(failures: Sequence[_Failure]) -> str:
     """The manifest's line that would settle a finding, if there is one."""
     first = failures[0].detail
@@ -122,11 +126,19 @@ def _offer(failures: Sequence[_Failure]) -> str:
         names = dict.fromkeys(
             family_of(name) for f in failures for name in f.detail.entries[:1] if not f.detail.accepted
         )
-        items = ", ".join(f"{{family: {name}, reason: WHY}}" for name in list(names)[:4])
-        return f" To go on without that, add to the manifest: accept: [{items}]" if items else ""
+        items = ", ".join(f"{{family: {name}, reason: WHY}}" for name in list(names)[:_MOST_OFFERED])
+        return (
+            f" To go on without that{_of(len(names))}, add to the manifest: accept: [{items}]"
+            if items
+            else ""
+        )
     lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != first.allow, line))
-    line = lines[0] if lines and lines[0].startswith("memory_limit") else f"allow: [{', '.join(lines[:4])}]"
-    return f" If this is intended, add to the manifest: {line}" if lines else ""
+    line = (
+        lines[0]
+        if lines and lines[0].startswith("memory_limit")
+        else f"allow: [{', '.join(lines[:_MOST_OFFERED])}]"
+    )
+    return f" If this is intended{_of(len(lines))}, add to the manifest: {line}" if lines else ""
 
 
 def _fix(cause: Cause, failures: Sequence[_Failure]) -> str:

@@ -1,5 +1,6 @@
 """The checks of a program's steps, from a control trace and a hooked one."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -208,7 +209,13 @@ class _StepJudge:
             cause = next(filter(None, named), causes.cause_of_case(self.case.case))
             blamed = self._blames()
             return Deviation(
-                cause, expected, actual, blamed, severity=self.case.severity, addresses=self._code_of(blamed)
+                cause,
+                expected,
+                actual,
+                blamed,
+                severity=self.case.severity,
+                addresses=self._code_of(blamed),
+                part=re.sub(r"\b\d+\b", "N", expected),
             )
         return None
 

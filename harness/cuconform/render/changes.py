@@ -17,6 +17,10 @@ def _say(text: str, label: str = "", style: str = "") -> None:
     Console(highlight=False).print(line, soft_wrap=True)
 
 
+def change_in_words(change: Change) -> str:
+    return ": ".join(filter(None, (change.kind.label, change.finding, change.message)))
+
+
 def _print_change(change: Change, results: Results) -> None:
     style = "bold red" if change.kind.fails else "green" if change.kind == Kind.FIXED else "yellow"
     _say(": ".join(filter(None, (change.finding, change.message))), f"{change.kind.label}: ", style)
@@ -55,7 +59,7 @@ def print_update(before: Gate | None, after: Gate, results: Results, baseline: P
     for change in before.failures if before else ():
         if change.kind != Kind.STALE and change not in after.failures:
             _say(
-                ": ".join(filter(None, (change.kind.label, change.finding, change.message))),
+                change_in_words(change),
                 "accepted ",
                 "yellow",
             )
@@ -65,7 +69,7 @@ def print_update(before: Gate | None, after: Gate, results: Results, baseline: P
             _say(f"{name}{f' ({notes})' if notes else ''}", "removed ", "green")
     for change in after.failures:
         _say(
-            ": ".join(filter(None, (change.kind.label, change.finding, change.message))),
+            change_in_words(change),
             "still fails ",
             "bold red",
         )

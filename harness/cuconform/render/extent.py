@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from cuconform.gate.wording import counted
+from cuconform.gate.wording import counted, listed
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Results, Verdict
 
 _MOST_REASONS = 3
@@ -52,7 +52,7 @@ def extent_of(results: Results) -> str:
     for reason, count in accepted.most_common():
         names = dict.fromkeys(name for d in details if d.accepted == reason for name in d.entries[:1])
         parts.append(
-            f"accepted as undecided: {counted(count, 'check')} of {', '.join(list(names)[:3]) or 'the process'} ({reason})"
+            f"accepted as undecided: {counted(count, 'check')} of {listed(names, 3) or 'the process'} ({reason})"
         )
     reasons = Counter(filter(None, map(_why_untested, checks)))
     shown = [f"{count:,} ({reason})" for reason, count in reasons.most_common(_MOST_REASONS)]

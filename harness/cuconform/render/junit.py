@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cuconform.gate.wording import counted, listed
+from cuconform.render.changes import change_in_words
 from cuconform.render.command import cell_command
 from cuconform.render.pagedata import shortened
 from cuconform.render.subject import State, Subject, conclusion_of, state_of
@@ -80,7 +81,7 @@ def render_junit(subject: Subject) -> str:
             _add(root, "testsuite", name="gate"), "testcase", classname="gate", name="the baseline holds"
         )
         if failures := subject.gate.failures:
-            body = "\n".join(": ".join(filter(None, (c.kind.label, c.finding, c.message))) for c in failures)
+            body = "\n".join(map(change_in_words, failures))
             _add(test, "failure", body, type="gate", message=listed(change.kind.label for change in failures))
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))

@@ -87,6 +87,7 @@ class Detail(NamedTuple):
 
 
 Judgement = tuple[Verdict, Detail | None]
+REFERENCE = "the reference hook"  # as a run names it
 NOT_REACHED = "not-reached"  # the cause of a check that would have passed with no hook at all
 
 
@@ -107,6 +108,11 @@ class Check(NamedTuple):
     def id(self) -> str:
         """Unique within a cell, and stable from run to run."""
         return " ".join(filter(None, (self.step, self.subject, self.route)))
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """Of a failure: each thing that is wrong."""
+        return (self.detail.faults or (self.detail.cause,)) if self.detail else ()
 
     @property
     def finding(self) -> str:
@@ -234,7 +240,7 @@ def _what_would_decide(gaps: list[Detail]) -> str:
     first = min(gaps, key=lambda gap: gap.cause not in _DECIDERS)
     names = dict.fromkeys(name for gap in gaps if gap.cause == first.cause for name in gap.entries[:1])
     reason = _DECIDERS.get(first.cause, "they were not run, since {} failed first").format(
-        ", ".join(list(names)[:3]) or "a step"
+        ", ".join(list(names)[:3]) + f" and {len(names) - 3} more" * (len(names) > 3) or "a step"
     )
     count = f"{len(gaps):,} checks are" if len(gaps) > 1 else "1 check is"
     return f"{count} undecided: {reason}, or `accept` in a manifest would leave them open"

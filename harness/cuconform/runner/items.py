@@ -7,30 +7,34 @@ from typing import Any
 import pytest
 
 from cuconform.errors import CannotJudge
+from cuconform.gate.naming import is_known
+from cuconform.gate.wording import listed
+from cuconform.render.text import one_line
 from cuconform.results import store
-from cuconform.results.model import UNDECIDED, CellResult, Verdict
+from cuconform.results.model import UNDECIDED, Check, Detail, Verdict
 from cuconform.runner.plan import Cell
 from cuconform.runner.session import Session
 
 RESULT, PROBLEM = "cuconform-result", "cuconform-problem"
+_MOST_CHECKS = 5
 
 
 class Matrix(pytest.Collector):
-    def __init__(self, *, cells: Session, **arguments: Any) -> None:
+    def __init__(self, *, cells: Session, known: frozenset[str], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.cells = cells
+        self.cells, self.known = cells, known
 
     def collect(self) -> Iterator[pytest.Item]:
         skip = set(self.cells.selection.skip)
         for cell in self.cells.cells:
             if cell.id not in skip:
-                yield CellItem.from_parent(self, name=cell.id, cell=cell, cells=self.cells)
+                yield CellItem.from_parent(self, name=cell.id, cell=cell, cells=self.cells, known=self.known)
 
 
 class CellItem(pytest.Item):
-    def __init__(self, *, cell: Cell, cells: Session, **arguments: Any) -> None:
+    def __init__(self, *, cell: Cell, cells: Session, known: frozenset[str], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.cell, self.cells = cell, cells
+        self.cell, self.cells, self.known = cell, cells, known
         self.carried: dict[str, str] = {}
 
     def runtest(self) -> None:
@@ -40,8 +44,15 @@ class CellItem(pytest.Item):
             self.carried[PROBLEM] = str(error).encode("utf-8", "backslashreplace").decode()
             pytest.fail(self.carried[PROBLEM], pytrace=False)
         self.carried[RESULT] = store.dump_cell(result)
-        if problems := _problems(result):
-            pytest.fail(problems, pytrace=False)
+        faults = [
+            c
+            for c in result.checks
+            if c.detail and (c.detail.severity == "error" or c.verdict == Verdict.BROKEN)
+        ]
+        if unknown := [check for check in faults if not is_known(check.finding, self.known)]:
+            pytest.fail(_in_words(unknown), pytrace=False)
+        if faults:
+            pytest.xfail(f"known in the baseline: {listed(check.finding for check in faults)}")
         if all(check.verdict in UNDECIDED for check in result.checks):
             pytest.skip(
                 next((check.detail.actual for check in result.checks if check.detail), "nothing to check")
@@ -58,13 +69,19 @@ class CellItem(pytest.Item):
         )
 
 
-def _problems(result: CellResult) -> str:
-    lines = [
-        f"{check.verdict}: {check.id}: expected {check.detail.expected}; but {check.detail.actual}"
-        for check in result.checks
-        if check.detail and (check.detail.severity == "error" or check.verdict == Verdict.BROKEN)
-    ]
-    return "\n".join(lines[:10] + [f"and {len(lines) - 10} more"] * (len(lines) > 10))
+def _in_words(faults: list[Check]) -> str:
+    """Every finding of the cell, each with its first checks and a count of the rest."""
+    by_finding: dict[str, list[str]] = {}
+    for check in faults:
+        detail = check.detail or Detail()
+        by_finding.setdefault(check.finding, []).append(
+            f"{check.id}: expected {detail.expected}; but {detail.actual}"
+        )
+    lines = []
+    for finding, seen in by_finding.items():
+        lines += [f"{finding}: {line}" for line in seen[:_MOST_CHECKS]]
+        lines += [f"{finding}: and {len(seen) - _MOST_CHECKS} more"] * (len(seen) > _MOST_CHECKS)
+    return "\n".join(map(one_line, lines))
 
 
 class Collector:

@@ -14,6 +14,7 @@ from cuconform.build.hooks import reference_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import is_users_suite
 from cuconform.inputs.manifest import Manifest, load_manifest, split_claims
+from cuconform.results.model import REFERENCE
 
 GPU = "gpu"
 
@@ -64,7 +65,7 @@ def parse_shard(text: str) -> list[int]:
 def chosen_hook(path: str, claims: str) -> Manifest:
     """With no path, the reference hook, which claims everything."""
     hook = load_manifest(Path(path) if path else reference_hook())
-    hook = hook if path else replace(hook, name="the reference hook", claims=("all",))
+    hook = hook if path else replace(hook, name=REFERENCE, claims=("all",))
     expand_claims(split_claims(claims))
     return replace(hook, claims=split_claims(claims)) if claims else hook
 
