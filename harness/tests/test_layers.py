@@ -7,8 +7,8 @@ import cuconform
 
 LAYERS = [
     "errors", "files", "layouts", "api", "params", "build", "derive", "inputs", "trace", "scripts", "execute",
-    "behaviours", "results", "judge", "gate", "render", "runner", "workloads", "advise", "public", "plugin",
-    "cli", "__main__",
+    "behaviours", "results", "judge", "gate", "render", "runner", "workloads", "reproduce", "advise", "public",
+    "plugin", "cli", "__main__",
 ]  # fmt: skip
 PACKAGE = Path(cuconform.__file__).parent
 

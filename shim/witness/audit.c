@@ -105,7 +105,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     struct cuconform_link **link = object_symbol(object, "cuconform_link");
     if (link)
         *link = &services;
-    if (trace->options & OPTION_OFF)
+    if (trace->options & (OPTION_OFF | OPTION_UNWATCHED))
         return 0;
     unwind_add(object->start, object->record);
     got_defer(object);

@@ -11,8 +11,8 @@ from cuconform.build.compiler import render
 _REGISTERS = tuple(Param(name, "void *") for name in "abcdef")
 
 
-def write_header(output: Path, entries: Iterable[Entry]) -> None:
-    """Declare these entry points and the types that they need, each after those that it is made of."""
+def write_header(output: Path, entries: Iterable[Entry], types: Iterable[str] = ()) -> None:
+    """Declare these entry points and types, and the types that they need, each after those that it is made of."""
     known = catalogue()
     described = [
         e if e.params is not None else replace(e, returns="CUresult", params=_REGISTERS) for e in entries
@@ -31,6 +31,8 @@ def write_header(output: Path, entries: Iterable[Entry]) -> None:
         if not re.search(r"_unnamed\d+$|^u?int\d+_t$", name):  # written in place, or by <stdint.h>
             wanted[name] = ctype
 
+    for name in types:
+        visit(name)
     for entry in described:
         for name in (entry.returns, *(param.type for param in entry.params or ())):
             visit(name)

@@ -14,6 +14,7 @@ import typer
 
 from cuconform import __version__
 from cuconform.cli import (
+    again,
     authors,
     behaviours,
     drivers,
@@ -39,6 +40,8 @@ for command in (
     fuzz.fuzz,
     report.report,
     gate.gate,
+    again.reproduce,
+    again.debug,
     node.exec_,
     workloads.audit,
     workloads.record,

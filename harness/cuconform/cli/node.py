@@ -41,7 +41,10 @@ def exec_(
     command: Command,
     hook: OptionalHook = None,
     driver: Annotated[
-        str, typer.Option(help="The profile whose lookups it has.", show_default="580", metavar="PROFILE")
+        str,
+        typer.Option(
+            help="The profile whose lookups it has, or none.", show_default="580", metavar="PROFILE"
+        ),
     ] = "",
     devices: Annotated[
         int | None, typer.Option(help="How many, up to 8.", show_default="1", metavar="N")
@@ -64,8 +67,7 @@ def exec_(
     """Run a driver-API or NVML command on the stand-in, and exit with its status."""
     from cuconform.api.device import recorded_device
     from cuconform.execute.node import open_node
-    from cuconform.execute.process import witnessed
-    from cuconform.layouts.trace import Option
+    from cuconform.execute.process import EXEC, witnessed
     from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
     from cuconform.runner.survey import require_loading
     from cuconform.trace.file import read_records
@@ -77,11 +79,13 @@ def exec_(
             "--driver gpu: exec runs on the stand-in; on a GPU, run the command itself, or audit it"
         )
     manifest = chosen_hook(absolute(hook), "") if hook else None
-    column = one_driver(driver, manifest) if driver else standin_for(recorded_device().driver)
+    column = (
+        one_driver(driver, manifest) if driver not in ("", "none") else standin_for(recorded_device().driver)
+    )
     if manifest:
         require_loading(manifest, column, open_node(node, wanted)[1] if node else wanted)
-    job = program_job(command, column, Option.SHALLOW | Option.COUNT | Option.UNWATCHED, manifest)
-    with witnessed(replace(job, node=wanted, node_folder=node)) as finished:
+    job = program_job(command, column, EXEC, manifest)
+    with witnessed(replace(job, node=wanted, node_folder=node, without_driver=driver == "none")) as finished:
         missing = what_was_missing(
             command[0], read_records(finished.trace, column.names), finished.ending.code != 0
         )

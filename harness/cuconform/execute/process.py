@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shlex
 import signal
 import subprocess
 import tempfile
@@ -25,6 +26,7 @@ from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
 
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
+EXEC = Option.SHALLOW | Option.COUNT | Option.UNWATCHED  # for a program that only needs the node
 _SHORTEST_STALL = 0.3
 _DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
 _OF_REAL_DEVICES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
@@ -52,7 +54,8 @@ class Job:
     """`linked` are loaded as if the program were linked to them. `before` and `after` are other hooks.
     With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit.
     With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one.
-    `shielded` are folders in which new files are private; with any, so is the network."""
+    `shielded` are folders in which new files are private; with any, so is the network.
+    `debugger` is gdb's command line, less the program."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -72,6 +75,7 @@ class Job:
     node_folder: Path | None = None
     failing: Failing | None = None
     shielded: Sequence[str] = ()
+    debugger: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -174,10 +178,11 @@ def _prepare(job: Job, folder: Path) -> None:
         served = witness | {"CUCONFORM_TRACE": str(folder / "served"), "LD_LIBRARY_PATH": found_by}
     preloaded = [*before, *libraries[bool(replacement) :], *after, *map(around.plain, job.linked)]
     environment = plain | dict(job.environment) | witness | {"LD_PRELOAD": ":".join(preloaded)}
+    command, environment = _under_debugger(job, plain, environment)
     stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
     stall = min(stall, max(stall / 10, _SHORTEST_STALL)) if job.hurried else stall
     pairs = [
-        *(("argument", str(argument)) for argument in job.command),
+        *(("argument", argument) for argument in command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),
         *((key, str(folder / key)) for key in ("trace", "output", "report")),
         ("folder", str(around.scratch)),
@@ -190,6 +195,20 @@ def _prepare(job: Job, folder: Path) -> None:
         *around.daemons(plain, served),
     ]
     (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
+
+
+def _under_debugger(
+    job: Job, plain: dict[str, str], environment: dict[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """Neither gdb nor its shell gets the witness and the hook."""
+    command = list(map(str, job.command))
+    if not job.debugger:
+        return command, environment
+    settings = shlex.join(f"{key}={value}" for key, value in environment.items() if plain.get(key) != value)
+    gdb, *options = job.debugger
+    return [gdb, f"-iex=set exec-wrapper env {settings}", *options, "--args", *command], plain | {
+        "SHELL": "/bin/sh"
+    }
 
 
 def _trap(job: Job) -> dict[str, int]:

@@ -76,13 +76,18 @@ def _most(limit: float) -> float:
     return limit + min(10, max(5, limit / 2))
 
 
+def bounds_of(limit: float, processes: int) -> tuple[float, float]:
+    """Of each process's share."""
+    return limit / processes / 2, _most(limit)
+
+
 def judge_share(timeline: Timeline, limit: float, entry: str, is_apart: bool, terms: Terms) -> Judgement:
     """Processes may share the limit. Threads that work `is_apart` may each have it, with a warning."""
     start, end = timeline.span
     shares = timeline.shares(start + _SETTLING * (end - start), end).values()
-    most, least, fair = max(shares), min(shares), limit / len(shares)
+    most, least = max(shares), min(shares)
     expected = f"about {limit:g}% of the device's time"
-    is_starved = least < fair / 2
+    is_starved = least < bounds_of(limit, len(shares))[0]
     if timeline.lateness > (_SLOW if is_starved else _STARVED):
         actual = f"it got {least:.0f}%, but sleepers were woken {timeline.lateness / 1e6:.1f} ms late"
         return doubt.machine_busy(expected, actual, entry)

@@ -33,11 +33,11 @@ class Option(IntFlag):
     OFF = 64  # for timing: wrap nothing, and put nothing in front of a real driver
     OTHER_ANSWERS = 128  # a call with no model succeeds, if it gives only pointers; those cannot be followed
     SETTLE = 256  # the hook sends calls later, so wait for them before going on
+    UNWATCHED = (
+        512  # with COUNT on the stand-in: wrap nothing, and mark the first call of each that has no model
+    )
     RECORDING = 1024  # no hook is there: ask the driver about the program's kernels, and mark forks
     STACKS = 2048  # keep the stack of each call below
-    UNWATCHED = (
-        512  # with COUNT on the stand-in: of the calls below, mark only the first of each that has no model
-    )
 
 
 class Problem(IntFlag):

@@ -9,7 +9,7 @@ from cuconform.errors import CannotJudge
 from cuconform.gate.failures import Sighting, sightings_of
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results import store
-from cuconform.results.model import CellResult, Check, Finding, Results, Verdict
+from cuconform.results.model import CellResult, Check, Finding, Results, Run, Verdict
 from cuconform.runner.selection import Selection
 
 
@@ -24,6 +24,13 @@ def finding_in(results: Results, name: str, folder: object) -> Finding:
 
 def _values(selections: Iterable[list[str]], option: str) -> list[str]:
     return list(dict.fromkeys(words[words.index(option) + 1] for words in selections if option in words))
+
+
+def of_hook(base: Selection, run: Run, sighting: Sighting) -> Selection:
+    if sighting.cell.case == "audit":
+        raise CannotJudge(f"{sighting.check.finding} is an audit's finding; audit the program again")
+    hook, claims = ("".join(_values([run.hook_arguments], option)) for option in ("--hook", "--claims"))
+    return replace(base, hook=hook, claims=claims)
 
 
 def of_cells(base: Selection, seen: list[Sighting]) -> Selection:
@@ -51,12 +58,7 @@ def for_finding(given: Selection, name: str) -> Selection:
             if run.finding and (not sightings_of(results, name) or _has_whole_run(run.hook_arguments)):
                 continue
             seen = sightings_of(results, finding_in(results, name, folder).id)
-            if seen[0].cell.case == "audit":
-                raise CannotJudge(f"{folder}: that is an audit's finding; audit the program again")
-            hook, claims = (
-                "".join(_values([run.hook_arguments], option)) for option in ("--hook", "--claims")
-            )
-            chosen = of_cells(replace(given, hook=hook, claims=claims, finding=name), seen)
+            chosen = of_cells(of_hook(replace(given, finding=name), run, seen[0]), seen)
             return replace(chosen, checks=sorted({check.id for _, check in seen}))
     return replace(given, finding=name)
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
-from cuconform.execute.process import execute
+from cuconform.execute.process import Job, execute
 from cuconform.judge.attribute import PASSED
 from cuconform.judge.compute import judge_share, timeline_of, with_sites
 from cuconform.judge.control import control_problem
@@ -40,6 +40,9 @@ class ComputeRun(ProgramRun):
         judged = judge_steps(control, hooked, self.terms, self.case).values()
         outcomes = (c[3:] for checks in judged for c in checks if c.detail and not c.subject)
         return _Measured(next(outcomes, PASSED), [], hooked.output)
+
+    def jobs_of(self, step: str) -> tuple[Job, Job]:
+        return self.job([step], None), self.job([f"--seconds={_SECONDS[0]}", step], self.hook)
 
     def _confirmed(self, step: str) -> _Measured:
         """A limiter that is slow to find its pace has found it in the longer run."""

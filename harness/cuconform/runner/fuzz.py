@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import yaml
 
@@ -27,6 +27,7 @@ _WAYS = (
 )
 _MOVES, _SLOTS = 30, 8
 _SHRINKING_SECONDS = 30
+_Move = TypeVar("_Move")
 
 
 def random_moves(seed: int) -> list[str]:
@@ -47,7 +48,7 @@ def random_moves(seed: int) -> list[str]:
     return moves
 
 
-def shrunk(moves: Sequence[str], fails: Callable[[Sequence[str]], bool]) -> list[str]:
+def shrunk(moves: Sequence[_Move], fails: Callable[[Sequence[_Move]], bool]) -> list[_Move]:
     """Leaves out ever smaller runs of moves, until no single one can go."""
     kept, size = list(moves), max(len(moves) // 2, 1)
     while size:

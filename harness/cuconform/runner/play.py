@@ -23,6 +23,14 @@ class Player:
     def __init__(self, driver: Driver, library: str = "driver", node: Node | None = None) -> None:
         self.driver, self.sweep, self.node = driver, sweep_for(driver, library), node
 
+    def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
+        """What the slices need is played once, and first."""
+        slices = list(slices)
+        needed = sorted({block for blocks in slices for block in blocks[:-1]})
+        blocks = [*needed, *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
+        command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
+        return Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library), node=self.node)
+
     def play(
         self,
         slices: Iterable[Sequence[int]],
@@ -31,10 +39,5 @@ class Player:
         options: Sequence[str] = (),
         called_only: bool = False,
     ) -> Outcome:
-        """What the slices need is played once, and first."""
-        slices = list(slices)
-        needed = sorted({block for blocks in slices for block in blocks[:-1]})
-        blocks = [*needed, *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
-        command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
-        job = Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library), node=self.node)
+        job = self.job(slices, hook, options)
         return execute(as_tried(job, tried) if tried else job, called_only)

@@ -151,6 +151,11 @@ class ProgramRun:
     def _steps(self) -> Steps:
         return Steps(self.names, self._attempt, fresh=self.fresh)
 
+    def jobs_of(self, step: str) -> tuple[Job, Job]:
+        """The control job and the hooked one for a step, or for all if it is none of the program's."""
+        steps = [step] if step in self.names else self.names
+        return self.job(steps, None), self.job(steps, self.hook)
+
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
             self.controls[key] = execute(self.job(steps, None), called_only=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from cuconform.api.names import FILES
 from cuconform.build.bundle import Bundle
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
@@ -14,7 +15,6 @@ from cuconform.runner.confirm import Attempt, Steps, Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun
 from cuconform.runner.survey import Surveyed
-from cuconform.scripts.pieces import FILES
 from cuconform.scripts.replay import Replay, replay_for
 from cuconform.trace.steps import Outcome
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle, open_bundle
+from cuconform.build.driver import Driver
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
@@ -60,16 +61,22 @@ class Session:
             gc.enable()
         return result
 
+    def surveyed(self, driver: Driver) -> Surveyed:
+        if driver.name not in self._surveys:
+            self._surveys[driver.name] = survey(self.hook, driver)
+        return self._surveys[driver.name]
+
+    def runner(self, cell: Cell) -> ProgramRun:
+        """For any cell but a sweep's."""
+        runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
+        return runner(cell, self.surveyed(cell.driver), self.bundle)
+
     def _fill(self, result: CellResult, cell: Cell) -> None:
-        if cell.driver.name not in self._surveys:
-            self._surveys[cell.driver.name] = survey(self.hook, cell.driver)
-        surveyed = self._surveys[cell.driver.name]
-        terms = surveyed.terms
+        terms = self.surveyed(cell.driver).terms
         if cell.case.kind == "sweep":
-            checks, result.output = SweepRun(cell, surveyed, self.selection.entries).run()
+            checks, result.output = SweepRun(cell, self.surveyed(cell.driver), self.selection.entries).run()
         else:
-            runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
-            checks, result.output, result.facts = runner(cell, surveyed, self.bundle).run()
+            checks, result.output, result.facts = self.runner(cell).run()
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = list(map(terms.accept, checks))

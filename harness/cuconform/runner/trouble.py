@@ -32,6 +32,12 @@ class _TroubleRun(ProgramRun):
     def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
         raise NotImplementedError
 
+    def jobs_of(self, step: str) -> tuple[Job, Job]:
+        control, job = super().jobs_of("")
+        return control, next(
+            (each.job for each in self._troubles(job, execute(job)) if each.step == step), job
+        )
+
     def _try(self, usual: Outcome, trouble: _Trouble) -> tuple[Judgement, str]:
         try:
             troubled = execute(trouble.job)

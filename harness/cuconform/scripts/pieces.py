@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import NOT_READY, Effect
-from cuconform.api.names import family_of, library_of
+from cuconform.api.names import FILES, family_of, library_of
 from cuconform.errors import CannotJudge
 from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm, Route
@@ -20,7 +20,6 @@ from cuconform.scripts.script import Answer, Call, Lookup, Open, Operation, Poke
 from cuconform.trace.events import Began, Called, Event, LookedUp, Start, Stepped, Wrote
 from cuconform.trace.recording import read_events
 
-FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1"}
 _DEINITIALIZED = 4
 _ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
 _KINDS = {Start.THREAD: Actor.THREAD, Start.FORKED: Actor.PROCESS, Start.AFRESH: Actor.AFRESH}
@@ -44,6 +43,7 @@ class Piece(NamedTuple):
     operations: list[Operation]
     call: Called | None = None
     flaw: str = ""
+    is_made_up: bool = False  # it has a handle that no call made
 
 
 def is_played(call: Called, live: bool) -> bool:
@@ -54,7 +54,7 @@ def is_played(call: Called, live: bool) -> bool:
         "driver",
         _DEINITIALIZED,
     )
-    return library in FILES and not (live and is_spared)
+    return library != "runtime" and not (live and is_spared)
 
 
 def in_playing_order(recording: Path) -> Iterator[tuple[int, Event]]:
@@ -85,10 +85,13 @@ class _Process:
 
 
 class Pieces:
-    """`names` are those of the driver's table. `needs` and `linked` fill as the pieces are taken."""
+    """`names` are those of the driver's table. `needs` and `linked` fill as the pieces are taken.
 
-    def __init__(self, recording: Path, names: frozenset[str], live: bool) -> None:
+    What is to become C, `as_source`, can call the runtime too, and be linked to anything."""
+
+    def __init__(self, recording: Path, names: frozenset[str], live: bool, as_source: bool = False) -> None:
         self.recording, self.names, self.live = recording, names, live
+        self.as_source = as_source
         self.script = Script()  # only for its variables
         self.processes = [_Process(0, Addresses())]  # of each thread
         self.lookups: list[tuple[LookedUp, int]] = []
@@ -147,7 +150,7 @@ class Pieces:
             # Where there is no such memory, the copy that reads it has been found wanting already.
             if place := process.addresses.host(event.address, len(event.data)):
                 yield Piece(line, actor, [Poke(place, process.addresses.mapped(event.data))])
-        elif is_played(event, self.live):
+        elif self.as_source or is_played(event, self.live):
             yield from self._call(line, actor, event)
 
     def _spawn(self, began: Began) -> Spawn:
@@ -164,14 +167,16 @@ class Pieces:
 
     def _lookup(self, lookup: LookedUp, process: _Process) -> Iterator[Operation]:
         library, route, variable = library_of(lookup.name), Route(lookup.route), 0
-        if library in FILES and (route > Route.NOPLT or lookup.name in self.names):
+        if (library != "runtime" or self.as_source) and (route > Route.NOPLT or lookup.name in self.names):
             if library not in process.libraries:
                 process.libraries[library] = self.script.variable()
                 yield Open(process.libraries[library], FILES[library])
             if route <= Route.NOPLT or route in (Route.DEFAULT, Route.NEXT):
                 self.linked.add(library)
             # The player can be linked to one library only. A global lookup finds what linking would.
-            route = Route.DEFAULT if library == "nvml" and route <= Route.NOPLT else route
+            route = (
+                Route.DEFAULT if library == "nvml" and route <= Route.NOPLT and not self.as_source else route
+            )
             if source := self.lookups[lookup.via - 1][1] if lookup.via else process.libraries[library]:
                 variable = self.script.variable()
                 yield Lookup(variable, route, lookup.name, source, *lookup[4:7])
@@ -197,7 +202,7 @@ class Pieces:
         recorded.keep_outputs()
         process.exports |= recorded.gives_token
         played = Call(function, call.entry, recorded.arguments, answer=answer)
-        yield Piece(line, actor, [*recorded.before, played], call, recorded.flaw)
+        yield Piece(line, actor, [*recorded.before, played], call, recorded.flaw, bool(recorded.unmapped))
 
     def _answer(self, recorded: RecordedCall) -> Answer:
         """The program went on as a poll's answer told it to, so the replay gets the same, however fast it is."""

@@ -154,7 +154,7 @@ class RecordedCall:
         if held is None and role in WRITTEN - {Role.INOUT}:  # the call failed, or a graph makes the copy
             self.lost += [f"the memory behind {place.path}"] * (is_copied and not self.call.result)
             size = 0 if place.pointer.count_from else catalogue().type(place.to).size * place.pointer.count
-            return buffer(bytes(size + _ATTRIBUTE_ROOM)) if size else ZEROES
+            return buffer(bytes(size), _ATTRIBUTE_ROOM) if size else ZEROES
         if held is None or held.state:
             if held or role == Role.ARGUMENTS or not place.pointer.count_from:
                 self.lost.append(f"the memory behind {place.path}")
@@ -164,7 +164,7 @@ class RecordedCall:
     def _behind(self, place: _Place, pointer: Pointer, held: Held) -> Address:
         role, size = pointer.role, catalogue().type(place.to).size
         # An older release may have kept less of it than the table now says there is.
-        spare = bytes(8 if pointer.count_from else _ATTRIBUTE_ROOM)
+        spare = 8 if pointer.count_from else _ATTRIBUTE_ROOM
         if role == Role.ARGUMENTS:
             layout, data = kernel_parameters(held.data)
             parameters = self.addresses.mapped(data)
@@ -172,8 +172,8 @@ class RecordedCall:
         if role == Role.EXTRA:
             return words(1, Address(self.addresses.mapped(held.data)), 2, words(len(held.data)), 0)
         if role in WRITTEN - {Role.INOUT}:
-            return buffer(bytes(len(held.data)) + spare)
-        room = buffer(held.data + spare)
+            return buffer(bytes(len(held.data)), spare)
+        room = buffer(held.data, spare)
         for start in range(0, len(held.data) - size + 1, size) if size > 1 and role in TYPED else ():
             self._map(room.memory, start, place.to, place)
         return room

@@ -29,6 +29,7 @@ class Memory:
     guarded: bool = False
     links: "dict[int, Ref | Address]" = field(default_factory=dict)
     keeps: dict[int, int] = field(default_factory=dict)
+    spare: int = 0  # bytes at its end that are only room
 
     def put(self, offset: int, value: "Value | bytes", size: int = 8) -> None:
         self.links.pop(offset, None)
@@ -50,8 +51,8 @@ class Address(NamedTuple):
 Value = int | Ref | Address
 
 
-def buffer(data: bytes) -> Address:
-    return Address(Memory(bytearray(data)))
+def buffer(data: bytes, spare: int = 0) -> Address:
+    return Address(Memory(bytearray(data + bytes(spare)), spare=spare))
 
 
 def words(*values: Value) -> Address:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
-from cuconform.api.names import family_of
+from cuconform.api.names import FILES, family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.layouts.script import Need, Variable
@@ -26,7 +26,6 @@ _BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
 _NO_SUCH_DEVICE = {"driver": 101, "runtime": 101, "nvml": 2}
-_FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1", "runtime": "libcudart.so"}
 # What a program calls before anything else.
 _STARTS: dict[str, dict[str, dict[str, Scalar]]] = {
     "driver": {"cuInit": {}, SET_CONTEXT: {"ctx": "@CUcontext"}},
@@ -141,7 +140,7 @@ class _Writer:
 
     def _opening(self) -> int:
         script, block = self.script, self.script.begin()
-        self.handle = script.open(_FILES[self.library])
+        self.handle = script.open(FILES[self.library])
         for name in self.profile.resolvers if self.library == "driver" else ():
             found = script.lookup(Route.DLSYM, name, self.handle)
             self.resolvers += [(name, found, True), (name, script.lookup(Route.LAZY, name), False)]

@@ -1,0 +1,1 @@
+"""Showing one failure again: under a debugger, or as a program that stands alone."""
