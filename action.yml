@@ -21,7 +21,7 @@ inputs:
 
 outputs:
   folder:
-    description: The run's folder, with results.json, report.html, junit.xml and report.md.
+    description: The run's folder, with results.json, report.html, junit.xml, report.md and report.sarif.
     value: ${{ steps.run.outputs.folder }}
   status:
     description: The exit status of `cuconform run`.
@@ -73,8 +73,8 @@ runs:
         BASELINE: ${{ inputs.baseline }}
       run: |
         # A baseline that is missing or corrupt fails the last step, and must not cost the report.
-        "$CUCONFORM" report "$FOLDER" --html --junit --markdown ${BASELINE:+--baseline "$BASELINE"} ||
-          "$CUCONFORM" report "$FOLDER" --html --junit --markdown
+        "$CUCONFORM" report "$FOLDER" --html --junit --markdown --sarif ${BASELINE:+--baseline "$BASELINE"} ||
+          "$CUCONFORM" report "$FOLDER" --html --junit --markdown --sarif
         cat "$FOLDER/report.md" >> "$GITHUB_STEP_SUMMARY"
         # The baseline that would accept this run goes with the report, for review.
         if [ -f "$BASELINE" ]; then cp -- "$BASELINE" "$FOLDER/baseline.yaml"; fi

@@ -6,6 +6,7 @@ import pytest
 
 from cuconform.api.names import family_of
 from cuconform.build.samples import gpu_samples, sample_hook, sample_names, sample_suites
+from faulty_code import UNLOCATED, has_its_line, is_located
 from test_limits import OF_LIMITS
 
 ARGUMENT, WRONG_VERSION = "diverged.argument-changed", "wrong-entry.wrong-version"
@@ -139,6 +140,13 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     found = {entry for finding in own for entry in finding.entries}
     assert found > named if ... in entries else found == named
     assert any(finding.flaky for finding in own) == (name == "flaky")
+    assert any(is_located(name, finding) for finding in own) == (name not in UNLOCATED)
+    assert not wanted.startswith("crashed") or has_its_line(own[0])
+
+
+def test_nine_in_ten_are_located():
+    assert set(sample_names("flawed")) > UNLOCATED
+    assert len(UNLOCATED) <= len(sample_names("flawed")) / 10
 
 
 def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):

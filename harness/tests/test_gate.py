@@ -159,6 +159,14 @@ def test_a_newline_in_a_name_starts_no_line(nights):
     assert "lib\\ngate passed" in out and "\ngate passed" not in out + nights.file.read_text()
 
 
+def test_a_driver_more_loses_no_family(nights):
+    nights.accept(cell(passed(), FREE))
+    status, out = nights.gate(
+        cell(passed(), FREE), cell(passed()._replace(verdict=Verdict.UNCLAIMED), driver="595")
+    )
+    assert (status, labels(out)) == (0, ["new"])
+
+
 def test_a_cell_that_did_not_run(nights):
     nights.accept(cell(FREE), cell(FREE, driver="535"))
     status, out = nights.gate(cell(FREE))

@@ -188,9 +188,10 @@ static struct room room_behind_hook(void)
     return (struct room){available, total};
 }
 
-static int64_t no_count(const char *name)
+static int64_t standin_count(const char *name)
 {
-    return (void)name, 0;
+    int64_t (*count)(void) = (int64_t (*)(void))drivers_own(name);
+    return count ? count() : 0;
 }
 
 static void settle(void)
@@ -230,7 +231,7 @@ int main(int argc, char **argv)
 {
     static const struct table table = {{CONTEXT_MEMORY}};
     static const struct { const char *entry; int skipped, times; } failing = {FAILING};
-    static struct cuconform_link link = {.table = &table, .mark = mark, .device_room = room_behind_hook, .standin_count = no_count, .settle = settle};
+    static struct cuconform_link link = {.table = &table, .mark = mark, .device_room = room_behind_hook, .standin_count = standin_count, .settle = settle};
     if (!getenv("REPRODUCER_SHARED"))
         restart(argv[0]);
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(getenv("REPRODUCER_SHARED")), 0);

@@ -1,4 +1,4 @@
-"""`cuconform report`: saved results as a page, JUnit XML or Markdown."""
+"""`cuconform report`: saved results as a page, JUnit XML, Markdown or SARIF."""
 
 import os
 import sys
@@ -9,7 +9,12 @@ import typer
 
 from cuconform.errors import CannotJudge
 
-_DEFAULT_FILES = {"--html": "report.html", "--junit": "junit.xml", "--markdown": "report.md"}
+_DEFAULT_FILES = {
+    "--html": "report.html",
+    "--junit": "junit.xml",
+    "--markdown": "report.md",
+    "--sarif": "report.sarif",
+}
 _STDOUT = "-"
 
 
@@ -56,6 +61,10 @@ def report(
         Path | None,
         typer.Option(help="Put regressions and fixes against this baseline first.", metavar="FILE"),
     ] = None,
+    sarif: Annotated[
+        str | None,
+        typer.Option(help="Write findings on the hook's lines (DIR/report.sarif).", metavar="[FILE]"),
+    ] = None,
 ) -> None:
     """Show saved results; with no format, in the terminal. A FILE of - is standard output."""
     from cuconform.gate.failures import why_unfinished
@@ -64,6 +73,7 @@ def report(
     from cuconform.render.html import render_html
     from cuconform.render.junit import render_junit
     from cuconform.render.markdown import render_markdown
+    from cuconform.render.sarif import render_sarif
     from cuconform.render.subject import Subject
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
@@ -75,6 +85,7 @@ def report(
         "--html": (html, render_html),
         "--junit": (junit, render_junit),
         "--markdown": (markdown, render_markdown),
+        "--sarif": (sarif, render_sarif),
     }
     home = folder.parent if folder.is_file() else folder
     wanted = [

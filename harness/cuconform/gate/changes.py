@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum
 from itertools import islice
@@ -302,7 +302,8 @@ class _Comparison:
 
     def _dropped_families(self) -> set[str]:
         if self.baseline.passes is None:
-            return set(self.families.difference(families_of(self.results)))
+            same = replace(self.results, cells=[self.cells[place] for place in self.covered])
+            return set(self.families.difference(families_of(same)))
         # Format 1 counted passes of names that the driver lacks, and in cells that never reached the hook.
         checks = ((spot_of(cell, check), check) for cell in self.results.cells for check in cell.checks)
         return {

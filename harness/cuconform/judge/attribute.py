@@ -12,7 +12,7 @@ from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import Side
 from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
-from cuconform.trace.format import Call, Frame
+from cuconform.trace.format import Call, Frame, Lookup
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 
 PASSED: Judgement = (Verdict.PASS, None)
@@ -112,6 +112,14 @@ class Judge:
             return _passed(allowed)
         deviation = _explaining(allowed.left)
         return self._weighed(deviation, allowed, None, until)
+
+    def lookup(self, lookup: Lookup, deviations: Iterable[Deviation]) -> Judgement:
+        """An error has the driver's answers beside those that were given."""
+        verdict, detail = self.other(deviations)
+        if detail is None or detail.severity != "error":
+            return verdict, detail
+        control, hooked = zip(*describe.lookups_to(lookup, self.terms.hook.profile), strict=True)
+        return verdict, detail._replace(control=control, hooked=hooked)
 
 
 def worst(checks: Iterable[Check]) -> list[Check]:

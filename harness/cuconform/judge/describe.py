@@ -3,14 +3,20 @@
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
-from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer
-from cuconform.layouts.trace import Route
+from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer, Profile
+from cuconform.layouts.trace import Owner, Route
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Step
 from cuconform.trace.values import Sort, Value, inputs_of
 
 _AROUND = 6  # calls shown on each side of a fault
 _CODES = {"driver": "CUresult", "runtime": "cudaError_t", "nvml": "nvmlReturn_t"}
+_OWNERS: dict[int, str] = {
+    Owner.HOOK: "the hook's function",
+    Owner.UNSEEN: "a real driver's function",
+    Owner.UNTOUCHED: "the pointer untouched",
+    Owner.PENDING: "no answer",
+}
 _SORTS = {Sort.UNREADABLE: "a bad pointer", Sort.PARAMETERS: "the parameters"}
 
 
@@ -68,6 +74,31 @@ def question(lookup: Lookup) -> str:
         return f"linking to {lookup.name}"
     handle = {Route.DEFAULT: "RTLD_DEFAULT", Route.NEXT: "RTLD_NEXT"}.get(Route(lookup.route), "handle")
     return f'dlsym({handle}, "{lookup.name}")'
+
+
+def _gives(lookup: Lookup, code: int, found: str, status: int | None) -> str:
+    parts = (
+        [str(code)] * bool(lookup.via) + [found] + [f"status {status}"] * (status not in (None, NO_STATUS))
+    )
+    return f"{question(lookup)} \N{RIGHTWARDS ARROW} {', '.join(parts)}"
+
+
+def lookups_to(lookup: Lookup, profile: Profile) -> list[tuple[str, str]]:
+    """The driver's answer and the one that was given: for the lookups that gave its resolver, and then for it."""
+    before, after = lookup.status or (None, None)
+    code, entry, pointer, status = 0, lookup.entry, "", None
+    if lookup.via and lookup.via.entry in profile.resolvers:
+        truth = profile.resolve(lookup.via.entry, lookup.name, lookup.version, lookup.flags)
+        code, entry, pointer, status = truth.code, truth.entry, truth.pointer, lookup.status and truth.status
+    right = f"the driver's {entry}" if entry else _OWNERS[Owner.UNTOUCHED] if pointer == UNTOUCHED else "null"
+    given = (
+        f"the driver's {lookup.given}" if lookup.owner == Owner.DRIVER else _OWNERS.get(lookup.owner, "null")
+    )
+    pair = (
+        _gives(lookup, code, right, status),
+        _gives(lookup, lookup.code, given, after if after != before else None),
+    )
+    return [*(lookups_to(lookup.via, profile) if lookup.via else ()), pair]
 
 
 def answer(given: Answer, with_status: bool) -> str:

@@ -2,7 +2,7 @@
 
 from cuconform.judge import causes, describe
 from cuconform.judge.allow import Terms
-from cuconform.judge.attribute import judgement_of
+from cuconform.judge.attribute import judgement_of, with_calls
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.layouts.trace import MarkKind
@@ -43,7 +43,7 @@ def judge_quota(
         detail = Detail(actual="the device itself has less memory than was asked for")
         return [Check(hooked.name, "", "quota", Verdict.UNSUPPORTED, detail)]
     if result == OUT_OF_MEMORY:
-        return [Check(hooked.name, "", "quota", Verdict.PASS)]
+        return [Check(hooked.name, "", "quota", Verdict.PASS, Detail(entries=entries[:1]))]
     earlier = (
         c for c in checks if c.subject in entries and (c.verdict in FAILURES or (c.detail and c.detail.gap))
     )
@@ -59,4 +59,6 @@ def judge_quota(
         else (causes.QUOTA_ESCAPE, "granted")
     )
     deviation = Deviation(cause, f"refused with {describe.code(OUT_OF_MEMORY)}", actual, entries[:1])
-    return [Check(hooked.name, "", "quota", *judgement_of(terms.allow([deviation]).left[0]))]
+    asking = (place for place, call in enumerate(hooked.calls) if call.entry in entries[:1])
+    judgement = judgement_of(terms.allow([deviation]).left[0])
+    return [Check(hooked.name, "", "quota", *with_calls(judgement, control, hooked, max(asking, default=0)))]

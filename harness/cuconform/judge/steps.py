@@ -87,6 +87,7 @@ class _StepJudge:
         if (
             check.detail
             and check.detail.severity
+            and not check.detail.hooked
             and self.place >= 0
             and (check.id, check.verdict) not in self._shown
         ):
@@ -106,7 +107,7 @@ class _StepJudge:
             return
         deviations = compare_lookup(lookup, self.judge.process) if lookup.owner != Owner.PENDING else []
         if deviations and not self._is_as_in_control(lookup):
-            self._add(lookup, self.judge.other(deviations))
+            self._add(lookup, self.judge.lookup(lookup, deviations))
 
     @cached_property
     def _control_answers(self) -> set[tuple[str, int, bool]]:

@@ -34,7 +34,7 @@ def _death(step: Step, judge: Judge) -> Check:
         return Check("", step.name if step.name == START else "", "", *judge.other([death]))
     death = deaths.outside_calls(judge.process, f"{describe.question(stuck)} returns")
     death = death._replace(entries=(stuck.via.entry if stuck.via else "dlsym",))
-    return Check("", stuck.entry or stuck.name, stuck.route_name, *judge.other([death]))
+    return Check("", stuck.entry or stuck.name, stuck.route_name, *judge.lookup(stuck, [death]))
 
 
 class _LookupJudge:
@@ -48,7 +48,7 @@ class _LookupJudge:
     def check(self, lookup: Lookup, family: str) -> Check | None:
         subject = lookup.entry or lookup.name
         if deviations := compare_lookup(lookup, self.judge.process):
-            return Check("", subject or '""', lookup.route_name, *self.judge.other(deviations))
+            return Check("", subject or '""', lookup.route_name, *self.judge.lookup(lookup, deviations))
         if subject == family and lookup.via and not lookup.entry and self._is_asked(family):
             subject = f"{family}:absent"
         if (way := (family, subject, lookup.route, id(lookup.via), lookup.given)) in self.seen:
@@ -58,7 +58,7 @@ class _LookupJudge:
 
     def _by_owner(self, lookup: Lookup, family: str) -> Judgement:
         if lookup.owner in (Owner.DRIVER, Owner.UNSEEN):
-            return self.judge.other(bypassed(lookup, self.hook))
+            return self.judge.lookup(lookup, bypassed(lookup, self.hook))
         return PASSED if lookup.owner == Owner.HOOK or self._is_asked(family) else (Verdict.UNCLAIMED, None)
 
     def _is_asked(self, family: str) -> bool:

@@ -1,9 +1,10 @@
 """What a verdict covers: how much was decided, and what was not tested and why."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from cuconform.gate.wording import counted, listed
-from cuconform.results.model import FAILURES, NOT_REACHED, Check, Results, Verdict
+from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
 _BY_CAUSE = {
@@ -41,21 +42,45 @@ def untested_limits(results: Results) -> str:
     )
 
 
-def extent_of(results: Results) -> str:
-    checks = [check for cell in results.cells for check in cell.checks]
-    decided = sum(check.verdict in (Verdict.PASS, *FAILURES) for check in checks)
-    parts = [f"{counted(decided, 'check')} decided"]
-    details = [check.detail for check in checks if check.detail]
-    if once := sum(detail.seen_once for detail in details):
-        parts.append(f"{counted(once, 'failure')} not confirmed by a second run")
-    accepted = Counter(detail.accepted for detail in details if detail.accepted)
-    for reason, count in accepted.most_common():
+def _accepted(details: list[Detail]) -> Iterator[str]:
+    for reason, count in Counter(detail.accepted for detail in details if detail.accepted).most_common():
         names = dict.fromkeys(name for d in details if d.accepted == reason for name in d.entries[:1])
-        parts.append(
-            f"accepted as undecided: {counted(count, 'check')} of {listed(names, 3) or 'the process'} ({reason})"
-        )
+        yield f"accepted as undecided: {counted(count, 'check')} of {listed(names, 3) or 'the process'} ({reason})"
+
+
+def _untested(checks: list[Check]) -> list[tuple[int, str]]:
     reasons = Counter(filter(None, map(_why_untested, checks)))
-    shown = [f"{count:,} ({reason})" for reason, count in reasons.most_common(_MOST_REASONS)]
-    if others := reasons.total() - sum(count for _, count in reasons.most_common(_MOST_REASONS)):
-        shown.append(f"{others:,} for other reasons")
-    return "; ".join((*parts, *([f"not tested: {', '.join(shown)}"] if shown else [])))
+    shown = [(count, f"({reason})") for reason, count in reasons.most_common(_MOST_REASONS)]
+    others = reasons.total() - sum(count for count, _ in shown)
+    return shown + [(others, "for other reasons")] * bool(others)
+
+
+def _unconfirmed(details: list[Detail]) -> list[str]:
+    once = sum(detail.seen_once for detail in details)
+    return [f"{counted(once, 'failure')} not confirmed by a second run"] * bool(once)
+
+
+def extent_of(results: Results) -> str:
+    checks, details = [check for cell in results.cells for check in cell.checks], results.details
+    decided = sum(check.verdict in (Verdict.PASS, *FAILURES) for check in checks)
+    untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(checks))
+    parts = [f"{counted(decided, 'check')} decided", *_unconfirmed(details), *_accepted(details)]
+    return "; ".join(parts + [f"not tested: {untested}"] * bool(untested))
+
+
+def untested_of(results: Results) -> list[str]:
+    """All that the verdict does not cover, a line each."""
+    checks, details = [check for cell in results.cells for check in cell.checks], results.details
+    chosen = {cell.case for cell in results.cells}
+    left_out = {case.partition(".")[0] for case in results.run.cases} - {
+        case.partition(".")[0] for case in chosen
+    }
+    limits = untested_limits(results)
+    return [
+        *["anything on a GPU"] * all(cell.evidence != "gpu" for cell in results.cells),
+        *[limits] * bool(limits),
+        *[f"suites that did not run: {', '.join(sorted(left_out))}"] * bool(left_out),
+        *(f"{counted(count, 'check')} {reason}" for count, reason in _untested(checks)),
+        *_accepted(details),
+        *_unconfirmed(details),
+    ]

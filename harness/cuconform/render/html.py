@@ -11,9 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from cuconform.gate.wording import counted, listed, title_of
-from cuconform.render import tables
+from cuconform.judge.harm import HARMS
+from cuconform.render import functions, glossary, tables
 from cuconform.render.chart import chart_of, duration
 from cuconform.render.command import finding_command, shell_line
+from cuconform.render.extent import untested_of
+from cuconform.render.finding import place, whom
 from cuconform.render.pagedata import packed
 from cuconform.render.shares import lines_of
 from cuconform.render.subject import (
@@ -30,7 +33,7 @@ from cuconform.render.text import printable
 from cuconform.results.model import Check, Results
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ("dom.js", "panel.js", "map.js", "filter.js", "main.js")
+_SCRIPTS = ("dom.js", "panel.js", "map.js", "filter.js", "address.js", "main.js")
 
 
 def _text(value: object) -> object:
@@ -74,7 +77,8 @@ def _environment() -> Environment:
         "commas": "{:,}".format,
     }
     environment.filters |= {"title_of": title_of, "command": finding_command, "shell_line": shell_line}
-    environment.filters["in_order"] = partial(sorted, key=natural)
+    environment.filters |= {"in_order": partial(sorted, key=natural), "place": place, "whom": whom}
+    environment.globals |= {"HARMS": HARMS, "TOPICS": functions.TOPICS, "glossary": glossary}
     environment.globals |= {"link": _link, "State": State, "EVIDENCE_NAMES": EVIDENCE_NAMES}
     return environment
 
@@ -92,6 +96,10 @@ def render_html(subject: Subject) -> str:
         grounds=grounds_of(results),
         judged=cells_that_ran(results),
         states=Counter(state_of(check) for cell in results.cells for check in cell.checks),
+        untested=untested_of(results),
+        functions=functions.functions_of(results),
+        programs=functions.programs_of(results),
+        search_words=functions.search_words(results),
         first_checks=_first_checks(results),
         comparison=tables.compare(subject.runs) if len(subject.runs) > 1 else None,
         columns=columns,

@@ -41,6 +41,7 @@ def _add_cell(suite: Element, cell: CellResult, subject: Subject, known: set[str
     test = _add(
         suite, "testcase", classname=cell.case, name=f"{cell.id} ({cell.evidence}, driver {cell.driver})"
     )
+    test.set("time", f"{cell.seconds:.3f}")
     errors = [check for check in cell.checks if state_of(check) == State.ERROR]
     fresh = [check for check in errors if check.finding not in known]
     broken = [check for check in cell.checks if check.verdict == Verdict.BROKEN]
@@ -85,6 +86,7 @@ def render_junit(subject: Subject) -> str:
             _add(test, "failure", body, type="gate", message=listed(change.kind.label for change in failures))
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
+        element.set("time", f"{sum(float(test.get('time', 0)) for test in element.iter('testcase')):.3f}")
         element.attrib |= {key: str(len(element.findall(f".//{tag}"))) for key, tag in _COUNTS.items()}
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'

@@ -8,6 +8,7 @@ from cuconform.gate.wording import counted, listed, title_of
 from cuconform.render import tables
 from cuconform.render.chart import duration
 from cuconform.render.command import finding_command
+from cuconform.render.finding import brief
 from cuconform.render.subject import EVIDENCE_NAMES, Subject, conclusion_of, grounds_of, worst_state
 from cuconform.render.text import printable
 from cuconform.results.model import Results
@@ -38,7 +39,7 @@ def _head(results: Results) -> Iterator[str]:
     if conclusion.caveat:
         yield f"**Note: {_text(conclusion.caveat)}.**"
     verdicts = ", ".join(f"{number:,} {verdict}" for verdict, number in counts.most_common())
-    yield f"{conclusion.tally} in {counted(counts.total(), 'check')}{f': {verdicts}' if verdicts else ''}."
+    yield f"Findings: {conclusion.tally}. {counted(counts.total(), 'check')}{f': {verdicts}' if verdicts else ''}."
     yield f"{_text(conclusion.extent)}."
     grounds = grounds_of(results)
     evidence = [f"{ground.name}, {counted(ground.cells, 'cell')}" for ground in grounds if ground.cells]
@@ -47,6 +48,7 @@ def _head(results: Results) -> Iterator[str]:
 
 def _gate(gate: Gate) -> Iterator[str]:
     yield f"### The gate {'fails' if gate.failures else 'passes'}"
+    yield f"The baseline is {_text(gate.baseline)}."
     lines = []
     for change in gate.changes:
         words = ": ".join(filter(None, (change.finding, change.message)))
@@ -78,6 +80,7 @@ def _findings(subject: Subject) -> Iterator[str]:
             title = title_of(finding)
             label = f"{finding.kind} ({notes})" if notes else finding.kind
             yield f"**{label}: {_text(title)}**{_text(finding.summary[len(title) :])}"
+            yield f"{_text(finding.id)}: {_text(brief(finding))}."
             yield f"Fix: {_text(finding.fix)}"
             if severity == "error":
                 yield _code(finding_command(finding))

@@ -11,7 +11,9 @@ from typing import TypeVar
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import CAPABILITIES
 from cuconform.api.names import is_entry_point
+from cuconform.render import glossary
 from cuconform.render.command import cell_command
+from cuconform.render.finding import place
 from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
 from cuconform.render.text import printable
 from cuconform.results.model import Check, Detail, Results, Verdict
@@ -45,6 +47,12 @@ def shortened(output: str, most: int) -> str:
 def _outcome(verdict: Verdict, detail: Detail | None) -> dict[str, object]:
     check = Check("", "", "", verdict, detail)
     shown = {key: getattr(detail, key) for key in _SHOWN if getattr(detail, key, None)}
+    if detail and detail.stacks:
+        shown["stacks"] = [
+            (stack.thread, [place(frame) for frame in stack.frames]) for stack in detail.stacks
+        ]
+    if detail and detail.where:
+        shown["where"] = [place(where) for where in detail.where]
     return {**shown, "verdict": verdict, "state": state_of(check), "finding": check.finding}
 
 
@@ -57,7 +65,7 @@ def packed(results: Results) -> str:
     for cell in results.cells:
         cells.append(
             {
-                **{key: vars(cell)[key] for key in ("id", "driver", "requirement")},
+                **{key: vars(cell)[key] for key in ("id", "driver", "requirement", "program")},
                 "evidence": EVIDENCE_NAMES[cell.evidence],
                 "note": cell.driver_note,
                 "command": cell_command(results.run, cell),
@@ -73,6 +81,8 @@ def packed(results: Results) -> str:
     ]
     text = {
         "states": [{"word": state.word, "sign": state.sign} for state in State],
+        "verdicts": glossary.VERDICTS,
+        "routes": glossary.ROUTES,
         "capabilities": CAPABILITIES,
         "entries": {name: known.entry(name).capability for name in entries},
         "cells": cells,

@@ -15,7 +15,7 @@ from cuconform.render.subject import (
     state_of,
     worst_state,
 )
-from cuconform.results.model import CellResult, Check, Example, Fact, Finding, Results
+from cuconform.results.model import CellResult, Example, Fact, Finding, Results, Verdict
 
 
 class Column(NamedTuple):
@@ -78,28 +78,39 @@ class QuotaAnswer(NamedTuple):
     example: Example
 
 
-def _quota_answer(cell: CellResult, fact: Fact) -> QuotaAnswer:
-    check: Check | None = next(
-        (c for c in cell.checks if c.step == fact.subject and c.route == "quota"), None
-    )
+def _escapes(results: Results) -> dict[tuple[str, str], QuotaAnswer]:
+    """By driver and entry point, a check in which requests that each fit got past the limit together."""
+    harmful = {finding.id for finding in results.findings if finding.harm == "escape"}
+    found: dict[tuple[str, str], QuotaAnswer] = {}
+    for cell in (cell for cell in results.cells if cell.suite in ("quota", "sharing")):
+        words = f"refused, but {'processes together escape' if cell.suite == 'sharing' else 'a sum escapes'}"
+        for check in cell.checks:
+            if check.detail and check.finding in harmful and check.route != "quota":
+                answer = QuotaAnswer(words, state_of(check), Example(*cell.key, check.id))
+                found.setdefault((cell.driver, "".join(check.detail.entries[:1])), answer)
+    return found
+
+
+def _quota_answer(cell: CellResult, fact: Fact, escapes: dict[tuple[str, str], QuotaAnswer]) -> QuotaAnswer:
     words = f"refused ({fact.value})" if fact.value else "granted"
-    return QuotaAnswer(
-        words, state_of(check) if check else State.UNDECIDED, Example(*cell.key, check.id if check else "")
-    )
+    check = next((c for c in cell.checks if c.step == fact.subject and c.route == "quota"), None)
+    if check is None:
+        return QuotaAnswer(words, State.UNDECIDED, Example(*cell.key, ""))
+    held = check.detail.entries if check.detail and check.verdict == Verdict.PASS else ()
+    answer = QuotaAnswer(words, state_of(check), Example(*cell.key, check.id))
+    return escapes.get((cell.driver, held[0]), answer) if held else answer
 
 
 def quota_of(results: Results) -> dict[str, dict[str, list[QuotaAnswer]]]:
     """By allocation path and driver, each different answer once."""
     table: dict[str, dict[str, list[QuotaAnswer]]] = {}
+    escapes = _escapes(results)
     for cell in results.cells:
-        for fact in cell.facts:
-            if fact.kind == "quota":
-                answers, answer = (
-                    table.setdefault(fact.subject, {}).setdefault(cell.driver, []),
-                    _quota_answer(cell, fact),
-                )
-                if all(other[:2] != answer[:2] for other in answers):
-                    answers.append(answer)
+        for fact in (fact for fact in cell.facts if fact.kind == "quota"):
+            answers = table.setdefault(fact.subject, {}).setdefault(cell.driver, [])
+            answer = _quota_answer(cell, fact, escapes)
+            if all(other[:2] != answer[:2] for other in answers):
+                answers.append(answer)
     return table
 
 

@@ -15,12 +15,13 @@ from cuconform.render.command import finding_command
 from cuconform.render.extent import extent_of, untested_limits
 from cuconform.render.finding import brief, example_of, in_full, what_happened
 from cuconform.render.subject import cells_that_ran
+from cuconform.render.tables import quota_of
 from cuconform.render.text import one_line
 from cuconform.results.model import RANK, Finding, Results
 
 _SCREEN = 40  # lines
 _LEADING = 6  # findings that have a second line, however many there are
-_MOST_OUTCOMES = 3
+_MOST_OUTCOMES = 4
 _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by replay of GPU recordings"}
 
 
@@ -94,11 +95,9 @@ def _tally(findings: Sequence[Finding]) -> str:
 
 def _quota(results: Results) -> Iterator[str]:
     outcomes: dict[str, dict[str, None]] = {}
-    for cell in results.cells:
-        for fact in cell.facts:
-            if fact.kind == "quota":
-                outcome = f"refused with {fact.value}" if fact.value else "granted"
-                outcomes.setdefault(outcome, {})[fact.subject] = None
+    for path, row in quota_of(results).items():
+        for answer in (answer for answers in row.values() for answer in answers):
+            outcomes.setdefault(answer.words, {})[path] = None
     for outcome, paths in sorted(outcomes.items())[:_MOST_OUTCOMES]:
         yield f"over the limit, {outcome}: {', '.join(paths)}"
 

@@ -142,7 +142,10 @@ class Writer:
             self.spies += [f"static struct {{ {fields} }} given;", ""]
             body.lines += [f"given.{name} = {value};" for name, value in given.items()]
             given = {name: f"given.{name}" for name in given}
-            for name in dict.fromkeys((entry.name, exchange.below.entry if exchange.below else entry.name)):
+            instead = (
+                c.entry for c in exchange.own if catalogue().entry(c.entry).capability == entry.capability
+            )
+            for name in dict.fromkeys((entry.name, *([exchange.below.entry] if exchange.below else instead))):
                 inside[name] = list(self._arrives_whole(call, name))
         elif cause in _BY_OUTPUT:
             outputs = list(self._outputs(call, only_faulty=True))

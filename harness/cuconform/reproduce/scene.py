@@ -35,6 +35,12 @@ class Scene:
         return [*prelude([use_of(piece) for piece in self.pieces], range(last, last + 1)), last]
 
 
+def _shows(lookup: Lookup, failure: Failure, judge: Judge) -> bool:
+    found = (*compare_lookup(lookup, judge.process), *bypassed(lookup, judge.terms.hook))
+    is_stuck = lookup.owner == Owner.PENDING and failure.check.verdict != Verdict.BYPASSED
+    return is_stuck or failure.detail.cause in (difference.cause.name for difference in found)
+
+
 def _at_fault(failure: Failure, judge: Judge) -> tuple[Call | Lookup, Detail] | None:
     wanted, subject = failure.detail, failure.check.subject
     events = (event for step in judge.process.outcome.trace.steps.values() for event in step.events)
@@ -43,13 +49,15 @@ def _at_fault(failure: Failure, judge: Judge) -> tuple[Call | Lookup, Detail] | 
             detail = judge.call(judge.exchanges[event])[1]
             if detail and detail.cause == wanted.cause and event.entry == (subject or event.entry):
                 return (event.lookup, detail) if event.lookup and not event.hooked else (event, detail)
-        elif isinstance(event, Lookup) and subject.strip('"') in (event.entry, event.name):
-            found = (*compare_lookup(event, judge.process), *bypassed(event, judge.terms.hook))
-            is_stuck = event.owner == Owner.PENDING and failure.check.verdict != Verdict.BYPASSED
-            if event.route_name == failure.check.route and (
-                is_stuck or wanted.cause in (d.cause.name for d in found)
-            ):
-                return event, wanted
+        elif (
+            isinstance(event, Lookup)
+            and subject.strip('"') in (event.entry, event.name)
+            and event.route_name == failure.check.route
+            and _shows(event, failure, judge)
+        ):
+            while event.via and _shows(event.via, failure, judge):  # it was put to the wrong resolver
+                event = event.via
+            return event, wanted
     return None
 
 

@@ -152,8 +152,11 @@ class ProgramRun:
         return Steps(self.names, self._attempt, fresh=self.fresh)
 
     def jobs_of(self, step: str) -> tuple[Job, Job]:
-        """The control job and the hooked one for a step, or for all if it is none of the program's."""
+        """The control job and the hooked one for a step. For a process's start or exit, it is one that ends badly."""
         steps = [step] if step in self.names else self.names
+        if self.fresh and len(steps) > 1:
+            bad = ([name] for name in steps if execute(self.job([name], self.hook)).ending != ("exit", 0))
+            steps = next(bad, steps[:1])
         return self.job(steps, None), self.job(steps, self.hook)
 
     def _control(self, steps: Sequence[str]) -> Outcome:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
-from cuconform.judge import advice, causes, describe
+from cuconform.judge import causes, describe
 from cuconform.judge.align import Exchange
+from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import Owner
@@ -62,7 +63,7 @@ def _death(process: Process, site: Site | None, expected: str, exchange: Exchang
         _ending(process, site, call, is_hang),
         (call.entry,) if call else (),
         site=_site_name(site, call.entry if call else ""),
-        advice=advice.for_death(site, exchange, process.pid, after_error),
+        advice=advice.for_death(site, exchange, process, after_error),
         addresses=Addresses(site.frames if site else (), tuple(_threads(process, site, is_hang))),
     )
 

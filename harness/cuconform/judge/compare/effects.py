@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import NOT_READY, Effect
-from cuconform.judge import advice, causes, describe
+from cuconform.judge import causes, describe
 from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Cause
+from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, changed_outputs, is_equivalent
@@ -79,7 +80,7 @@ def result(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         f"the hook returned {describe.code(call.result, call.entry)}",
         (call.entry,),
         tuple(_result_excuses(exchange, answer, process)),
-        advice=advice.for_refusal(exchange, process.pid, process.has_had_children(exchange)),
+        advice=advice.for_refusal(exchange, process),
     )
 
 

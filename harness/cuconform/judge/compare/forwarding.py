@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
-from cuconform.judge import advice, causes, describe
+from cuconform.judge import causes, describe
 from cuconform.judge.align import Exchange
+from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, between, changed_arguments, is_equivalent, is_exact

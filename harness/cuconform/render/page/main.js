@@ -1,4 +1,4 @@
-// Unpacking the run, and following the address: #finding=ID, #cell=ID&driver=D&check=C or #entry=NAME&route=R.
+// Unpacking the run, and what the page does for each key and click.
 
 class Check {
   constructor(parts) {
@@ -21,24 +21,6 @@ async function unpack() {
   return data;
 }
 
-const address = () => new URLSearchParams(location.hash.slice(1));
-
-function follow(data) {
-  const parts = address();
-  const [cell, finding] = [cellNamed(data, parts), findingNamed(parts.get("finding"))];
-  if (cell) return showPanel(cell.id, cellPanel(data, cell, parts.get("check")));
-  if (parts.has("entry")) {
-    const [entry, route] = [parts.get("entry"), parts.get("route")];
-    return showPanel(`${entry} by ${route}`, entryPanel(data, entry, route, one("#driver").value));
-  }
-  one("#panel").close();
-  if (!finding) return;
-  if (finding.hidden) clearFilters(data);
-  finding.open = true;
-  finding.scrollIntoView();
-  one("summary", finding).focus();
-}
-
 function switchTheme() {
   const root = document.documentElement;
   const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -57,13 +39,18 @@ function listen(data) {
   addEventListener("hashchange", () => follow(data));
   one(".filters").addEventListener("input", () => {
     applyFilters(data);
-    const filtered = one("#findings:not([hidden]), #matrix");
+    writeAddress();
+    const filtered = one("#functions, #programs, #findings:not([hidden]), #matrix");
     if (filtered.getBoundingClientRect().top > innerHeight / 2) filtered.scrollIntoView();
   });
   one("#theme").addEventListener("click", switchTheme);
   panel.addEventListener("close", () => {
-    if (!panel.open && (address().has("cell") || address().has("entry"))) history.pushState(null, "", "#");
+    if (!panel.open && (address().has("cell") || address().has("entry"))) {
+      history.pushState(null, "", "#");
+      writeAddress();
+    }
   });
+  all(".finding").forEach((finding) => finding.addEventListener("toggle", () => noteToggle(finding)));
   document.addEventListener("click", ({ target }) => {
     if (target === panel) panel.close();
     else if (target.matches(".copy")) copy(target);

@@ -1,6 +1,5 @@
 // The map of capabilities and entry points by route.
 
-const ROUTES = ["lazy", "now", "noplt", "dlsym", "dlsym-default", "dlsym-next"];
 const OPEN_UP_TO = 40; // a filter that leaves no more entry points than this shows them all
 const opened = new Map();
 
@@ -59,14 +58,14 @@ function capabilityRows(data, capability, members, routes, isOpen) {
 function drawMap(data, { words, least, driver }) {
   const entries = [...statesByEntry(data, driver)].sort(([a], [b]) => (a < b ? -1 : 1));
   const seen = new Set(entries.flatMap(([, states]) => [...states.keys()]));
-  const routes = [...ROUTES.filter((route) => seen.has(route)), ...[...seen].filter((route) => !ROUTES.includes(route)).sort()];
+  const routes = [...new Set([...Object.keys(data.routes), ...[...seen].sort()])].filter((route) => seen.has(route));
   const matching = entries.filter(([name, states]) => Math.max(...states.values()) >= least && hasAll(`${name} ${data.entries[name]}`, words));
   const bodies = data.capabilities.map((capability) => {
     const members = matching.filter(([name]) => data.entries[name] === capability);
     const isOpen = matching.length <= OPEN_UP_TO || Boolean(opened.get(capability));
     return members.length > 0 && capabilityRows(data, capability, members, routes, isOpen);
   });
-  const heads = ["Capability", ...routes].map((name) => el("th", { scope: "col" }, name));
+  const heads = ["Capability", ...routes].map((name) => el("th", { scope: "col" }, name, Object.hasOwn(data.routes, name) && el("small", {}, data.routes[name])));
   one("#map").replaceChildren(el("thead", {}, el("tr", {}, heads)), ...bodies.filter(Boolean));
   one("#entries .nothing").hidden = matching.length > 0;
   return matching.length;

@@ -35,9 +35,10 @@ function firstDifference(rows, subject) {
 
 function callsTable({ control = [], hooked = [] }, subject) {
   const rows = aligned(control, hooked);
-  const first = firstDifference(rows, subject);
+  const isLookup = Boolean(hooked.at(-1)?.includes(" → "));
+  const first = isLookup ? rows.length - 1 : firstDifference(rows, subject);
   const kind = ([left, right], place) => (place === first ? "first-difference warning" : left === right ? "" : "differs");
-  const note = first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference that bears on this check. Others are shaded.";
+  const note = isLookup ? "▶ marks the lookup. Those above it gave its resolver." : first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference that bears on this check. Others are shaded.";
   return el("div", {},
     el("table", { class: "calls" },
       el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Control"), el("th", { scope: "col" }, "Hooked"))),
@@ -50,12 +51,15 @@ const titled = (title, ...content) => el("div", {}, el("h3", {}, title), ...cont
 function checkCard(data, { check, outcome }) {
   const finding = findingNamed(outcome.finding);
   return el("div", { class: "card check" },
-    el("p", {}, sign(data.states[outcome.state]), " ", el("b", {}, outcome.verdict), " ", el("code", {}, check.id)),
+    el("p", {}, sign(data.states[outcome.state]), " ", el("b", {}, outcome.verdict), " ", el("code", {}, check.id),
+      el("small", {}, data.verdicts[outcome.verdict], Object.hasOwn(data.routes, check.route) && ` Route: ${data.routes[check.route]}.`)),
     outcome.expected
       ? el("div", { class: "pair" }, titled("Expected", outcome.expected), titled("Actual", outcome.actual))
       : outcome.actual && el("p", {}, outcome.actual),
     outcome.attempts && el("p", {}, el("b", {}, "Flaky. "), `Its tries gave: ${outcome.attempts.join(", ")}.`),
     (outcome.control || outcome.hooked) && callsTable(outcome, check.subject),
+    outcome.where && titled("Where", el("pre", {}, outcome.where.join("\n"))),
+    (outcome.stacks ?? []).map(([thread, frames]) => titled(`Stack of ${thread}`, el("pre", {}, frames.join("\n")))),
     outcome.allow && el("p", {}, "If this is intended, the manifest can allow it: ", el("code", {}, outcome.allow)),
     finding && el("p", {}, "Finding: ", el("a", { href: link({ finding: outcome.finding }) }, one("b", finding).textContent)));
 }
@@ -113,9 +117,10 @@ function entryPanel(data, entry, route, driver) {
     .filter((cell) => !driver || cell.driver === driver)
     .flatMap((cell) => checksOf(data, cell).filter(({ check }) => check.subject === entry && check.route === route))
     .sort(worstFirst);
+  if (!found.length) return null;
   const nameOf = ({ cell, check }) => `${cell.id} ${check.step} (${cell.evidence})`;
-  const where = found[0] && el("p", {}, "The worst check, in ", el("code", {}, found[0].cell.id), ` (${found[0].cell.evidence}):`);
-  return [where, found[0] && checkCard(data, found[0]), checksTable(data, found, found[0], nameOf)];
+  const where = el("p", {}, "The worst check, in ", el("code", {}, found[0].cell.id), ` (${found[0].cell.evidence}):`);
+  return [where, checkCard(data, found[0]), checksTable(data, found, found[0], nameOf)];
 }
 
 function showPanel(title, content) {

@@ -2,6 +2,7 @@
 
 from cuconform.judge import describe
 from cuconform.judge.align import Exchange
+from cuconform.judge.compare.process import Process
 from cuconform.judge.differences import Difference
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Manner, Site
@@ -9,6 +10,9 @@ from cuconform.trace.values import Sort, inputs_of
 
 _NOT_INITIALIZED, _INVALID_CONTEXT = 3, 201
 _IN_CHILD = "It happens in a forked child: reset the hook's state in a pthread_atfork handler."
+_AMONG_OTHERS = (
+    "It happens in one of several processes: look at what they share, and at what one leaves when it dies."
+)
 _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the process that set things up."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
 
@@ -41,10 +45,13 @@ def _failed_own_call(own: Call) -> str:
     return f"{seen}: go on without its answer where you can."
 
 
-def _circumstance(exchange: Exchange, process: int, children: bool) -> str:
-    if exchange.step == EXIT:
-        return _AT_EXIT
-    return _IN_CHILD if exchange.call.pid != process else _AFTER_CHILD if children else ""
+def _elsewhere(process: Process) -> str:
+    """A child has state of its parent's only if the parent has made a call."""
+    return _IN_CHILD if any(each.call.pid == process.pid for each in process.exchanges) else _AMONG_OTHERS
+
+
+def _circumstance(exchange: Exchange, process: Process) -> str:
+    return _AT_EXIT if exchange.step == EXIT else _elsewhere(process) * (exchange.call.pid != process.pid)
 
 
 def _zeroes(exchange: Exchange, sort: Sort) -> str:
@@ -67,7 +74,7 @@ def _before_death(exchange: Exchange, manner: Manner | None) -> str:
     return _failed_own_call(failed[-1]) if failed else ""
 
 
-def for_death(site: Site | None, exchange: Exchange | None, process: int, after_error: bool) -> str:
+def for_death(site: Site | None, exchange: Exchange | None, process: Process, after_error: bool) -> str:
     """`after_error` says that the call before this one had failed."""
     manner = site.manner if site else None
     parts = [
@@ -75,9 +82,9 @@ def for_death(site: Site | None, exchange: Exchange | None, process: int, after_
         _MANNERS[manner][1] if manner else "",
     ]
     if exchange:
-        parts += [_before_death(exchange, manner), _circumstance(exchange, process, False)]
-    elif site and process and site.pid != process and not site.in_daemon:
-        parts.append(_IN_CHILD)
+        parts += [_before_death(exchange, manner), _circumstance(exchange, process)]
+    elif site and process.pid and site.pid != process.pid and not site.in_daemon:
+        parts.append(_elsewhere(process))
     if after_error and manner == Manner.LOCK:
         parts.append("The call before it had failed, so look at that call's way out.")
     return " ".join(filter(None, parts))
@@ -89,9 +96,8 @@ def for_difference(difference: Difference) -> str:
     return f"{difference.path} is cut to {difference.cut}: keep it whole, in the header's own type."
 
 
-def for_refusal(exchange: Exchange, process: int, children: bool) -> str:
-    """`children` says that another process has ended before this call."""
+def for_refusal(exchange: Exchange, process: Process) -> str:
     passed_on = [own for own in exchange.own if own.result and own.result == exchange.call.result]
     if passed_on:
         return f"{_failed_own_call(passed_on[-1])} Do not return its code for the program's call."
-    return _circumstance(exchange, process, children)
+    return _circumstance(exchange, process) or _AFTER_CHILD * process.has_had_children(exchange)

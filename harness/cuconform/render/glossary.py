@@ -1,0 +1,38 @@
+"""What the report's words mean, for a reader who has not met them."""
+
+from cuconform.results.model import Verdict
+
+VERDICTS: dict[str, str] = {
+    Verdict.PASS: "The call went through the hook to the expected entry point, and behaviour held.",
+    Verdict.BYPASSED: "A call reached the driver without the hook, or a limit did not hold.",
+    Verdict.WRONG_ENTRY: "The hook gave or called another version, or the other stream mode.",
+    Verdict.DIVERGED: "An argument, output, result, order or answer differs from that with no hook.",
+    Verdict.CRASHED: "The process died with the hook, and not without it.",
+    Verdict.TIMED_OUT: "The process hung with the hook, and not without it.",
+    Verdict.UNCLAIMED: "The hook leaves this function alone.",
+    Verdict.UNSUPPORTED: "The check cannot be made with this toolkit, driver or manifest.",
+    Verdict.INCONCLUSIVE: "The check was made, and shows neither right nor wrong.",
+    Verdict.BROKEN: "The run with no hook went wrong, which is not the hook's fault.",
+}
+# In the order of the report's columns.
+ROUTES = {
+    "lazy": "linked, bound at the first call",
+    "now": "linked, bound at the start",
+    "noplt": "linked, with -fno-plt",
+    "dlsym": "dlsym on the library's handle",
+    "dlsym-default": "dlsym with RTLD_DEFAULT",
+    "dlsym-next": "dlsym with RTLD_NEXT",
+    "cuGetProcAddress": "the resolver of CUDA 11.3",
+    "cuGetProcAddress-self": "that resolver, as a resolver gave it",
+    "cuGetProcAddress_v2": "the resolver of CUDA 12",
+    "cuGetProcAddress_v2-self": "that resolver, as a resolver gave it",
+}
+VARIANTS = {
+    "shared-legacy": "libcudart.so, with the legacy default stream",
+    "shared-per-thread": "libcudart.so, with a default stream for each thread",
+    "static-legacy": "the runtime linked in, with the legacy default stream",
+    "static-per-thread": "the runtime linked in, with a default stream for each thread",
+    "linked": "a probe that is linked to the driver",
+    "dlsym": "a probe that finds its functions with dlsym",
+    "resolver": "a probe that finds its functions with cuGetProcAddress, as the runtime does",
+}
