@@ -1,260 +1,606 @@
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
-# Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link` and `expires` (YYYY-MM-DD).
-format: 1
+# Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link`, `expires` (YYYY-MM-DD) and `flaky`.
+format: 2
 release: 0.3.0
 hook: the reference hook
 
-known: []
+known:
 
-# The cells that ran, how many of their checks passed, and which, compressed.
+# Those that the hook intercepts or is blamed for.
+families:
+  - cu
+  - cuArray3DCreate
+  - cuArray3DGetDescriptor
+  - cuArrayCreate
+  - cuArrayDestroy
+  - cuArrayGetDescriptor
+  - cuArrayGetMemoryRequirements
+  - cuArrayGetPlane
+  - cuArrayGetSparseProperties
+  - cuCheckpointProcessCheckpoint
+  - cuCheckpointProcessGetRestoreThreadId
+  - cuCheckpointProcessGetState
+  - cuCheckpointProcessLock
+  - cuCheckpointProcessRestore
+  - cuCheckpointProcessUnlock
+  - cuCoredumpDeregisterCompleteCallback
+  - cuCoredumpDeregisterStartCallback
+  - cuCoredumpGetAttribute
+  - cuCoredumpGetAttributeGlobal
+  - cuCoredumpRegisterCompleteCallback
+  - cuCoredumpRegisterStartCallback
+  - cuCoredumpSetAttribute
+  - cuCoredumpSetAttributeGlobal
+  - cuCtxAttach
+  - cuCtxCreate
+  - cuCtxDestroy
+  - cuCtxDetach
+  - cuCtxDisablePeerAccess
+  - cuCtxEnablePeerAccess
+  - cuCtxFromGreenCtx
+  - cuCtxGetApiVersion
+  - cuCtxGetCacheConfig
+  - cuCtxGetCurrent
+  - cuCtxGetDevResource
+  - cuCtxGetDevice
+  - cuCtxGetExecAffinity
+  - cuCtxGetFlags
+  - cuCtxGetId
+  - cuCtxGetLimit
+  - cuCtxGetSharedMemConfig
+  - cuCtxGetStreamPriorityRange
+  - cuCtxPopCurrent
+  - cuCtxPushCurrent
+  - cuCtxRecordEvent
+  - cuCtxResetPersistingL2Cache
+  - cuCtxSetCacheConfig
+  - cuCtxSetCurrent
+  - cuCtxSetFlags
+  - cuCtxSetLimit
+  - cuCtxSetSharedMemConfig
+  - cuCtxSynchronize
+  - cuCtxWaitEvent
+  - cuDestroyExternalMemory
+  - cuDestroyExternalSemaphore
+  - cuDevResourceGenerateDesc
+  - cuDevSmResourceSplit
+  - cuDevSmResourceSplitByCount
+  - cuDeviceCanAccessPeer
+  - cuDeviceComputeCapability
+  - cuDeviceGet
+  - cuDeviceGetAttribute
+  - cuDeviceGetByPCIBusId
+  - cuDeviceGetCount
+  - cuDeviceGetDefaultMemPool
+  - cuDeviceGetDevResource
+  - cuDeviceGetExecAffinitySupport
+  - cuDeviceGetGraphMemAttribute
+  - cuDeviceGetHostAtomicCapabilities
+  - cuDeviceGetLuid
+  - cuDeviceGetMemPool
+  - cuDeviceGetName
+  - cuDeviceGetNvSciSyncAttributes
+  - cuDeviceGetP2PAtomicCapabilities
+  - cuDeviceGetP2PAttribute
+  - cuDeviceGetPCIBusId
+  - cuDeviceGetProperties
+  - cuDeviceGetTexture1DLinearMaxWidth
+  - cuDeviceGetUuid
+  - cuDeviceGraphMemTrim
+  - cuDevicePrimaryCtxGetState
+  - cuDevicePrimaryCtxRelease
+  - cuDevicePrimaryCtxReset
+  - cuDevicePrimaryCtxRetain
+  - cuDevicePrimaryCtxSetFlags
+  - cuDeviceRegisterAsyncNotification
+  - cuDeviceSetGraphMemAttribute
+  - cuDeviceSetMemPool
+  - cuDeviceTotalMem
+  - cuDeviceUnregisterAsyncNotification
+  - cuDriverGetGpuCodeIsaVersion
+  - cuDriverGetVersion
+  - cuEGLApiInit
+  - cuEGLStreamConsumerAcquireFrame
+  - cuEGLStreamConsumerConnect
+  - cuEGLStreamConsumerConnectWithFlags
+  - cuEGLStreamConsumerDisconnect
+  - cuEGLStreamConsumerReleaseFrame
+  - cuEGLStreamProducerConnect
+  - cuEGLStreamProducerDisconnect
+  - cuEGLStreamProducerPresentFrame
+  - cuEGLStreamProducerReturnFrame
+  - cuEventCreate
+  - cuEventCreateFromEGLSync
+  - cuEventDestroy
+  - cuEventElapsedTime
+  - cuEventQuery
+  - cuEventRecord
+  - cuEventRecordWithFlags
+  - cuEventSynchronize
+  - cuExternalMemoryGetMappedBuffer
+  - cuExternalMemoryGetMappedMipmappedArray
+  - cuFlushGPUDirectRDMAWrites
+  - cuFuncGetAttribute
+  - cuFuncGetModule
+  - cuFuncGetName
+  - cuFuncGetParamCount
+  - cuFuncGetParamInfo
+  - cuFuncIsLoaded
+  - cuFuncLoad
+  - cuFuncSetAttribute
+  - cuFuncSetBlockShape
+  - cuFuncSetCacheConfig
+  - cuFuncSetSharedMemConfig
+  - cuFuncSetSharedSize
+  - cuGLCtxCreate
+  - cuGLGetDevices
+  - cuGLInit
+  - cuGLMapBufferObject
+  - cuGLMapBufferObjectAsync
+  - cuGLRegisterBufferObject
+  - cuGLSetBufferObjectMapFlags
+  - cuGLUnmapBufferObject
+  - cuGLUnmapBufferObjectAsync
+  - cuGLUnregisterBufferObject
+  - cuGetErrorName
+  - cuGetErrorString
+  - cuGetExportTable
+  - cuGetProcAddress
+  - cuGraphAddBatchMemOpNode
+  - cuGraphAddChildGraphNode
+  - cuGraphAddDependencies
+  - cuGraphAddEmptyNode
+  - cuGraphAddEventRecordNode
+  - cuGraphAddEventWaitNode
+  - cuGraphAddExternalSemaphoresSignalNode
+  - cuGraphAddExternalSemaphoresWaitNode
+  - cuGraphAddHostNode
+  - cuGraphAddKernelNode
+  - cuGraphAddMemAllocNode
+  - cuGraphAddMemFreeNode
+  - cuGraphAddMemcpyNode
+  - cuGraphAddMemsetNode
+  - cuGraphAddNode
+  - cuGraphBatchMemOpNodeGetParams
+  - cuGraphBatchMemOpNodeSetParams
+  - cuGraphChildGraphNodeGetGraph
+  - cuGraphClone
+  - cuGraphConditionalHandleCreate
+  - cuGraphCreate
+  - cuGraphDebugDotPrint
+  - cuGraphDestroy
+  - cuGraphDestroyNode
+  - cuGraphEventRecordNodeGetEvent
+  - cuGraphEventRecordNodeSetEvent
+  - cuGraphEventWaitNodeGetEvent
+  - cuGraphEventWaitNodeSetEvent
+  - cuGraphExecBatchMemOpNodeSetParams
+  - cuGraphExecChildGraphNodeSetParams
+  - cuGraphExecDestroy
+  - cuGraphExecEventRecordNodeSetEvent
+  - cuGraphExecEventWaitNodeSetEvent
+  - cuGraphExecExternalSemaphoresSignalNodeSetParams
+  - cuGraphExecExternalSemaphoresWaitNodeSetParams
+  - cuGraphExecGetFlags
+  - cuGraphExecGetId
+  - cuGraphExecHostNodeSetParams
+  - cuGraphExecKernelNodeSetParams
+  - cuGraphExecMemcpyNodeSetParams
+  - cuGraphExecMemsetNodeSetParams
+  - cuGraphExecNodeSetParams
+  - cuGraphExecUpdate
+  - cuGraphExternalSemaphoresSignalNodeGetParams
+  - cuGraphExternalSemaphoresSignalNodeSetParams
+  - cuGraphExternalSemaphoresWaitNodeGetParams
+  - cuGraphExternalSemaphoresWaitNodeSetParams
+  - cuGraphGetEdges
+  - cuGraphGetId
+  - cuGraphGetNodes
+  - cuGraphGetRootNodes
+  - cuGraphHostNodeGetParams
+  - cuGraphHostNodeSetParams
+  - cuGraphInstantiate
+  - cuGraphInstantiateWithFlags
+  - cuGraphInstantiateWithParams
+  - cuGraphKernelNodeCopyAttributes
+  - cuGraphKernelNodeGetAttribute
+  - cuGraphKernelNodeGetParams
+  - cuGraphKernelNodeSetAttribute
+  - cuGraphKernelNodeSetParams
+  - cuGraphLaunch
+  - cuGraphMemAllocNodeGetParams
+  - cuGraphMemFreeNodeGetParams
+  - cuGraphMemcpyNodeGetParams
+  - cuGraphMemcpyNodeSetParams
+  - cuGraphMemsetNodeGetParams
+  - cuGraphMemsetNodeSetParams
+  - cuGraphNodeFindInClone
+  - cuGraphNodeGetContainingGraph
+  - cuGraphNodeGetDependencies
+  - cuGraphNodeGetDependentNodes
+  - cuGraphNodeGetEnabled
+  - cuGraphNodeGetLocalId
+  - cuGraphNodeGetParams
+  - cuGraphNodeGetToolsId
+  - cuGraphNodeGetType
+  - cuGraphNodeSetEnabled
+  - cuGraphNodeSetParams
+  - cuGraphReleaseUserObject
+  - cuGraphRemoveDependencies
+  - cuGraphRetainUserObject
+  - cuGraphUpload
+  - cuGraphicsEGLRegisterImage
+  - cuGraphicsGLRegisterBuffer
+  - cuGraphicsGLRegisterImage
+  - cuGraphicsMapResources
+  - cuGraphicsResourceGetMappedEglFrame
+  - cuGraphicsResourceGetMappedMipmappedArray
+  - cuGraphicsResourceGetMappedPointer
+  - cuGraphicsResourceSetMapFlags
+  - cuGraphicsSubResourceGetMappedArray
+  - cuGraphicsUnmapResources
+  - cuGraphicsUnregisterResource
+  - cuGraphicsVDPAURegisterOutputSurface
+  - cuGraphicsVDPAURegisterVideoSurface
+  - cuGreenCtxCreate
+  - cuGreenCtxDestroy
+  - cuGreenCtxGetDevResource
+  - cuGreenCtxGetId
+  - cuGreenCtxRecordEvent
+  - cuGreenCtxStreamCreate
+  - cuGreenCtxWaitEvent
+  - cuImportExternalMemory
+  - cuImportExternalSemaphore
+  - cuInit
+  - cuIpcCloseMemHandle
+  - cuIpcGetEventHandle
+  - cuIpcGetMemHandle
+  - cuIpcOpenEventHandle
+  - cuIpcOpenMemHandle
+  - cuKernelGetAttribute
+  - cuKernelGetFunction
+  - cuKernelGetLibrary
+  - cuKernelGetName
+  - cuKernelGetParamCount
+  - cuKernelGetParamInfo
+  - cuKernelSetAttribute
+  - cuKernelSetCacheConfig
+  - cuLaunch
+  - cuLaunchCooperativeKernel
+  - cuLaunchCooperativeKernelMultiDevice
+  - cuLaunchGrid
+  - cuLaunchGridAsync
+  - cuLaunchHostFunc
+  - cuLaunchKernel
+  - cuLaunchKernelEx
+  - cuLibraryEnumerateKernels
+  - cuLibraryGetGlobal
+  - cuLibraryGetKernel
+  - cuLibraryGetKernelCount
+  - cuLibraryGetManaged
+  - cuLibraryGetModule
+  - cuLibraryGetUnifiedFunction
+  - cuLibraryLoadData
+  - cuLibraryLoadFromFile
+  - cuLibraryUnload
+  - cuLinkAddData
+  - cuLinkAddFile
+  - cuLinkComplete
+  - cuLinkCreate
+  - cuLinkDestroy
+  - cuLogsCurrent
+  - cuLogsDumpToFile
+  - cuLogsDumpToMemory
+  - cuLogsRegisterCallback
+  - cuLogsUnregisterCallback
+  - cuMemAddressFree
+  - cuMemAddressReserve
+  - cuMemAdvise
+  - cuMemAllo
+  - cuMemAlloc
+  - cuMemAllocAsync
+  - cuMemAllocFromPoolAsync
+  - cuMemAllocHost
+  - cuMemAllocManaged
+  - cuMemAllocPitch
+  - cuMemBatchDecompressAsync
+  - cuMemCreate
+  - cuMemDiscardAndPrefetchBatchAsync
+  - cuMemDiscardBatchAsync
+  - cuMemExportToShareableHandle
+  - cuMemFree
+  - cuMemFreeAsync
+  - cuMemFreeHost
+  - cuMemGetAccess
+  - cuMemGetAddressRange
+  - cuMemGetAllocationGranularity
+  - cuMemGetAllocationPropertiesFromHandle
+  - cuMemGetAttribute
+  - cuMemGetDefaultMemPool
+  - cuMemGetHandleForAddressRange
+  - cuMemGetInfo
+  - cuMemGetMemPool
+  - cuMemHostAlloc
+  - cuMemHostGetDevicePointer
+  - cuMemHostGetFlags
+  - cuMemHostRegister
+  - cuMemHostUnregister
+  - cuMemImportFromShareableHandle
+  - cuMemMap
+  - cuMemMapArrayAsync
+  - cuMemPoolCreate
+  - cuMemPoolDestroy
+  - cuMemPoolExportPointer
+  - cuMemPoolExportToShareableHandle
+  - cuMemPoolGetAccess
+  - cuMemPoolGetAttribute
+  - cuMemPoolImportFromShareableHandle
+  - cuMemPoolImportPointer
+  - cuMemPoolSetAccess
+  - cuMemPoolSetAttribute
+  - cuMemPoolTrimTo
+  - cuMemPrefetchAsync
+  - cuMemPrefetchBatchAsync
+  - cuMemRangeGetAttribute
+  - cuMemRangeGetAttributes
+  - cuMemRelease
+  - cuMemRetainAllocationHandle
+  - cuMemSetAccess
+  - cuMemSetMemPool
+  - cuMemUnmap
+  - cuMemcpy
+  - cuMemcpy2D
+  - cuMemcpy2DAsync
+  - cuMemcpy2DUnaligned
+  - cuMemcpy3D
+  - cuMemcpy3DAsync
+  - cuMemcpy3DBatchAsync
+  - cuMemcpy3DPeer
+  - cuMemcpy3DPeerAsync
+  - cuMemcpy3DWithAttributesAsync
+  - cuMemcpyAsync
+  - cuMemcpyAtoA
+  - cuMemcpyAtoD
+  - cuMemcpyAtoH
+  - cuMemcpyAtoHAsync
+  - cuMemcpyBatchAsync
+  - cuMemcpyDtoA
+  - cuMemcpyDtoD
+  - cuMemcpyDtoDAsync
+  - cuMemcpyDtoH
+  - cuMemcpyDtoHAsync
+  - cuMemcpyHtoA
+  - cuMemcpyHtoAAsync
+  - cuMemcpyHtoD
+  - cuMemcpyHtoDAsync
+  - cuMemcpyPeer
+  - cuMemcpyPeerAsync
+  - cuMemcpyWithAttributesAsync
+  - cuMemsetD16
+  - cuMemsetD16Async
+  - cuMemsetD2D16
+  - cuMemsetD2D16Async
+  - cuMemsetD2D32
+  - cuMemsetD2D32Async
+  - cuMemsetD2D8
+  - cuMemsetD2D8Async
+  - cuMemsetD32
+  - cuMemsetD32Async
+  - cuMemsetD8
+  - cuMemsetD8Async
+  - cuMipmappedArrayCreate
+  - cuMipmappedArrayDestroy
+  - cuMipmappedArrayGetLevel
+  - cuMipmappedArrayGetMemoryRequirements
+  - cuMipmappedArrayGetSparseProperties
+  - cuModuleEnumerateFunctions
+  - cuModuleGetFunction
+  - cuModuleGetFunctionCount
+  - cuModuleGetGlobal
+  - cuModuleGetLoadingMode
+  - cuModuleGetSurfRef
+  - cuModuleGetTexRef
+  - cuModuleLoad
+  - cuModuleLoadData
+  - cuModuleLoadDataEx
+  - cuModuleLoadFatBinary
+  - cuModuleUnload
+  - cuMulticastAddDevice
+  - cuMulticastBindAddr
+  - cuMulticastBindMem
+  - cuMulticastCreate
+  - cuMulticastGetGranularity
+  - cuMulticastUnbind
+  - cuNoSuchFunction
+  - cuOccupancyAvailableDynamicSMemPerBlock
+  - cuOccupancyMaxActiveBlocksPerMultiprocessor
+  - cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+  - cuOccupancyMaxActiveClusters
+  - cuOccupancyMaxPotentialBlockSize
+  - cuOccupancyMaxPotentialBlockSizeWithFlags
+  - cuOccupancyMaxPotentialClusterSize
+  - cuParamSetSize
+  - cuParamSetTexRef
+  - cuParamSetf
+  - cuParamSeti
+  - cuParamSetv
+  - cuPointerGetAttribute
+  - cuPointerGetAttributes
+  - cuPointerSetAttribute
+  - cuProfilerInitialize
+  - cuProfilerStart
+  - cuProfilerStop
+  - cuSignalExternalSemaphoresAsync
+  - cuStreamAddCallback
+  - cuStreamAttachMemAsync
+  - cuStreamBatchMemOp
+  - cuStreamBeginCapture
+  - cuStreamBeginCaptureToCig
+  - cuStreamBeginCaptureToGraph
+  - cuStreamCopyAttributes
+  - cuStreamCreate
+  - cuStreamCreateWithPriority
+  - cuStreamDestroy
+  - cuStreamEndCapture
+  - cuStreamEndCaptureToCig
+  - cuStreamGetAttribute
+  - cuStreamGetCaptureInfo
+  - cuStreamGetCtx
+  - cuStreamGetDevResource
+  - cuStreamGetDevice
+  - cuStreamGetFlags
+  - cuStreamGetGreenCtx
+  - cuStreamGetId
+  - cuStreamGetPriority
+  - cuStreamIsCapturing
+  - cuStreamQuery
+  - cuStreamSetAttribute
+  - cuStreamSynchronize
+  - cuStreamUpdateCaptureDependencies
+  - cuStreamWaitEvent
+  - cuStreamWaitValue32
+  - cuStreamWaitValue64
+  - cuStreamWriteValue32
+  - cuStreamWriteValue64
+  - cuSurfObjectCreate
+  - cuSurfObjectDestroy
+  - cuSurfObjectGetResourceDesc
+  - cuSurfRefGetArray
+  - cuSurfRefSetArray
+  - cuTensorMapEncodeIm2col
+  - cuTensorMapEncodeIm2colWide
+  - cuTensorMapEncodeTiled
+  - cuTensorMapReplaceAddress
+  - cuTexObjectCreate
+  - cuTexObjectDestroy
+  - cuTexObjectGetResourceDesc
+  - cuTexObjectGetResourceViewDesc
+  - cuTexObjectGetTextureDesc
+  - cuTexRefCreate
+  - cuTexRefDestroy
+  - cuTexRefGetAddress
+  - cuTexRefGetAddressMode
+  - cuTexRefGetArray
+  - cuTexRefGetBorderColor
+  - cuTexRefGetFilterMode
+  - cuTexRefGetFlags
+  - cuTexRefGetFormat
+  - cuTexRefGetMaxAnisotropy
+  - cuTexRefGetMipmapFilterMode
+  - cuTexRefGetMipmapLevelBias
+  - cuTexRefGetMipmapLevelClamp
+  - cuTexRefGetMipmappedArray
+  - cuTexRefSetAddress
+  - cuTexRefSetAddress2D
+  - cuTexRefSetAddressMode
+  - cuTexRefSetArray
+  - cuTexRefSetBorderColor
+  - cuTexRefSetFilterMode
+  - cuTexRefSetFlags
+  - cuTexRefSetFormat
+  - cuTexRefSetMaxAnisotropy
+  - cuTexRefSetMipmapFilterMode
+  - cuTexRefSetMipmapLevelBias
+  - cuTexRefSetMipmapLevelClamp
+  - cuTexRefSetMipmappedArray
+  - cuThreadExchangeStreamCaptureMode
+  - cuUserObjectCreate
+  - cuUserObjectRelease
+  - cuUserObjectRetain
+  - cuVDPAUCtxCreate
+  - cuVDPAUGetDevice
+  - cuWaitExternalSemaphoresAsync
+  - cumemalloc
+  - malloc
+
+# Checks that could not be made or decided, with no finding to explain it.
+undecided:
+  - in: {case: calls.errors, variants: [linked, resolver], drivers: [418, 450], steps: [allocate]}
+  - in: {case: calls.odd, variants: [linked, resolver], drivers: [418, 450], steps: [before-init, no-context, zero-pointers, zero-sizes]}
+  - in: {case: calls.order, variants: [linked, resolver], drivers: [418, 450], steps: [stream-ordered]}
+  - in: {case: clients.cuda-python-12, drivers: [418, 450, 460, 470]}
+  - in: {case: clients.cuda-python-13, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.cupy-12, drivers: [418, 450, 460, 470]}
+  - in: {case: clients.cupy-13, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: launch.capture, variants: [linked, resolver], drivers: [418, 450, 460], steps: [global, per-thread-stream, relaxed, thread-local]}
+  - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph]}
+  - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460, 470], steps: [attribute, extended, library]}
+  - in: {case: launch.runtime, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: launch.runtime, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.allocators, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: memory.allocators, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.device-new, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: memory.device-new, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418], steps: [virtual]}
+  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450], steps: [async, async-free, pitched-free-async, plain-free-async, pool, pool-free]}
+  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph-node, graph-node-free]}
+  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525], steps: [virtual-host]}
+  - in: {case: memory.pitch, variants: [11.2-shared-legacy, 11.2-shared-per-thread], drivers: [418]}
+  - in: {case: memory.pitch, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: memory.pitch, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: symbols.copies, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: symbols.copies, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: textures.objects, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
+  - in: {case: textures.objects, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+
+# The cells that ran.
 covered:
-  - case: calls.basics
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 264
-    which: eNrFlFFPwjAUhf9Ln2di1AV8JCyIEROij8tianuVxtKSrlscv967VmSBKGyd8NK1t+0533ZPlqYpkUJ9ACdZlJKbwSWJSHwd1+PAjUNXufVj7E69wrtQbsaKsf28AzsujAFl8cymkkApGLiCn86NWFJT4e4TWIr36617JawTknRdkQxnnXFQTq8qfEhaKLbY4j1v8UKdnIMXfoQlW1VTq5OX8qof4R10dBhJqVmtH/n1xAA0lgiQWD3tA2Dvo1W4NFqJte/hzO0/gFEgN/Y5dnn4g6N5IQEbP8GDVmjVqM405Qm19BfKiBjItSzB9NL078E57An/U3xZgXfmRrMR5+iZX+Qg3w4zHJvZ1vJ/BrWbWmg6W7ueLpJHo53hx7jLhi8XiNc1dCHOrfIYbNR3VEOAzpfiBnX2BTUBeOM=
-  - case: calls.context
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 90
-    which: eNrtkcFqwzAMht/F5xRGt9D2WBK6lbVQtmMIwzgqM7jSUJSs2dNPc5phaC+77/IbfZJ+21JVVYahpdADmzqrzMPiLp70iTNHKHCWGLuukHPBYAXe+rnJRlBCK0xDQh5Bio4ZUCbyek0GdO9M6L8gohJ67+DA/mR50PwLiPUYU1v0Y9vOdtr0DIwQItjDaR0CuelujTcMkIT6lC0eKSHuY3gSKn8JNV0ALduot3jChO7INqUVe/m8Fh2Y3LppdFrtrIVwNLWmbkwvM/l9/qOLqMtIVqPmN2d7kWu7vxr9LylZkhpMe6q/AU4C+NI=
-  - case: calls.errors
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 420
-    which: eNq9lFFPgzAQx79LnzExKtl8XEbmjDNZ9JEQ05RbaOzapRyL7NN7lKFs6jIs7OVKj+P+v2v6J45jpqR+h5QlQczuRtcsYOFtWMWRi2OXua9j6Kq4UkZwBLcRxTOsJ1VmkpdaUNl3ZilRZG/bmyY5swB1VfWl4ruSJfTkg0CdzaakZUW9aZFaIi2KF1pke8ApfrwCTgtrQeMB4BFbtfUlczhfByM25RxN1FvjXyaj48ys0XIHzSgkGqGZt4bLAaNxHxDueGvtCLZSwNLKNbclgbwAcqmd4mNT5SN1MOjCbZ7AalD1UCYtFDwAzugFSqNb2YXhacSR/4EQMAu5UVuww1y4fXCSP5R69I8oaPylpQ/TlHTyqxzU6izdQUzTGeekU/7XrQ97dFbu6InO/Xsywtm6F/r9H/NQoT/SRW62D2mnS+8tNIQffKA8reIjPZCLWkjJJ80Y5w4=
-  - case: calls.odd
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 792
-    which: eNrNlm9v2jAQxr9LXidS1Q21fYlgK5XWKoJqbxCa3OQY1owPnR3U8Ol3sQlKoNNK84e+sezHSe535/OjzOfzQEn9B9JgEc6DrzdXQRgMvgyK8caNt0658+PAPfUCSySIpJbWrZNsDFuZQExyLSgf2dcpWCE1v8JbJLdA92B/AhmJXuTlNyKkJ7EGJzyU31JilwcLnjXkCgONUYLawmsJOSQS+YhAWPi1vXZhGZVRRhkRaFsqs1wnK0Itd57tEdb+LbeaWZ6XQmfEvMiUijCzm8yafQKe1tfa19ZNiwww2/N76RmtUMxd5slTfupBL7FQ+qIOgx0QRhuUvE2HteHCVlKa1Q+AUYdKYVJB/04AHXOfgJUYQ8PdUAOboLEVOKfF0iarNhBPmpYjTEGBMM2b7e2OinGzL3/lUsSZWR2pvoWGaUpgzFTo34dL9IhppoouvFf4IlRd/oEiHQsrGtPXW+lQnKI3amdUCMURtRPwqCWSTT62OKnUhJWJxXFFMXxFb//dC2HABUTFnniJG7cfHNAJR9fe7vZi4kvluygyoJbvhenP0NvD7NzFO0PtwrrbhG3Tr8/m+p9Jn//Bizvz2cgfsuOPRWnqwe+Oesn/3mNIhm+F83K22UkGvTtqH1n0YbYd5dGlDzdBPteiG8X6dO7dJJtWjL0xQNueXwFa/AWa2Hwt
-  - case: calls.order
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 768
-    which: eNrNl11PwjAUhv/LrrfEqES8JEzUCAmBS0JM7Q7S0LWk61D49R46wAEhbGs3vWnahvZ9zgd9s8lk4nEmFhB5U3/i3T/ceL7Xumttxwczts3OYza2zK8+uKQLJj4DKpdrs0PTEFaMwlCxmKh1V3+PQBMm8BBNXwXTZjKQUcqhL0kUEk3MQU42eAPOrDF8b8Y4D/QcxH6DE/UJ2wWDBJdSQJBoBSTGRTYJpIpAoarvfRGmk10wyD8G3U2VAqH/ljOPNYC4w/Gy99Vtlk+Iewogt6TLdajly3anduri6czq/gy6lwqqmczaYmyOdHHQ0DDtaa3Xgs6VFGwD+0QmoMN2HWm8yNEnmJz5GygB3Fr1LPyT+hz6ycTZSTAB1ppHXXwQyDoyPO7Rl92OrWQumXnB7fUmJscaV9o8a+h8M9lqX6qaeQWyquXeATdlzEf0tML3b/cP9ffrEVAE+l1fD9j3FCSSr0D9g9d9Nxi+MyzH7kZTfPSGCmsVRaiVBAnwWXHtei2tWTgrH3OP6ty8akYs6VjWNMVtqrRUVW8qLVTRkErrFHUhm4srWU9pwap+U1rI2mQKKzb4LXPKhHV3hNWsEfwZt1OPqDWK2u2jOXpLZ3EJWt10bChc+ZENgyOrskGo6mKONJ0YnA2LK++zYXBuizmY6Q+F4Vrd
-  - case: clients.cuda-python-12
-    evidence: replay
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 235
-    which: eNq1UsFuwjAM/ZeeQZo2VduOiAqYxrQKdqvQFFJPzZbGlesguq9fmlBGLwxp5eI2z3b8/F6yLIuizSiL4rs4GkXxvY8PN218DDH2+QpozAWByB1YKZYF+D9E7T51U25Rj4XJx19ABrTvkfYFSlk1CePifXfr6jpkwZi0SKiaA6eEcpLnBHXtcZe4ErFRxLBnS+C7D+Hf4/6a4xefEcBVtj5vwlJYI4vnjtapB5O6MfJoDeZWg6M1c/Ws0PTRucat0F3xmt3wcu3aC0KjvmHwrS6SdKI1yqE0PbgZrpryfg08tURg2K+cwE7JVomTU0qqFNS44hWwUEGyJ6O4E9oTTNub+zIvUeSJYDEI8db/cM+RYwIfwmp2DNLwOn7ZzAg96M3vMu3bDMAAhPo2vcH+dfsJkqfOWQY/8YglUDNh0wfd8BXUaEmCy5+jtPkBrhh8HA==
-  - case: clients.cuda-python-13
-    evidence: replay
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 141
-    which: eNqtUsFuwjAM/ZeeQZomIW1HRAVMY1oFu1VoCqlRs6Uxch1E9/VzE8rohU2MS9o++8XP7zXP8yRZD/Jk9HCXDJLRYzxHAdsBDbkkUIWAO8O6hPCGaOVRN9UG7VC5YvgJ5MAGjvYvUOldkzLO3/f30tchc8a0RWLXDDgj1OOiIKjrgEvhhmIGCcOBPUFgH4+rRvx2d1hwSgA32+6ywQvlnS6fOynn/o7rxumT7Vh4CyJlKv1s0PXRmcWNsl3zimV4tRJ6SejMF9xkkz9ZN7YW9X+8OyYV6RM+rIAnnggch9VS2Bvdbnz2lZGpFDXSvARWJlrz5Ax3hgZRWXtz384FqiJVrK4W22YbuSddKWyVtyxTs5j8j4IpYQBDsF2l/dcicKWIfgRvcHjdfIDmiaTGEKacsBRqJmz6oAxcQo2eNEj9koz1N03layw=
-  - case: clients.cupy-12
-    evidence: replay
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 295
-    which: eNrFVdGO0zAQ/Jc8pxK6qgIeo4S7q+jBiba8VBVynL2rwbGj9aZK+HoWpy4x4opOysGLG886s/V4PNntdkmyT3fJYr5I0mTx2o9vXv0c3w7jwtehU+QfZFvAUUm4R1UL7HPqPoEG4eBUvQG6RyuzqkJw7svxauZAPyR7rj6/1Z2tWg1bo62onuJ/DnUDOKMDArOlSaNIHiDw3kGdaW2lZ5xoJ39sx0/Wav5xfV1aPROmmn0DNKBPfVnSNVDeIoKh//Zf0oSgoxaHcz0N/6qdF4H3PFjthTS4fAor0Rp5eD+GJrTe5d7sRdn0BdnbzPXGWzI9w7dkiwheE7PWS5eLhgVU5nGErnndAa1R3ydUMbo3w0EFt6bnfGAwnuW2/X3BB1FDjGxbVY2QcciQUGZU2lgSmhUJKhSojoBM8RnQKTss5em7rrFIG1FqGIl4VWyN0OrRQHVW12cNv7HisGEVef5Smi2Nokk8Fd+rcTwzb0aEqmxpwl386hLi0jsxCHuNAAMwVccLN4TJl+bBTpnXT3YL1rjmTKBgrjN6o20pdOyj1URfrDgVM0TRz4ucrzZBaHgCfVw6iaohi1GNYULbj+w/jxNkA93H8itIGohjLLz9F5H3PwADLZKY
-  - case: clients.cupy-13
-    evidence: replay
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 177
-    which: eNq9VV1vmzAU/S88E2lqFWl7RLC2UbOtWpK9RNFk7NvGm7HR9SWC/frd8ZHiak0/6PYC+Bifax/OuWy32yjaxdto/v5dFEfzD9113mJQa2ofZJXBQUu4QV0IbFKqv4IB4aGfvQS6QScTpRC8/344m3kwt9GOZ59H/8mpysDGGidUCynjm+IpghJwRnsEXhNHpSa5BzUQQpEY4yTvZdIe/1qCn5wzfOM95s7MhFWzn4AWTF+LBVoBpRUiWPqv9eOIoKYKuy/TX/5lifawfLbOIG8r92mRl6Kycn99D73CM6crsIlk2WTkrhLf2NZL8RG+IpcF8IqYtVj4VJSsjrZ3I3TF7+3RWf1rWmRCk3fKDzaLjzFlMBylrnr4wmdRQIhsKq1GyDjrJLQdTa0dCcMqDCfnxR/r0iGtRW5gpNFZtrHC6DsL6ihem3ReseSos0g8fktJMtQHQGb6Bui1sy8wRsCzsPrR4D6XqffXuIEyV0KEOq9o4qnvmYdW15pxEP8CATpgSpUTwWDChb11UwP/aIXBJhcccvrzIQPzXBqXCxN6avmif0fYwxJE0ZxnKWeVYKDtwba5eYm6JIfBHMOErhkZ/jxsCWuov+Q/QFJHHGLD6ifk2/0GQORyJQ==
-  - case: clients.pytorch
-    evidence: replay
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 285
-    which: eNqtVduO2jAQ/Zc8s1JVCal9TBNYUKFFy277gFBlzABWHTuyx4j06ztxEnC4rFjgJUpOxnPGczkzm82iaN6ZRd0vn6JO1P1aPbseg51A/8JdClvBYWJExkyR4O4FJDALZMzdSCwMoW9Karas7Z8BJ0bzeLk0YO2f7ecnC3IVzenvdYRjyPoGgE56jrFeOgk1RQlMtFAIhnhiRCMWDsH6o0tpi+wqok4kmVN887RaNax0s4nOE2cMKGy4S9DZTYDewbP/WEOWHVjpHrX/652fRF8VKUyJj38P/2BZjRix9bn7BcYKrTzYJ28nZwno7XJt8JUtZAUNlb8T1d3zfwejQFZFgiyWUvN90SCj80O10gHC82KAOm0XlsyepV4w2YZHVO2UIfPQT85dzhQvxmwXc6QbfCOuv3YCZuwkipz6jXpNm0v9cVNm2/XqRGiYUEKtvV39eIyzpg+qcrUzlqIexLZQ/DSRLXiKBlg2tAnL0ZnS8wGdkt3GaCX+wV1Dev19jkWD+KbIbi7EO9n6sMdg+qoGJlflAGAzDbWoEVw3+ANSdj5Le/725IXT1dvdRX82cXEuwulvylN2ClVMG4HFC1NraP5ODwrVEpX2V6LdscFBdRrkzYllgIRbBSnS4NerRiap15v+7m2JP6EYL8tTlbHpSTr39ayE5pJgtZYOZANt0Zu0xaoUJkoofUNbm+ItE7KMJS0UywSfkg8SKK9UF1Qskc6SUtlgVIMbVkAKFo0umt3z0EY4W9WjDXJuX1yYm+OlcDJIAXibvv8WuOlLtrbv56JznSCczclIZOIDm/jIh9+QF2ILwpr/B/1iJk8=
-  - case: launch.capture
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 840
-    which: eNrtVVFPwjAQ/i99HolRCfiIGyARDZEHHxZCanuyxtIu7Y0wfr2lQ1hcNMAWnni59b5293273pfFcUykUF/AySyIyX3nhgSkfdfexo6PXY88FLHtTy2k/qDSL1kWwUowmBixpCYPcf0GSIVyp1k2UgL94kXzTMJYUx5RpP5FSTc5mbnV+fwBScG0MDFAecuieywdZkDStSsXkN2O1Gwv1umbAoaZMaAKaVskVywxWokNeGhoaJpE4Crq/AD018Aq4BDwVXOwB2SkLFKFgiK8C0wGki5Ku2OaOa6iJ7DsSadtvrr9yQcGoJSyNI9QP5UQCxh197lvqlMwcDVR6KLnU9+HR1gIFdIUM7OvWOz0Fd/hzV3Dvy0vPvkZjAJZ0hG6gPU1VCegyjpP0W7+YNqKt1quwFxg/nbB81domzKWmzTAidGsx7kjsS0L8vMI0qub6rvp/N7XtNDJxKf55ujyl/hz/BbjbqSunuvsNz/7jVxLw7aoo6meY0rMs2+gChsE
-  - case: launch.paths
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 1020
-    which: eNrVVlFv2jAQ/i95Bmnahto9VlBYNTpVm6Y9IFSZ5AbWHDu6XBDh1+8Sw0gbBElsRvfixOfkvu/su/s8m80CJfVviIJ5bxZ8vHkX9ILBh0Ex3pTjbWn5ZMdB+VVoTAIoSK7BzrOpyHS4Gh7sXwA1qHJViW0ezPnNEakXwIZQ8HOJIlnxUwlcQn+JMuJJLHTeTwSKGAgwZQv/2acVgoh2LIe0+Q40zBBBE39gLTkzR6PlFkrTo4kyBROgMYdE0uh/GUSN8iPEd0qZ8Hn93rKDeIwAlWmY5CMynyuWFGh0W8xdiVuqlsgI1jKEJ5SxwJy37RuQkLqEfNCSPGGdOdNqsnnKsD3ucSibDFMjopEg4Qxmz9y6nhTvd1Fk4/hqIpt+pXnIGUCV+QhSQpMfDPcbCGtGztnCTXqwPOiUhCbJzn5KWo2VWFZW7T46B1XL2er5PCeUbk9AnHMuiFAuMtpVDugIjsHcb1rXbidkzk+5QK6AVh3lMjV8LoCXTF8UTQEytcu8WRNlFuK1sf7l3yqo2H5oZXbnXifZCxBSo9aAV+r4u+EEJw9JUAWpxdteLbk2gZ7QhNwa2F3aT0H9aur+qhJ5Seb+dbE127Zi2BGgmwJ2Bmsse60R3qzWtY6kocA19tum6dRqZN+CTpbLvj/5KfljwXEZvYn4Lt8Yrhtpg/Nr1o19hXH6EuYb2U07XZBd2707duOabqgJPhh1lgsX8P9GSVyCfHVb93w598m0oxxWIOd/ALqf6PQ=
-  - case: launch.runtime
-    evidence: replay
-    variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy,
-      12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread,
-      13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy,
-      13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 3520
-    which: eNrtWNtu4jAQ/ReeoerSRVseWS671dIV2l72AaHKJLPEUrAj20HQr98hJjQXh0sDpIG+RPLMMJlzPIydMxwOK1/qV19r0iEC7JoLE2ItKtWY0QNRU44AYq8diihqJaO1MRndNOVuZuVumnI3DblH1WGlcdPAgMa34Hl7vXw29bMR+C3iKR/fohf+D0E8pwNSCb5MvDJ052CljHcM38gUJQr+UuX0XDKRb94+8ZnlhFlBDQS3WrYtQMqXWb0mwf1XGaH3IrhFVhyYCc4CgjjHPJhvBriCuQJmr/hfPT5pidNi+W01f1hgP2EsfYWgy+5h2nJdbmE3heueAFguL7vpQkrXzCERbV8IYCogSls6MKMWhIYB91YhIZ1Loy+dtPUhnk3nwYTxVUspQce+gri5zf3k736TaSLoyad2xDIQdErEAl/9BxShLOJ65Iq4uPFheR2B3SMwxTMISbkOxWV37nGhHsnY1a/q07HAlOi557YfN/Y5sTtEEd1UgRvjejjNVJhxbV3GUjbBNXw2XaTp7hhVWYScPRcwX4NPN7ALRMba7Ym5nNg5u8dYvBF/LPId94MHhTxMv8OEsrb2hP897ekye2UvAaRqsm/1peUXCAZuuerfcn7ijLS8RUfxn5HjUuIpcJv/vDwm0gim6A613+wffbMSGxHtsO5837IzZ2Lm+MucdPk+E4xj4MVT8tU4C7SnfGA3DogzALXP1EC4tkyODm0sDwe7zpOS7e3GIbM7lpur6/TYixjj5QaO5OSMGJMYtl8bU9f3QosOHHVT7npW7ropd30fQopXY86Tz3cpMJdNRYZ2ENFhInfJPFLMedFskl/0d2BJRJSNesnqur1VL9lXGTnnHthFDTkr/EdTQLJZMhZsxJz+gju56nF6GPmVjkJrPrq6cTp0B1U0TlZ2fhVjl1mWObYyJ9T+V+qjKRfFAzyQWvGhgJxQoSgO9+FVicKwHEyJKPbKZlQibFcupljh6D8vUObK
-  - case: lifecycle.processes
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 210
-    which: eNq9U1FLwzAQ/i957kDUsvk4VqbihKHgSykS0pMFskQul9L6672mZVZlyLbOlwt3l37fd19zeZ4LBO9MBSiKJBfX04t4SppArUkkQm20KWPid5kniTGFGlS8r8KC6megRUAEG78LGVRawRr1VmLD7ScgqW1s3dsOOzzCdm6MU6/VZY9zC7RGp+ZlycL8xIN5EwW39ggdyusAGFK9Nxm5uxa0J/FA2WwUkh8efA3fWLVBZ/UHRNKVDFx4ALRgOhWuDAaYeckN0s4Oqisny0ySHF1e/4vagx3fGbREgBPd+DZ/hppvMc4LoG9HOxg4EelV2sZpjLNYuelietST7MNvurGJzvX2ub7Xsr9mGGMtxuL//405k/Ijlul0JYfv2YCz+ATEUejk
-  - case: lifecycle.threads
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 36
-    which: eNq9T7EKwjAU/JfMFUQN1bFUFAeh6BiKlOTEQJrAS1r0701TO9XFxeXeu7vHcU8IwQjemR7E6kywTb5MMzwIjfJpl10ZnleEsiOCDSyLyh69lqhItw29on1BaLRN1snq8eaMtjDGyVu/mviBgIGOsUeEipwslIod/MLD3FkdrS+dMsbXfMA84TYpuxH5rPEH5lG/hPzp7ahPn9dv8XR+bQ==
-  - case: loader.caller
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 12
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwapSUtMSS3NKdNOK8nN1czKTihKLKoHSeakVaGIgxVAiNhYAcGgfgA==
-  - case: loader.dlerror
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwapSclKLivIhOqBEbCwA9PgTYA==
-  - case: loader.driver-names
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 144
-    which: eNq9j88KwjAMxt+l5wmilulRJoIHQfRYhtQuh2D/QNoO9/am3XwFLz+SfF++EKWUIIjBjkCib5TYtWvRCLmVhW3lvk4OM2V16Rev5AQ8sujfK69dqWNYCk6LGDwM1b2A+YdjJnfp84DUZSLwiXWTTzCigRuh0zSxfIek0Vfp4nH2XMEdrQ3mOW5+/ZkASltiBxsnxz/0X1chXKs=
-  - case: loader.foreign-handle
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwapSijKBGnTzEnNTdVNzilPLM1KLUsEyUCI2FgBCmxix
-  - case: loader.handle
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwaoKijLLEktSdTMS81JyUsFCUCI2FgCSchX6
-  - case: loader.next-driver
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 24
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwapSijKBGnTTivJzdXMyk4oSiyrB4lACSFLV2ORSF7CMe2pJWGpRcWZ+HlBTcqlnXmYJmOGbmutWlJoaX2YEMSanuDJXNy+1ogTolFgA1PtCiA==
-  - case: loader.next-twice
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwaryUitKdEvKM5NTwVwoERsLADUQFG4=
-  - case: loader.no-cuda
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwary8nWTS1MSwWwoERsLAO9UEw0=
-  - case: loader.no-driver
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwary8nWTS1MSwWwoERsLAO9UEw0=
-  - case: loader.origin
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 6
-    which: eNqLjo5WKkotzs8pSy1SitWJVjIxN1DSUTI1NgWR5mDSAixiCSFNwaryizLTM/PATCgRGwsA3yES7g==
-  - case: loader.stacked-first
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 36
-    which: eNqLjo5WysnMy05NUdJRKkotzs8pSy1SitWJVjIxNwAKmRqbgkhzMGkBFrGEkKZgVUmp6Zl5QH5yfkElkMpJLM1LzgDLQInYWAA5nhpo
-  - case: loader.stacked-last
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 36
-    which: eNqLjo5WysnMy05NUdJRKkotzs8pSy1SitWJVjIxNwAKmRqbgkhzMGkBFrGEkKZgVUmp6Zl5QH5yfkElkMpJLM1LzgDLQInYWAA5nhpo
-  - case: memory.allocators
-    evidence: replay
-    variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy,
-      12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread,
-      13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy,
-      13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 2800
-    which: eNrtWN9vmzAQ/l94JlGbLlryGCXrOmmborXbSxRVLtwaS4CRbaLQv37GhMWA6Qjhl8heUHx3sb/7fMb3sdlsjNvb8WzEdoiCPXLgFVmhsTU3xvRuapjG9KN8zm6i5zx+TqUfsdCz5C8r+AbuwnGItVBsn4GvqTDZNgXGRgyc38ZWuC5c0DR8QpzTuvcUYHH0SIPlhytOHqTteT9JzAz4anYKfOQUkPsohjtKPPwGTaFOo5Us3VPiroW5MltmyugDHfGdSMcuBcimeC/+AR6n4cgn2OMZeAppEbnRsG2McMAJqhXssQVril1EwyU//AAHEIPWIe0ISyAJFGLdZUCpIFFSFVtiqInhMR0SO0VUerTgnOKXgEPavCRB9n/fkZsJ+hlgW7GoHHGEPcX1RDhyxH4mW7uSNSCm+AWUYRKHiuGng08of0IvDqgl8BDlfhxHv2WZxAZiB06E5StBNvZexbjTrfni/S2c9PoNLe1i30W+D3ZyhpLxglIULsU8x51NO1bAOCVh60ylX0bRO0iFGFuawCYck/GHfLRi1ERzxLGVjY6N2ei5bu550dxz3dxzzdznXEua96oZl6aplIlyfR0fOTIrra+5h599zt7O2saKmRdcyPH6+ls55TtdzSdz7n5uPJt/XdQlAQy2zuvqG4T9Ogir2MRcDT//O6qLOqprrJPC9k6+bAbOQwO95tXU0KWNb3mitJi1aaci6//i0iPIrX6z6UXelb76vIO88OAVnrHC49S8vOhxHp2LlV5yU136ZNO5G9/kj5BiTCOWjuwpVIzZNKqqkl4iV9qaXPPYKWDpmOjmnhTNPdHNPTmDjHo+ogyKkvcq+xx9PShSatLUg+KktI5OOqueS+lWVfNQK6GMUh5U7i2o40HxVbciLiZHi1Obal5m1a6CW4bZqfJtLdda1G6Zg1R4ZgqPR+ne8yKF2zH23qnazvioU8l2d3lr9aDtsNAV6LZ/AF4X+rU=
-  - case: memory.device-heap
-    evidence: standin
-    variants: [resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 54
-    which: eNrVUMsKwjAQ/JecK4haqkdpUcQKRY+hSEhWGkgT2SbF+vXGWB9gLx69zLIzu8POUkoJQmNUC0jKiJJZMg5VQCs5jCpg59Bzl9rLAWzqEEFbEr2YXNby3XeaV2i0vEKgsmBToKwZdl7fg2VSB2mj+7WcOb+0BdSgArEzwilYg115wUqjP9jcMJExy/qj/FCBhi+F8CmaUQPqREovDaSKSDyN75gEnAdm8cB4MHMP33a/Gv3F847t5Pm/8gaZ1bC1
-  - case: memory.device-new
-    evidence: replay
-    variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy,
-      12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread,
-      13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy,
-      13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 2600
-    which: eNrtVl1v2jAU/S88k6pLh7Y8VrB10+iERrsXhCrj3DWWHDvyByL99XPiJM2HvXUtFRr0xYqPjy6+9x5fzmq1Gr0Lz94HMkEC4oDCPcL5aNwBMxCBSgSguDlQSBHcZ1uwz45csSNf7MgVO3LEXo9Xo8nFxBAmH8r143mxRnadlOewI6r8wHoGW4JhIUiKRD5Vux9AAUkwZKznZCMMessorwJjfQVqITi+jGMBUt5tw0AC/TVam9NjrljCpQowz4owlKSmfOPRlgilEQ1SUAmPZcmrlrdqVHIxijKKmVeccr/MGU4EZ+TBquyax5qCYV1RvkHUSOq0pWYL2i7fVAsBrCmgQeyrrYEFzypKUbwa1DIZostBtGW7PTau+YHu7lIpQTZaQReecs16zO8o7ZFuNYlbSHvSKERY6+iGK0SvIa2vOxNkC8KE+AlCEm6pZvtpl3GhbtCGdsaUObFSaoNzM7lmSKGu0gqUsHuzhzet1Vr7yprPQTVOpBC+KdYI57NmWBVSfJlqnPd2pt5h7nc0z5FJJvkGggG1zwNSnOUzxb88YwZ7O+9tsrefr/Zn1M74LlPyYZi2gRv6n3O/ODsf9qwFdtMrD/ptb4H9nP/yVgej8aA3Lg9CV+zQFzt0xQ7/oRqvZmGPqkrPsq0nWQG/1/KZ19qmPNoPa2BPT2VDx2qf5H/qO/0Wcz9u8mh7/xQHeYTJe+1GMxgqk/UycTiv6sx2aBoPbRSf0mBvL71t2+v437M5POAzdJrDmMo8Nddb/waPNqy2
-  - case: memory.managed
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 96
-    which: eNrVUcEKwjAM/ZeeJ4g6No9jongYDD2WIaWLWuxaSLvh9vV23eZBPXnSyyN5SV7yCKWUSKFuUJIioGQVzUlAwmXYY+Qx9sx6wNB3VUyxyzjB69Tej2DTGhGUdV0D0yp+Ra1EB57aQCM45Cgqhq2rH8AyoXxpr8QwlkGVSKl5NsqP3BYBTs1iSg3YTdzn/XbJupYULnq6CAiC0bIB/NLQCF7zTeq33PN6BzZHzZOydKeamQF5/nT6/zz01ZLjJ1fFA/bh23s=
-  - case: memory.pairs
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 1262
-    which: eNrdWF1v2jAU/S95Bmlah9o9RjDaSmVCTN0eEJqs5BasOU5kO1HTXz/biVkCKeDYbLCXxLnX8Tnnxh9HWS6XAcH0F8TBarAMPt1+CAbB6Gakrrf6eqcjn6vrSPdCjKGS62aUh+rhZjJmgAT8LD7KfnWwIzQBLlha6sAMZwnKMogbnTsS779yD+IJCiCaCEFvZbCSrf56BgHiJY3MffjCQBFaM5RthjSN2w8mvUm5kLcMi2gjUbctnR+aETOCMDX3nVSakvpmxiwwEzkidYXH4vUbiHHOGFDhLnZfYwUzgyQkJI1C3eEMMEdLeeYayq4bllL8Vk8zSDiIyZ2aoL7UtgS+L6KD/PYbTGXK4yfYL31HtU1ht+VrsfFRoINfvkK7V9Ewjs08/Fp1rhON/UE/N7cFHfjyCtFe8JFygajA8tUfWGymBK35n+wTyuWUcNamd4D2GnqQIbPx1VV8qPYJ/azaul8zsIA15gJY4z0VfqasTjgTPbi+2gLmqoOPD1/NrWrwCRQ4gjnDCWKlXJELENXEi/JHioUnrI411tbmRdbuhtOGmLI0mctcWC9xnVGBehq7wrc3N4Uaxww4n1ZLuxlaAAdWbKPNcxYSeYRqvkjglMo1QXOCGBalyc9QZpoLIID49k15IoVRJMc3gWcqj+YDwk6UNGyspvbBp3AmDBfAJOvvwLik3K3KUO0mMwhkWVJS1AvqP7AI9eWASOviN4fcK9elekC5rYOYM2lhqqk/5EBeThBxPcbPXuHpbs/H2Bdu8XpL9O7r+jHxaOasCVy6g7MW9FdtmzW7vl7NHsjSoPUEONmV2Y/vbsWsMS/af52s5hr/8+yKk7Cu+i7v+B8cd8Pea9HfKHiGvTIP4UP92e2FM8kzOg8XbtdmSly0/lO/4kLcl5Vx4uDoctyxexsgJ2j/3siFTn/bZGGULJyRDy2dZ/XBX1JnYNHE3vtHdgRz9Rvb1QXq
-  - case: memory.pitch
-    evidence: replay
-    variants: [10.0-shared-legacy, 10.0-shared-per-thread, 11.2-shared-legacy, 11.2-shared-per-thread, 11.8-shared-legacy,
-      11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread,
-      12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy,
-      13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread,
-      13.2-static-legacy, 13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 3308
-    which: eNrtWltv2jAU/i88A4JQ1PKIYFsnbRMa7V4Qqtz4DCwlMXIcBP31cxyi5WLTBHIr6UuUHJ8cf+eWfCfKarXqDAf9Qc/dIga4Z8EGmcdONybcAevxLQOE/YVh30hrR4QR7XV31bm7HwiF8WjsH+/l8UFKJsFxLLXgQLg8Mb057IkJC0ZsxI4zfvgNFiAX5Cq23KPdWYvTZsC2kWVR8wRcYP0GfOYxBg4XSqEkcCgULOMqwaLQil9NOWfk1eMQF8+ol7zvF7ITSs8ewRFJNJIcESey9EQ5sn6C/bI3Aikje2DCxB9gLqGBqrj8cthRxp/QqxVs9d0hAQpx79SPgG+gwfnpnk56I/z/fEe4uZVap8MHQy2j/5UBNDv459DL2ln4suw+pKFe2K5if3N3fOR0XunmWbIqcM05fawS1ztwjPnUPTpm+KAIhc8OssjGARwuLLkoEnspVLeMOuTt/GNbW4TXP4xj2X3ZcexWjyRfqusBmTnvAp77pk1+AF5ZAcGNKb+G/QdFyV7ZwfJttWDUnGLMwHV7Llh/C9nxgrYtDUypvZoTdTcmTBRiQayvSkgtZXRRIievKfYsf+sfFGHibMR1zbmQnFOFoNzN85Kw6uOTj2AVhU8sGP27tHZEqNDmiBMzqR0Ik9oTle2JzvZEZXuisF1c6mNTQ0FFrmEtWZNWXomraEqpqKrkJWcdudkqv/DlK4Lajvh8MoF8TKCdhaGlJfKF245IXMuRWlY51xG27MFS4la6HtMsYQxvEuYCBvkGuVPpp4AzfmtbUtt92kargD832ZGi2HiDfayT2yfDMlJ9Th/pvrnKhWRTR4TJcLxXrylSVitkuWCobBs624bKtpEjHAVNITcVkxyTR/gAb/jwUeaccbupzzJb3KL3eT68tdD/3PPUDcao2BlKHyAlVqW7aQJf/NxUNc4SZqWKXah1PsrSYtpu0jZO3rfIhTNR3eDLmoNq9qtZs0+d7EY5+4S/iKz/AensWgQ=
-  - case: memory.pitch-abi
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 120
-    which: eNq9Uk0LgkAQ/S97NghLtKMoRYdA6igisk61tCrsh2S/vm2VsITQNro8ZofZ9958xHGMKCkvkKPEitHSnSMLOQvnga5GT2dWLTq6isIpw40OsQyhJhgiRoqMNYG47kFkpFTVWG5LInSwg8KntMIREfjcUmQ3RaCi7+UtVNudByV7ABFIxqAUxvxP2hfbqUp3vawZQO/JQYR26KXdv6G0hRjwitbADLrsQPMO6H60FSw3ICJWYT/PlQafcaDHEZofVzGZ1HD+o/X+cObvXpRHUzuTZm2i9+M19Kwkdy9yW+I=
-  - case: sweep.calls
-    evidence: standin
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 111098
-    which: eNrtXdty3DYS/Rc/Z6s2Ui7ex9FwNJrakT0rSvaDK5WCSIyEDYfkgqSiydcvQFwbaFBR4tiKzRdLOKcblwYINC4tf/jw4dWrn7758Oq7H/85/rwduuOrb15RzhsufnYHUlXi56+spCNfDKsHWvf/GSiXcsWQ95ySA5r+ue2737TWmvY73hSLsuS060ZJCP2jo9Ve4GXVHQ/m5z9KuidD1dt0TR9loiK/ydLqph25uvn11U+inKAtsBGqHsv+8Yp2omTKO9b1rL7bnixJcU/HKgk2P9bFPW9q9puC1ttNzfrxV1HbPasoz3vCQ6RpX0xDQW8tOCfH02wpOqVXDQLIzw8nPihqmtGu4KztxwxxAiiFOSP5Cs2eN0cHJIpJFyItWJGaAiRvCe+osGxLec9oZ3pw0feiQ03Kq59Nmbw94NQAfmVd0tPIqJ99xjpyW9EdpXxRFKbHBbGqcVxUfNGyd3L4NbUHjoNw2dR7duejA+fic/OQjD6wgnrA6pEWi/2eiVF69ODzitz5hW7Zgfn55PeE0/KSHqIy1Re846zhIssrUt/Z4nZNG9TIIZ6JdkN3H8o5yBPM0XbnUbvzoP45Xn/dWavHnvKaVIJs9KwUMDk9kPa+4VST0qRLUquekn3m482hHXpBt+SWVcbIihPWgikx9ji7HXoK4bPjbrk5G7pNCfFlM9RBDpmaCETdd01TQc7v6nxo24YHymsumiVUE9XYDiyoAFrMG3IIFN885AWTM6PNuIMCu5Ndoky84cFXa/FrMe0NnH6bbVlNCb8kj+9Z2d9DoZuoGRIxw0qD2hLXnB08WIzqA+FHM9AJqK0jr2hFSTfJweJ8ugODImDSaj1hNUrl/secImG++fRQyLGOv2768ZNBIJs5Zw+UC8v509dqvVUzhvgQu+Eg57v/DYzTc26GUSQhfta06CfJ96y/d82OpMS8W0zlonsJqYQYeuVQJCphyFT2ht+JlVzMTxPZiw4deO0JSLfJW4zGtL/Y+IAx+IitKtJ2tLxmfk5XtGh4GaYDoyGE8skCNgBDFwjOp3LWIG1Ly7Nhv9czZULikrWH8ZdxyR4lzyuxEKx3N5kYIUV/lV0u3otVRk8D50NdRJOoBi+FWSuH5JiYAM+qpvhFrA0tQMNFRsPYGgKo3HmB0JXw0qav1lu7OncR4ISEZZTh3t7+1wyvCF10ogsmqGR2hnU9GokkdZVaaSp/Re+Eg0w5UltpZw8V+bhBt97e1Ae0jRHut/Km5snyxMInHVy7LBlAfHDCf7fQo1wPr6XXpSA5AQqfe3nPqnJMvGlKSGW0pXVJ68KsQ4ZYHdr+GIl7XwzOvSesj5nQ5+hydifSv0MQze+i6WLw30KTxlnK+b8SXwRGnHNKMbxojxgs1i4IQ7sa58Pjq6b2xb2PR6YzejvcZY3wBJh2gTTsZkQfgGUHPSF7/4H62QQCOS5g7LuephFt4YjB9guZHRGTfQeFouZI8OnKGaHpGkyNrER90mMsoWBGW4J24y4h4AZUWkAPrYTATVuCgTPV6jWWxTONlDLQ+jnCSM5ykJV3FCJSFiJXTROipg+QGkx0z6buelL3DBjPA6GvELJ2lZC46+Vl0x6DPUAgEa3fMR/WFAyiSWWkmVsiFuz7MO2tf8YPNvMgUgFvNsRZPYQnyRwl9dheT5GIpoTPWV1u6mAa1ZnhK1dAhuNI09fH1stQO8o3HVxzFXVoHihelNqvYFo3bdWQMkwHHcKKbuVcjM2B3FFAhu5HgowVhS8i9lnNwAu/tgERV8ZQ1nVd3VXOd09KIQ5uUnbXiIUuaElKCHx9nlxOA2crzYdZ5MNtVFpc69FHww0IqdiEzoMzQoB+l+0WN6bf3g59O/T5wPdkSuwdK2njS20O0sdDzncgAY937Pntpi3E19RRoXdB6lL7iQI163+ERpJvxbeAiEoYlbWg6Q5vulK/Lht5EkJ6sbNW89wUdzlUPfNOABNirnOUwJrrAxOXdL63wuRCIrc+CBTmFlUzKpTVv0jvmvQkTFszKOicaXN5aV9Enr1VtHcynhfpkr6G73DJWV+ducvZPYDkaQx/8NAH1rmUXCxAwtkLIK7RBj7nzXiyEisAJlaU5o4A0zSDXZJazHglwHas1yMKIKGql/asKFJ649SMW165ffKGsV4Z/d9BwywA2iNRvzky7RUvXQR3Jq4B3Sv2tDmGgxxkm8SYb2oxddRDRbg5mg15d9YoewA2Tghu6n0TJL2SZDPAaJCA3df7c3qCC/ICJ/MaM9MdhgXqbpI1qJr5ZMsS/Semeu/XccoHXQhA0I1ysMKhIpHgC5OQGkGBMRyRHFpSJBoMBgR+oMafbKwTQmqTY0XliaLkwfG1HRg7TvdUfFTAcgAElhvHK9aIiLB18Y+cx6T0r9wghs2MWjIuziYhHFLv15MMJEALHOKNMwCCZo3MjVhgxQ7KTUIQDTPyCXe8ZNhQGhE6zUAirP8pVv/TZP1PM3u94wNxrhbFc4hrGdYAaUpYCpr/om8WQRJmrZEo877JgmSkl+F6F0EyqqfBogwvUnaWXCyNFJ/B5mZRczO8uRlsrkyG1bZYlGFyeGSR1TLcahm0WoZYLcOtlk1YLYusluFWu4BWk8mweIvBDH04LP4iMv4FbvwLaPwLxPgXuPEvJox/ERn/Ajd+8AljH3Dy88U+XpAWm/Ls2x9gCuTuQSBzhXsNsECU/0lQwglWxkmylJO4nJNkSacnYRopSYNISacnUUkjhJT0Okgi5bxOFfM6KuU1VghsDNKUVEOiZuCNAE2IG5Coflj5oOrgkMB3qAAB/CrAyJt7+qC3XBGFPoNRt2XS2RQbtN5c1Vp0XTW3pMIw2xIDy+33Fd1D8Jo+Qmxrjnxc0m7/ILR6DMBz0p+xmuiNvMJvanuG9LYohpbUxXHxQFglPb7sWJMDK3LpgVE+XvhByUvyuCjkbnjkOiE07ptb3kiXSb84+t3S8JzUV9s1PZWnpZW6dDR3hdMiMLvx3E9eNxplA3gWNhBMMZB6UCnl80aOJ4J3PhH5wOZdmzw6EZU3lVMn5/Gpt/tOJiXcd6OuyuXlHKmqW6I7MEIjhfFll9zQugIRIlQ7I/1Ivm1RMBIXO6x6SVr5ECUBT6mYLwhlQkXkPB0jIjU3ifiAHFvm3ZZH+jMLQGBVV3UZt9qBYR2iURbDiIrOzG66MWJaDVY64jDl/jECEDH3VUIIEUWM7KGhwqZTVTSX1REaKuS4afMJ04ZvNiI0VFDXatp20Rn/EzJhZvLay11QBhgm/I5UAz09wdGkwg/f4WikIJ+UIEV4cFoFFuLBnopYE9W1h/8hWhB8bxaVd3v6YFy+crWsmOblN2OP4jWW+5hYDaLyLOYXZ0GsNIx8x+ivqIB+iedzolawfAEEhevGeI+fQ/DSXOSHhPmuHe43X0FnDS/ly61KL+KWOGeVWHLivN037aCGH0gPMekD1KxrRFPaoEjlb6XyV+zonZ0x0iXJZUUOLcaCWxjF5ZgBHajPc2IYGhAypygTtCdP9EUe90We6os80Rd53Bc50hd5ui/yyb7Ip/oin+yLHO+LezHUy9VjcS+P7PQqq2ZCW7S7/vS+Cwf6R3o+al96jpdd8GEZhEw/jCh8/D1OrxOe2AT/OeMyvnn1/en38t8fx39fj8i/1L/fJ6M2VuvtomX2Ik+f8IeHq8D1EJaTup+s2ns2zpcuzCR4xT7x4Hdsl6usV/RThX72aJ0Qt7fOIfoRh9EfGUAvJ+zn5Vvsy4wfUo8Fruj4Nv0gPoruD4UXiUm0HA5tNP1ghHfKYug8pZcn9OZwJjycSQeUfBmxTaBxc6zTHOs0xzrNsU5zrNMc6zTHOs2xTs+JdXKXGlEIz9ccBuVg8Cr6Lw6QEjAEYO8gIQFQAAkL+Npjrp400NcTmAX2RB8tXAsRAJ/Mxwnpela0l8GCesxBYH99ENh4n5zO0dFBNMhnjyNbo4P3T8WZPfVlzHFoz41DU0dK5RPxaWaWxYSRCs/hbHM42xzO9snC2dSsGM3VFgbPDxWa48LIzvXLjZXTjyAhhOv6YXW3nIwnDt4FgQP9oizox4t5qDtfcOBNzfaMlqDHNAuec3qYDMTxQvhG3Hu6+QXEAY6pMJJuDgz8KgIDFXDe8EQV5sDBOXDwYwcOQsZ1YYjP0YZztOEcbThHG87RhnO04RxtOEcbfrJow8Qzuk8dlSh3n6y+sy+xX0y44njqUJCuH+9V7eGDhYVuKfcTMWqeo1jQ7zuDqSs/uKsx3E19K7J56UGTSm1ZDXIv8pfEVKKyusAoznIOvHxBgZeOgTGUPj5Ha87Rms+M1tQPMr30HNL5UkI6naeEEX8+EtSj8HJG4qMGkEZNgsyfizyNuURZYbs+fchqLfyAS9Ku6kJ4aZvDSaGf4AbMNTP3upa4om1FChpEQc4RsHME7BwBO0fAfq4I2M8SufdHYvaW97T4pZU7jJ3ajzlABRWFvJoNe2Ee1ecmuAqRc3EkEbs1e8qI0ZnjpNw8G0XX698ZQN7ZrDmltfELbdwYeJcxhpXIh5vOZxEQdGI8nTWt5SsAN7kLLj/YdydtxfqzIxqxBItVhLlzG8fWm6Zne6buUTwZdwGHS4XhD2Z06ZAA+yBcp8f9p/XLJbjp5PGEXkolsAXvloJ33uFD6Ohx9LKpSyZrRyp1GxQ+JjZPGYEW8ixsilcvw4BE/ErL0WoUgIooCL7mVRjSW4YKR4rBo+2aIeA4sq9b9JMHCNqesgjsK620qmXojihIiXXoaw43ArfNXecHDsp0Nhza68a9nbCQ95JIgmZ4gj2/JNyYBJRQH7fcmTDToZWTGjiaxLj42mqUii+6HByqoAqo+HjmZu1nzhITR4zOhPEW/7px7+eT7FP729MpDt/fxpviEUOEveUuwBBhME0+td0DVZgScwWhLv17t+687JX0mWuoF53sB/V6u28Yg0n78cVH3xxYYeNnGRo7iop409bGXnbL0DzCy0VdmgcA8VcyJQO+MS2YzCGhhsfpKiJA0pV8omp5lFU4WQTX3YBJzyRQDVH6OwzcJ/+4hQ1VXbfDUn6YHTFBq3/z9oFPMnbRooiYTQn8k038uFy4NXLzweq7IHRK88KJJRWidy3Gponsji5z7DAL7nOieT50SDDibzQwn55F9V+3yKh1NPRLTuBwxGLj31pBZa5+T0ZXyWx899m5Bn5PexEF0IPznDH45hf81x4eGjtF8sjf3RPE3hHCh5lMZzGZAebiLNndFBcquwuGUDVgXvoo/un/woIHRw==
-  - case: sweep.lookups
-    evidence: standin
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 49929
-    which: eNrVnV9z3DaWxb/Klp8zVTOSJ+PdN1mU1aqVE60oJw+ZqSm6m7K56SZ72d0eaz79EvwL3HvOBaRNZpNKleK+5wIEARIEQfwufvrpp1ev/vbNT69e/+WP/f/7P3/t/nv1zav1qf9z0bbF03l22ZbFsfyP4uOhrI++cF0es/Kwbqv9sWmVTpJ1KY5t86Tsdmad+r7cNe3Tffk/p6otd516QF5326IukZDvi/ZQ3rXNvmyPVRkkvvxcrn/eN1V97PR1eTgsBtOty/a+O52mLR8+d2e7udnE3POjqBPldNusfzYdxiOaPh/qrcymS7I57fZZ2ZafqsOxbC+b3X5bHsvLYrv9WMS8u4K3R8u1O7mL47GtPp7ECQL9ett8LLbI6/4ZhbtPLVoeKVpuF+34tVOL9Wdh1Nd3ZwRXd28F6bPqUHzclndl2V6sXaMJ/ao25Xdts7tuy7Lu/i0kV9X76oeyPVRNrbXLrizlZVM/Vp+AeGrbUlz2vZCVX7orrzm16xKKFbJffS3XF4+PVV0dn7T6blt8OmizuIt62221q0Ch8s9F14Rdz8BOJz92rbS7a6um7YpwX9SfZCnvmj0+57vT4TNW7st1026uviDl0HVBruIPx6r+dHvW17Vwyq0myFkT5Li+clw3eaxu8qd6/blt6uqfsng/FtVRndt4XV997e63utgOfbHhkJe7Yv9ZdFPeJXRd1mXb3T6uyxcu+W5yyvfb6mirb58um5MsqrsWL4t6uG3cDQTkrn85ue5lX3ystuLqHFy6qwcaYVcyq2+f7i5v3p4O4UU8y6S0/S30WJy27il31zRb4gJvwVn377b8tN83LT7Uddu1TXcg+0xWzaE712ZXredaEo/N2fX2VOHTtc7mu2KHD/zdl3xduetzLh8+6t3ZXWL5ek/rXM02w2OGWX4ovx5Pbfmn7Laqy6J9X3z9sdocP0PfD7iixvZ4aKudVrvOa1e0T1N/VqBTWHzuy21ZHCIuB3Rp+w7HoqotD9QZDT7TQ/ni0DXgd82xeqzWxVE8hwbXPOlKzI2r6KE59n2RVj7UbVJB2upL2bpbYt+NBjblzaEAj83ZC2hX17fds/amDjuqzjo8ebq+93DauUd4P2x914qLXjl2/6/L9THF58fq+Fm1gnLuhhnrhDzH64YXsLsLNqe1XcDJJ3LMye2uLZ0YP2Z3QZ7aWvu5p5QehnlmN0hyuXWXgPIAQ7XefrUt9ody81CBg/3XqWx1imE8QMy4lZxOHsHhM9Z1osV+X27enh4fwycZcXxf7Xf9P/o3Hz/Bu203pLm++5B1V+L6eJ+9v/ixGxWF3dq7U71mD7lRe981yhYJskcfzXdF664z8eDzxZv6sZHaTfcmVGzKjbQ7q7TlRoE77a17GeqGQ3skkqHYqBqDqMAjF414fQvfEK5v58HyIbTLHuT6tmvNoc2///jf4k5SYt/JhR5TR8zzcDXjiV2W6jq9vv1Q76xyKBmUZOmLaT7d2KVtm1ZeQJO96w260bRUvroBzoN7SRKKewm+2Gxa8dLUP2w6+9viuHYPne/333VdPvK4/FxtN/0P5pGV+7LelPVajAom/Wq3Pz6xxF7vYLq4kTh1kAPtQ1596n6n+1u5u7Ef0/6zy6ekx3EP8213vxn6u+6t1ZDX+ydD7YYuTIX2sLGnDucQ8cupX3hpTINp7bZtal2YrhPZVG4MUmxXRb3ZlqCH6P2wOSs/nj5lTXd9i4mpUVXPM98Oa0dcie6ukm9+yC83/aYL6zrJi+fVvc2ktorzDVvG9mV15bTkc518k87Eul/tsvI7106HJlh8MXzbmZXp1rczXzoB22+5n6N+451t+8U9Puw36N6x6v/ayPBlrcZa7PoFafhx3A22+VRCAbTu9VDB0P2+aYg4XQ+86PEr5qY+HIv6WKGG8TQ4VEZO5DDLRXnZ7J/w7IFwZENd7RY9Zp6WFa+l26IbUepHif9E5eXwnqum03g3pvjkls94t14n+PB8nPquqjc3NX5ejkfoHptuQqIbAuKH7ehmjsmED7nYp8dWP/W+YfJtsy62N1Q2TtZNFzXN9sATPzztcT3kdrF4JY9v9h8OcOQ9eOyaL6VZfcOUkJHHh/1WvJj15mp9uFreRW52xacS+cjXFduHZtO9wkwTpAekL7PP47vy1aetmlWgzvzFmia5c9/k8OnM09glfvMa3fLTR5UrPX7/NmbWwPIuhmaSJ68fsruLD1Ntf3867k/H/NQ+FgneP1SbsoHOw6cqNLQdFDgmGyQ+9+15yHtqEMi3mkkeJ8FooeDHkJude/Pk30JCHX4Kka/7N/t11wUeyi6z4c1AiNNYmoks3ffdPc0TOhWmHB5X7OE4q24KRE6pzuJt9bEtwoqZNfmiPwt4riiU5WzRoOZmYflEj37qDpbLxs36F8fqSzlkkeDy/rQ9Vvpb6OB93YZz/4tVzZkMkhtXuRrWCivQYL8KvgePzXBVu1ne7ioffA7Axb3Mqq/fiwYOKjTVbovD+6Lu+uwNEdWE4qJ9qKvHqtygK210chOCWXEsiOSmgN9VMHu3SqIQZap/drM7KrverLOpf54WKii76lKcFfRxt82nA/ji68zZabd/aNRRZ0X3PE6bl1CAFRFOXx4ByMONNoepMzecxIr7gNR+0eKX6qCM3cjV//f634JfwHut7oZJcC3pvgNRB3fDIDu4+CbprjqGN38n9JMOWffc2O3d2aLD6dbtjO6rR9FuLurNXVs+ll0mfU4o/ehK9XFus+knl92gT3fR44AfmFCGzg6qx/XwanHJaB/bWi6ZGFVXef3ntG4UUJ+2RSu+oUu35SOqa0Z4OuxxM0j8+/igD1m+a1q74PLhMVhxrv0XcHCZOvs8jw+GeIuLGtaN0nSPAmm5PYU4jCpc7dlXRTdG1JZ+yIguDHfa8Gp2AuiuRmW4QPG5L3rsAnae7BKcNHJFODm1RhZfXuDcKEZuF8N9tn+QF9XUBcA6j3UP/bVrnLzSZanBKoDe6l7ilnsSVhariJzdJf1Lh7Ct909nGbKhs+2FD91IufpUq166E88zZCM5nWe0VntVLgfy7TSRm3Na6pq4aQtxvDg2F9CaQesKW0nm1tln8MAZPLCz8mxW2EoSrOBxnZUnyLCVJMCtarRpvEUPXQf/p2+hkbmf4QRnZpLzM2LmSd5gK0sAj8DzR7mDvIPJEPAECXT0IAkc3Pti+SV8vVAe9gpw5W6t+B5eOeaXoun1AviQ11wlqpef2UO/VM2Se0Gp6k/vxbe5WXcTKfflI9Qeyq9QkgskFqt8rQmV8LVx0d4Vx7dVLd7kB1m/QPVvwOvicOy/kcsX4VntMty4cRoVxaKuWQMX2iQN32LhWHRy+VB/7PL2pe+a/LT+PLVhb/p+vT7ti3r9dPGlqLZuUJE91cWuWufu+Ve2b+XS+jnB++LrxdrNBvQuh863P/J+WJMfUg3JieBHEZ36cntyY0bqddccS/cBZTsshhHLVWzPaBHmJGMpZPb9tI1bK0Ps+lKeFGiskPFLYBzGeWwIBeQD0Nm4r+tSHruX8tZN4nUnLU9qVHssAQtNMF4aPinqD4Cqzx0mK936FPDiPoo9qeDebnHi5YM60Lr3jvqy2LvVrLb60FyGk2jIRX2rmRYcsk9zbC7Wt/df/8bV/NoHPGYG4are0BNbNHJa7Cqa1TG5fLVc9JDQmO1kTtvXKyKp23FWEBMyi+Ec+WzmNXpzGE5OLL8aRLUacjDnZn2RVY+DOHy8H+uTfZAaXOHM/CL9UGxPZTjyEeK3r4Ho1kPypLMq0nZP6eGzGLh4Zw1dnLM4kGT9pSCRiHEM4K5C+d1nlHIgPZR19/Do3vyv6rVb2Lw7W4dvbtDhxyociAinh0p8fpz1+3K/LdYlWHXX9e2sbmYJVM2sGTWDfH6oyn9YfuNqfeDSVSQsYmfH5RsbBZ5yoMnh3aLrVhuVt027cWutt+GoYdbfVdvucUEzVt3DojTtrjhCyY0l6urQdKe6x6UahtiRYw9O/Wj+bVUcYj6X22K3N5zQ987BJZ8rOJxrkKql4bPIadPkkabJ7abJadPkvGnyaNPkKU2TJzRNntI0udk0PQh79XX92c1RjY/uoT+XxVpWE+j7btHAVJYvSlKl/xgNvzP3Cnyq9o+S+PBr10lu7qz7Mf7DIdNyxTFYhPyHQ7l9fPW3zhsx14Kz1uT137+cUeqaCkEimTPId+ziCI9NzEEOE3xtUtchURuitOGvKW/PcC4oW/HTSzEAt5S0ZYgtBGgxOauRWYXDEg5WArCScuV4q821aqBVW7wq8vBWYPIcMdOKYVZNsUpOlQOqgEzl6KnJnDIM1OI/Q06PEJ8M9QSMpwV3RqnNCK6p4UtIXWrcMspZcmwS85IMlEwiJDUaqS3TdahBSZOQtNBISwsPJ5BJrvBk7vFkEpSmGOab25dCjhp+IiSBac5c0I1xgNGkEtOQxRirGIcUTToxhiXGecQoiChRQwUWKsNU4ZIyFHihBAgpUEiFv++Ph39KVRhlL2tSh+m4ockZQsBQk4UQ68M8HwH5DIIPo3uS2ZO/p6bz+T1lWJzcxCAG9Qx8z5CWnIm6NK5yoWmHZJuDwQvaoCBDAE000GQCFQwIKECA/4Eht4HzUY4PA3wWuceRvWRWLxHSg3QewfIoj8dAPELgEfQuxsIJCE5SbQRnU7waBNii5FoUWYuwahFILYk4g6hZEmOWAJe9gCp7Nk4WAcKiJFgUAYuyXwjpeibL9UyI61n01rOwLc1raSQLs1gGhGXQV5CasnkrqM4PDgutijFVJkwVo6hMfEpyU/K390ikFJWNT5nclAlMmaSUiUhRNsqknSKYE4SMDEDIIoM4EiRZIPlbNAggg0wkyGKBKAREBV0YygY9BwpKooGSnIK7D+NCMV1mQVEigyEyJF2FGi5KpIrScCLK3ljQzUzbYMwG8zUIrCFEDURpoHFqDq+7IhhJImJiuS2Ns2AmiDoBuAkwydxUMdVBF45C/p6rYWEq5G/fZeIrBFghfvop/AFXSDNgjCHkFwI6QHMJ2rKcNOQUuKITuupWhunUBMygKQZtkUm9314tctzAhwcUYKAMwflMvIH/2zv8vOibAAfELHJADEIyfICogzB/t55D/PQcZjjAogIsTeQVfA4QmACyieRL3xvlBTwsABIC0Bi07gINAFqAYgIJfAAEAxgRkIQCUAYALv5nq/71cn+4zh8ag5pTK/f5kn6xlt9exK9W7wer872Fz8Gie700X1u86ywwBqcVLuHHVpmRLywTUZMqvYHTeaaBAG0JMzqn5R8QAMwEYCvOQZdSlgCcijwKzN9xA+JnmPVoUZkfm0z8VOkynG6FoANkUxmuWD07TXuDw2fh6WbqdDN8ull4ujPIgGwqQ3p5ZKrWMlxrWVhrGai1DNdaZtRapmotw7W2CmtthiyQLczQN8vDr1Tlr3Dlr8LKX4HKX+HKXxmVv1KVv8KVL25hdAPT2xfdvMHvAf4AKAgwBZkPdu8EZoPK/0wc4Qwd44we5Uwf54we6fwMIifQCI50fqaO1JvAkd4gUgXZwGHeqKO8QQcJTwacCjsRdRr4JN5oHEZbVOay8KLogKHh8IxBzaTxL5hbQawKss1nItgUBKUIggTAJpA/YeCJIk7SOY3nsRYvJDMSEIrnUBYKmQCsRAhJhHREiEUw4IGCEIyAIOiDZh4U7BCnHOIey62lKAhsVQkCMoIKMtkCTECjcvcQCGK2kkw3GVRkQjATjwSVbOlnGFmhkQptCYu6QBTQKMugLkRtBkk8zoIKdrKw0EpDiY9flQG4LTduaAKuoJI9q0zgARjYKhMsa0i839Ipx/WfG/UvF4woq0xAWY4UH5nZTHsgG3IeIQ5spQm+fY2tKoHHiRAzTxIexDN7SQRRglESmyFB8AiiRhClAfEMk8uIAhkWiaEQDM1eQLCC0hZQmG7+EL+g3AUDLgBpgRALg62woQqTprAxCoufgPgDoSmIOazAUDmneAUUdFa6jLgtctIWuW6LHLRFztsiN9sit9oiN9six21hkxIQkcBsBIQiAA0BTFM7hHBEjIqI6UNH9iw64ptXm+3haTf9/w+bYcX0/Lvueovux7b4p6u9utn3Wt38I8ZVwLgBdGeyyJZldNuwyH5iwe5WckcnIzi9im8eDWwejWieFGAbR5I2QjFHQvWyCKssxCmJbUpiE+KghCQ2IA0KCOLoweh4MPQdDncH49zZAe5QZDsW0k7HsovFw0qNq0GjVJAgDzi6AwzrgOI5WIEcUASHSAyEpPgEEozmUCwlYS0Etu+CEro03nt5ffRrxRZ5fI4/BCcrzOeVIEHHG6wPEWthpbYswJKKspFFgcpnGPsH5mmBXGCEHYpYfAIWl5Hla7g8YE2VpQ/LqgIPvVIqXO8xL6VgVrzG4upruEygX6PgTSqiWIVBCisoIXIkavhFczm+tMNEJE8RrcvUxCe0QNEJQXQn6cSPy45qHtM+ouwY54xF3yimf5ZZJm63ZpP6eBa2Q3/tShcRESM2pXJuaXhKRc/D9Dbg7MXIwGoFhZtN8nREWBbLzZhnCDMJBWO2gSTrBWvOQaQLFWvmgSX0jvjLD9vFM+6bV38+/3PwpOPbL6fuu2xvuMx3Wja3WLb2Vkbb8OLdcsGusWqrVWt7VHvnU7pDaMqejGkbJsot3uD2bWrftmDDtugWSCBGPAoOb0SFZ1Hfabh3HOcdxjDXwctJWHIr4jYPmS3jQIMA0DDyMw35bMR6tgYO5BELn4FmFD0jQp79JEK9Ow5vZMeweeHoe+iZur9/CfqnyJa4CbvS6r0KUsZndGhGwyLrkMZ8LKYDu/4Ctdb9ffNHUXei44psvAr2qRIbG8X2h2H7tbCtWOiA4xerj+7vv4fvduNMUVa2ZMP7YEJpcQv2ug987lMyuqfZqL06ybY2bLuG2PjbHitbA1g+MP2F28f9De77ZW9ftFg49egpk5bpRYJ72/5qFVH1K2YPSwn8LOQoTs5X0FmIhPkGNasApwZ+zdf2lJfryBssUpJfwv7Vb1ngPeoXe2V65isFnaiS1pe9g8BnfPrk2i8/qfIrzIE8YxLjt9o4aijxwmkUNInw2z5nNVx49hTiMybCTJfEOSU4YfR7qGPxfP1r919/UB2EzQ8Eh+KtKZ0kA6EkdVw1pNrBz4MIbEiwgqEb8y+mm56Gibn3szGm060Irs3mZkyfYYomcIkOuG3vYMCMXFmQYP4tGXndP6Nw96lFyyNFy+2iTcH6hFFf33gPvzkanzTKoHxCl7H5hOzPuwkpiN6nNbIPXBDLTwskVrM/bNB2P7SbVlUkULSPoRcYUJtFbCPgoMMECqclNqAUlmCAQiFbKtJQgcIpt5ogZ02Q4/rKcd3ksbohUajZjo8wBqHhAPd8JPO7wkXMltjqOAksnGTcQyDL8Ifapbt6oBF2JSAmIpRJac3tvdDkNtRBIEXop4LoQS881wddXQRGKFhnI7fAtMIyQj840cg9rXM12wyPGWLBHaHvB1xRXlRHrergjpYPiBYMIzbaDjKoMIvPqH3opxbtmiddiblxFU2RHLVifM0JnOksLPQC2jJFJqw8eqTpOMZvTPGBu5IYISVNNz+yJHQUASZNn8gxUbhJ09GLOhn4LXOBxOxNESoPMFSTE3ZKUxs+eHHMiBm3kohAGWhWIMoERx6anIWlDHxEdEqg6d1qvW+jwIy3NJbfT6U2fUaVdrm7k4yTCbQlXCYQyVAMB8+kHnJjHy90ZmheomWGdtmDqGiVpqhCteNwlqEHiWoZOqkglhEZlASHugx8vIiXyD4EvpTKEv9SKN50idquXa0wRh5hXEPkwbZmUdEzoRgGP6QuUyQ96GDE9Evzt3KfYuohbVlKiFQ/zBzRpzhzRB5jyRF1jBeHVGgnq8Qjfjn1wyE/tZsLWaeteO2H9sPmIF4oUNXzTEYPVRoJIhrzy00/GVLU9uJ58dX50JcEI4W+rK6M0KTcN+lMkmJwJqZUETZhOjTBEi4rgIoKpwm9wHpi6AdiQzI/GQkS+sU9ho9xQEoImfqsVPkzUqkAqs9Iw48zfRJGAmjdKdYqEuaQq0pUkVepBy+ot4Ld0uBQmS+BV14sRqvhyIa6bFG94ZOnZcVraficpcwwcCvyUvFbkZMM42r45JaPDOpq+PB8RIhXqOvlTczNHJPBlRDMa4SwmDwup2KycbLLmisqP+1xPeR2sXglq+i2wEOuAQEuYaxb5TCEuFVmEOQW+cjXFduHZuMHuEU6DXGb5MxfrGOxbC1fL14tcqMxa5FzGJ8We8gItciLB6qNevvxakNnf2kzUuCYDC10Jh7ynlILoZHMtlxVy6J9EYXg5Tr8FCJf91VcXiGG4Xm1yNKJYL1AhSk1YgpVtC+4XDoONfmiD9ZTclnOFmnEFapkokc/dUlE4QQXLzax9nYhh7FVzZmEC1u0wgo0IXOBghfjAxe4U7tcr29pqt0UD0xENaFI6WDghDZ2B6wwkPXu7V6YZmDW2SzhmZVddSleaObAvGAP0rzQD1jRPQ9iIaSukYhgq/ggYDRWxrjRSnRopjR2I9cgBPO/Bb+A91rdDTB4NHJwNwyyg4svCBMtBLTqVbjo1o0sisSuVCfRgYUXaKE5GDWwg+qZQwwDu0fNAxWFnrbcUARq4I96cMR5aB3i/tpNPjwCVkQIc4RrYJfBrLGLGtaJGNZAWm5PIdIIz8KvGyNqyxLHWmhLJGsggO4KxbWmeuwCDqJcE41cEWbMa+rLC5wbxcjtYgzxsKXgc+FEo7e/ioUd02WpwSoAGjlbOLGKyNld0r90CFsfsRrZ0NmGwbC1eJ4hG8nJXxaOVLkcSAW1RiJYIqzdtIU4uijV0JpB6wpbSebW2WfwwBk88BwKGkorbCUJVvC4c7hlKGXYShLgVjXaNN6iQ4hiaGTuZzjBmZnk/IyYeZI32MoSwCPw/FHuIG8Qupfr6EECA/maHvYK8Gj438CZgLvah7zmYrgXeuiXKhRYCOpjpEKoDaHVtCQXSIRBhrkSvjaCKMRa1i9QOjISVCeAhYpiUZcIlwSlMGoSdBmCJ/nSd01+Wn8OYk8lhVX280iOl/yiRPCjCA/9xLx0uOV0z2gRUHgp39eP5Yzs+lKeIzsjY4WMXwKjDusckQ9AZ+M+HQMaqT2WgIUmGC+ZYZ8DRxniGYhBLGetLx/UgeZRTrbaQ04xF/WtBsVmBrq6w1mQZu0DHjOSz7I0clrsKkIoKtZDQgNReUyviKRuRxUfAorhHLmKvaxFL86yFtVqSB1EGah41WOEpNWucGZeRR8yxG9fA9ELJGSpIq0IVow1dHGy0MXSyQvXC6QcSDAySNTBhQ4xnPqgf1APY/+FLl9Z3cj4ylAzasaKtsz8vKDLwmWOvaztuHxBbGVLk8O7MP4yVLzQv1BfIvRiWXYPIjYzlIKwwNhDRAc2nOYgwTGfPlaw4YS+d+r4y5Zqafgscto0eaRpcrtpcto0OW+aPNo0eUrT5AlNk6c0TW42jR3U2XeVsZ2xBqayZKRnXwujOysFPlWNQM6+266Txv0Ox3/8uoT3c+FtAWxrhHs6HsK3qRAkkjmDfP1AZRrsJuYgBx6QN4C8Tbr7/yu+9TD+DhHh8JcXW2MynAt6WPz0UgwgMSWIGToMwWBMBGsUWGG+hO+VYC8M+T2hvJzhteFdTe1qi1dfHsMLTJ4jBncxsatRXRjQ3INzOZULcFzO25qgLWNfLeg1hBMJ5sr4VgC2WkRrFFWNMKqaOIWoqWZMo3ApZ0UxJMro0CQsVPOg2jJdl5oONbFQiwe1tPBwghPlCk82777AsFFTDPPN7UshRw0/YaHANGcukM44tWmimGmcZgzQjJOZJpIZYzHjEGaUvpR8paIplYFFZBdMpaQmKUVJhSUkj6cKo+xlTdQynbE04UpIVWqcErKMGGIk9KKBLWJeUYKK8vc8PPWgRWVYnOYwgYpONJhFQ1pyJqoXAl+60LTB9pMYkrTpSMY9mjykCUIqAhKgj4B5BG8OCVscGLurhPwUpR0x5mjxjRxsTCYaE1FGyDASeDFxdwefvmAgIyEYCbr4q25pg/FEwSVK0JAQhgohhExhFCaMUoQRfDDCDb5gOx9CCkJEMIkNTIACX0ADPhsDTNm0SMFaUa7v+RubAIQoSvslba208H3RnVSSeL9ngn7PIvyehfZppk9je5jXM0A9g9CDZJ3N5CVvcJWyXY3nQ7apAXu7Guieyey9cJccM/PcyhzfGcMSfflbVAyE/WzKz8T7TK7PBPpMko8ifCaUF6Hx0vZIGxm5l2ychnE4i4PjAJwk3+Rv0a6AgzMBOIt8o8gbFXRhKAn3HAQuiX1LcgpuFAzHxXSZBQXnDGLOkHQVapQukaFLg+coaWYhZjNbhqEyTJMhjIzwYxAcg8apOf4FmxVaRFYirWW5yX3JHLGFAC5AbqEoxXCXM7r1ItkJzbd71t/bRo0ebiV/zzGeF/RK/vZdJgxL8Ffip5/CH9+H0BOmnULMie5HdzF+IRQ8k7aE29opvokrOqG7tpRBlslv6IB+0haZ1Pvtb1dJMSUfOlJgkjIE5zNxSv5v7/AzLEJAJWIWOSB2KRlaQrRSmL+x8eiMIImfXgYzdGTRRpYm8gpeAwV+hGwi+fKUi3JIHm4EySNoDPcDmGEkQCFR/CiBO4LAESONkhAjyhZBqIjRRBojgvwQ3mzy/7w9pcKIOF8kwCKbKFIoUYAKeRRGQABpTkhbwr0cFqOM6e/xRNgqM/KFZYJ4UqU3cDrPNJ2kLXILC76D5/zpVgFK2Ipz0KWUJQCnIo8C83cQk/gZZj1aVObHJhM/VboMp1shAgrZVIYrVs9O097g8Fl4upk63Qyfbhae7kxVIZvKkF4emaq1DNdaFtZaBmotw7WWGbWWqVrLcK2twlqbiS9kCzP0zfLwK1X5K1z5q7DyV6DyV7jyV0blr1Tlr3Dli1sY3cD09kU3b/B7INEAlwZMQeaD3TuB2aDyPxNHOEPHOKNHOdPHOaNHOj+D/Bs0giMtO8KGJnCkNwibQzZwmDfqKG/QQcKTAafCTkSdBj6JN5rN0xaVuSy8KDoA+jjJZyB8qexeGrSHYTsE2CHbfMYAuIOkHULsBA8H0DlI0zGMTvFzBJzDxBxE5RAjZ8FxiIpLZ9+ex6+9kHaLYG4J1NpzwLYkok2hbIBhC+G1kFoLcTUGolFAjZFpBEnTLJqC0OL0WdxD7oTl0WnYqhIExBoV1JZc84devDE8dX/hVvLEbCURRwoVmRB870KCSrbc6wyT03yctoRFXYg4aATbJ4YXozbbezvyjR0jW0KeWRreElLvB6ndli4hNAFXuXnuzQY4gZbwrDKBh9xhq0ywLKDzfkunHDdSbjSSXC2nrMnbZSbtlSkyCzckFzbkPGJ72GokCC+jUKDJvn2NrUYCcpxeUMk8DpGYrSTiUKHCE4Yn5ZmtJOxY8rwEI4nhSJuKRDgk4iA530ihRotmRBgj5BdNcDFKLFqoomIUNZwIyUOKI0JhasqQT6RgIiMSAYqIGEQDPrSpQxM3tDlDCzCEfCDBDYk5rMBQOaf8IRR0VrqMuC1y0ha5bosctEXO2yI32yK32iI32yLHbWGjhJAhxPAgpAYBLghMUzuE9GAMG4zpv5kNYmN7s0eRQ2Pr1NQ9U+3NUvkuqeb2qNa+qJK/e4321MRbX4ItINW+idZeh/Y2hnS7v5QN1tJ2PzM3pvf2cYJ7NKnNmYJdmV6+tz3ZF0WvirQ2t1dHgovMAg+94GuR/XDVKE61EaCaBaCmkadxyGkYTlnHUSYRkq3gvzx6rwxJC2LRwiC0NPqsEXbWirdqadYe8WyDeLo7PN4afnEnccKMGGB2QBxbjb3wnlsafuHVb8m9DTh7jzZhA85BNxl7tQuKYLktB6LhSX4XT03jeemB1B5/7L9Vh/Qn24g1YS9UHSE/JVRxik9wP6lgxlQIkmFCOIjHywOmciU4Rq6ykh2D+BweKLzXCJOBRL+HixRdnnpoEtknFWwrJfYhim3nwrZXYTun4O8ic4uITyOq+5PPaST8jtow7FzG+BRZOT9rx3WRwTNXu/XfB6DPfUpG9zQbtQUo2S2H7QKBVtBOizilVY8LQJTXmC4zsbMwMyBx8yxNJhax6bjyW79i//a/d0LtBQ==
-  - case: sweep.nvml
-    evidence: standin
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 0
-  - case: symbols.copies
-    evidence: replay
-    variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy,
-      12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread,
-      13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy,
-      13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 2192
-    which: eNrlV99vmzAQ/l/yXKqONtp4jMLWTmunaGn3EkWVA9diydjINlHoXz+DIeWHaUmbhCV5MeK747g7fyf7m81mgy/2+ZUlAsTBtwg8Iy8ZnFXACLglAw7IXxskktire2uw7u2YYjttsR1TbMcQe342Gwwvh8ph+DVbv12kq6PXYWZHvs9BCAtR3xL4BZTJY1GS2bz4jvkxgWuQ14QtEHlc2rlBQRPOvJH+WuGWAPI0mCvrKXZLPywkEupljvly5O0oMWUsV4oT45hzoDLtR464sMQeFMCERblLSqUCjEXQRKfVaDqOClh9G0nJ8SKWUIXHLK5/9xuFNaeHGPslZMJxiHiifv0HJMK0ZLpnEpE7CIv0XI6XwFWIv8AFZtpVvX5fRYzLe7Qg+le3eMFVSGXRg1QGbxnyXSRRhq3n7EdMPVlEXKOpL6bP6h1Oe/5KhPtJsWxrxtH3AVbr4pvkJYBEhWoPlLA88MeZY0zeWH/FcwtnEIRelLiS3RTjp5EbydzPH0g7LMt8MqhdQWrIg1/AKZD/O/tK2q/7MErR5mZU4KlUZA6nCgk4o+mmblhp62y2jmHrxG33SlSm42MkfdHkpIYPpuAuRFUliZfDKukd9uqKzBR+tTV43L0Rl+cXzWEsgdVaM0N9nktgvQFvn46NG0qvCWcG2xTbbottm2LbGzTjY1f102xB+aaqld7p8aWzljkQjfKmHMkvH+/KkU2Fx7EyoovYOKradyYw2rtkTNhYc/Mu24uo2FspWxMSe8147+Khy6y1jlXrBH3inN2FYOityO2KhF7L6F8Y9HeSGYWBT0QSquzm/wBZkPYS
-  - case: textures.objects
-    evidence: replay
-    variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy,
-      12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread,
-      13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy,
-      13.2-static-per-thread]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 3640
-    which: eNrtWG1v2jAQ/i/5DFUXhjY+IrKu0+iGVtovCFXGuYKnEEe2g8h+/UxeIC82ZZASSPYlws8dl7vz+UnyTCYT44N587HNF4iB3XZgjnBgtDKgB6wtFgyQvTUIJAjOe0dg3runit3Txe6pYvcUsaetidHtdKVD91N4/Xy7ufaiaze0I8ZQEP7C/kCsv4IY+IyBK6RPgliwIhgSYES92OVlZW5Bny+K6GM2WhRHBsyu+kIwMvMFZOEB9fP/+4GWOacnn9gpZMTIErFA3voXCETclGlMBXIeYJmkZzGyAiZDPAPjhEaucvll7VEmxmjmRLcakhmTIaXlgdp+FhxSZFtIoBCLzNJvgxJ3LtcQN1aCI0Zx37YZcC4zaHNwXo2ptDZltr65ROi60ZBGtAyHuICY/OERgRdgxw2RU9l3HIqT0ZTrOwaQLMew/jn7DVgM5A3jU7LFLOCC0eD/oCn72zK4z14Rjg5ifGlIM9KVY7+/QTtWNELJZMVgSPEcM+IJyjK2ZLoy/Hbnu1hsGLPRMwfrLaEVnz0OIJ55Ujy5DkV2szumJr3RBg0fAk3uTfawPspVgfJ3YDmcr0xeWX/Gs5znHfYCS9D70/e9iiry3DpEkhEX34G54Fx+Odnco73oWBe9E/EOpDO+F/Syc1aNvGk9ucghcxfsI3LXkpuWx7SUVfr76+48v3jC5jUobd8hlzXyP9dXo/bkX9me6engygp5myMOL6hzc1ukrhSYzTk05NkvBeYLeePrviCmVJpxaDBVsU1dbFMV2zyyG/t1tCvRx/RSWDmqV213/xClq4bFV65uNaOnexStWjagbBVrJ+f/w/darTr7bsJVrbpUglhVq368m0Cl75IyYWXNxY/zc4hS1Wd+shB19hJOE5/Olu6JgtPZ8ixJZDqElLT8o6WaUl4djxGWLq+ccsSkyusqQUCqrIYyRKPKki9XKKrw41gpFNkOD5Yyvelffq3SKA==
-  - case: textures.reference
-    evidence: standin
-    variants: [linked, resolver]
-    drivers: [470, 535, 575, 580, 590, 595]
-    passed: 72
-    which: eNrNkbEKwjAYhN8lcwuiluooLYigUNStFAnJFYKxhb9JaX16Y6oi6uagyxHujuP7SZ7nTKvqCMmKIGfTeMQCFk2iq8ZeZ96ZDxr5lkFnLCEklCBUAt4VNjHdDiax5Ezj+sKmaJVARurEqXfxFoarykerSg2dTS2txhJmD5eXT9665jLlhvt5zc89K9zrARwwQlPrFvQ1+038+tvoz04W1lUyqsVCSkfVhA10+YnyLz/slf7Qju8HFBdsJcyf
+  - {case: calls.basics, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.context, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.errors, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.odd, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.order, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.cuda-python-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.cuda-python-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.cupy-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.cupy-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: devices.remapped, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: devices.work, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.seed-1, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.seed-2, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.seed-3, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.seed-4, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: launch.capture, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: launch.paths, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: launch.runtime, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: lifecycle.processes, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: lifecycle.threads, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.caller, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.dlerror, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.driver-names, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.foreign-handle, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.handle, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.next-driver, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.next-twice, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.no-cuda, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.no-driver, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.origin, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.stacked-first, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.stacked-last, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.threads, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: memory.allocators, evidence: replay, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.device-heap, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.device-new, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.managed, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.pairs, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.pitch, evidence: replay, variants: [10.0-shared-legacy, 10.0-shared-per-thread, 11.2-shared-legacy, 11.2-shared-per-thread, 11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.pitch-abi, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: sweep.calls, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: sweep.lookups, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: sweep.nvml, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: symbols.copies, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: textures.objects, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: textures.reference, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: trouble.own-calls, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: trouble.surroundings, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.files, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.leaks, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.locks, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.managed-queries, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.names, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.progress, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.queries, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.records, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.thread, evidence: standin, variants: [resolver], drivers: [580]}

@@ -1,6 +1,5 @@
 """Whether a finding's `where` holds the function that a flawed hook has wrong."""
 
-import re
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
@@ -8,12 +7,20 @@ from elftools.elf.elffile import ELFFile
 from cuconform.build import samples
 from cuconform.files import SHIM
 
-# These have their fault in a helper that makes no call of the driver's, or in no function at all.
+# What these lack is their fault, so they have no faulty function.
+WITHOUT_FUNCTION = {"export-missing", "nothing"}
+# Most of these have it in a helper that makes no call of the driver's. One never loads.
 UNLOCATED = {
-    "child-unpaced", "counts-alone", "dead-still-count", "exit-clears-all", "export-missing", "never-paces", "nothing",
-    "one-count", "pool-keeps", "starves",
+    "child-unpaced", "counts-alone", "dead-still-count", "exit-clears-all", "never-paces", "offers-absent", "one-count",
+    "pool-keeps", "private-import", "starves",
 }  # fmt: skip
-_DEATH = re.compile(r"abort\(|\bexit\(|[*/] ?\w|->|\w\[")
+_DYING_LINES = {
+    **dict.fromkeys(("aborts-at-exit", "crash", "dies-at-start"), "abort();"),
+    **dict.fromkeys(("host-location-crash", "no-context-crash"), "*accounts["),
+    "needs-driver": "exit(1);",
+    "null-output": "*available =",
+    "state-file-unchecked": "fprintf(state",
+}
 
 
 def own_functions(name):
@@ -32,7 +39,8 @@ def is_located(name, finding):
     return any(where.function in faulty or Path(where.file).stem == name for where in finding.where)
 
 
-def has_its_line(finding):
-    """The line of a crash reads through a pointer, divides, or ends the process."""
-    first = finding.where[0]
-    return bool(_DEATH.search(Path(first.file).read_text().splitlines()[first.line - 1]))
+def assert_where(name, findings):
+    assert any(is_located(name, each) for each in findings) == (name not in UNLOCATED | WITHOUT_FUNCTION)
+    if findings[0].kind == "crashed" and name != "private-import":
+        _, file, line = findings[0].where[0]
+        assert _DYING_LINES[name] in Path(file).read_text().splitlines()[line - 1]

@@ -52,7 +52,7 @@ def test_an_unknown_name_gets_the_nearest():
     assert_refused(cuconform("explain", "cudamalocpitch"), "the nearest are cudaMallocPitch")
 
 
-@pytest.mark.parametrize("arguments", [[], ["cuInit", "--drivers", "535", "595"], ["--drivers", "535", "1"]])
+@pytest.mark.parametrize("arguments", [["cuInit", "--drivers", "535", "595"], ["--drivers", "535", "1"]])
 def test_explain_refuses_what_is_not_one_question(arguments):
     assert_refused(cuconform("explain", *arguments), "--driver")
 

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from cuconform.build.samples import sample_hook
 from cuconform.render.text import printable
-from cuconform.results.model import Check, Detail, Fact, Measure, Verdict
+from cuconform.results import store
+from cuconform.results.model import Check, Detail, Fact, Measure, Stack, Verdict, Where
 from saved_runs import HOSTILE, bypassed, cell, command, misled, passed, save
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -98,7 +100,7 @@ def test_a_command_is_copied(show):
     page.focus("#search")
     page.keyboard.press("Control+V")
     expect(page.locator("#search")).to_have_value(
-        "cuconform run --hook libhook.so --driver 580 -k 'memory.pitch[linked-580]'"
+        "cuconform run --hook libhook.so --finding wrong-entry.wrong-version"
     )
 
 
@@ -128,7 +130,7 @@ def test_the_keyboard_reaches_a_cell_and_returns_to_it(show):
     page = show()
     page.keyboard.press("/")
     expect(page.locator("#search")).to_be_focused()
-    page.focus(".finding:last-of-type summary")
+    page.focus("#matrix p a")
     for key in ("Tab", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("dialog h2")).to_have_text("memory.pitch[linked-580]")
@@ -184,7 +186,8 @@ def test_changes_and_comparison_come_before_the_findings(show, tmp_path):
     command("gate", old, "--baseline", tmp_path / "b.yaml", "--update")
     page = show(old, new, "--baseline", tmp_path / "b.yaml")
     expect(page.locator("section > h2")).to_contain_text(["Changes", "Runs compared", "Findings"])
-    expect(page.locator(".changes li > b")).to_have_text(["regression", "stale", "fixed", "new"])
+    expect(page.locator(".changes li > b")).to_have_text(["regression", "stale", "fixed"])
+    expect(page.locator("#changes")).to_contain_text(f"The baseline is {tmp_path}/b.yaml.")
     expect(page.locator("#comparison tr:has-text('not-exported') td")).to_contain_text(
         ["1 check", "not found"]
     )
@@ -210,3 +213,165 @@ def test_a_hook_that_floods_its_output_gives_a_small_page(show, tmp_path):
     assert (tmp_path / "page.html").stat().st_size < 5_000_000
     output = page.text_content("dialog pre")
     assert output.startswith("first") and output.endswith("last") and "characters left out" in output
+
+
+@pytest.fixture
+def show_run(show, run_hook, tmp_path):
+    def opened(name, address="", **selection):
+        results = run_hook(sample_hook("flawed", name), **selection)
+        store.save_run(folder := store.claim_folder(tmp_path / "real"), results.run)
+        store.save_results(folder, results)
+        return show(folder, address=address)
+
+    return opened
+
+
+def test_the_table_says_where_each_function_led_and_search_finds_it(show_run):
+    cells = (
+        "(memory.pitch[12.9 or symbols.copies[12.9 or textures.objects[12.9 or device-new[12.9) and shared"
+    )
+    page = show_run("flag-ignored", keyword=f"({cells}) or clients.cupy-12")
+    topics = ["Pitched memory", "Symbol copies", "Texture objects", "Device-side new"]
+    expect(page.locator("#functions .topic")).to_have_text(topics)
+    expect(page.locator("#functions .answered").first.locator("th, td")).to_have_text(
+        ["cudaMallocPitch", "12.9", "both", "cuMemAllocPitch_v2", "the same", "✓ yes"]
+    )
+    expect(page.locator("#programs tbody th")).to_have_text(["cupy-12"])
+    page.fill("#search", "cudaLaunchKernel")
+    expect(page.locator("#functions tr:visible:has(.error) td")).to_contain_text(
+        ["12.9", "per-thread", "cuLaunchKernel_ptsz", "cuLaunchKernel", "led the call elsewhere"]
+    )
+    for words in ("cudaLaunchKernel", "texture objects"):
+        page.fill("#search", words)
+        expect(page.locator(".finding:visible")).to_contain_text(["wrong-entry.flag-ignored"])
+
+
+def test_a_real_program_has_its_row_and_search_finds_what_it_meets(show, tmp_path):
+    torch = cell(passed("cuInit"), bypassed(), case="clients.some", evidence="replay", program="pytorch")
+    page = show(save(tmp_path / "run", torch, cell(misled())))
+    row = ["pytorch", "error", "1 of 2", "Replay", "bypassed.not-exported"]
+    expect(page.locator("#programs tbody tr > *")).to_contain_text(row)
+    page.fill("#search", "PyTorch")
+    expect(page.locator(".finding:visible")).to_contain_text(["bypassed.not-exported"])
+    expect(page.locator(".finding:visible")).to_have_count(1)
+
+
+def test_a_path_whose_sum_escapes_is_not_shown_as_held(show_run):
+    page = show_run("pitch-uncounted", keyword="quota.sum or quota.paths[resolver")
+    expect(page.locator("#quota tr:has(th:text-is('plain')) td")).to_have_text("✓ refused (2)")
+    expect(page.locator("#quota tr:has(th:text-is('pitched')) td")).to_contain_text("a sum escapes")
+
+
+@pytest.mark.parametrize(
+    ("name", "selection", "is_lookup"),
+    [
+        ("failure-status", {"entries": ["cuMemAlloc"]}, True),
+        ("virtual-uncounted", {"keyword": "quota.paths[resolver"}, False),
+    ],
+)
+def test_a_lookup_and_a_quota_have_both_runs_side_by_side(show_run, name, selection, is_lookup):
+    page = show_run(name, **selection)
+    page.click(".finding > summary")
+    page.click(".finding[open] .examples a")
+    rows = page.locator(
+        ".calls .first-difference td" if is_lookup else ".calls tr:has-text('cuMemCreate(') td"
+    )
+    control, hooked = rows.all_text_contents()[:2]
+    assert (
+        (" → " in control and control != hooked)
+        if is_lookup
+        else control.endswith("= 0") and hooked == control
+    )
+
+
+def test_a_crash_has_its_line_its_stack_and_its_words(show, tmp_path):
+    frames = (Where("count", "hook.c", 12), Where("cuMemAlloc_v2", "hook.c", 40))
+    detail = Detail(
+        "crash", "error", "it returns", "it died", where=frames, stacks=(Stack("its thread", frames),)
+    )
+    page = show(
+        save(tmp_path / "run", cell(Check("malloc", "cuMemAlloc_v2", "lazy", Verdict.CRASHED, detail)))
+    )
+    expect(page.locator(".first")).to_contain_text("Affects only a probe; in count (hook.c:12)")
+    page.click(".first a")
+    expect(page.locator(".stack p")).to_have_text(["count (hook.c:12)", "cuMemAlloc_v2 (hook.c:40)"])
+    page.click(".examples a")
+    expect(page.locator("dialog .check small")).to_contain_text(
+        "died with the hook, and not without it. Route: linked"
+    )
+
+
+def test_marks_routes_and_counts_have_labels(show):
+    page = show()
+    expect(page.locator(".lede")).to_contain_text(
+        "3 findings (2 errors, 1 warning), which group 3 of the 6 checks"
+    )
+    expect(page.locator("#matrix .variants").first).to_have_text("linked")
+    expect(page.locator("#map thead")).to_contain_text("lazylinked, bound at the first call")
+    expect(page.locator("#words")).to_contain_text("static-per-thread")
+
+
+def test_the_address_follows_the_open_finding_and_the_filters(show):
+    page = show()
+    page.fill("#search", "version")
+    page.select_option("#driver", "580")
+    page.click(".finding:visible > summary")
+    address = "#finding=wrong-entry.wrong-version&search=version&on=580"
+    page.wait_for_url(f"**/page.html{address}")
+    page.reload()
+    expect(page.locator(".finding[open]")).to_be_in_viewport()
+    expect(page.locator(".finding:visible")).to_have_count(1)
+    expect(page.locator("#driver")).to_have_value("580")
+    page.click(".finding[open] > summary")
+    page.wait_for_url("**/page.html#search=version&on=580")
+
+
+def test_a_link_to_something_absent_says_so(show):
+    page = show()
+    absent = {
+        "finding=<b>gone": "finding <b>gone", "cell=a&driver=1": "cell a on driver 1", "on=999": "driver 999",
+        "entry=cuInit&route=now": "check of cuInit by now", "programs": "section programs",
+    }  # fmt: skip
+    for address, words in absent.items():
+        page.evaluate("address => location.hash = address", address)
+        expect(page.locator("#absent")).to_contain_text(f"This run has no {words}.")
+        expect(page.locator("#absent")).to_be_in_viewport()
+
+
+def test_an_unfinished_run_says_on_its_first_screen_what_was_not_tested(show, tmp_path):
+    cells = [cell(passed(), case="calls.basics")]
+    more = {"planned": [cells[0].id, "calls.odd[linked-580]"], "cases": ["calls.basics", "loader.caller"]}
+    page = show(save(tmp_path / "run", *cells, finished=False, **more))
+    expect(page.locator("#summary .notice")).to_contain_text("Missing: calls.odd[linked-580]")
+    expect(page.locator("#untested li")).to_contain_text(["on a GPU", "no memory or compute limit", "loader"])
+    expect(page.locator("#untested")).to_be_in_viewport(ratio=1)
+
+
+def test_a_waiver_is_shown_with_its_finding(show, tmp_path):
+    run, baseline = save(tmp_path / "run", cell(passed("cuInit"), bypassed())), tmp_path / "b.yaml"
+    command("gate", run, "--baseline", baseline, "--update")
+    baseline.write_text(
+        baseline.read_text().replace("reason: ''", "reason: Nobody links it.\n    expires: 2999-01-01")
+    )
+    page = show(run, "--baseline", baseline, address="#finding=bypassed.not-exported")
+    expect(page.locator(".finding[open]")).to_contain_text("Nobody links it. (until 2999-01-01)")
+    expect(page.locator(".lede")).to_contain_text("b.yaml passes")
+
+
+def test_each_share_has_a_chart_that_can_be_seen(show, tmp_path):
+    shares = [Fact("share", "", "", 300), *(Fact("share", "malloc", str(n), 310) for n in range(1, 5))]
+    page = show(save(tmp_path / "run", cell(passed("", ""), facts=shares)), address="#compute")
+    expect(page.locator("#compute polygon")).to_be_in_viewport(ratio=0.9)
+
+
+def test_on_a_phone_close_and_copy_stay_in_reach(show, tmp_path):
+    checks = (passed(f"cuThing{'Long' * 9}{n}") for n in range(90))
+    page = show(save(tmp_path / "run", cell(*checks, misled()), hook_arguments=["--hook", "long/" * 30]))
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.click("#matrix a.sign")
+    page.locator("dialog .command code").scroll_into_view_if_needed()
+    expect(page.locator("dialog .copy")).to_be_in_viewport(ratio=1)
+    page.locator(".checks tr").last.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Close")).to_be_in_viewport(ratio=1)
+    widths = "[document.documentElement, document.querySelector('dialog')].map(each => each.scrollWidth)"
+    assert max(page.evaluate(widths)) <= 360

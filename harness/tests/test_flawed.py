@@ -1,12 +1,10 @@
 """Each flawed hook gets the finding for its fault, and no other."""
 
-import shlex
-
 import pytest
 
 from cuconform.api.names import family_of
 from cuconform.build.samples import gpu_samples, sample_hook, sample_names, sample_suites
-from faulty_code import UNLOCATED, has_its_line, is_located
+from faulty_code import UNLOCATED, WITHOUT_FUNCTION, assert_where
 from test_limits import OF_LIMITS
 
 ARGUMENT, WRONG_VERSION = "diverged.argument-changed", "wrong-entry.wrong-version"
@@ -140,13 +138,13 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     found = {entry for finding in own for entry in finding.entries}
     assert found > named if ... in entries else found == named
     assert any(finding.flaky for finding in own) == (name == "flaky")
-    assert any(is_located(name, finding) for finding in own) == (name not in UNLOCATED)
-    assert not wanted.startswith("crashed") or has_its_line(own[0])
+    assert_where(name, own)
 
 
-def test_nine_in_ten_are_located():
-    assert set(sample_names("flawed")) > UNLOCATED
-    assert len(UNLOCATED) <= len(sample_names("flawed")) / 10
+def test_nine_in_ten_faulty_functions_are_located():
+    names = set(sample_names("flawed")) - WITHOUT_FUNCTION
+    assert names > UNLOCATED
+    assert len(UNLOCATED) <= len(names) / 10
 
 
 def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):
@@ -158,13 +156,6 @@ def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):
     assert "dlsym gives the driver's own address" in finding.summary
     assert "cuMemAllocPitch_v2" in finding.summary
     assert "Interpose dlsym" in finding.fix
-
-
-def test_a_findings_command_reproduces_it(run_hook, cli):
-    (finding,) = run_hook(sample_hook("flawed", "size-truncated"), entries=SWEPT).findings
-    again = cli(*shlex.split(finding.reproduce)[1:])
-    assert again.returncode == 1
-    assert finding.summary in again.stdout
 
 
 def test_a_fault_that_one_case_shows_gets_that_cases_fix(run_hook):

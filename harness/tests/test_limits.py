@@ -16,7 +16,7 @@ from cuconform.render.html import render_html
 from cuconform.render.subject import Subject
 from cuconform.runner import compute
 from cuconform.runner.fuzz import random_moves, shrunk
-from faulty_code import UNLOCATED, has_its_line, is_located
+from faulty_code import assert_where
 from small_hooks import manifest, needs_namespaces, unruly
 
 ALLOCATE, LAUNCH = "cuMemAlloc_v2", "cuLaunchKernel"
@@ -75,8 +75,7 @@ def test_a_hook_that_fails_at_its_job(name, run_hook, few_shares):
     (finding,) = (finding for finding in results.findings if finding.severity == "error")
     assert (finding.id, finding.flaky) == (wanted, False)
     assert entry is None or entry in finding.entries
-    assert is_located(name, finding) == (name not in UNLOCATED)
-    assert finding.kind != "crashed" or has_its_line(finding)
+    assert_where(name, [finding])
 
 
 def test_the_report_draws_each_share(run_hook, few_shares, tmp_path):

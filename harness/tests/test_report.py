@@ -1,5 +1,6 @@
 """The report's command line, and its three formats as text."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -14,7 +15,7 @@ from cuconform.gate.failures import sightings
 from cuconform.render.chart import chart_of
 from cuconform.render.command import shell_line
 from cuconform.render.text import printable
-from cuconform.results.model import Check, Detail, Fact, Measure, Verdict
+from cuconform.results.model import Check, Detail, Fact, Measure, Verdict, Where
 from saved_runs import HOSTILE, bypassed, cell, command, misled, passed, results_of, save
 
 RUN = Path("cuconform-runs/one")
@@ -178,3 +179,43 @@ def test_the_chart_is_logarithmic_and_holds_every_bar():
     zero, one, ten, hundred = (bar.ratio for bar in chart.bars)
     assert 0 <= zero < one == chart.one and hundred <= 100
     assert hundred - ten == pytest.approx(ten - one, abs=0.02)
+
+
+def test_junit_has_times():
+    save(RUN, cell(passed(), seconds=1.25), cell(passed(), driver="535", seconds=0.5))
+    root = ElementTree.fromstring(rendered("--junit"))
+    assert [each.get("time") for each in root.iter()] == ["1.750", "1.750", "0.500", "1.250"]
+
+
+def test_sarif_puts_a_finding_on_the_hooks_own_line(tmp_path):
+    where = (Where("memcpy", "/usr/include/string.h", 3), Where("wrapper", f"{tmp_path}/src/my hook.c", 12))
+    save(RUN, cell(passed("cuInit"), bypassed("[a](b){0}", where=where), misled()))
+    command("gate", RUN, "--baseline", "b.yaml", "--update")
+    (run,) = json.loads(rendered("--sarif", RUN, "--baseline", "b.yaml"))["runs"]
+    results = {result["ruleId"]: result for result in run["results"]}
+    places = {name: result["locations"][0]["physicalLocation"] for name, result in results.items()}
+    assert {name: (p["artifactLocation"]["uri"], p["region"]["startLine"]) for name, p in places.items()} == {
+        "bypassed.not-exported": ("src/my%20hook.c", 12),
+        "wrong-entry.wrong-version": ("libhook.so", 1),
+    }
+    assert results.keys() == {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert r"\[a\](b){{0}}" in results["bypassed.not-exported"]["message"]["text"]
+    assert {result["baselineState"] for result in results.values()} == {"unchanged"}
+
+
+def test_the_summary_fits_a_screen_and_leads_with_what_hurts():
+    def failed(cause, verdict, site="", subject="cuMemAlloc_v2"):
+        return Check(site, subject, "lazy", verdict, Detail(cause, "error", "a", "b", (subject,), site=site))
+
+    formalities = [failed("resolver-status", Verdict.DIVERGED, subject=f"cuThing{n}") for n in range(500)]
+    crashes = [failed("crash", Verdict.CRASHED, f"null-in-helper{n}") for n in range(60)]
+    met = cell(failed("error-hidden", Verdict.DIVERGED), case="clients.some", program="some")
+    save(RUN, cell(*formalities, *crashes, failed("quota-escape", Verdict.BYPASSED, "plain")), met)
+    lines = command("report", RUN).out.splitlines()
+    assert len(lines) <= 40
+    assert lines[0].startswith("error: bypassed.quota-escape")
+    listed = [
+        line.split(": ")[1] for line in command("explain", "--run", RUN).out.splitlines() if ": " in line
+    ]
+    assert listed[-2:] == ["diverged.error-hidden", "diverged.resolver-status"]
+    assert "some" in command("explain", "diverged.error-hidden").out.partition("Affects")[2]

@@ -63,7 +63,7 @@ def test_a_findings_command_finds_it_again(tmp_path, cli, plain):
     assert {"id", "kind", "severity", "entries", "summary", "fix", "reproduce"} <= finding.keys()
     assert cli(*shlex.split(finding["reproduce"])[1:], "--out", "again").returncode == 1
     again = store.load_results(tmp_path / "again")
-    assert (len(again.cells), again.findings[0].id) == (1, finding["id"])
+    assert [(each.id, each.checks) for each in again.findings] == [(finding["id"], finding["checks"])]
 
 
 def test_shards_merge_into_the_plain_run(tmp_path, cli, flawed, plain):

@@ -126,7 +126,7 @@ class _Comparison:
         self.is_same_release = baseline.release in ("", results.run.version)
         self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
         self.groups = grouped(results, self.names.__getitem__)
-        self.now = exceptions(results, self.names.__getitem__)
+        self.now = exceptions(results, lambda name: self.names.get(name, name))
         self.before = {name: faults_in(known.seen) for name, known in self.known.items()}
         self.excepted = set(faults_in(baseline.undecided)).union(*self.before.values())
 
