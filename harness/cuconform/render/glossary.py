@@ -23,9 +23,9 @@ ROUTES = {
     "dlsym-default": "dlsym with RTLD_DEFAULT",
     "dlsym-next": "dlsym with RTLD_NEXT",
     "cuGetProcAddress": "the resolver of CUDA 11.3",
-    "cuGetProcAddress-self": "that resolver, as a resolver gave it",
+    "cuGetProcAddress-self": "the resolver of 11.3, as a resolver gave it",
     "cuGetProcAddress_v2": "the resolver of CUDA 12",
-    "cuGetProcAddress_v2-self": "that resolver, as a resolver gave it",
+    "cuGetProcAddress_v2-self": "the resolver of 12, as a resolver gave it",
 }
 VARIANTS = {
     "shared-legacy": "libcudart.so, with the legacy default stream",
