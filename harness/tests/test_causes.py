@@ -151,6 +151,20 @@ def test_any_family_that_is_put_off_must_not_be_overtaken(run_mood):
     assert finding.entries == ["cuMemsetD16Async", "cuMemcpyDtoH_v2"]
 
 
+def test_an_object_that_is_destroyed_after_its_context_is_a_warning(run_mood):
+    allow = [{"family": "cuEventDestroy", "defers": True}]
+    results = run_mood("holds-event", "world.thread[resolver or world.records[resolver", allow=allow)
+    assert [(f.id, f.severity) for f in results.findings] == [("diverged.overtaken", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("mood", "severity"), [("exits-unanswered", "warning"), ("exits-unanswered as-if-well", "error")]
+)
+def test_to_exit_in_silence_when_a_call_fails_is_an_error_if_it_looks_like_success(run_mood, mood, severity):
+    (finding,) = run_mood(mood, "trouble.own-calls[resolver").findings
+    assert (finding.id, finding.severity) == ("crashed.unprepared-crash.exit-in-cuMemFree", severity)
+
+
 @pytest.mark.parametrize(
     ("mood", "where", "advice"),
     [

@@ -16,6 +16,7 @@ from cuconform.trace.steps import Manner, Outcome
 PAST_LIMIT = "held past the limit"  # a probe's fact, in bytes
 _STOPS = (Manner.EXIT, Manner.ABORT)
 _ABORTED = ("signal", 6)
+_SAY_WHY = "Print what failed before you exit, or return an error."
 
 
 def _marks(outcome: Outcome, kind: MarkKind) -> list[Mark]:
@@ -43,13 +44,19 @@ def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
 
 
 def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str) -> Deviation | None:
-    has_stopped = troubled.ending.kind == "exit" or troubled.ending == _ABORTED
-    if has_stopped and all(s.manner in _STOPS for s in troubled.sites) and _has_spoken(usual, troubled):
+    """To exit with a failing status and no message is only a warning: it is neither a crash nor taken for success."""
+    ending = troubled.ending
+    has_stopped = (ending.kind == "exit" or ending == _ABORTED) and all(
+        s.manner in _STOPS for s in troubled.sites
+    )
+    if has_stopped and _has_spoken(usual, troubled):
         return None
     process = Judge.of_lookups(terms, troubled).process
     in_calls = (death for exchange in process.exchanges for death in deaths.in_call(exchange, process))
     death = next(in_calls, None) or deaths.outside_calls(process, expected)
     cause = causes.UNPREPARED_HANG if death.cause is causes.HANG else causes.UNPREPARED_CRASH
+    if has_stopped and ending.kind == "exit" and ending.code:
+        return death._replace(cause=cause, expected=expected, advice=_SAY_WHY, severity="warning")
     return death._replace(cause=cause, expected=expected, advice="")
 
 

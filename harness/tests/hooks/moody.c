@@ -60,6 +60,8 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
     before_freeing();
     if (IS("free-needs-context") && REAL(cuCtxGetDevice)(&device))
         return CUDA_ERROR_INVALID_CONTEXT;
+    if (IS("exits-unanswered") && REAL(cuCtxGetDevice)(&device) == CUDA_ERROR_UNKNOWN)
+        exit(!IS("as-if-well"));
     if (IS("free-refuses"))
         return (CUresult)-1;
     CUresult result = REAL(cuMemFree_v2)(memory);
@@ -289,8 +291,18 @@ EXPORT CUresult cuGraphicsResourceSetMapFlags_v2(CUgraphicsResource resource, un
     return REAL(cuGraphicsResourceSetMapFlags_v2)(resource, flags);
 }
 
+static CUevent held_event;
+
+__attribute__((destructor)) static void send_event(void)
+{
+    if (held_event)
+        REAL(cuEventDestroy_v2)(held_event);
+}
+
 EXPORT CUresult cuEventDestroy_v2(CUevent event)
 {
+    if (IS("holds-event"))
+        return send_event(), held_event = event, CUDA_SUCCESS;
     return (IS("older-version") ? REAL(cuEventDestroy) : REAL(cuEventDestroy_v2))(event);
 }
 

@@ -84,10 +84,16 @@ def result(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     )
 
 
+# What a driver says of an object that has ended with its context, or with the driver itself.
+_ALREADY_GONE = (4, 709)  # CUDA_ERROR_DEINITIALIZED, CUDA_ERROR_CONTEXT_IS_DESTROYED
+
+
 def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """The call arrived whole, and the driver answered otherwise than in the control run."""
     below, control = exchange.below, exchange.control
     if not (below and control and below.returned) or below.result == control.result:
+        return
+    if exchange.is_late and exchange.entry.effect == Effect.DESTROY and below.result in _ALREADY_GONE:
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
     if not (is_injected or _is_timing(exchange, below.result, control.result)):

@@ -9,6 +9,7 @@ from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import LEGACY_STREAM, PER_THREAD_STREAM, is_exact, stream_meant
+from cuconform.results.model import Severity
 from cuconform.trace.values import Sort, inputs_of, number_at
 
 _NON_BLOCKING = 1
@@ -45,7 +46,11 @@ def overtaking(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         if is_after and (_arrival(later) or arrived) < arrived and _depends(later, exchange, process):
             names = (exchange.entry.name, later.entry.name)
             expected, actual = f"{names[0]} reaches the driver before {names[1]}", "it came after it"
-            yield Deviation(causes.OVERTAKEN, expected, actual, names, (Excuse(names[0], "answers"),))
+            # A program cannot tell what became of an object that it has given up.
+            severity: Severity = "warning" if exchange.entry.effect == Effect.DESTROY else "error"
+            yield Deviation(
+                causes.OVERTAKEN, expected, actual, names, (Excuse(names[0], "answers"),), severity
+            )
             return
 
 
