@@ -151,6 +151,11 @@ def test_any_family_that_is_put_off_must_not_be_overtaken(run_mood):
     assert finding.entries == ["cuMemsetD16Async", "cuMemcpyDtoH_v2"]
 
 
+def test_another_process_that_dies_for_want_of_a_table_is_a_gap(run_mood):
+    results = run_mood("asks-for-table no-table-will-do", "fuzz.seed-1[ or fuzz.seed-3[")
+    assert [finding.id for finding in results.findings] == ["inconclusive.unmodelled"]
+
+
 def test_an_object_that_is_destroyed_after_its_context_is_a_warning(run_mood):
     allow = [{"family": "cuEventDestroy", "defers": True}]
     results = run_mood("holds-event", "world.thread[resolver or world.records[resolver", allow=allow)

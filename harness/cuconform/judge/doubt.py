@@ -53,6 +53,7 @@ class Doubts:
             below for below in _unanswered(hooked, exchanges) if below.result or not trusts_answers
         ]
         self.has_other_driver = any(item.side == Side.OTHER_DRIVER for item in hooked.trace.loaded)
+        self.has_deaths = bool(hooked.sites)
         self.earlier = ""
 
     def weigh(
@@ -88,7 +89,9 @@ class Doubts:
             )
         if lacking := self._lacking(deviation, exchange, until):
             reason = f"{actual}, after a call to {lacking.entry}, which the stand-in does not model"
-            can_be_tried = lacking.unmodelled and self._can_be_answered(until)
+            # A step fails in one way wherever its other process dies, so that proves nothing on a second try.
+            is_telling = exchange or deviation.site or not self.has_deaths
+            can_be_tried = is_telling and lacking.unmodelled and self._can_be_answered(until)
             suspected = Check("", "", "", *judgement).finding if can_be_tried else ""
             return _gap(causes.UNMODELLED, expected, reason, where, lacking.entry, suspected=suspected)
         return None

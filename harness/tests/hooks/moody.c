@@ -43,6 +43,8 @@ static void before_freeing(void)
     void *device;
     if (IS("asks-for-table"))
         REAL(cuGetExportTable)(&table, &(CUuuid){"a private table"});
+    if (IS("no-table-will-do"))
+        table ? abort() : exit(1);
     if (IS("uses-table"))
         zero = *(const int *)table;
     if (IS("needs-a-reading") && !NVML(nvmlInit_v2)() && !NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device) &&
