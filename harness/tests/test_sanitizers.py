@@ -69,7 +69,7 @@ def test_the_player_and_the_launcher(tmp_path, run_hook, monkeypatch):
         'const char *__asan_default_options(void) { return "detect_leaks=0"; }'
     )
     common = (*options, *shim().includes, tmp_path / "settings.c")
-    player = (*SHIM.glob("player/*.c"), SHIM / "witness/x86_64/invoke.S", "-rdynamic", "-Wl,-z,lazy", "-ldl")
+    player = (*SHIM.glob("player/*.c"), OWN / "invoke.S", "-rdynamic", "-Wl,-z,lazy", "-ldl")
     compile_c(folder / "player", *common, *player)
     compile_c(folder / "launcher", *common, *SHIM.glob("launcher/*.c"))
     for module in ("execute.process", "runner.survey", "runner.programs"):

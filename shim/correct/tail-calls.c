@@ -1,5 +1,6 @@
 /* A wrapper for every entry point that needs no signature: it jumps to the driver, and leaves no frame. */
 #include "entry_names.h"
+#include "forward.h"
 #include "pointers.h"
 
 #define STUB(name)                                     \
@@ -9,10 +10,10 @@
             ".balign 8\n"                              \
             "2: .quad 1b, 3f, 0\n"                     \
             ".text\n"                                  \
+            ".balign 4\n"                              \
             ".weak " #name "\n"                        \
-            ".type " #name ", @function\n" #name ":\n" \
-            "3: lea 2b(%rip), %r11\n"                  \
-            "   jmp forward\n"                         \
+            ".type " #name ", %function\n" #name ":\n" \
+            "3: " JUMP_WITH_SLOT                       \
             ".popsection");
 ENTRY_NAMES(STUB)
 
@@ -27,27 +28,4 @@ __attribute__((used)) static void *prepare(struct wrapped *slot)
     return real_of(slot);
 }
 
-/* No entry point has more than two arguments in floating-point registers. */
-__asm__(".pushsection .text\n"
-        "forward:\n"
-        "    cmpq $0, has_more_to_do(%rip)\n"
-        "    jne 1f\n"
-        "    cmpq $0, 16(%r11)\n"
-        "    je 1f\n"
-        "    jmp *16(%r11)\n"
-        "1:  .irp register, rdi, rsi, rdx, rcx, r8, r9\n"
-        "    push %\\register\n"
-        "    .endr\n"
-        "    sub $24, %rsp\n"
-        "    movq %xmm0, (%rsp)\n"
-        "    movq %xmm1, 8(%rsp)\n"
-        "    mov %r11, %rdi\n"
-        "    call prepare\n"
-        "    movq (%rsp), %xmm0\n"
-        "    movq 8(%rsp), %xmm1\n"
-        "    add $24, %rsp\n"
-        "    .irp register, r9, r8, rcx, rdx, rsi, rdi\n"
-        "    pop %\\register\n"
-        "    .endr\n"
-        "    jmp *%rax\n"
-        ".popsection");
+__asm__(".pushsection .text\n.balign 4\nforward:\n" FORWARD ".popsection");

@@ -1,5 +1,6 @@
 /* Reading the table: the catalogue's signatures, the profile's resolver and the device. */
 #pragma once
+#include <stddef.h>
 #include <string.h>
 
 #include "layouts.h"

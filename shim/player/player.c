@@ -15,12 +15,12 @@
 
 #include "links.h"
 #include "player.h"
+#include "processor.h"
 
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
 
 typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
 
-uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
 struct cuconform_link *cuconform_link;
 static uint64_t *variables;
 static bool *is_set, hook_only, watching, probe_failed, last_failed;
@@ -113,7 +113,7 @@ static int call_armed(const struct script_call *call, const void *outputs, const
     void *function = (void *)variables[call->function];
     bool is_watched = watching && call->need == NEED_PROBE;
     uint64_t before = is_watched ? cuconform_link->hook_digest() : 0;
-    arm->entry = (uint32_t)call->arm_entry;
+    arm->entry = (uint32_t)call->entry;
     arm->result = (int32_t)call->arm_result;
     arm->size = (uint32_t)call->arm_size;
     arm->hits = 0;
@@ -122,7 +122,8 @@ static int call_armed(const struct script_call *call, const void *outputs, const
     arm->mode = (uint32_t)call->arm_mode;
     if (call->need)
         cuconform_link->mark(MARK_NEED, "", (int64_t)call->need);
-    int result = (int)invoke(function, (const uint64_t *)arena, call->words);
+    const struct table *table = cuconform_link->table;
+    int result = (int)invoke_entry(table, table_entry(table, (unsigned)call->entry), function, (const uint64_t *)arena);
     if (!result && !arm->hits && call->awaited && cuconform_link->options & OPTION_SETTLE)
         await_arrival(arm);
     arm->mode = ARM_OFF;
@@ -184,7 +185,7 @@ static bool make_call(void)
     char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
     set(VARIABLE_ARENA, arena);
 
-    bool ready = apply(patches, call->patches, arena) && is_set[call->function];
+    bool ready = apply(patches, call->patches, arena) && is_set[call->function] && call->entry != NO_ENTRY;
     int result = ready ? call_armed(call, outputs, arena) : -1;
     if (ready && call->label)
         show(call, shown, arena, result);

@@ -6,12 +6,13 @@
 #include <string.h>
 
 #include "hook.h"
+#include "jump.h"
 
 dlsym_fn hook_next_dlsym(void)
 {
     static _Atomic dlsym_fn next;
     if (!next)
-        next = (dlsym_fn)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+        next = (dlsym_fn)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);
     return next;
 }
 
@@ -125,23 +126,4 @@ dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 }
 __typeof__(hook_route_dlsym) hook_route_dlsym __attribute__((weak, alias("hook_usual_route")));
 
-/* RTLD_NEXT and RTLD_DEFAULT depend on who calls dlsym, so it has to be reached by a jump. C cannot promise one. */
-__asm__(".pushsection .text\n"
-        ".weak dlsym\n"
-        ".type dlsym, @function\n"
-        "dlsym:\n"
-        "    .cfi_startproc\n"
-        "    mov (%rsp), %rdx\n"
-        "    push %rdi\n"
-        "    push %rsi\n"
-        "    push %rdx\n"
-        "    .cfi_adjust_cfa_offset 24\n"
-        "    call hook_route_dlsym@PLT\n"
-        "    pop %rdx\n"
-        "    pop %rsi\n"
-        "    pop %rdi\n"
-        "    .cfi_adjust_cfa_offset -24\n"
-        "    jmp *%rax\n"
-        "    .cfi_endproc\n"
-        ".size dlsym, . - dlsym\n"
-        ".popsection");
+DEFINE_DLSYM(weak, hook_route_dlsym);

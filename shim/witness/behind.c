@@ -66,14 +66,14 @@ static uint64_t modelled(unsigned id, void *target, uint64_t *words)
     if (entry->plain != id && entry->stream_word != NO_WORD && !words[entry->stream_word])
         words[entry->stream_word] = PER_THREAD_STREAM;
     uint32_t (*captured)(unsigned, const uint64_t *) = !target && entry->library == NVML ? standin_service(NVML, "captured_answer") : NULL;
-    uint64_t result = target ? invoke(target, words, entry->words) : captured ? captured(id, words) : STANDIN_UNMODELLED;
+    uint64_t result = target ? invoke_entry(table, entry, target, words) : captured ? captured(id, words) : STANDIN_UNMODELLED;
     /* The stand-in cannot say what a real driver makes of a handle that only a script has given out. */
     return (uint32_t)result && has_made_up_argument(entry, words) ? STANDIN_UNMODELLED : result;
 }
 
 static uint64_t own_answer(unsigned id, void *target, uint64_t *words)
 {
-    return trace->options & OPTION_STANDIN ? modelled(id, target, words) : invoke(target, words, table_entry(table, id)->words);
+    return trace->options & OPTION_STANDIN ? modelled(id, target, words) : invoke_entry(table, table_entry(table, id), target, words);
 }
 
 uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags)

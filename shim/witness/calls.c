@@ -3,7 +3,7 @@
 
 #include "faults.h"
 
-struct outcome { /* see x86_64/trampolines.S */
+struct outcome { /* see trampolines.S */
     uint64_t value;
     uintptr_t go_on_to;
 };
@@ -64,7 +64,7 @@ static inline uint64_t pass_on(unsigned id, const struct entry *entry, void *tar
         return trapped_call(id, entry, target, words, flags);
     if (below && (trace->arm.mode || trace->options & OPTION_STANDIN))
         return answer_below(id, target, words, flags);
-    return invoke(target, words, entry->words);
+    return invoke_entry(table, entry, target, words);
 }
 
 /* Where the trace stands, as a reference. */
@@ -83,12 +83,6 @@ static inline uint64_t end_call(struct call_record *call, uint64_t result, uint8
     return result;
 }
 
-static inline void take_stack_words(const struct entry *entry, uint64_t *words, const uint64_t *stack)
-{
-    for (unsigned word = FIRST_STACK_WORD; word < entry->words; word++)
-        words[word] = stack[word - FIRST_STACK_WORD];
-}
-
 /* `side` is CALL_BELOW, CALL_HOOKED or neither. */
 static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup, unsigned side, uint64_t *words,
                          const uint64_t *stack)
@@ -96,7 +90,7 @@ static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup
     bool below = side & CALL_BELOW;
     static const struct entry undescribed = {.words = UNKNOWN_WORDS, .library = RUNTIME};
     const struct entry *entry = id == NO_ENTRY ? &undescribed : table_entry(table, id);
-    take_stack_words(entry, words, stack);
+    frame_take(entry, words, stack);
 
     struct capture plan;
     capture_plan(&plan, entry, words, below);
@@ -261,8 +255,8 @@ static struct outcome call_through(struct binding *binding, unsigned side, uint6
     if (side != CALL_HOOKED || (binding->has_run && !binding->underneath))
         return (struct outcome){.go_on_to = binding->target};
     const struct entry *entry = table_entry(table, binding->entry);
-    take_stack_words(entry, words, stack);
-    return (struct outcome){.value = invoke((void *)binding->target, words, entry->words)};
+    frame_take(entry, words, stack);
+    return (struct outcome){.value = invoke_entry(table, entry, (void *)binding->target, words)};
 }
 
 struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
@@ -315,7 +309,7 @@ static uint64_t unwatched_call(unsigned id, void *target, uint64_t *words, const
 {
     static _Atomic bool is_marked[MAX_ENTRIES];
     uint8_t flags = 0;
-    take_stack_words(table_entry(table, id), words, stack);
+    frame_take(table_entry(table, id), words, stack);
     uint64_t result = answer_below(id, target, words, &flags);
     if (flags & CALL_UNMODELLED && !atomic_exchange(&is_marked[id], true))
         trace_mark(MARK_FACT, table_name(table, id), 0);

@@ -1,9 +1,9 @@
 /* The generated libraries that carry the driver's, NVML's and the runtime's names, and the functions behind them. */
 #include "witness.h"
 
-enum { STUB_SIZE = 32, STUB_ENTRY_AT = 2 };
+enum { STUB_SIZE = 32 };
 
-struct descriptor { /* see x86_64/exports.S.j2 */
+struct descriptor { /* see exports.S.j2 */
     void *enter; /* reads "witness" until it is set */
     int32_t to_stubs;
     uint32_t count;
@@ -32,8 +32,7 @@ bool exports_adopt(struct object *object, enum library library)
     libraries[library].stubs = stub;
     libraries[library].count = descriptor->count;
     for (unsigned index = 0; index < descriptor->count; index++, stub += STUB_SIZE) {
-        uint16_t entry;
-        memcpy(&entry, stub + STUB_ENTRY_AT, sizeof entry);
+        uint16_t entry = stub_entry(stub);
         libraries[library].entries[index] = entry;
         addresses[entry] = (void *)stub;
         patches_expect(entry, stub);

@@ -37,7 +37,7 @@ static void stop(const ucontext_t *context)
 {
     write_fault(context_activity(context), 0, 0, 0, context);
     for (;;)
-        syscall(SYS_pause);
+        syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
 }
 
 static void die(int number)

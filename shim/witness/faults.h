@@ -23,12 +23,20 @@ void signal_stack_release(void *reserved);
 /* wrappers.c */
 uintptr_t wrapper_for(const struct object *caller, const char *name, uintptr_t target);
 
-/* x86_64/unwind.c */
+/* unwind.c */
 void unwind_add(uintptr_t elf_header, uint32_t record);
 unsigned unwind(const ucontext_t *context, struct stack_frame *frames, unsigned most);
 bool is_readable(uintptr_t address);
 
-/* x86_64/context.c */
+/* context.c */
+bool has_bytes(uintptr_t address, const void *bytes, size_t size);
 bool context_overflowed(const ucontext_t *context, uintptr_t address);
 enum fault_kind context_activity(const ucontext_t *context);
+
+/* context.c, in the processor's folder */
+struct system_call {
+    enum { CALL_RESTARTS = 1, CALL_IS_OVER } state;
+    long number, result;
+};
+struct system_call system_call_of(const ucontext_t *context);
 #pragma GCC visibility pop

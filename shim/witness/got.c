@@ -3,12 +3,16 @@
 #include "faults.h"
 
 /* A thread that loads objects sees them relocated by the time it next runs the program's code. */
-static THREAD_LOCAL struct object *unscanned;
+static THREAD_LOCAL struct object *loaded_by_thread;
+/* Before glibc 2.35, the loader clears an audit module's thread-local storage once it has loaded the program. */
+static struct object *loaded_at_start;
+static bool has_started;
 
 void got_defer(struct object *object)
 {
-    object->next_unscanned = unscanned;
-    unscanned = object;
+    struct object **unscanned = has_started ? &loaded_by_thread : &loaded_at_start;
+    object->next_unscanned = *unscanned;
+    *unscanned = object;
 }
 
 static void scan(struct object *object, const Elf64_Rela *relocations, size_t size)
@@ -19,20 +23,20 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
     for (size_t index = 0; relocations && index < size / sizeof *relocations; index++) {
         const Elf64_Rela *relocation = &relocations[index];
         unsigned type = ELF64_R_TYPE(relocation->r_info);
-        if (type != R_X86_64_GLOB_DAT && type != R_X86_64_JUMP_SLOT && (type != R_X86_64_64 || relocation->r_addend))
+        if (type != RELOCATION_GOT && type != RELOCATION_PLT && (type != RELOCATION_WORD || relocation->r_addend))
             continue;
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
         uintptr_t *address = (uintptr_t *)(object->map->l_addr + relocation->r_offset), value = *address;
-        bool is_own = object_holds(object, value), is_lazy = is_own && type == R_X86_64_JUMP_SLOT;
-        if ((is_own && !is_lazy) || (!value && type != R_X86_64_GLOB_DAT))
+        bool is_own = object_holds(object, value), is_lazy = is_own && type == RELOCATION_PLT;
+        if ((is_own && !is_lazy) || (!value && type != RELOCATION_GOT))
             continue;
         struct slot slot = {
             .address = address,
             .seen = value,
             .object = object,
             .name = strings + symbol->st_name,
-            .route = is_lazy ? ROUTE_LAZY : type == R_X86_64_JUMP_SLOT ? ROUTE_NOW : ROUTE_NOPLT,
-            .is_variable = type == R_X86_64_64,
+            .route = is_lazy ? object_route(object) : type == RELOCATION_PLT ? ROUTE_NOW : ROUTE_NOPLT,
+            .is_variable = type == RELOCATION_WORD,
         };
         if (!is_lazy && !binding_at(value))
             slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, value)
@@ -48,9 +52,11 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
 
 void got_scan_deferred(void)
 {
-    while (unscanned) {
-        struct object *object = unscanned;
-        unscanned = object->next_unscanned;
+    struct object **unscanned = has_started ? &loaded_by_thread : &loaded_at_start;
+    has_started = true;
+    while (*unscanned) {
+        struct object *object = *unscanned;
+        *unscanned = object->next_unscanned;
         if (!object->map || object->side > SIDE_HOOK || object_dynamic(object, DT_FLAGS) & DF_TEXTREL)
             continue;
         scan(object, (const Elf64_Rela *)object_dynamic(object, DT_RELA), object_dynamic(object, DT_RELASZ));

@@ -35,8 +35,8 @@ static void measure(struct object *object)
                 object->code_end = end;
             }
         } else if (segment->p_type == PT_GNU_RELRO) {
-            object->relro_start = start & ~(uintptr_t)4095;
-            object->relro_end = end & ~(uintptr_t)4095;
+            object->relro_start = start & -page_size;
+            object->relro_end = end & -page_size;
         }
     }
 }
@@ -61,10 +61,22 @@ bool object_is_ours(const void *cookie)
     return (uintptr_t)cookie - (uintptr_t)objects < sizeof objects;
 }
 
+/* The kernel leaves the gaps between the loader's segments free, and whole libraries can fit in them. */
+bool object_maps(const struct object *object, uintptr_t address)
+{
+    const struct link_map *map = object->map;
+    for (size_t index = 0; map && index < object->segment_count; index++) {
+        const Elf64_Phdr *segment = &object->segments[index];
+        if (segment->p_type == PT_LOAD && address - map->l_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
 struct object *object_at(uintptr_t address)
 {
     for (struct object *object = objects; object < objects + object_count; object++)
-        if (object_holds(object, address) && object->map)
+        if (object_holds(object, address))
             return object;
     return NULL;
 }
@@ -87,6 +99,13 @@ uintptr_t object_dynamic(const struct object *object, int64_t tag)
         return 0;
     /* The loader adds the base in place, unless the section is read-only. */
     return is_address && item->d_un.d_ptr < base ? base + item->d_un.d_ptr : item->d_un.d_ptr;
+}
+
+/* Before glibc 2.35, an audit module makes the loader bind all calls lazily. They are named as they would be without. */
+enum route object_route(const struct object *object)
+{
+    bool is_now = object_dynamic(object, DT_FLAGS) & DF_BIND_NOW || object_dynamic(object, DT_FLAGS_1) & DF_1_NOW;
+    return is_now ? ROUTE_NOW : ROUTE_LAZY;
 }
 
 /* dlsym for one object alone. The real one may be the hook's. */

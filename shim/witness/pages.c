@@ -6,8 +6,6 @@
 
 #include "witness.h"
 
-enum { PAGE = 4096 };
-
 /* The kernel adds nothing to a word, atomically, or says that it cannot. */
 static bool is_writable(uintptr_t page)
 {
@@ -18,19 +16,19 @@ static bool is_writable(uintptr_t page)
 void page_close(struct opened_page *page)
 {
     if (page->was_guarded)
-        mprotect((void *)page->start, PAGE, PROT_READ);
+        mprotect((void *)page->start, page_size, PROT_READ);
     *page = (struct opened_page){0};
 }
 
 /* Closes the page that was open, if it is another. False if this one cannot be written. */
 bool page_open(struct opened_page *page, const void *address, const struct object *object)
 {
-    uintptr_t start = (uintptr_t)address & ~(uintptr_t)(PAGE - 1);
+    uintptr_t start = (uintptr_t)address & -page_size;
     if (start == page->start)
         return true;
     page_close(page);
-    bool is_guarded = !is_writable(start), is_code = start + PAGE > object->code_start && start < object->code_end;
-    if (is_guarded && (is_code || mprotect((void *)start, PAGE, PROT_READ | PROT_WRITE)))
+    bool is_guarded = !is_writable(start), is_code = start + page_size > object->code_start && start < object->code_end;
+    if (is_guarded && (is_code || mprotect((void *)start, page_size, PROT_READ | PROT_WRITE)))
         return false;
     *page = (struct opened_page){start, is_guarded};
     return true;

@@ -6,7 +6,7 @@
 #include "faults.h"
 
 /* A handler of the program's that asks for an alternate stack, and has set none, runs on ours. So it is roomy. */
-enum { GUARD_PAGE = 4096, ROOM = 1 << 20, MAX_STACKS = 64, RESERVED = 1 };
+enum { ROOM = 1 << 20, MAX_STACKS = 64, RESERVED = 1 };
 
 static struct stack_slot {
     _Atomic uint64_t owner; /* 0, RESERVED, or the process and the thread */
@@ -16,8 +16,8 @@ static struct stack_slot {
 
 static char *new_stack(void)
 {
-    char *memory = mmap(NULL, GUARD_PAGE + ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    return memory == MAP_FAILED || mprotect(memory + GUARD_PAGE, ROOM, PROT_READ | PROT_WRITE) ? NULL : memory + GUARD_PAGE;
+    char *memory = mmap(NULL, page_size + ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    return memory == MAP_FAILED || mprotect(memory + page_size, ROOM, PROT_READ | PROT_WRITE) ? NULL : memory + page_size;
 }
 
 static void use(char *stack)

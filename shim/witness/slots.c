@@ -99,7 +99,7 @@ uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t t
 {
     struct slot *slot = NULL;
     for (uint32_t number = 0, count = lookup_is_wrapped(name) ? slot_count : 0; number < count && !slot; number++)
-        if (live_slot(number) && slots[number].object == caller && slots[number].route == ROUTE_LAZY &&
+        if (live_slot(number) && slots[number].object == caller && slots[number].route != ROUTE_NOPLT &&
             !strcmp(slots[number].name, name))
             slot = &slots[number];
     if (slot && *slot->address != slot->seen)
@@ -110,7 +110,7 @@ uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t t
         return slot->seen;
     }
     struct lookup_record *lookup = NULL;
-    uintptr_t thunk = lookup_linked(caller, ROUTE_LAZY, name, target, &lookup);
+    uintptr_t thunk = lookup_linked(caller, object_route(caller), name, target, &lookup);
     if (slot)
         take(slot, thunk);
     return thunk;
@@ -122,7 +122,7 @@ static bool is_from_hook(const struct binding *binding, const uint64_t *stack)
     uintptr_t return_address = stack[-1];
     if (return_address == (uintptr_t)invoke_returns)
         return true;
-    if (binding->kind != BINDING_ABOVE && *(const uint8_t *)return_address == RET && stack[0] == (uintptr_t)invoke_as_returns)
+    if (binding->kind != BINDING_ABOVE && is_invoked_from(stack))
         return true;
     const struct object *object = object_holds(binding->caller, return_address) ? NULL : object_at(return_address);
     return object && object->side == SIDE_HOOK;

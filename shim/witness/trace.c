@@ -13,10 +13,11 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
-enum { PAGE = 4096, LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20, KEPT_BEHIND = 32 << 20 };
+enum { LEAST_AHEAD = 64 << 10, MOST_AHEAD = 1 << 20, KEPT_BEHIND = 32 << 20 };
 
 struct trace_header *trace;
 const struct table *table;
+uintptr_t page_size;
 
 struct process *process;
 THREAD_LOCAL uint32_t thread_pid, thread_tid;
@@ -42,8 +43,9 @@ bool trace_open(void)
 {
     trace = map_file(getenv("CUCONFORM_TRACE"), true);
     table = trace ? map_file(trace_path(PATH_TABLE), false) : NULL;
-    process = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    wiped_on_fork = process != MAP_FAILED && !madvise(process, PAGE, MADV_WIPEONFORK);
+    page_size = (uintptr_t)getpagesize();
+    process = mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    wiped_on_fork = process != MAP_FAILED && !madvise(process, page_size, MADV_WIPEONFORK);
     return table && process != MAP_FAILED;
 }
 
@@ -69,8 +71,8 @@ uint32_t process_id(void)
 static bool back(uint64_t start, uint64_t end)
 {
     uint64_t ahead = end < LEAST_AHEAD ? LEAST_AHEAD : end < MOST_AHEAD ? end : MOST_AHEAD;
-    start &= ~(uint64_t)(PAGE - 1);
-    end = end + ahead < trace->limit ? (end + ahead) & ~(uint64_t)(PAGE - 1) : trace->limit;
+    start &= -page_size;
+    end = end + ahead < trace->limit ? (end + ahead) & -page_size : trace->limit;
     if (ahead == MOST_AHEAD) /* in a long one it gives large pages, at a third of the cost */
         madvise(trace, trace->limit, MADV_NORMAL);
     if (madvise((char *)trace + start, end - start, MADV_POPULATE_WRITE) && errno == EFAULT)

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdbool.h>
 
+#include "processor.h"
 #include "witness_link.h"
 
 #pragma GCC visibility push(hidden)
@@ -12,6 +13,7 @@
 /* trace.c */
 extern struct trace_header *trace;
 extern const struct table *table;
+extern uintptr_t page_size;
 bool trace_open(void);
 const char *trace_path(unsigned index);
 void trace_mark(enum mark kind, const char *text, int64_t value);
@@ -61,15 +63,17 @@ struct object {
     uintptr_t diverted_array; /* see constructors.c */
     size_t diverted_count;
 };
+bool object_maps(const struct object *object, uintptr_t address);
 static inline bool object_holds(const struct object *object, uintptr_t address)
 {
-    return address >= object->start && address < object->end;
+    return address >= object->start && address < object->end && object_maps(object, address);
 }
 struct object *object_add(struct link_map *map);
 bool object_is_ours(const void *cookie);
 struct object *object_at(uintptr_t address);
 Elf64_Dyn *object_item(const struct object *object, int64_t tag);
 uintptr_t object_dynamic(const struct object *object, int64_t tag);
+enum route object_route(const struct object *object);
 void *object_symbol(const struct object *object, const char *name);
 uint64_t objects_hook_digest(void);
 
@@ -245,17 +249,10 @@ void sources_write(void);
 /* tables.c */
 void tables_observe(uintptr_t *slots, const unsigned char *id);
 
-/* x86_64/trampolines.S */
-enum { THUNKS = 32768, THUNK_SIZE = 16, RET = 0xc3 };
-extern char thunks[], enter_below[], invoke_returns[], invoke_as_returns[];
-uint64_t invoke(void *target, const uint64_t *words, uint64_t count);
-uintptr_t invoke_as(uintptr_t return_instruction, uintptr_t target, uint64_t first, uint64_t second);
-
+/* trampolines.S and callers.c, in the processor's folder */
+enum { THUNKS = 32768, THUNK_SIZE = 16 };
+extern char thunks[], enter_below[], invoke_returns[];
 /* Calls dlsym or dlopen so that it takes the object with this address for its caller. */
-static inline uintptr_t invoke_from(uintptr_t return_address, uintptr_t target, const uint64_t *words)
-{
-    while (*(const uint8_t *)return_address != RET)
-        return_address++;
-    return invoke_as(return_address, target, words[0], words[1]);
-}
+uintptr_t invoke_from(uintptr_t return_address, uintptr_t target, const uint64_t *words);
+bool is_invoked_from(const uint64_t *stack);
 #pragma GCC visibility pop

@@ -7,7 +7,7 @@
 #ifndef MAP_FIXED_NOREPLACE
 #define MAP_FIXED_NOREPLACE 0x100000
 #endif
-enum { PAGE = 4096, LEAST_ZEROES = 16 << 20 };
+enum { LEAST_ZEROES = 16 << 20 };
 
 static bool map_at(uintptr_t address, uint64_t size)
 {
@@ -24,7 +24,7 @@ void zeroes_map(void)
     static _Atomic bool tried;
     if (!(trace->options & OPTION_STANDIN) || atomic_exchange(&tried, true))
         return;
-    if (map_at(MADE_UP_TEXT, PAGE))
+    if (map_at(MADE_UP_TEXT, page_size))
         strcpy((char *)MADE_UP_TEXT, "made up");
     if (!map_at(ZEROES, ZEROES_SIZE))
         map_at(ZEROES, LEAST_ZEROES);

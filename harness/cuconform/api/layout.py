@@ -1,4 +1,4 @@
-"""Where the x86-64 calling convention puts each argument of a call's frame."""
+"""Where each argument lies in a call's frame, and how a processor passes that."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,7 +6,8 @@ from typing import NamedTuple
 from cuconform.api.catalogue import Entry, Param, Type, catalogue
 from cuconform.api.meaning import TYPED, WRITTEN, Pointer, Role
 from cuconform.api.structs import STREAM_TYPES, leaves_of
-from cuconform.layouts.table import FIRST_STACK_WORD, FIRST_VECTOR_WORD, UNKNOWN_WORDS
+from cuconform.layouts.processor import Processor
+from cuconform.layouts.table import FIRST_STACK_WORD, FIRST_VECTOR_WORD, MAX_WORDS, UNKNOWN_WORDS
 
 
 class Argument(NamedTuple):
@@ -44,13 +45,18 @@ class Layout(NamedTuple):
         return next((a for a in self.arguments if a.param.type in STREAM_TYPES), None)
 
 
+def gives_struct(name: str) -> bool:
+    """One too large for registers. The frame's first word then says where it goes."""
+    return catalogue().type(catalogue().entry(name).returns).size > 16
+
+
 @cache
 def layout_of(name: str) -> Layout:
     known = catalogue()
     entry = known.entry(name)
     if entry.params is None:
         return Layout((), UNKNOWN_WORDS)
-    integer = 1 if known.type(entry.returns).size > 16 else 0
+    integer = int(gives_struct(name))
     vector, stack = FIRST_VECTOR_WORD, FIRST_STACK_WORD
     arguments = []
     for param in entry.params:
@@ -66,6 +72,25 @@ def layout_of(name: str) -> Layout:
         element = (known.type(ctype.to).size or 1) if pointer and pointer.role in TYPED else 0
         arguments.append(Argument(param, ctype, word, pointer, element))
     return Layout(tuple(arguments), max((a.word + a.words for a in arguments), default=integer))
+
+
+def places_of(name: str, processor: Processor) -> list[tuple[int, int]] | None:
+    """For each integer word that is passed: the frame's word, and the size of a struct there that goes by reference.
+    None where the processor passes the frame's words in their own order."""
+    if not processor.refers_to_structs:
+        return None
+    places: list[tuple[int, int]] = []
+    for argument in layout_of(name).arguments:
+        if argument.words > 2:
+            places.append((argument.word, argument.type.size))
+        elif argument.type.kind != "float":
+            # A pair is never split between the last register and the stack.
+            places += [(argument.word, 0)] * (
+                argument.words == 2 and len(places) + 1 == processor.integer_registers
+            )
+            places += ((argument.word + part, 0) for part in range(argument.words))
+    in_order = [*range(FIRST_VECTOR_WORD), *range(FIRST_STACK_WORD, MAX_WORDS)]
+    return None if places == [(word, 0) for word in in_order[: len(places)]] else places
 
 
 @cache

@@ -1,7 +1,6 @@
 """Running the C compiler, and filling in the C templates."""
 
 import os
-import platform
 import shlex
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
+from cuconform.layouts.processor import PROCESSORS, processor
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 def compiler() -> list[str]:
     """The command in `$CC`, else the first usual name on the path."""
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise CannotJudge(f"cuconform needs Linux on x86-64, not {platform.system()} on {platform.machine()}")
+    processor()
     if chosen := shlex.split(os.environ.get("CC", "")):
         if not shutil.which(chosen[0]):
             raise CannotJudge(f"no C compiler: CC is {chosen[0]!r}, which cannot be run")
@@ -66,5 +65,7 @@ def _templates() -> "Environment":
 
 
 def render(template: str, output: Path, **values: object) -> Path:
-    output.write_text(_templates().get_template(template).render(**values))
+    output.write_text(
+        _templates().get_template(template).render(values, processor=processor().name, processors=PROCESSORS)
+    )
     return output

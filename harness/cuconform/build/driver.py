@@ -108,7 +108,7 @@ def _stub_library(
     if not placeholder.exists():
         compile_c(placeholder, "-shared", "-nostdlib", f"-Wl,-soname,{needed}", "-xassembler", "/dev/null")
     values = {"functions": list(functions.items()), "data": data}
-    source = render("witness/x86_64/exports.S.j2", output.with_name(f"{output.name}.s"), **values)
+    source = render("witness/exports.S.j2", output.with_name(f"{output.name}.s"), **values)
     options = f"-Wl,-soname,{output.name},-Bsymbolic,-e,descriptor,-z,nodelete,--no-as-needed"
     compile_c(output, "-shared", "-nostdlib", options, *flags, source, placeholder)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cuconform.errors import CannotJudge
+from cuconform.layouts.processor import processor
 
 if TYPE_CHECKING:
     from elftools.elf.elffile import ELFFile
@@ -21,7 +22,7 @@ class Library:
 
 
 def read_library(path: Path) -> Library:
-    """The dynamic symbols of an x86-64 shared object; anything else is refused with the reason."""
+    """The dynamic symbols of a shared object for this processor; anything else is refused with the reason."""
     from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 
@@ -32,9 +33,11 @@ def read_library(path: Path) -> Library:
             if stream.read(4) != b"\x7fELF":
                 raise CannotJudge(f"{path}: not a shared object: invalid ELF header")
             elf = ELFFile(stream)
-            if elf["e_machine"] != "EM_X86_64" or elf.elfclass != 64:
+            if elf["e_machine"] != processor().elf_machine or elf.elfclass != 64:
                 built_for = f"{elf.get_machine_arch()}, ELFCLASS{elf.elfclass}"
-                raise CannotJudge(f"{path}: built for another architecture ({built_for}), not x86-64")
+                raise CannotJudge(
+                    f"{path}: built for another architecture ({built_for}), not {processor().title}"
+                )
             if elf["e_type"] != "ET_DYN":
                 raise CannotJudge(f"{path}: not a shared object: its ELF type is {elf['e_type']}")
             return _symbols(elf)

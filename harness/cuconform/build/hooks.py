@@ -33,7 +33,7 @@ def write_hook(folder: Path, claims: Sequence[str], declared: Sequence[Entry] = 
     for name in ("hook.c", "hook.h"):
         shutil.copyfile(SHIM / "reference" / name, folder / name)
     write_header(folder / "cuda_api.h", dict.fromkeys((*entries, *declared)))
-    for name in ("wrappers.c", "Makefile", "hook.yaml"):
+    for name in ("wrappers.c", "jump.h", "Makefile", "hook.yaml"):
         render(f"reference/{name}.j2", folder / name, claims=claims, entries=entries)
 
 
@@ -45,4 +45,7 @@ def reference_hook() -> Path:
         write_hook(folder, [ALL])
         compile_c(folder / "libreference.so", *HOOK_FLAGS, *sorted(folder.glob("*.c")), "-ldl")
 
-    return cached("reference", sources_key(SHIM / "reference", SHIM / "include"), build) / "libreference.so"
+    return (
+        cached("reference", sources_key(SHIM / "reference", SHIM / "include", SHIM / "processor"), build)
+        / "libreference.so"
+    )

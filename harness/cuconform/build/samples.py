@@ -18,6 +18,7 @@ from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
+from cuconform.layouts.processor import processor
 
 Kind = Literal["flawed", "correct"]
 
@@ -61,10 +62,13 @@ def _base() -> Path:
         write_hook(folder, _CLAIMS + _FAMILIES, entries)
         names = [e.name for e in entries if e.library == "driver" and e.name not in RESOLVERS]
         render("correct/parts/entry_names.h.j2", folder / "entry_names.h", names=names)
+        shutil.copy(SHIM / "processor" / processor().name / "forward.h", folder)
         for source in folder.glob("*.c"):
             compile_c(source.with_suffix(".o"), "-c", "-g", "-fvisibility=hidden", source)
 
-    return cached("sample-base", sources_key(SHIM / "reference", SHIM / "include", _PARTS), build)
+    return cached(
+        "sample-base", sources_key(SHIM / "reference", SHIM / "include", SHIM / "processor", _PARTS), build
+    )
 
 
 @cache

@@ -14,8 +14,9 @@ from cuconform.build.compiler import compile_c, compiler, extra_flags, render
 from cuconform.build.header import write_header
 from cuconform.files import SHIM
 from cuconform.layouts import node, script, table, trace
+from cuconform.layouts.processor import processor
 
-_PARTS = ("include", "witness", "standin", "probe", "player", "launcher", "capture")
+_PARTS = ("include", "processor", "witness", "standin", "probe", "player", "launcher", "capture")
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -78,13 +79,14 @@ def _generate(folder: Path) -> None:
 
 def _build(folder: Path) -> None:
     _generate(folder)
-    includes = Shim(folder).includes
+    own = f"processor/{processor().name}"
+    includes = (*Shim(folder).includes, f"-I{SHIM / own}", f"-I{SHIM / 'witness'}")
     hidden = ("-shared", "-fvisibility=hidden")
     jobs: dict[str, tuple[str | Path, ...]] = {
         "libcuconform_standin.so": (*hidden, "-O1", "-Wl,-Bsymbolic,-z,defs", *_sources("standin")),
-        "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness")),
+        "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness"), *_sources(own)),
         "libcuconform_probe.so": ("-shared", "-Wl,-z,lazy", *_sources("probe"), "-ldl"),
-        "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / "witness/x86_64/invoke.S", "-ldl"),
+        "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / own / "invoke.S", "-ldl"),
         "launcher": tuple(_sources("launcher")),
         "device": (SHIM / "capture/device.c", "-ldl"),
     }

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.device import NVML_DEVICE, NvmlAnswer, recorded_device
-from cuconform.api.layout import Argument, gives_only_pointers, layout_of
+from cuconform.api.layout import Argument, gives_only_pointers, gives_struct, layout_of, places_of
 from cuconform.api.meaning import CAPABILITIES, TYPED, Role, meaning
 from cuconform.api.names import plain_form
 from cuconform.api.profile import UNEXPORTED, UNTOUCHED, Profile
 from cuconform.api.structs import followed_fields, leaves_of, value_size
+from cuconform.layouts.processor import processor
 from cuconform.layouts.table import (
     ANSWER,
     ENTRY,
@@ -18,6 +19,7 @@ from cuconform.layouts.table import (
     NO_WORD,
     NVML_ANSWER,
     NVML_PART,
+    PLACE,
     POINTEE,
     RESOLVER_NAME,
     TABLE,
@@ -112,6 +114,12 @@ def _pointees(entry: Entry, file: _File) -> Iterator[bytes]:
             yield from _field_pointees(argument)
 
 
+def _places(name: str, file: _File) -> int:
+    if (places := places_of(name, processor())) is None:
+        return 0
+    return file.add(b"".join(PLACE.pack(word=word, referred=size) for word, size in [*places, (NO_WORD, 0)]))
+
+
 def _is_simple(entry: Entry) -> bool:
     layout = layout_of(entry.name)
     return layout.words <= FIRST_VECTOR_WORD and all(
@@ -130,7 +138,7 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
         entry, layout = catalogue().entry(name), layout_of(name)
         plain = plain_form(name) if plain_form(name) in numbers else name
         query, version, _ = profile.queries.get(name, ("", 0, 0))
-        own = list(_pointees(entry, file))
+        own, places = list(_pointees(entry, file)), _places(name, file)
         entries.append(
             ENTRY.pack(
                 name=file.text(name), query_name=file.text(query), query_version=version,
@@ -138,7 +146,8 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
                 first_pointee=len(pointees), pointees=len(own), words=layout.words,
                 library=Library[entry.library.upper()], special=_SPECIAL.get(plain, Special.PLAIN),
                 stream_word=layout.stream.word if layout.stream else NO_WORD, exported=name in exported,
-                is_simple=plain not in _SPECIAL and _is_simple(entry),
+                is_simple=plain not in _SPECIAL and not places and _is_simple(entry), places=places,
+                gives_struct=entry.params is not None and gives_struct(name),
                 capability=CAPABILITIES.index(entry.capability), gives_only_pointers=gives_only_pointers(name),
                 is_copy=entry.capability == "copy" and entry.library == "driver",
             )

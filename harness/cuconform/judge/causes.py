@@ -356,7 +356,7 @@ PRIVATE_IMPORT = Cause(
     Stage.DEATH,
     title="The hook imports private glibc symbols",
     why="They come and go between glibc releases. Where one is missing, every program under the hook stops.",
-    fix='Find the real dlsym with dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5").',
+    fix='Find the real dlsym with dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"), or "GLIBC_2.17" on Arm.',
 )
 HANG = Cause(
     "hang",

@@ -58,8 +58,8 @@ LOOKUP = Layout("script_lookup", variable=U64, route=U64, source=U64, version=I6
 # `awaited` says that the call must reach the driver, sooner or later. A call with a `label` is marked
 # with that, its result, and what its shown places then hold.
 CALL = Layout(
-    "script_call", function=U64, need=U64, words=U64, arena_size=U64, patches=U64, results=U64, guards=U64,
-    shown=U64, label=U64, patience=U64, awaited=U64, arm_mode=U64, arm_entry=U64, arm_result=I64, arm_size=U64,
+    "script_call", function=U64, entry=U64, need=U64, arena_size=U64, patches=U64, results=U64, guards=U64,
+    shown=U64, label=U64, patience=U64, awaited=U64, arm_mode=U64, arm_result=I64, arm_size=U64,
 )  # fmt: skip
 # `amount` is added to a patch, is the size of a result or of what is shown, and is the word that a guard is about.
 # A shown place of no size holds a pointer to text.

@@ -4,7 +4,8 @@ from enum import IntEnum
 
 from cuconform.layouts.fields import I32, U8, U16, U32, U64, Constants, Layout
 
-# A call's frame is a list of words: six integer registers, four vector registers, then the stack.
+# On every processor, a call's frame is a list of words as x86-64 has them: six integer registers, four vector
+# registers, then the stack.
 FIRST_VECTOR_WORD, FIRST_STACK_WORD = 6, 10
 UNKNOWN_WORDS = 26  # what is passed on for a function that no header describes
 MAX_WORDS = 64
@@ -61,8 +62,11 @@ class Pointer(IntEnum):
 ENTRY = Layout(
     "entry", name=U32, query_name=U32, query_version=U32, family=U16, plain=U16, first_pointee=U16, pointees=U8,
     words=U8, library=U8, special=U8, stream_word=U8, exported=U8, is_simple=U8, capability=U8,
-    gives_only_pointers=U8, is_copy=U8, unused=U8.times(4),
+    gives_only_pointers=U8, is_copy=U8, gives_struct=U8, unused=U8.times(3), places=U32,
 )  # fmt: skip
+# Where the processor passes a frame's words in another order, `places` has one for each that it passes, ended by
+# NO_WORD. With `referred`, it passes the address of so many bytes of the frame.
+PLACE = Layout("place", word=U8, referred=U8)
 # The memory behind one argument: `count` elements, plus the number in `count_word` if there is a `count_size`.
 # With `sizes` that number is a constant, and `sizes` the offset of pairs of constant and count, ended by a count of 0.
 # A pointer in the argument's struct has a `part`; it is at `offset`, and its count or kernel at `count_offset`.
@@ -102,4 +106,4 @@ CONSTANTS = [
     Constants("library", "", Library), Constants("role", "ROLE_", Capture), Constants("special", "", Special),
     Constants("pointer", "POINTER_", Pointer),
 ]  # fmt: skip
-LAYOUTS = [ENTRY, POINTEE, ANSWER, RESOLVER_NAME, NVML_PART, NVML_ANSWER, DEVICE, TABLE]
+LAYOUTS = [ENTRY, PLACE, POINTEE, ANSWER, RESOLVER_NAME, NVML_PART, NVML_ANSWER, DEVICE, TABLE]

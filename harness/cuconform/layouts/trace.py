@@ -11,7 +11,7 @@ MAGIC = b"cucotr02"
 ARM_ROOM = 4096
 ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
 ZEROES_SIZE = 8 << 30
-MADE_UP_TEXT = ZEROES - 4096  # and a string here
+MADE_UP_TEXT = ZEROES - (64 << 10)  # and a string here, a page before on any system
 NOWHERE = ZEROES - (1 << 30)  # and nothing here
 MAX_FRAMES = 48  # enough to go twice round a recursion that passes through the loader or the witness
 # The launcher asks a thread for its stack with this signal and value. A process with no witness ignores it.

@@ -79,10 +79,10 @@ def _call(call: script.Call, numbers: Mapping[str, int]) -> bytes:
         for memory, is_text in call.shown
     ]
     head = CALL.pack(
-        function=call.function, need=call.need, words=layout_of(call.entry).words, arena_size=len(arena),
+        function=call.function, need=call.need, arena_size=len(arena),
         patches=len(patches), results=len(results), guards=len(guards), patience=_SLOW * call.is_slow,
         shown=len(shown), label=call.label,
-        arm_mode=call.answer.mode, arm_entry=numbers.get(call.entry, NO_ENTRY), arm_result=call.answer.result,
+        arm_mode=call.answer.mode, entry=numbers.get(call.entry, NO_ENTRY), arm_result=call.answer.result,
         arm_size=len(outputs), awaited=not catalogue().entry(call.entry).effect.only_reads,
     )  # fmt: skip
     return b"".join((head, *patches, *results, *guards, *shown, outputs, arena))

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "jump.h"
 #include "loader.h"
 
 static void *exchanging_dlsym(void *handle, const char *name)
@@ -16,19 +17,7 @@ __attribute__((used)) static void *choose_dlsym(void *handle, const char *name)
     int is_cuda = (!strncmp(name, "cu", 2) && isupper((unsigned char)name[2])) || !strncmp(name, "nvml", 4);
     if (is_cuda && handle != RTLD_NEXT && handle != RTLD_DEFAULT)
         return (void *)exchanging_dlsym;
-    return dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    return dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);
 }
 
-__asm__(".pushsection .text\n"
-        ".globl dlsym\n"
-        ".type dlsym, @function\n"
-        "dlsym:\n"
-        "    push %rdi\n"
-        "    push %rsi\n"
-        "    push %rsi\n"
-        "    call choose_dlsym\n"
-        "    pop %rsi\n"
-        "    pop %rsi\n"
-        "    pop %rdi\n"
-        "    jmp *%rax\n"
-        ".popsection");
+DEFINE_DLSYM(globl, choose_dlsym);

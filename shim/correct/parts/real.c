@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jump.h"
 #include "loader.h"
 
 void *libc_dlsym(void *handle, const char *name)
 {
     static void *(*_Atomic real)(void *, const char *);
     if (!real)
-        real = (void *(*)(void *, const char *))dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5");
+        real = (void *(*)(void *, const char *))dlvsym(RTLD_DEFAULT, "dlsym", DLSYM_VERSION);
     return real(handle, name);
 }
 

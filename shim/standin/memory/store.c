@@ -16,7 +16,8 @@ struct block {
 /* Addresses that the host cannot read, as a device's. It gives those that are wanted, if they are free. */
 char *reserve_addresses(uint64_t wanted, uint64_t size, uint64_t alignment)
 {
-    size = round_up(size, PAGE);
+    size = round_up(size, (uint64_t)getpagesize());
+    alignment = MAX(alignment, (uint64_t)getpagesize());
     char *start = wanted ? mmap((void *)wanted, size, PROT_NONE, UNCOUNTED, -1, 0) : MAP_FAILED;
     if (start == (char *)wanted)
         return start;

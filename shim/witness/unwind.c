@@ -5,10 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../faults.h"
+#include "faults.h"
 
-enum { MAX_IMAGES = 4096, PAGE = 4096, MAX_REMEMBERED = 4, LONGEST_ENTRY = 1 << 18 };
-enum { RBP = 6, RSP = 7, RIP = 16, REGISTERS, NO_REGISTER = REGISTERS }; /* as DWARF numbers them */
+enum { MAX_IMAGES = 4096, MAX_REMEMBERED = 4, LONGEST_ENTRY = 1 << 18, NO_REGISTER = REGISTERS };
+enum { PAGE = 4096 }; /* or a part of one */
 
 /* None is ever taken off: at exit, an object's threads still run after the loader has closed it. */
 static struct image {
@@ -88,10 +88,11 @@ static uint64_t take_leb(struct reader *reader, bool is_signed)
 
 /* How to find the caller's registers at one instruction. Offsets wrap around as addresses do. */
 struct rules {
+    uint64_t code_unit, word; /* what distances and offsets count in */
     uint64_t cfa_register, cfa_offset;
     bool cfa_is_indirect;
     struct saved {
-        enum { UNCHANGED, LOST, FROM_CFA, FROM_RBP } how;
+        enum { UNCHANGED, LOST, FROM_CFA, FROM_FP } how;
         uint64_t offset;
     } saved[REGISTERS + 1];
 };
@@ -101,12 +102,12 @@ static struct saved *saved(struct rules *rules, uint64_t number)
     return &rules->saved[number < REGISTERS ? number : NO_REGISTER];
 }
 
-/* Of expressions, only those of a function that realigns its stack: %rbp plus an offset. */
+/* Of expressions, only those of a function that realigns its stack: the frame pointer plus an offset. */
 static bool take_expression(struct reader *reader, uint64_t *offset)
 {
-    enum { DW_OP_BREG_RBP = 0x76 };
+    enum { DW_OP_BREG = 0x70 };
     uint64_t length = take_leb(reader, false), end = reader->at + length;
-    bool is_known = take(reader, 1) == DW_OP_BREG_RBP;
+    bool is_known = take(reader, 1) == DW_OP_BREG + FP;
     *offset = take_leb(reader, true);
     reader->at = end;
     return is_known;
@@ -115,25 +116,25 @@ static bool take_expression(struct reader *reader, uint64_t *offset)
 /* Runs call frame instructions up to `end`, or until they have covered `distance` bytes of code. */
 static bool run(struct reader *reader, uintptr_t end, uint64_t distance, struct rules *rules)
 {
-    const uint64_t word = (uint64_t)-8;
     struct rules initial = *rules, remembered[MAX_REMEMBERED];
     uint64_t covered = 0, number, offset;
     for (unsigned depth = 0, steps = 0; reader->at < end && covered <= distance; steps++) {
         unsigned code = (unsigned)take(reader, 1), low = code & 0x3f;
         switch (steps > LONGEST_ENTRY ? 0xff : code & 0xc0 ? code & 0xc0 : code) {
         case 0x00: /* nop */
+        case 0x2d: /* negate_ra_state: a signature is taken off in any case */
             break;
         case 0x40: /* advance_loc */
-            covered += low;
+            covered += low * rules->code_unit;
             break;
         case 0x02 ... 0x04: /* advance_loc1, 2 and 4 */
-            covered += take(reader, 1u << (code - 2));
+            covered += take(reader, 1u << (code - 2)) * rules->code_unit;
             break;
         case 0x80: /* offset */
         case 0x05: /* offset_extended */
         case 0x11: /* offset_extended_sf */
             number = code & 0x80 ? low : take_leb(reader, false);
-            *saved(rules, number) = (struct saved){FROM_CFA, take_leb(reader, code == 0x11) * word};
+            *saved(rules, number) = (struct saved){FROM_CFA, take_leb(reader, code == 0x11) * rules->word};
             break;
         case 0xc0: /* restore */
         case 0x06: /* restore_extended */
@@ -168,12 +169,12 @@ static bool run(struct reader *reader, uintptr_t end, uint64_t distance, struct 
             break;
         case 0x0f: /* def_cfa_expression; the other kind is a PLT's, where only the return address is pushed */
             rules->cfa_is_indirect = take_expression(reader, &offset);
-            rules->cfa_register = rules->cfa_is_indirect ? RBP : RSP;
+            rules->cfa_register = rules->cfa_is_indirect ? FP : SP;
             rules->cfa_offset = rules->cfa_is_indirect ? offset : 8;
             break;
         case 0x10: /* expression */
             number = take_leb(reader, false);
-            saved(rules, number)->how = take_expression(reader, &saved(rules, number)->offset) ? FROM_RBP : LOST;
+            saved(rules, number)->how = take_expression(reader, &saved(rules, number)->offset) ? FROM_FP : LOST;
             break;
         case 0x2e: /* GNU_args_size */
             take_leb(reader, false);
@@ -215,10 +216,11 @@ static bool find_rules(const struct image *image, uintptr_t address, struct rule
         return false;
     for (unsigned letters = 0; letters < 8 && take(&reader, 1); letters++)
         continue;
-    reader.at += 3; /* the alignments and the return address's column, which are always the same here */
+    *rules = (struct rules){.code_unit = take_leb(&reader, false)};
+    rules->word = take_leb(&reader, true);
+    reader.at++; /* the return address's column */
     uint64_t skipped = take_leb(&reader, false);
     reader.at += skipped;
-    *rules = (struct rules){0};
     if (!run(&reader, common_end, 0, rules))
         return false;
     reader.at = entry + 16;
@@ -229,58 +231,53 @@ static bool find_rules(const struct image *image, uintptr_t address, struct rule
 
 static void apply(const struct rules *rules, struct reader *stack, uint64_t *registers)
 {
-    uint64_t cfa = registers[rules->cfa_register] + rules->cfa_offset, rbp = registers[RBP];
+    uint64_t cfa = registers[rules->cfa_register] + rules->cfa_offset, frame = registers[FP];
     if (rules->cfa_is_indirect)
         cfa = take_at(stack, cfa, 8);
     for (unsigned number = 0; number < REGISTERS; number++) {
         struct saved where = rules->saved[number];
         if (where.how != UNCHANGED)
-            registers[number] = where.how == LOST ? 0 : take_at(stack, (where.how == FROM_CFA ? cfa : rbp) + where.offset, 8);
+            registers[number] = where.how == LOST ? 0 : take_at(stack, (where.how == FROM_CFA ? cfa : frame) + where.offset, 8);
     }
-    registers[RSP] = cfa;
+    registers[SP] = cfa;
+    registers[PC] = code_address(registers[RETURN_COLUMN]);
 }
 
 static void load_context(struct reader *stack, uintptr_t context, uint64_t *registers)
 {
-    static const uint8_t places[REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-                                              REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     for (unsigned number = 0; number < REGISTERS; number++)
-        registers[number] = take_at(stack, context + offsetof(ucontext_t, uc_mcontext.gregs) + 8 * places[number], 8);
-}
-
-/* A handler returns to `mov $SYS_rt_sigreturn, %rax; syscall`, with the interrupted context on top of the stack. */
-static bool is_signal_return(uintptr_t address)
-{
-    return take_at(&(struct reader){0}, address, 8) == UINT64_C(0x0f0000000fc0c748);
+        registers[number] = take_at(stack, context + register_place(number), 8);
 }
 
 unsigned unwind(const ucontext_t *context, struct stack_frame *frames, unsigned most)
 {
-    static const struct rules just_called = {RSP, 8, false, {[RIP] = {FROM_CFA, (uint64_t)-8}}};
-    static const struct rules frame_pointer = {RBP, 16, false, {[RBP] = {FROM_CFA, (uint64_t)-16}, [RIP] = {FROM_CFA, (uint64_t)-8}}};
+    static const struct rules just_called = {
+        .cfa_register = SP, .cfa_offset = CALL_PUSHES, .saved[RETURN_COLUMN] = {CALL_PUSHES ? FROM_CFA : UNCHANGED, (uint64_t)-8}};
+    static const struct rules frame_pointer = {
+        .cfa_register = FP, .cfa_offset = 16, .saved = {[FP] = {FROM_CFA, (uint64_t)-16}, [RETURN_COLUMN] = {FROM_CFA, (uint64_t)-8}}};
     struct reader stack = {0};
     struct rules rules;
     uint64_t registers[REGISTERS];
     unsigned count = 0;
     load_context(&stack, (uintptr_t)context, registers);
-    for (bool interrupted = true; count < most && (interrupted || registers[RIP]);) {
+    for (bool interrupted = true; count < most && (interrupted || registers[PC]);) {
         /* A call that never returns may be its function's last instruction. */
-        uintptr_t address = registers[RIP] - !interrupted, top = registers[RSP];
+        uintptr_t address = registers[PC] - !interrupted, top = registers[SP];
         const struct image *image = image_at(address);
         frames[count++] = image ? (struct stack_frame){image->record, (uint32_t)(address - image->base)}
                                 : (struct stack_frame){0, address < UINT32_MAX ? (uint32_t)address : UINT32_MAX};
-        if (!interrupted && is_signal_return(registers[RIP])) {
-            load_context(&stack, top, registers);
+        if (!interrupted && take_at(&stack, registers[PC], 8) == SIGNAL_RETURN_CODE) {
+            load_context(&stack, top + SIGNAL_CONTEXT_AT, registers);
             interrupted = true;
             continue;
         }
         if (find_rules(image, address, &rules))
             apply(&rules, &stack, registers);
-        else if (interrupted && (!image || (uintptr_t)context->uc_mcontext.gregs[REG_CR2] == address))
+        else if (interrupted && (!image || fault_address(context) == address))
             apply(&just_called, &stack, registers); /* through a pointer that led to no code */
         else
             apply(&frame_pointer, &stack, registers);
-        if (registers[RSP] <= top)
+        if (registers[SP] < top + !interrupted) /* the innermost function need not have a frame */
             break;
         interrupted = false;
     }

@@ -1,0 +1,42 @@
+"""The processors that cuconform runs on. Each has its code in a folder of its name under `shim/processor/`."""
+
+import platform
+from functools import cache
+from typing import NamedTuple
+
+from cuconform.errors import CannotJudge
+
+
+class Processor(NamedTuple):
+    """`name` is uname's. With `refers_to_structs`, one of over 16 bytes is passed by reference."""
+
+    name: str
+    title: str
+    elf_machine: str
+    oldest_glibc: tuple[int, int]
+    integer_registers: int
+    refers_to_structs: bool
+
+
+PROCESSORS = {
+    "x86_64": Processor("x86_64", "x86-64", "EM_X86_64", (2, 28), 6, False),
+    # Under an audit module, an older loader loses x8, which says where a function is to return a struct.
+    "aarch64": Processor("aarch64", "aarch64", "EM_AARCH64", (2, 35), 8, True),
+}
+
+
+@cache
+def processor() -> Processor:
+    """This machine's, if the system is one that cuconform can work on."""
+    system, machine = platform.system(), platform.machine()
+    if system != "Linux" or machine not in PROCESSORS:
+        titles = " or ".join(each.title for each in PROCESSORS.values())
+        raise CannotJudge(f"cuconform needs Linux on {titles}, not {system} on {machine}")
+    found, (library, version) = PROCESSORS[machine], platform.libc_ver()
+    if library != "glibc" or tuple(map(int, version.split(".")[:2])) < found.oldest_glibc:
+        oldest = ".".join(map(str, found.oldest_glibc))
+        has = f"glibc {version}" if library == "glibc" else "another C library, such as musl"
+        raise CannotJudge(
+            f"cuconform needs glibc {oldest} or later on {found.title}, and this system has {has}"
+        )
+    return found
