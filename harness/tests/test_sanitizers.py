@@ -11,10 +11,14 @@ from cuconform.build.shim import Shim, shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.node import open_node
 from cuconform.files import SHIM
+from cuconform.layouts.processor import processor
 from cuconform.layouts.trace import Option
 from cuconform.trace.file import create_trace, read_records
 from cuconform.trace.format import Call
 from user_programs import PROGRAMS, standin
+
+OWN = SHIM / "processor" / processor().name
+INCLUDES = (f"-I{OWN}", f"-I{SHIM / 'witness'}")
 
 
 def options_for(sanitizer, folder, *more):
@@ -37,7 +41,9 @@ def test_the_witness_and_the_stand_in_in_one_program(tmp_path, sanitizer):
         *options,
         *shim().includes,
         PROGRAMS / "sanitized.c",
+        *INCLUDES,
         *sources,
+        *OWN.glob("*.[cS]"),
         *SHIM.glob("standin/*/*.c"),
     )
     create_trace(tmp_path / "trace", Option.STANDIN, 1 << 26, [str(standin().folder / "table")])
@@ -68,7 +74,7 @@ def test_the_player_and_the_launcher(tmp_path, run_hook, monkeypatch):
     (tmp_path / "settings.c").write_text(
         'const char *__asan_default_options(void) { return "detect_leaks=0"; }'
     )
-    common = (*options, *shim().includes, tmp_path / "settings.c")
+    common = (*options, *shim().includes, *INCLUDES, tmp_path / "settings.c")
     player = (*SHIM.glob("player/*.c"), OWN / "invoke.S", "-rdynamic", "-Wl,-z,lazy", "-ldl")
     compile_c(folder / "player", *common, *player)
     compile_c(folder / "launcher", *common, *SHIM.glob("launcher/*.c"))

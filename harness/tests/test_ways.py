@@ -1,6 +1,7 @@
 """The witness sees the truth for each way of hooking: patches, the GOT, dlopen, and replacing the driver."""
 
 import os
+import platform
 import shutil
 import subprocess
 
@@ -60,12 +61,16 @@ def allocations(route, *hooked, size=4096):
     return [(route, went, [(True, size)]) for went in hooked]
 
 
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="hooks/patcher.c writes x86 instructions")
+
+
 def plugin_command(folder, *options):
     plugin = build(folder, "plugin", "-shared", *options, *to_driver())
     return [build(folder, "host", options[0]), plugin]
 
 
 @pytest.mark.parametrize("flag", ["-DAT=0", "-DAT=6", "-DAT=11", "-DRESOLVED"])
+@on_x86
 def test_a_patch_is_the_hooks_and_its_trampoline_leads_below(tmp_path, flag):
     outcome = run([linked_program(tmp_path, "-Wl,-z,now")], library("patcher", flag))
     assert seen(outcome) == allocations("now", True, True, True)
@@ -74,17 +79,20 @@ def test_a_patch_is_the_hooks_and_its_trampoline_leads_below(tmp_path, flag):
 
 
 @pytest.mark.parametrize(("option", "route"), BINDINGS)
+@on_x86
 def test_each_call_says_whether_a_late_patch_was_there_yet(tmp_path, option, route):
     outcome = run([linked_program(tmp_path, option)], library("patcher", "-DLATE"))
     assert seen(outcome) == allocations(route, False, True, True)
     assert [lookup.owner for lookup in lookups(outcome, ALLOC)] == [Owner.HOOK]
 
 
+@on_x86
 def test_a_call_that_comes_before_the_patch_is_a_bypass(run_hook):
     results = run_hook(library("patcher", "-DLATE"), keyword="calls.basics[linked", claims="cuMemAlloc")
     assert "bypassed.hooked-late" in {finding.id for finding in results.findings}
 
 
+@on_x86
 def test_a_patching_hook_is_judged_by_what_it_passes_on(run_hook):
     right, wrong = (
         run_hook(library("patcher", flag), suites=["sweep"], entries=["cuMemAlloc"])

@@ -141,14 +141,15 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (!object_is_ours(caller) || !symbol->st_value)
         return symbol->st_value;
-    uintptr_t wrapper = is_dlsym ? 0 : wrapper_for(caller, name, symbol->st_value);
+    uintptr_t target = past_sanitizer(caller, name, symbol->st_value);
+    uintptr_t wrapper = is_dlsym ? 0 : wrapper_for(caller, name, target);
     if (wrapper)
         return wrapper;
     if (caller->side == SIDE_HOOK)
-        return lookup_from_hook(caller, name, symbol->st_value);
+        return lookup_from_hook(caller, name, target);
     if (caller->side != SIDE_PROGRAM || is_dlsym) /* the wrapper of dlsym sees more than the loader does */
-        return symbol->st_value;
+        return target;
     if (!at_load)
-        return slots_bind_lazily(caller, name, symbol->st_value);
-    return lookup_linked(caller, ROUTE_NOW, name, symbol->st_value, &(struct lookup_record *){NULL});
+        return slots_bind_lazily(caller, name, target);
+    return lookup_linked(caller, ROUTE_NOW, name, target, &(struct lookup_record *){NULL});
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/uio.h>
 
-#include "witness.h"
+#include "faults.h"
 
 enum { KEPT_PAYLOAD = 1 << 30, MAX_TEXT = 64 << 10, KEPT_STRING = 256 };
 
@@ -15,6 +15,11 @@ static bool move(void *to, const void *from, uint64_t size, bool writing)
                                 : process_vm_readv(process_id(), &destination, 1, &source, 1, 0);
         if (moved >= 0 || errno == EFAULT)
             return moved == (ssize_t)size;
+        /* Emulators lack these calls, and some containers forbid them. */
+        uintptr_t start = (uintptr_t)(writing ? to : from);
+        for (uintptr_t page = start & -page_size; page < start + size; page += page_size)
+            if (!is_readable(page))
+                return false;
     }
     if (!to || !from)
         return false;

@@ -35,12 +35,14 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
             .seen = value,
             .object = object,
             .name = strings + symbol->st_name,
-            .route = is_lazy ? object_route(object) : type == RELOCATION_PLT ? ROUTE_NOW : ROUTE_NOPLT,
+            .route = is_lazy ? object->route : type == RELOCATION_PLT ? ROUTE_NOW : ROUTE_NOPLT,
             .is_variable = type == RELOCATION_WORD,
         };
-        if (!is_lazy && !binding_at(value))
-            slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, value)
-                                                  : lookup_linked(object, slot.route, slot.name, value, &slot.lookup);
+        if (!is_lazy && !binding_at(value)) {
+            uintptr_t target = past_sanitizer(object, slot.name, value);
+            slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, target)
+                                                  : lookup_linked(object, slot.route, slot.name, target, &slot.lookup);
+        }
         slot.seen = wrapper_for(object, slot.name, value) ?: slot.seen;
         if (slot.seen != value && page_open(&page, address, object))
             *address = slot.seen;

@@ -41,6 +41,13 @@ static void measure(struct object *object)
     }
 }
 
+/* Before glibc 2.35, an audit module makes the loader bind all calls lazily. They are named as they would be without. */
+static enum route route_of(const struct object *object)
+{
+    bool is_now = object_dynamic(object, DT_FLAGS) & DF_BIND_NOW || object_dynamic(object, DT_FLAGS_1) & DF_1_NOW;
+    return is_now ? ROUTE_NOW : ROUTE_LAZY;
+}
+
 /* The loader serialises calls to this. */
 struct object *object_add(struct link_map *map)
 {
@@ -50,6 +57,7 @@ struct object *object_add(struct link_map *map)
     }
     struct object *object = &objects[object_count];
     object->map = map;
+    object->route = route_of(object);
     measure(object);
     object_count++;
     return object;
@@ -101,13 +109,6 @@ uintptr_t object_dynamic(const struct object *object, int64_t tag)
     return is_address && item->d_un.d_ptr < base ? base + item->d_un.d_ptr : item->d_un.d_ptr;
 }
 
-/* Before glibc 2.35, an audit module makes the loader bind all calls lazily. They are named as they would be without. */
-enum route object_route(const struct object *object)
-{
-    bool is_now = object_dynamic(object, DT_FLAGS) & DF_BIND_NOW || object_dynamic(object, DT_FLAGS_1) & DF_1_NOW;
-    return is_now ? ROUTE_NOW : ROUTE_LAZY;
-}
-
 /* dlsym for one object alone. The real one may be the hook's. */
 void *object_symbol(const struct object *object, const char *name)
 {
@@ -133,6 +134,20 @@ void *object_symbol(const struct object *object, const char *name)
             break;
     }
     return NULL;
+}
+
+bool object_is_c_library(const struct object *object)
+{
+    const char *slash = object && object->map ? strrchr(object->map->l_name, '/') : NULL;
+    return slash && (!strcmp(slash, "/libc.so.6") || !strcmp(slash, "/libpthread.so.0") || !strcmp(slash, "/libdl.so.2"));
+}
+
+void *c_library_symbol(const char *name)
+{
+    void *found = NULL;
+    for (const struct object *object = objects; object < objects + object_count && !found; object++)
+        found = object_is_c_library(object) ? object_symbol(object, name) : NULL;
+    return found;
 }
 
 static uint64_t digest(uint64_t hash, uintptr_t start, uint64_t size)

@@ -110,7 +110,7 @@ uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t t
         return slot->seen;
     }
     struct lookup_record *lookup = NULL;
-    uintptr_t thunk = lookup_linked(caller, object_route(caller), name, target, &lookup);
+    uintptr_t thunk = lookup_linked(caller, caller->route, name, target, &lookup);
     if (slot)
         take(slot, thunk);
     return thunk;

@@ -53,7 +53,8 @@ static inline void *trace_append(enum record_type type, unsigned flags, unsigned
 
 /* objects.c */
 struct object {
-    struct link_map *map;
+    struct link_map *map; /* NULL once it is closed. At exit its code can still run, and bind calls */
+    enum route route;     /* of the calls that the loader binds for it */
     const Elf64_Phdr *segments;
     size_t segment_count;
     uintptr_t start, end, code_start, code_end, relro_start, relro_end;
@@ -73,9 +74,13 @@ bool object_is_ours(const void *cookie);
 struct object *object_at(uintptr_t address);
 Elf64_Dyn *object_item(const struct object *object, int64_t tag);
 uintptr_t object_dynamic(const struct object *object, int64_t tag);
-enum route object_route(const struct object *object);
 void *object_symbol(const struct object *object, const char *name);
+bool object_is_c_library(const struct object *object);
+void *c_library_symbol(const char *name);
 uint64_t objects_hook_digest(void);
+
+/* sanitizers.c */
+uintptr_t past_sanitizer(const struct object *caller, const char *name, uintptr_t target);
 
 /* search.c */
 #define DRIVER_TELLTALE "cudbgApiClientPid" /* every driver exports it */

@@ -77,12 +77,6 @@ static const struct {
     [PTHREAD_CREATE] = {"pthread_create", on_pthread_create, false, NULL},
 };
 
-static bool is_c_library(const struct object *object)
-{
-    const char *slash = object ? strrchr(object->map->l_name, '/') : NULL;
-    return slash && (!strcmp(slash, "/libc.so.6") || !strcmp(slash, "/libpthread.so.0"));
-}
-
 /* What `caller` is to have for a binding to `target`, or 0 to leave it. A function that something has interposed
  * on is left: a sanitizer, for one, has its own ideas of threads and stacks. */
 uintptr_t wrapper_for(const struct object *caller, const char *name, uintptr_t target)
@@ -91,7 +85,7 @@ uintptr_t wrapper_for(const struct object *caller, const char *name, uintptr_t t
         if (*name != *wrapped[index].name || strcmp(name, wrapped[index].name))
             continue;
         const struct object *definer = object_at(target);
-        if (!is_c_library(definer) || (wrapped[index].hook_only && caller->side != SIDE_HOOK))
+        if (!object_is_c_library(definer) || (wrapped[index].hook_only && caller->side != SIDE_HOOK))
             return 0;
         if (wrapped[index].goes_to)
             target = (uintptr_t)object_symbol(definer, wrapped[index].goes_to);

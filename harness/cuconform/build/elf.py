@@ -1,10 +1,13 @@
 """What a shared library says about itself."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cuconform.errors import CannotJudge
+from cuconform.files import cached_while_unchanged
 from cuconform.layouts.processor import processor
 
 if TYPE_CHECKING:
@@ -19,6 +22,30 @@ class Library:
     data: dict[str, int]
     needed: tuple[str, ...]
     private_imports: tuple[str, ...]
+    sanitizers: frozenset[str] = frozenset()  # whose runtimes it calls
+    counts_coverage: bool = False
+
+
+class Segments(NamedTuple):
+    interpreter: str = ""
+    thread_local: int = 0  # bytes, with room to align them
+
+
+@cached_while_unchanged
+def read_segments(path: Path) -> Segments:
+    """Of any file: a script has none."""
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
+    with suppress(OSError, ELFError), path.open("rb") as stream:
+        elf = ELFFile(stream)
+        headers = [elf._get_segment_header(number) for number in range(elf.num_segments())]
+        names = (
+            os.pread(stream.fileno(), h.p_filesz - 1, h.p_offset) for h in headers if h.p_type == "PT_INTERP"
+        )
+        room = sum(h.p_memsz + h.p_align for h in headers if h.p_type == "PT_TLS")
+        return Segments(os.fsdecode(next(names, b"")), room)
+    return Segments()
 
 
 def read_library(path: Path) -> Library:
@@ -47,6 +74,9 @@ def read_library(path: Path) -> Library:
         raise CannotJudge(f"{path}: truncated or corrupt shared object: {error}") from error
 
 
+known_library = cached_while_unchanged(read_library)
+
+
 def _symbols(elf: "ELFFile") -> Library:
     dynamic: Any = next(elf.iter_segments("PT_DYNAMIC"), None)
     if dynamic is None:
@@ -54,10 +84,11 @@ def _symbols(elf: "ELFFile") -> Library:
     table: Any = next(elf.iter_sections("SHT_DYNSYM"), dynamic)
     private = _private_versions(elf)
     versions: Any = next(elf.iter_sections("SHT_GNU_versym"), None) if private else None
-    functions, data, imports = [], {}, []
+    functions, data, imports, sanitizers = [], {}, [], set[str]()
     for index, symbol in enumerate(table.iter_symbols()):
         kind = symbol["st_info"]["type"]
         if symbol["st_shndx"] == "SHN_UNDEF":
+            sanitizers |= {kind for kind in ("asan", "ubsan") if symbol.name.startswith(f"__{kind}_")}
             versioned = versions is not None and versions.get_symbol(index)["ndx"] in private
             if versioned or symbol.name.startswith(("__libc_dl", "_dl_sym", "_dl_vsym")):
                 imports.append(symbol.name)
@@ -66,7 +97,16 @@ def _symbols(elf: "ELFFile") -> Library:
         elif kind in ("STT_FUNC", "STT_LOOS", "STT_NOTYPE") and not symbol.name.startswith(_LINKER_NAMES):
             functions.append(symbol.name)
     needed = tuple(tag.needed for tag in dynamic.iter_tags("DT_NEEDED"))
-    return Library(tuple(sorted(set(functions))), dict(sorted(data.items())), needed, tuple(sorted(imports)))
+    return Library(
+        tuple(sorted(set(functions))), dict(sorted(data.items())), needed, tuple(sorted(imports)), frozenset(sanitizers),
+        _counts_coverage(elf),
+    )  # fmt: skip
+
+
+def _counts_coverage(elf: "ELFFile") -> bool:
+    """Both compilers link a runtime in that reads one of these variables."""
+    texts = elf.get_section_by_name(".rodata")
+    return texts is not None and any(name in texts.data() for name in (b"GCOV_PREFIX", b"LLVM_PROFILE_FILE"))
 
 
 def _private_versions(elf: "ELFFile") -> set[int]:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.loading import loader_settings, require_runtime
 from cuconform.execute.node import Node, open_node
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
@@ -176,8 +177,20 @@ def _prepare(job: Job, folder: Path) -> None:
         create_trace(folder / "served", options, job.trace_limit, paths)
         found_by = f"{around.plain_folder(driver.folder)}:{witness['LD_LIBRARY_PATH']}"
         served = witness | {"CUCONFORM_TRACE": str(folder / "served"), "LD_LIBRARY_PATH": found_by}
-    preloaded = [*before, *libraries[bool(replacement) :], *after, *map(around.plain, job.linked)]
-    environment = plain | dict(job.environment) | witness | {"LD_PRELOAD": ":".join(preloaded)}
+    environment = plain | dict(job.environment) | witness
+    preloaded, replacements = (
+        [*before, *libraries[bool(replacement) :], *after],
+        [*filter(None, [replacement]), *of_nvml],
+    )
+    if hook:
+        require_runtime(hook, [*libraries, *of_nvml], environment)
+    if preloaded or replacements or job.terminal:
+        environment |= loader_settings(
+            preloaded, replacements, environment, str(job.command[0]) * job.terminal
+        )
+    environment["LD_PRELOAD"] = ":".join(
+        filter(None, (environment.get("LD_PRELOAD"), *map(around.plain, job.linked)))
+    )
     command, environment = _under_debugger(job, plain, environment)
     stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
     stall = min(stall, max(stall / 10, _SHORTEST_STALL)) if job.hurried else stall

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from cuconform.api.names import RESOLVERS, family_of, library_of
+from cuconform.build.elf import known_library
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.differences import is_exact
 from cuconform.layouts.trace import MarkKind, Route
@@ -38,11 +39,13 @@ def find_forwarders(player: Player, hook: Manifest, routes: Mapping[str, set[int
     pending = [
         name for name, probe in probes.items() if probe.family in left and probe.variant != Variant.ERROR
     ]
+    # Counters for coverage are variables that every call changes.
+    watch = ["--watch"] * (not any(known_library(path).counts_coverage for path in hook.all_libraries))
     for _ in range(_MOST_DEATHS):
         if not pending:
             break
         slices = (probes[name].blocks for name in pending for _ in range(_ROUNDS))
-        steps = player.play(slices, hook, Try((), hurried=True), ["--hook-only", "--watch"]).trace.steps
+        steps = player.play(slices, hook, Try((), hurried=True), ["--hook-only", *watch]).trace.steps
         left -= {probes[name].family for name, step in steps.items() if name in probes and _does_more(step)}
         pending = [name for name in pending if name not in steps] if steps.keys() & probes.keys() else []
     return frozenset(left if left != families else ())

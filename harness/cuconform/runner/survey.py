@@ -6,13 +6,13 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.api.profile import shipped_names, shipped_profile
 from cuconform.build.driver import Driver
-from cuconform.build.elf import Library, read_library
+from cuconform.build.elf import Library, known_library
 from cuconform.build.programs import build_probe
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
-from cuconform.files import KERNELS, cached_while_unchanged
+from cuconform.files import KERNELS
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.allow import Terms
 from cuconform.judge.interception import Interception, intercepted_by
@@ -30,11 +30,10 @@ _LOADER_ERROR = re.compile(
     r"|cannot open shared object|undefined symbol).*"
 )
 _BASIC_STEPS = ["begin", "copy", "launch"]
-_symbols = cached_while_unchanged(read_library)
 
 
 def libraries_of(hook: Manifest) -> list[Library]:
-    return [_symbols(path) for path in hook.all_libraries]
+    return [known_library(path) for path in hook.all_libraries]
 
 
 def private_imports(hook: Manifest) -> tuple[str, ...]:

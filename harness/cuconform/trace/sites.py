@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cuconform.build.sanitizers import RUNTIME
 from cuconform.layouts.trace import FaultKind, Side
 from cuconform.trace.format import Fault, Frame
 from cuconform.trace.steps import Manner, Site
@@ -34,7 +35,7 @@ _BEGIN_NOWHERE = (Manner.EXIT, Manner.NULL_CALL)  # their stacks start in the wi
 # The system's folders, and the languages' runtimes wherever they are.
 _SYSTEM_LIBRARY = re.compile(
     r"^(/usr)?/lib(64)?/([^/]+-linux-gnu/)?[^/]+$"
-    r"|/(ld-linux[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|(a|t|l|ub)san))\.so[^/]*$"
+    r"|/(ld-linux[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|(a|t|l|ub)san|clang_rt\.[^/]+))\.so[^/]*$"
 )
 # In a mangled name, what may stand between identifiers: scopes, qualifiers, linkage and abbreviations of `std`.
 _BETWEEN_NAMES = re.compile(r"[NZLKVRO]+|S[tabsiod]|S[0-9A-Z]*_")
@@ -81,12 +82,24 @@ def _is_fatal_helper(function: "Function", caller: "Function") -> bool:
 def _manner(fault: Fault) -> Manner:
     if fault.kind != FaultKind.SIGNAL:
         return _BY_KIND.get(fault.kind, Manner.SIGNAL)
+    if fault.signal == signal.SIGABRT and (runtime := _reporter(fault)):
+        return Manner(runtime)
     if fault.signal not in (signal.SIGSEGV, signal.SIGBUS) or fault.code <= 0:  # the second was sent
         return _BY_SIGNAL.get(fault.signal, Manner.SIGNAL)
     if fault.code == _SI_KERNEL or fault.address >= _NEAR_NULL:
         return Manner.ADDRESS
     is_call = any(not frame.path and frame.offset == fault.address for frame in fault.frames)
     return Manner.NULL_CALL if is_call else Manner.NULL
+
+
+def _reporter(fault: Fault) -> str:
+    """The sanitizer that called abort, if one did. Clang's runtime for addresses has the other in it."""
+    for frame in fault.frames:
+        if runtime := RUNTIME.search(frame.path):
+            return f"{runtime['kind']}san"
+        if frame.path and not _is_systems(frame):
+            break
+    return ""
 
 
 def hook_files(frames: Iterable[Frame], libraries: Sequence[Path], others: Sequence[Path]) -> dict[str, Path]:

@@ -69,6 +69,8 @@ class Manner(StrEnum):
     DIVIDE = "divide"
     TRAP = "trap"  # an illegal instruction or a breakpoint
     ABORT = "abort"
+    ASAN = "asan"  # a sanitizer made a report
+    UBSAN = "ubsan"
     EXIT = "exit"  # the hook called exit
     SIGNAL = "signal"  # any other
     LOCK = "lock"  # it waited for a lock, a condition or another thread

@@ -15,9 +15,15 @@ static int wrap_free(uint64_t address)
     return real_free(address);
 }
 
+#ifdef __aarch64__
+#define FIRST_GLIBC "GLIBC_2.17"
+#else
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#endif
+
 void *dlsym(void *handle, const char *name)
 {
-    void *(*real)(void *, const char *) = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    void *(*real)(void *, const char *) = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
     if (strcmp(name, "cuMemFree_v2"))
         return real(handle, name);
     void *found = real(handle, name);

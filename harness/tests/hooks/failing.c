@@ -43,7 +43,11 @@ APART void not_canonical(void) { nowhere[1L << 60] = 1; }
 APART void overflow(void) { pong(); sink++; }
 APART void divide(void) { sink = 7 / zero; }
 APART void trap(void) { __builtin_trap(); }
+#ifdef __aarch64__
+APART void breakpoint(void) { __asm__ volatile("brk 0"); sink++; }
+#else
 APART void breakpoint(void) { __asm__ volatile("int3"); sink++; }
+#endif
 APART void sent(void) { raise(SIGSEGV); sink++; }
 APART void aborts(void) { if (one) abort(); }
 APART void asserts(void) { assert(zero); }

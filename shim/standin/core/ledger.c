@@ -100,6 +100,15 @@ void read_ledger(void (*read)(void *), void *data)
     read(data);
 }
 
+static void *keeper; /* a mapping of the node's file, which holds this process's lock */
+
+static void drop_keeper(void)
+{
+    if (keeper)
+        munmap(keeper, 1);
+    keeper = NULL;
+}
+
 CUresult join_node(void)
 {
     WITH_LEDGER;
@@ -108,8 +117,10 @@ CUresult join_node(void)
     while (slot < MAX_PROCESSES && node->processes[slot].pid)
         slot++;
     REQUIRE(slot < MAX_PROCESSES, OUT_OF_MEMORY);
-    void *keeper = mmap(NULL, 1, PROT_NONE, MAP_SHARED, ledger, 0);
-    REQUIRE(keeper != MAP_FAILED && !madvise(keeper, 1, MADV_DONTFORK), OUT_OF_MEMORY);
+    keeper = mmap(NULL, 1, PROT_NONE, MAP_SHARED, ledger, 0);
+    REQUIRE(keeper != MAP_FAILED, OUT_OF_MEMORY);
+    if (madvise(keeper, 1, MADV_DONTFORK)) /* an emulator refuses */
+        pthread_atfork(NULL, NULL, drop_keeper);
     lock_byte(ledger, F_OFD_SETLK, F_WRLCK, 1 + slot);
     node->head.process_count = MAX(node->head.process_count, slot + 1);
     own = memset(&node->processes[slot], 0, sizeof *own);

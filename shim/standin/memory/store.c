@@ -70,7 +70,10 @@ static char *map_and_close(int file, uint64_t size)
 {
     char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return bytes == MAP_FAILED || madvise(bytes, size, MADV_DONTFORK) ? NULL : bytes;
+    if (bytes == MAP_FAILED)
+        return NULL;
+    madvise(bytes, size, MADV_DONTFORK); /* under an emulator, a forked child keeps them too */
+    return bytes;
 }
 
 /* Moves the bytes into a file that others can map. */

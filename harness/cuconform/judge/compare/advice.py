@@ -24,6 +24,8 @@ _MANNERS = {
     Manner.DIVIDE: ("divided by zero", "Test the divisor first. If it is the program's, let the driver refuse it."),
     Manner.TRAP: ("reached a trap", "Compilers put one where behaviour is undefined, such as after a missing return."),
     Manner.ABORT: ("called abort", "Return an error, and leave the decision to the program."),
+    Manner.ASAN: ("was stopped by AddressSanitizer", "Its whole report is in the hook's output."),
+    Manner.UBSAN: ("was stopped by UndefinedBehaviorSanitizer", "Its whole report is in the hook's output."),
     Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),
     Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
     Manner.LOCK: ("waits for a lock or for another thread", "Look for a lock that is taken twice or never released."),

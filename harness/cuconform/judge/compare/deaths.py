@@ -1,5 +1,6 @@
 """Crashes and hangs: whose thread it was, where in the hook, and in which of the program's calls."""
 
+import re
 from collections.abc import Iterator
 
 from cuconform.api.catalogue import catalogue
@@ -16,6 +17,11 @@ from cuconform.trace.steps import Manner, Site, Step
 
 _MOST_THREADS = 64
 _WAITS = (Manner.LOCK, Manner.WAIT, Manner.SPIN)
+_SANITIZERS = (Manner.ASAN, Manner.UBSAN)
+_REPORT = re.compile(
+    r"(?:ERROR: AddressSanitizer|runtime error): (.{1,200}?)(?: on address| at pc|: memory|:? [(\[]?0x|$)",
+    re.MULTILINE,
+)
 
 
 def _first_death(process: Process, pid: int) -> Site | None:
@@ -50,7 +56,8 @@ def _ending(process: Process, site: Site | None, call: Call | None, is_hang: boo
         ending = "the hook's daemon died"
     elif call and call.pid != process.pid and not is_hang:
         ending = "a child process ended in it"
-    return f"{ending}: {advice.manner_of(site)}" if site else ending
+    report = _REPORT.search(process.outcome.output) if site and site.manner in _SANITIZERS else None
+    return ": ".join(filter(None, (ending, site and advice.manner_of(site), report and report[1])))
 
 
 def _death(process: Process, site: Site | None, expected: str, exchange: Exchange | None) -> Deviation:

@@ -1,0 +1,49 @@
+"""The runtime that a hook needs if it was built with a sanitizer. No program that it is preloaded into has one."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from cuconform.build.compiler import compiler
+from cuconform.build.elf import Library
+from cuconform.errors import CannotJudge
+from cuconform.layouts.processor import processor
+
+RUNTIME = re.compile(r"/lib(clang_rt\.)?(?P<kind>a|ub)san[^/]*\.so[^/]*$")
+_OF_CLANG = {"asan": "asan", "ubsan": "ubsan_standalone"}
+
+
+def sanitizer_settings() -> dict[str, str]:
+    """A report ends the process, so that the witness keeps its stack, and signals are left to the witness.
+
+    The suite `world` finds leaks. The sanitizer would report the program's too, and its quarantine looks like one."""
+    common = (
+        "halt_on_error=1:abort_on_error=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0"
+    )
+    own = "verify_asan_link_order=0:detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=1:print_legend=0"
+    return {"ASAN_OPTIONS": f"{common}:{own}", "UBSAN_OPTIONS": common}
+
+
+def runtimes_for(libraries: Sequence[Library], loaded: Sequence[Path]) -> list[str]:
+    """They are preloaded, so that they come before the C library. gcc links a library to them, and clang does not."""
+    if linked := [str(path) for path in loaded if RUNTIME.search(str(path))]:
+        return linked
+    kinds = {kind for library in libraries for kind in library.sanitizers}
+    return [_of_clang(min(kinds))] if kinds else []  # the one for addresses has the other in it
+
+
+@cache
+def _of_clang(kind: str) -> str:
+    stem = f"libclang_rt.{_OF_CLANG[kind]}"
+    for command in filter(lambda words: shutil.which(words[0]), (compiler(), ["clang"])):
+        for name in (f"{stem}.so", f"{stem}-{processor().name}.so"):
+            printed = subprocess.run([*command, f"-print-file-name={name}"], capture_output=True).stdout
+            if os.path.isfile(path := os.fsdecode(printed.strip())):
+                return path
+    raise CannotJudge(
+        f"the hook was built with a sanitizer whose runtime, {stem}, was not found: set CC to the clang that built it"
+    )

@@ -1,0 +1,30 @@
+/* Added to a generated hook. It is right unless $FAULT names a fault that only a sanitizer sees.
+ *
+ *     -DROOM=n  has that many bytes of initial-exec thread-local storage */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hook.h"
+
+#ifdef ROOM
+static __thread __attribute__((tls_model("initial-exec"))) volatile char room[ROOM];
+#else
+static volatile char room[1];
+#endif
+
+static int has(const char *fault)
+{
+    return !strcmp(getenv("FAULT") ?: "", fault);
+}
+
+__attribute__((visibility("default"))) CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
+{
+    volatile char *note = malloc(8);
+    volatile int total = has("overflow") ? INT_MAX : 0;
+    note[has("past-the-end") ? 8 : 7] = room[sizeof room - 1]; /* past-the-end */
+    total += 1;                                                /* overflow */
+    note[0] = total > 0;
+    free((void *)note);
+    return REAL(cuMemAlloc_v2)(address, size);
+}

@@ -1,0 +1,102 @@
+"""The witness does not change what loads, and a hook that was built for checking is judged."""
+
+import ctypes.util
+import platform
+import shutil
+
+import pytest
+
+from cuconform.build.compiler import compile_c
+from cuconform.build.hooks import HOOK_FLAGS, write_hook
+from cuconform.errors import CannotJudge
+from cuconform.execute.process import Job, witnessed
+from cuconform.layouts.processor import processor
+from small_hooks import HOOKS, assert_conforms, assert_refused, built, cuconform, small_run
+from user_programs import build, linked_program, standin
+
+SOURCE = HOOKS / "instrumented.c"
+COMPILERS = [
+    pytest.param(name, marks=pytest.mark.skipif(not shutil.which(name), reason=f"there is no {name}"))
+    for name in ("gcc", "clang")
+]
+
+
+def instrumented(folder, *flags, compiler=None):
+    write_hook(folder, ["cuMemAlloc"])
+    with pytest.MonkeyPatch.context() as patch:
+        if compiler:
+            patch.setenv("CC", compiler)
+        sources = [*folder.glob("*.c"), SOURCE]
+        compile_c(folder / "libhook.so", *HOOK_FLAGS, "-O0", "-g", f"-I{folder}", *sources, *flags, "-ldl")
+    return folder / "libhook.so"
+
+
+def line_of(fault):
+    return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if f"/* {fault} */" in line)
+
+
+@pytest.mark.parametrize("size", [2048, 65536])
+def test_a_hook_with_initial_exec_thread_local_storage(tmp_path, size):
+    assert_conforms(small_run(tmp_path, instrumented(tmp_path, f"-DROOM={size}")))
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("jemalloc"), reason="there is no jemalloc")
+@pytest.mark.parametrize("shell", [[], ["sh", "-c"]])
+def test_a_program_that_is_linked_to_jemalloc(tmp_path, shell):
+    program = linked_program(tmp_path, "-Wl,--no-as-needed", f"-l:{ctypes.util.find_library('jemalloc')}")
+    done = cuconform("exec", "--hook", instrumented(tmp_path), "--", *shell, program)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_hook_that_needs_an_absent_runtime_is_refused(tmp_path):
+    runtime = tmp_path / "toolkit/libcudart.so.12"
+    runtime.parent.mkdir()
+    compile_c(runtime, "-shared", "-Wl,-soname,libcudart.so.12", HOOKS / "bystander.c")
+    hook = instrumented(tmp_path, "-Wl,--no-as-needed", runtime)
+    assert_refused(small_run(tmp_path, hook, env={"LD_LIBRARY_PATH": ""}), "libhook.so", "libcudart.so.12")
+    assert_conforms(small_run(tmp_path, hook, env={"LD_LIBRARY_PATH": runtime.parent}))
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize(
+    "flag, fault, finding, words",
+    [
+        ("address", "past-the-end", "crashed.crash.asan-in-cuMemAlloc", "heap-buffer-overflow"),
+        ("undefined", "overflow", "crashed.crash.ubsan-in-cuMemAlloc", "signed integer overflow"),
+    ],
+)
+def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag, fault, finding, words):
+    hook = instrumented(tmp_path, f"-fsanitize={flag}", "-Wl,-z,undefs", compiler=compiler)
+    assert_conforms(small_run(tmp_path, hook))
+    done = small_run(tmp_path, hook, env={"FAULT": fault})
+    assert [error["id"] for error in done.errors] == [finding]
+    assert f"Sanitizer: {words}" in (tmp_path / "out/results.json").read_text()
+    assert f"instrumented.c:{line_of(fault)}" in done.stdout
+
+
+def test_a_hook_that_counts_coverage_conforms_and_leaves_its_counts(tmp_path):
+    assert_conforms(small_run(tmp_path, instrumented(tmp_path, "--coverage")))
+    assert list(tmp_path.glob("*instrumented.gcda"))
+
+
+def test_a_call_that_is_first_bound_while_the_process_exits(tmp_path):
+    libraries = [built("farewell"), standin().folder / "libcuda.so.1"]
+    program = build(tmp_path, "farewell", "-Wl,--allow-shlib-undefined,-z,lazy", *libraries)
+    with witnessed(Job([program], standin())) as finished:
+        assert (finished.ending, finished.output) == (("exit", 0), "13000\n")
+
+
+@pytest.mark.parametrize(
+    "machine, library, words",
+    [
+        ("x86_64", ("glibc", "2.17"), "glibc 2.28 or later on x86-64, and this system has glibc 2.17"),
+        ("x86_64", ("", ""), "such as musl"),
+        ("aarch64", ("glibc", "2.31"), "glibc 2.35 or later on aarch64"),
+        ("ppc64le", ("glibc", "2.36"), "not Linux on ppc64le"),
+    ],
+)
+def test_a_system_that_cannot_be_worked_on_is_named(monkeypatch, machine, library, words):
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    monkeypatch.setattr(platform, "libc_ver", lambda: library)
+    with pytest.raises(CannotJudge, match=words):
+        processor.__wrapped__()
