@@ -4,8 +4,8 @@ branding: {icon: check-square, color: green}
 
 inputs:
   hook:
-    description: The hook's library or manifest. Without it, the reference hook is tested.
-    default: ""
+    description: The hook's library or manifest. An empty value is refused. Left out, it is the reference hook.
+    default: ":reference"
   baseline:
     description: The baseline's file. Without it, any error fails the job.
     default: ""
@@ -30,7 +30,23 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: hook
+      name: Check the hook
+      shell: bash
+      env:
+        HOOK: ${{ inputs.hook }}
+        ARGUMENTS: ${{ inputs.arguments }}
+      run: |
+        if [[ " $ARGUMENTS" =~ [[:space:]]--hook[[:space:]=] ]]; then exit 0; fi
+        if [ -z "$HOOK" ]; then
+          echo "::error::The input 'hook' is empty. Give the hook's library or manifest, or ':reference' for cuconform's own."
+          exit 2
+        elif [ "$HOOK" = :reference ]; then
+          echo "::warning::No 'hook' is given, so this job tests cuconform's reference hook and none of your code."
+        fi
+
     - id: python
+      continue-on-error: true # it has none for some systems, and the next step then takes the system's own
       uses: actions/setup-python@v5
       with:
         python-version: ${{ inputs.python-version }}
@@ -41,11 +57,12 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-      run: |
-        venv=$(mktemp -d "$RUNNER_TEMP/cuconform-venv.XXXXXX")
-        "$PYTHON" -m venv "$venv"
-        "$venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-        echo "command=$venv/bin/cuconform" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
+
+    - id: namespaces
+      name: Allow user namespaces on a hosted runner
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/allow-namespaces.sh"
 
     - id: run
       name: Run the matrix
@@ -59,6 +76,7 @@ runs:
         folder=$(mktemp -d "$RUNNER_TEMP/cuconform-run.XXXXXX")
         split=$(xargs -r printf '%s\n' <<< "$ARGUMENTS")
         mapfile -t words < <(printf '%s' "$split")
+        if [ "$HOOK" = :reference ]; then HOOK=; fi
         status=0
         "$CUCONFORM" run ${HOOK:+--hook "$HOOK"} "${words[@]}" --out "$folder" || status=$?
         printf 'folder=%s\nstatus=%s\n' "$folder" "$status" >> "$GITHUB_OUTPUT"

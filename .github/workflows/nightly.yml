@@ -14,7 +14,7 @@ jobs:
   matrix:
     name: Every profile, with no GPU
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      - run: bash .github/action/allow-namespaces.sh
       - run: python -m pip install tox
       - run: tox -e nightly
       - name: Job summary
@@ -32,6 +33,47 @@ jobs:
         with:
           name: cuconform
           path: cuconform-runs/nightly
+
+  systems:
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - name: The oldest glibc, 2.28
+            runner: ubuntu-24.04
+            image: almalinux:8
+            install: dnf install -y gcc gcc-c++ make git python3.11 python3.11-pip
+            python: python3.11
+            cc: gcc
+          - name: The newest glibc, with clang
+            runner: ubuntu-24.04
+            image: debian:sid
+            install: apt-get update && apt-get install -y build-essential clang libclang-rt-dev git python3-venv
+            python: python3
+            cc: clang
+          - name: aarch64
+            runner: ubuntu-24.04-arm
+            image: debian:stable
+            install: apt-get update && apt-get install -y build-essential git python3-venv
+            python: python3
+            cc: gcc
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    container:
+      image: ${{ matrix.image }}
+      options: --init --security-opt seccomp=unconfined --security-opt apparmor=unconfined --cap-add SYS_ADMIN --cap-add NET_ADMIN
+    env:
+      CC: ${{ matrix.cc }}
+      CUCONFORM_CFLAGS: -Werror
+    steps:
+      - run: ${{ matrix.install }}
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: ${{ matrix.python }} -m venv .venv && .venv/bin/pip install -e '.[test]'
+      - run: .venv/bin/cuconform run
+      - run: .venv/bin/pytest -n auto
 
   gpu:
     name: Live on a GPU
@@ -45,6 +87,7 @@ jobs:
           persist-credentials: false
       - uses: ./
         with:
+          hook: ":reference"
           arguments: --driver gpu
           baseline: ${{ hashFiles('reports/baseline-gpu.yaml') != '' && 'reports/baseline-gpu.yaml' || '' }}
           artifact: cuconform-gpu

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cuconform.build.cache import cache_root
+from cuconform.build.shim import shim
+from cuconform.runner.selection import standin_for
 from small_hooks import (
     COMMAND,
     SMALL_RUN,
@@ -94,8 +95,10 @@ def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, worke
     (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
     assert run.wait(120) == (-number if number == signal.SIGKILL else 2)
     wait_until(lambda: not marked_processes(*mark.values()))
-    if number != signal.SIGKILL:
-        assert not list((tmp_path / "tmp").glob("cuconform-*"))
+    if number == signal.SIGKILL:  # it had no time to clear up, so the next run does
+        assert list((tmp_path / "tmp").glob("cuconform-*"))
+        assert_conforms(small_run(tmp_path, unruly(), env={"TMPDIR": tmp_path / "tmp"}))
+    assert not list((tmp_path / "tmp").glob("cuconform-*"))
 
 
 @needs_namespaces
@@ -106,8 +109,8 @@ def test_a_cache_survives_a_full_disk_and_two_runs_at_once(tmp_path, mark):
     full = small_run(tmp_path, hook, env=environment, prefix=with_small_disk(cache, "64k"))
     assert_refused(full, "No space left on device")
 
-    # A limit on file sizes stops the build half-way too, and what it leaves can be looked at.
-    assert_refused(small_run(tmp_path, hook, env=environment, prefix=["prlimit", "--fsize=65536"]))
+    # A compiler that fails stops the build half-way too, and what it leaves can be looked at.
+    assert_refused(small_run(tmp_path, hook, env={**environment, "CC": "false"}), "could not build")
     assert not [path for path in cache.iterdir() if path.is_dir()]
 
     with ThreadPoolExecutor(2) as pool:
@@ -135,9 +138,8 @@ def test_a_user_who_is_not_root_with_a_read_only_home(tmp_path, mark):
     home, temporary = tmp_path / "home", tmp_path / "tmp"
     home.mkdir(mode=0o555)
     fallback = temporary / "cuconform-cache-4242"
-    for pattern in ("shim-*", "driver-*"):  # only to save building them again
-        for folder in sorted(filter(os.path.isdir, cache_root().glob(pattern)), key=os.path.getmtime)[-2:]:
-            shutil.copytree(folder, fallback / folder.name, symlinks=True)
+    for folder in (shim().folder, standin_for("580").folder):  # only to save building them again
+        shutil.copytree(folder, fallback / folder.name, symlinks=True)
     place = f"/etc/cuconform-test-{uuid.uuid4().hex}/config"
     files = {
         place: {"text": "ready"},

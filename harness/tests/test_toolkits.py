@@ -10,7 +10,7 @@ import tarfile
 import pytest
 import rattler
 
-from cuconform.build import download, toolkits
+from cuconform.build import cache, download, toolkits
 from cuconform.build.toolkits import find_toolkit, obtain_toolkit
 from cuconform.errors import CannotJudge
 
@@ -139,7 +139,7 @@ def test_a_fetched_compiler_is_found_afterwards(tmp_path, channel, capsys):
     channel("cuda-nvcc-impl", "12.6.1", fake_toolkit(tmp_path / "package", "12.6"))
     channel("cuda-version", "12.6")
     toolkit = obtain_toolkit("12.6")
-    assert toolkit.nvcc == tmp_path / "cache/toolkit-12.6/bin/nvcc"
+    assert [toolkit.nvcc] == list(tmp_path.glob("cache/toolkit-12.6-*/bin/nvcc"))
     assert find_toolkit("12.6") == toolkit
     output = capsys.readouterr()
     assert output.out == ""
@@ -149,7 +149,7 @@ def test_a_fetched_compiler_is_found_afterwards(tmp_path, channel, capsys):
 def test_only_the_runtime_is_kept_of_an_old_toolkit(tmp_path, channel):
     channel("cudatoolkit", "10.0.1", fake_toolkit(tmp_path / "package", "10.0", "libcudart.so.10.0", "lib"))
     assert obtain_toolkit("10.0").shared_runtime.name == "libcudart.so.10.0"
-    kept = {path.name for path in (tmp_path / "cache/toolkit-10.0").rglob("*")}
+    kept = {path.name for path in tmp_path.glob("cache/toolkit-10.0-*/**/[!.]*")}
     assert kept == {"lib", "libcudart.so", "libcudart.so.10.0", "libcudart.so.10.0.1"}
 
 
@@ -171,7 +171,10 @@ def test_an_unreachable_channel_is_one_line(channel):
         obtain_toolkit("12.4")
 
 
-def test_a_damaged_cache_says_what_to_delete(tmp_path):
-    (tmp_path / "cache/toolkit-12.4").mkdir(parents=True)
-    with pytest.raises(CannotJudge, match=r"toolkit-12\.4: .* delete the folder"):
-        obtain_toolkit("12.4")
+def test_a_damaged_toolkit_is_fetched_again(tmp_path, channel, monkeypatch):
+    channel("cudatoolkit", "10.0.1", fake_toolkit(tmp_path / "package", "10.0", "libcudart.so.10.0", "lib"))
+    runtime = obtain_toolkit("10.0").shared_runtime
+    whole = runtime.read_bytes()
+    runtime.write_bytes(b"damaged")
+    monkeypatch.setattr(cache, "_sound", set())  # as in another process
+    assert obtain_toolkit("10.0").shared_runtime.read_bytes() == whole

@@ -30,15 +30,21 @@ static int write_text(const char *path, const char *text)
     return failed;
 }
 
-static void enter_namespaces(int kinds)
+static int enter_namespaces(int kinds)
 {
     char users[64], groups[64];
     snprintf(users, sizeof users, "%u %u 1", geteuid(), geteuid());
     snprintf(groups, sizeof groups, "%u %u 1", getegid(), getegid());
-    if (!unshare(kinds))
-        return;
-    if (unshare(kinds | CLONE_NEWUSER) || write_text("/proc/self/setgroups", "deny") ||
-        write_text("/proc/self/uid_map", users) || write_text("/proc/self/gid_map", groups)) {
+    return unshare(kinds) && (unshare(kinds | CLONE_NEWUSER) || write_text("/proc/self/setgroups", "deny") ||
+                              write_text("/proc/self/uid_map", users) || write_text("/proc/self/gid_map", groups));
+}
+
+/* AppArmor gives the namespaces, and then refuses the first thing that is done in them. */
+static void isolate(int kinds)
+{
+    struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
+    if (enter_namespaces(kinds) || (kinds & CLONE_NEWNS && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL)) ||
+        (kinds & CLONE_NEWNET && ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS, &loopback))) {
         char line[128];
         snprintf(line, sizeof line, "namespaces %s", strerror(errno));
         finish(line);
@@ -130,16 +136,10 @@ void enter_sandbox(void)
     char **shielded = job_values("shielded"), real[PATH_MAX];
     int kinds = (*files || *shielded ? CLONE_NEWNS : 0) | (job_value("private-network") ? CLONE_NEWNET : 0);
     if (kinds)
-        enter_namespaces(kinds);
-    if (kinds & CLONE_NEWNS)
-        MUST(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "view of the files");
+        isolate(kinds);
     for (; *shielded; shielded++)
         if (realpath(*shielded, real) && !is_cover(real))
             cover(real);
     for (; *files; files += 2)
         place(files[0], files[1]);
-    if (kinds & CLONE_NEWNET) {
-        struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
-        MUST(ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS, &request), "network");
-    }
 }

@@ -15,6 +15,7 @@
 
 #include "links.h"
 #include "player.h"
+#include "room.h"
 #include "processor.h"
 
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
@@ -45,7 +46,7 @@ static int callback(void)
 
 static void *reserve(void *where, uint64_t size)
 {
-    void *memory = mmap(where, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = map_large(where, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     return memory == MAP_FAILED ? NULL : memory;
 }
 

@@ -2,6 +2,7 @@
  * pointer to its daemon. */
 #include <sys/mman.h>
 
+#include "room.h"
 #include "witness.h"
 
 #ifndef MAP_FIXED_NOREPLACE
@@ -12,7 +13,7 @@ enum { LEAST_ZEROES = 16 << 20 };
 static bool map_at(uintptr_t address, uint64_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    void *memory = mmap((void *)address, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    void *memory = map_large((void *)address, size, PROT_READ | PROT_WRITE, flags, -1);
     if (memory != MAP_FAILED && memory != (void *)address) /* an old kernel takes the address for a hint */
         munmap(memory, size);
     return memory == (void *)address;

@@ -1,7 +1,6 @@
 """`cuconform scaffold`: a generated hook, put among a user's files."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from cuconform.api.names import library_of
 from cuconform.build.hooks import write_hook
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
+from cuconform.scratch import scratch_folder
 
 
 def write_scaffold(folder: Path, claims: Sequence[str]) -> list[str]:
@@ -19,9 +19,9 @@ def write_scaffold(folder: Path, claims: Sequence[str]) -> list[str]:
     for claim in claims:
         if not any(library_of(family) == "driver" for family in expand_claims([claim])):
             raise CannotJudge(f"--claims: {claim} is not part of the driver API, which a scaffold wraps")
-    with tempfile.TemporaryDirectory(prefix="cuconform-") as staging:
-        write_hook(Path(staging), claims)
-        files = {path.name: path.read_bytes() for path in sorted(Path(staging).iterdir())}
+    with scratch_folder() as staging:
+        write_hook(staging, claims)
+        files = {path.name: path.read_bytes() for path in sorted(staging.iterdir())}
     if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise CannotJudge(f"{folder}: nothing was written, because it already has {', '.join(taken)}")
     for name, content in files.items():

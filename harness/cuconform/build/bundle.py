@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuconform.build.cache import cached, digest
+from cuconform.build.cache import SEAL, cached, digest
 from cuconform.build.programs import Variant, source_hash
 from cuconform.errors import CannotJudge
 from cuconform.files import replacing
@@ -46,14 +46,14 @@ def write_bundle(path: Path, programs: Iterable[tuple[Path, Variant, Path]]) -> 
         archive.addfile(head, io.BytesIO(index))
         # By toolkit, so that the copies of one runtime lie close enough together to compress away.
         for source, variant, built in sorted(programs, key=lambda item: (item[1].toolkit, item[1].static)):
-            for file in sorted(built.parent.iterdir()):
+            for file in sorted(set(built.parent.iterdir()) - {built.parent / SEAL}):
                 archive.add(file, f"{_place(source, variant)}/{file.name}")
 
 
 def open_bundle(path: Path) -> Bundle:
     if not path.is_file():
         raise CannotJudge(f"{path}: no such bundle")
-    return Bundle(path, cached("bundle", digest(path), lambda folder: _unpack(path, folder)))
+    return Bundle(path, cached("bundle", digest(path), lambda folder: _unpack(path, folder), compiled=False))
 
 
 def _unpack(path: Path, folder: Path) -> None:

@@ -1,24 +1,38 @@
-"""A cache of build outputs, keyed by content and safe to share between runs."""
+"""A cache of build outputs, keyed by content and by system, and safe to share between runs."""
 
 import fcntl
 import hashlib
+import json
 import os
 import shutil
+import stat
 import tempfile
+import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
+from cuconform.build.system import compiler_facts, machine_facts
 from cuconform.errors import CannotJudge
+
+SEAL = ".seal"  # in each entry: the files that it was made with, and their checksums
+_sound: set[Path] = set()  # the entries that this process has checked
 
 
 def cache_root() -> Path:
     """`$CUCONFORM_CACHE`, else the user's cache folder, else a private folder in the temporary one."""
-    if chosen := os.environ.get("CUCONFORM_CACHE"):
+    usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return _root(os.environ.get("CUCONFORM_CACHE", ""), usual)
+
+
+@cache
+def _root(chosen: str, usual: str) -> Path:
+    if chosen:
         root = Path(chosen).absolute()
         if not _writable(root):
             raise CannotJudge(f"{root}: CUCONFORM_CACHE is not a writable folder")
         return root
-    root = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "cuconform"
+    root = Path(usual, "cuconform")
     if root.is_absolute() and _writable(root):
         return root
     root = Path(tempfile.gettempdir()) / f"cuconform-cache-{os.getuid()}"
@@ -45,23 +59,62 @@ def digest(*parts: str | bytes | Path) -> str:
     return state.hexdigest()[:16]
 
 
-def cached(name: str, key: str, make: Callable[[Path], object]) -> Path:
-    """The folder that `make` fills for this key. It appears whole or not at all."""
-    folder = cache_root() / f"{name}-{key}"
-    if folder.is_dir():
+def place_of(name: str, key: str, compiled: bool = True) -> Path:
+    """Machines may share a home folder. What is not `compiled` outlasts a change of compiler."""
+    return cache_root() / f"{name}-{digest(key, *machine_facts(), *(compiler_facts() if compiled else ()))}"
+
+
+def cached(name: str, key: str, make: Callable[[Path], object], compiled: bool = True) -> Path:
+    """The folder that `make` fills for this key. It appears whole or not at all, and is made again if damaged."""
+    folder = place_of(name, key, compiled)
+    if is_sound(folder):
         return folder
     partial = folder.with_name(f"{folder.name}.partial")
     try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with folder.with_name(f"{folder.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not folder.is_dir():
-                shutil.rmtree(partial, ignore_errors=True)
+            if not is_sound(folder):
+                _remove(partial)
                 partial.mkdir()
                 try:
                     make(partial)
+                    names = sorted(os.fspath(path.relative_to(partial)) for path in partial.rglob("*"))
+                    (partial / SEAL).write_text(json.dumps({each: _state(partial / each) for each in names}))
+                    _remove(folder)
                     partial.rename(folder)
+                    _sound.add(folder)
                 finally:
-                    shutil.rmtree(partial, ignore_errors=True)
+                    _remove(partial)
     except OSError as error:
         raise CannotJudge(f"{folder}: cannot build into the cache: {error.strerror or error}") from error
     return folder
+
+
+def is_sound(folder: Path) -> bool:
+    if folder in _sound:
+        return folder.is_dir()
+    try:
+        sealed = json.loads((folder / SEAL).read_bytes())
+        if any(_state(folder / name) != state for name, state in sealed.items()):
+            return False
+    except (OSError, ValueError, AttributeError):
+        return False
+    _sound.add(folder)
+    return True
+
+
+def _state(path: Path) -> str:
+    mode = path.lstat().st_mode
+    if not stat.S_ISREG(mode):
+        return os.readlink(path) if stat.S_ISLNK(mode) else ""
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        while chunk := file.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return f"{checksum:08x}{'x' * bool(mode & stat.S_IXUSR)}"
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)

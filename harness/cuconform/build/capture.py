@@ -11,7 +11,7 @@ from pathlib import Path
 from cuconform.api.names import family_of, is_entry_point, library_of
 from cuconform.api.profile import Profile, load_profile
 from cuconform.build.cache import cached, digest
-from cuconform.build.compiler import compile_c, extra_flags
+from cuconform.build.compiler import compile_c
 from cuconform.build.elf import read_library
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
@@ -20,7 +20,7 @@ from cuconform.files import SHIM
 def ask_driver(library: Path, mode: str, lines: list[str]) -> list[list[str]]:
     """Run `shim/capture/resolver.c` on a library, and split the lines that it prints."""
     source = SHIM / "capture/resolver.c"
-    key = digest(source, *extra_flags())
+    key = digest(source)
     tool = cached("resolver", key, lambda out: compile_c(out / "resolver", source, "-ldl")) / "resolver"
     text = "".join(f"{line}\n" for line in lines)
     try:

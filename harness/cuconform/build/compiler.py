@@ -1,37 +1,18 @@
 """Running the C compiler, and filling in the C templates."""
 
 import os
-import shlex
-import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cuconform.build.system import compiler, extra_flags
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 from cuconform.layouts.processor import PROCESSORS, processor
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-
-def compiler() -> list[str]:
-    """The command in `$CC`, else the first usual name on the path."""
-    processor()
-    if chosen := shlex.split(os.environ.get("CC", "")):
-        if not shutil.which(chosen[0]):
-            raise CannotJudge(f"no C compiler: CC is {chosen[0]!r}, which cannot be run")
-        return chosen
-    for name in ("cc", "gcc", "clang"):
-        if shutil.which(name):
-            return [name]
-    raise CannotJudge("no C compiler: install gcc or clang, or set CC")
-
-
-def extra_flags() -> list[str]:
-    """`$CUCONFORM_CFLAGS`, such as -Werror. They are part of every cache key."""
-    return shlex.split(os.environ.get("CUCONFORM_CFLAGS", ""))
 
 
 def compile_c(output: Path, *arguments: str | Path) -> None:

@@ -14,10 +14,9 @@ from typing import BinaryIO
 import rattler
 from rattler import package_streaming
 from rattler.exceptions import SolverError
-from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from cuconform.errors import CannotJudge
+from cuconform.progress import Advance, progress
 
 # The wheel is under 1 MB, where conda-forge has this runtime only inside a package of 700 MB.
 _RUNTIME_WHEELS = {"11.8": ("nvidia-cuda-runtime-cu11", "11.8.89")}
@@ -48,21 +47,14 @@ def fetch_runtime(version: str, folder: Path) -> None:
         _fetch_packages(version, [f"cudatoolkit={version}"], folder, keep)
 
 
-def _progress() -> Progress:
-    columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True)
-
-
 def _announce(version: str, source: str) -> None:
-    """A line that stays, since the bar is drawn only in a terminal."""
     print(f"Fetching CUDA {version} from {source}", file=sys.stderr, flush=True)
 
 
 def _fetch_wheel(version: str, libraries: Path) -> None:
     name, release = _RUNTIME_WHEELS[version]
     _announce(version, "PyPI")
-    with tempfile.TemporaryDirectory(dir=libraries) as scratch, _progress() as progress:
-        progress.add_task(name, total=None)
+    with tempfile.TemporaryDirectory(dir=libraries) as scratch:
         options = ["--no-deps", "--no-input", "--only-binary=:all:", "--retries=1"]
         command = [sys.executable, "-m", "pip", "install", *options, "--target", scratch]
         done = subprocess.run([*command, f"{name}=={release}"], capture_output=True, errors="replace")
@@ -83,10 +75,9 @@ def _fetch_packages(version: str, specs: list[str], folder: Path, keep: Callable
             records = asyncio.run(_solve(specs, scratch / "index"))
             total = sum(record.size or 0 for record in records)
             _announce(version, f"conda-forge ({total / 1e6:.0f} MB)")
-            with _progress() as progress:
-                task = progress.add_task(f"CUDA {version}", total=total)
+            with progress(f"bytes of CUDA {version}", total) as advance:
                 for record in records:
-                    package = _unpack(record, scratch, lambda count: progress.advance(task, count))
+                    package = _unpack(record, scratch, advance)
                     keep(package)
                     shutil.rmtree(package)
         except SolverError as error:
@@ -110,7 +101,7 @@ async def _solve(specs: list[str], index: Path) -> list[rattler.RepoDataRecord]:
 class _Download:
     """Writes a download to a file, hashing and counting it on the way."""
 
-    def __init__(self, file: BinaryIO, advance: Callable[[int], None]) -> None:
+    def __init__(self, file: BinaryIO, advance: Advance) -> None:
         self._file = file
         self._advance = advance
         self.sha256 = hashlib.sha256()
@@ -121,7 +112,7 @@ class _Download:
         self._advance(len(chunk))
 
 
-def _unpack(record: rattler.RepoDataRecord, scratch: Path, advance: Callable[[int], None]) -> Path:
+def _unpack(record: rattler.RepoDataRecord, scratch: Path, advance: Advance) -> Path:
     archive = scratch / Path(record.file_name).name
     with archive.open("wb") as file:
         download = _Download(file, advance)

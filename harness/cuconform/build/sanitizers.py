@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from cuconform.build.compiler import compiler
 from cuconform.build.elf import Library
+from cuconform.build.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.layouts.processor import processor
 

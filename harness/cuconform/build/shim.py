@@ -10,11 +10,12 @@ from pathlib import Path
 from cuconform.api.catalogue import CATALOGUE_FILE, catalogue
 from cuconform.api.meaning import MEANING_FILES
 from cuconform.build.cache import cached, digest
-from cuconform.build.compiler import compile_c, compiler, extra_flags, render
+from cuconform.build.compiler import compile_c, render
 from cuconform.build.header import write_header
 from cuconform.files import SHIM
 from cuconform.layouts import node, script, table, trace
 from cuconform.layouts.processor import processor
+from cuconform.room import require_room
 
 _PARTS = ("include", "processor", "witness", "standin", "probe", "player", "launcher", "capture")
 _PACKAGE = Path(__file__).parents[1]
@@ -39,7 +40,7 @@ def sources_key(*folders: Path) -> str:
     """Changes with any file in these folders, with the catalogue, and with the code that generates from them."""
     generators = [path for layer in ("layouts", "api", "build") for path in _PACKAGE.glob(f"{layer}/*.py")]
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    return digest(CATALOGUE_FILE, *MEANING_FILES, *sorted((*generators, *files)), *extra_flags())
+    return digest(CATALOGUE_FILE, *MEANING_FILES, *sorted((*generators, *files)))
 
 
 def _sources(folder: str) -> list[Path]:
@@ -96,5 +97,5 @@ def _build(folder: Path) -> None:
 
 @cache
 def shim() -> Shim:
-    compiler()  # a missing compiler is reported the same way whatever the cache holds
+    require_room()
     return Shim(cached("shim", sources_key(*(SHIM / part for part in _PARTS)), _build))

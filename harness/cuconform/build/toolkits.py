@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuconform.build.cache import cache_root, cached
+from cuconform.build.cache import cached, is_sound, place_of
 from cuconform.errors import CannotJudge
 
 COMPILER_TOOLKITS = ("12.4", "12.9", "13.0", "13.2")
@@ -65,10 +65,10 @@ def fetch_toolkit(version: str) -> Toolkit:
         if not _toolkit_at(folder, folder / "bin/nvcc", version):
             raise CannotJudge(f"cannot fetch CUDA {version}: the packages hold no toolkit that runs here")
 
-    root = cached("toolkit", version, fill)
+    root = cached(f"toolkit-{version}", "", fill, compiled=False)
     if toolkit := _toolkit_at(root, root / "bin/nvcc", version):
         return toolkit
-    raise CannotJudge(f"{root}: this copy of CUDA {version} is damaged: delete the folder")
+    raise CannotJudge(f"{root}: this copy of CUDA {version} no longer runs here: delete the folder")
 
 
 def _has_compiler(version: str) -> bool:
@@ -93,8 +93,8 @@ def _candidates(version: str) -> Iterator[tuple[Path, Path]]:
         yield nvcc.parent.parent, nvcc  # a distribution's package: the libraries are in /usr/lib
     for root in (*sorted(_SYSTEM.glob("cuda*")), *_from_environment("CONDA_PREFIX")):
         yield root, root / "bin/nvcc"
-    root = cache_root() / f"toolkit-{version}"
-    yield root, root / "bin/nvcc"
+    if is_sound(root := place_of(f"toolkit-{version}", "", compiled=False)):
+        yield root, root / "bin/nvcc"
 
 
 def _from_environment(*names: str) -> list[Path]:

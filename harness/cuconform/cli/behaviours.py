@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from cuconform.cli.options import OneDriver, progress
+from cuconform.cli.options import OneDriver
 from cuconform.errors import CannotJudge
+from cuconform.progress import progress
 
 
 def ask(

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cuconform.cli.options import Hook, OneDriver, absolute, progress
+from cuconform.cli.options import Hook, OneDriver, absolute
 from cuconform.errors import CannotJudge
+from cuconform.progress import progress
 from cuconform.render.text import printable
 
 

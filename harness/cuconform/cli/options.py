@@ -1,8 +1,5 @@
-"""The options that several commands share, and their progress bar."""
+"""The options that several commands share."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -49,18 +46,3 @@ OneDriver = Annotated[
 
 def absolute(path: Path | None) -> str:
     return str(path.absolute()) if path else ""
-
-
-@contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[], object]]:
-    """A bar on a terminal, which goes away again. Elsewhere, nothing."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda: bar.advance(task)

@@ -14,9 +14,9 @@ from cuconform.cli.options import (
     Suites,
     Toolkits,
     absolute,
-    progress,
 )
 from cuconform.errors import CannotJudge
+from cuconform.progress import progress
 from cuconform.render.text import printable
 
 Drivers = Annotated[
@@ -153,12 +153,11 @@ def recordings(
         else:
             cells.append(cell)
     build_programs(session, cells, progress)
-    with ThreadPoolExecutor(4) as pool:
-        problems = [
-            line
-            for _, lines in pool.map(lambda c: record_cell(c, session.bundle, into), cells)
-            for line in lines
-        ]
+    problems = []
+    with progress("recording", len(cells)) as advance, ThreadPoolExecutor(4) as pool:
+        for _, lines in pool.map(lambda cell: record_cell(cell, session.bundle, into), cells):
+            problems += lines
+            advance()
     typer.echo(
         "\n".join([*problems, f"{len(cells)} recordings, {len(problems)} steps not as their case expects"])
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from cuconform.api.catalogue import Entry, Field, Kind, Param, Type
 from cuconform.api.names import family_of
-from cuconform.build.compiler import compiler
+from cuconform.build.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 

@@ -16,11 +16,14 @@ from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.loading import loader_settings, require_runtime
+from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.node import Node, open_node
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
+from cuconform.room import TRACE_BYTES, blame_limits, require_room
+from cuconform.scratch import scratch_folder
 from cuconform.trace.file import create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
@@ -71,7 +74,7 @@ class Job:
     hurried: bool = False
     without_driver: bool = False
     terminal: bool = False
-    trace_limit: int = 1 << 30
+    trace_limit: int = TRACE_BYTES
     node: Node | None = None
     node_folder: Path | None = None
     failing: Failing | None = None
@@ -105,19 +108,18 @@ def execute(job: Job, called_only: bool = False) -> Outcome:
 def witnessed(job: Job) -> Iterator[Finished]:
     """Run the job to its end. Its trace file lasts as long as the context."""
     base = tempfile.gettempdir()
+    require_room(job.trace_limit)
     try:
-        with tempfile.TemporaryDirectory(
-            prefix="cuconform-", dir=base if is_plain(base) else "/tmp", ignore_cleanup_errors=True
-        ) as name:
-            folder = Path(name)
+        with scratch_folder(base if is_plain(base) else "/tmp") as folder:
             _prepare(job, folder)
             with taking_turns("hooked", alone=True) if job.hook and not job.hook.overlap else nullcontext():
                 _launch(folder, job.terminal)
             if not os.statvfs(folder).f_bavail and os.statvfs(folder).f_blocks:
                 # Whatever failed meanwhile, in the witness or in the hook, is not the hook's fault.
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), base)
             output = folder / "output"
             text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
+            blame_limits(text)
             ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
             yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
     except OSError as error:
@@ -264,7 +266,8 @@ def _ending(job: Job, report: str, output: str) -> Ending:
         )
     if kind == "namespaces":
         raise NoNamespaces(
-            f"the manifest's files and daemon need user namespaces, which this system refuses: {rest}"
+            f"the manifest's files and daemon need user namespaces, which this system refuses: {rest}. "
+            + how_to_allow()
         )
     if kind not in ("exit", "signal", "stalled", "overran"):
         raise CannotJudge(rest or "the launcher left no report: the disk is full, or something killed it")

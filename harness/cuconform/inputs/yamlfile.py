@@ -20,6 +20,7 @@ SCHEMAS = Path(__file__).parent / "schemas"
 MOST_BYTES = 1 << 20
 MOST_NODES = 100_000
 MOST_DEPTH = 32
+MOST_EXPANDED = 2 * MOST_BYTES  # of text, with each alias written out
 
 Place = tuple[str | int, ...]
 Schema = dict[str, Any]
@@ -132,14 +133,20 @@ def _types(schema: Schema) -> list[str]:
 class _Converter:
     def __init__(self, document: Document, whole: Schema) -> None:
         self.document, self.whole = document, whole
-        self.nodes = 0
+        self.nodes = self.bytes = 0
 
-    def convert(self, node: yaml.Node, schema: Schema, place: Place) -> Any:
+    def _count(self, node: yaml.Node, place: Place) -> None:
         self.nodes += 1
-        if "$ref" in schema:  # always to a key at the top
-            schema = self.whole["properties"][schema["$ref"].rpartition("/")[2]]
+        self.bytes += len(node.value.encode("utf-8", "replace")) if isinstance(node.value, str) else 0
+        if self.bytes > MOST_EXPANDED:
+            self.document.fail(place[:2], f"its aliases expand past the limit of {MOST_EXPANDED >> 20} MiB")
         if self.nodes > MOST_NODES or len(place) > MOST_DEPTH:
             self.document.fail(place[:2], "its aliases expand past the limit")
+
+    def convert(self, node: yaml.Node, schema: Schema, place: Place) -> Any:
+        self._count(node, place)
+        if "$ref" in schema:  # always to a key at the top
+            schema = self.whole["properties"][schema["$ref"].rpartition("/")[2]]
         self.document.lines.setdefault(place, node.start_mark.line + 1)
         if isinstance(node, yaml.SequenceNode):
             items = schema.get("items", {})
@@ -154,6 +161,7 @@ class _Converter:
         properties, others = schema.get("properties", {}), schema.get("additionalProperties")
         for key_node, value in node.value:
             key = key_node.value if isinstance(key_node.value, str) else "?"
+            self.bytes += len(key.encode("utf-8", "replace"))
             if key == "<<":
                 for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     base = self.convert(source, schema, (*place, 0))

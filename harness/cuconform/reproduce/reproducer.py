@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
-from cuconform.build.compiler import compiler, render, run_tool
+from cuconform.build.compiler import render, run_tool
 from cuconform.build.header import write_header
+from cuconform.build.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import EXEC, STALL_SECONDS, Job, witnessed
 from cuconform.files import SHIM
@@ -25,6 +25,7 @@ from cuconform.reproduce.probe import write_probe
 from cuconform.reproduce.scene import Scene, scene_of
 from cuconform.results.model import Finding, Results, Verdict
 from cuconform.runner.fuzz import shrunk
+from cuconform.scratch import scratch_folder
 from cuconform.scripts.script import reads, writes
 
 _MOST_SHRUNK = 80  # pieces
@@ -98,10 +99,15 @@ class _Bench:
         job = self.failure.jobs[1]
         is_hang = self.failure.check.verdict == Verdict.TIMED_OUT
         patience = max(1, round(self.failure.session.hook.timeout or STALL_SECONDS[False])) if is_hang else 20
-        with tempfile.TemporaryDirectory(prefix="cuconform-") as name:
-            folder = Path(name)
+        with scratch_folder() as folder:
             _write(write, folder)
-            make = ["make", "-sC", name, f"CC={' '.join(compiler())}", f"CFLAGS=-O1 -DPATIENCE={patience}"]
+            make = [
+                "make",
+                "-sC",
+                str(folder),
+                f"CC={' '.join(compiler())}",
+                f"CFLAGS=-O1 -DPATIENCE={patience}",
+            ]
             run_tool([*make], folder / "reproducer")
             usual = self.failure.session.hook
             # The reproducer itself changes the variables and chooses the devices.

@@ -1,8 +1,6 @@
 """Running a failure again to find the lookup or call at fault, and all that came before it."""
 
-import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from cuconform.execute.process import execute
 from cuconform.judge.align import Exchange
@@ -12,6 +10,7 @@ from cuconform.judge.compare.routing import bypassed
 from cuconform.layouts.trace import CallFlag, Owner
 from cuconform.reproduce.failure import Failure
 from cuconform.results.model import Detail, Verdict
+from cuconform.scratch import scratch_folder
 from cuconform.scripts.pieces import Piece, Pieces
 from cuconform.scripts.preludes import prelude, use_of
 from cuconform.trace.events import events_of
@@ -79,13 +78,9 @@ def scene_of(failure: Failure) -> Scene | None:
         replace(record, pid=1, tid=1) if isinstance(record, Call) else _of_process(record)
         for record in records
     ]
-    with tempfile.TemporaryDirectory(prefix="cuconform-") as folder:
-        write_recording(
-            Path(folder, "scene"), Origin("", "", STANDIN), events_of(lambda: records, whole=True)
-        )
-        pieces = list(
-            Pieces(Path(folder, "scene"), frozenset(failure.cell.driver.names), False, as_source=True)
-        )
+    with scratch_folder() as folder:
+        write_recording(folder / "scene", Origin("", "", STANDIN), events_of(lambda: records, whole=True))
+        pieces = list(Pieces(folder / "scene", frozenset(failure.cell.driver.names), False, as_source=True))
     lines = [piece.line for piece in pieces if piece.call]
     if len(lines) != len(exchanges) or not pieces:
         return None

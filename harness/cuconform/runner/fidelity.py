@@ -1,7 +1,6 @@
 """Checking the stand-in's resolver against a real library's, on the sweep's queries and on random ones."""
 
 import random
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.trace import Owner, Route
+from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
 from cuconform.scripts.queries import ODD_NAMES, Query, families_of, queries_for
 from cuconform.scripts.script import Script
@@ -38,9 +38,9 @@ def _standin_answers(profile: Profile, queries: list[tuple[str, Query]]) -> Iter
     resolvers = {name: script.lookup(Route.DLSYM, name, handle) for name in profile.resolvers}
     for resolver, query in queries:
         script.lookup(Route.RESOLVER, query.name, resolvers[resolver], query.version, query.flags)
-    with tempfile.NamedTemporaryFile(prefix="cuconform-") as file:
-        Path(file.name).write_bytes(encode(script, driver.names))
-        with witnessed(Job([shim().folder / "player", file.name, "0"], driver, stall=60)) as finished:
+    with scratch_folder() as folder:
+        (folder / "script").write_bytes(encode(script, driver.names))
+        with witnessed(Job([shim().folder / "player", folder / "script", "0"], driver, stall=60)) as finished:
             for found in read_records(finished.trace, driver.names):
                 if isinstance(found, Lookup) and found.via:
                     before, after = found.status or (0, 0)

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -19,6 +18,7 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.programs import live_program
 from cuconform.runner.session import Session, blank_result
 from cuconform.runner.survey import check_loads, private_imports
+from cuconform.scratch import scratch_folder
 
 _CELLS_FOR_A_WORKER = 12  # fewer would not pay for starting it
 _MOST_WORKERS = 8  # more contexts at once are no faster
@@ -113,9 +113,9 @@ def _under_pytest(
     selection = replace(session.selection, skip=[cell.id for cell in session.cells if cell.id not in left])
     collector, printed = Collector(folder, advance), io.StringIO()
     arguments = [*_ISOLATED.split(), *spread, f"--cuconform-selection={selection.dump()}"]
-    with tempfile.TemporaryDirectory(prefix="cuconform-") as empty, contextlib.redirect_stdout(printed):
+    with scratch_folder() as empty, contextlib.redirect_stdout(printed):
         # The user's own pytest settings have no say in a run.
-        settings = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DEBUG_TEMPROOT": empty}
+        settings = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DEBUG_TEMPROOT": str(empty)}
         saved = dict(os.environ)
         os.environ.update(settings)
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.names import family_of
+from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.process import DaemonDown, Failing, Job, NoNamespaces, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.align import align
@@ -45,7 +46,7 @@ class _TroubleRun(ProgramRun):
             return (Verdict.PASS, Detail(actual="its daemon refused to start")), ""
         except NoNamespaces:
             reason = "a hook that falls back on its defaults is run only in user namespaces, which this system refuses"
-            return (Verdict.UNSUPPORTED, Detail(actual=reason)), ""
+            return (Verdict.UNSUPPORTED, Detail(actual=f"{reason}. {how_to_allow()}")), ""
         failed = trouble.job.failing.entry if trouble.job.failing else ""
         return judge_trouble(usual, troubled, self.terms, trouble.step, failed), troubled.output
 

@@ -44,7 +44,7 @@ def recorded_reaches() -> list[Reach]:
         ordered = sorted(found, key=lambda reach: (MODES.index(reach.mode), version_key(reach.toolkit)))
         (folder / "reaches.json").write_text(json.dumps(ordered))
 
-    folder = cached("reaches", digest(Path(__file__), *(path for path, _ in paths)), save)
+    folder = cached("reaches", digest(Path(__file__), *(path for path, _ in paths)), save, compiled=False)
     return [Reach(*row) for row in json.loads((folder / "reaches.json").read_text())]
 
 

@@ -1,6 +1,5 @@
 """Playing a recording in a fresh process, and comparing what came back with what was recorded."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,7 @@ from cuconform.execute.process import witnessed
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
 from cuconform.runner.replays import replay_job
+from cuconform.scratch import scratch_folder
 from cuconform.scripts.pieces import in_playing_order, is_played
 from cuconform.scripts.replay import write_replay
 from cuconform.trace.events import HOST, Called, events_of
@@ -129,8 +129,8 @@ def play_again(
             f"{recording}: it holds no device code, so it plays on the stand-in only: add --driver 580"
         )
     comparison = Comparison()
-    with tempfile.TemporaryDirectory(prefix="cuconform-") as folder:
-        replay = write_replay(Path(folder), recording, driver, exactly)
+    with scratch_folder() as folder:
+        replay = write_replay(folder, recording, driver, exactly)
         if obstacle := replay.obstacle(driver):
             raise CannotJudge(f"{recording}: cannot replay: {obstacle}")
         comparison.told.update(call.entry for call in replay.calls if call.is_told)

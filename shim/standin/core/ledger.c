@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "room.h"
 #include "../standin.h"
 
 static struct process *own;
@@ -244,6 +245,7 @@ int share_file(int device, uint64_t size, uint64_t charged, const void *properti
     while (index < MAX_SHARED && node->shared[index].inode)
         index++;
     int file = index < MAX_SHARED ? open_shared(&node->shared[index]) : -1;
+    end_if_over_limit(RLIMIT_FSIZE, size);
     if (file < 0 || ftruncate(file, (off_t)size) || fstat(file, &status)) {
         close(file);
         return -1;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "room.h"
 
 enum { PAGE = 4096, UNCOUNTED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
@@ -18,12 +19,12 @@ char *reserve_addresses(uint64_t wanted, uint64_t size, uint64_t alignment)
 {
     size = round_up(size, (uint64_t)getpagesize());
     alignment = MAX(alignment, (uint64_t)getpagesize());
-    char *start = wanted ? mmap((void *)wanted, size, PROT_NONE, UNCOUNTED, -1, 0) : MAP_FAILED;
+    char *start = wanted ? map_large((void *)wanted, size, PROT_NONE, UNCOUNTED, -1) : MAP_FAILED;
     if (start == (char *)wanted)
         return start;
     if (start != MAP_FAILED)
         munmap(start, size);
-    if ((start = mmap(NULL, size + alignment, PROT_NONE, UNCOUNTED, -1, 0)) == MAP_FAILED)
+    if ((start = map_large(NULL, size + alignment, PROT_NONE, UNCOUNTED, -1)) == MAP_FAILED)
         return NULL;
     uint64_t before = -(uintptr_t)start % alignment;
     munmap(start, before);
@@ -55,7 +56,7 @@ void drop_store(struct store *store)
 
 char *store_bytes(struct store *store, uint64_t offset, uint64_t length, bool writing)
 {
-    if (!store->bytes && (store->bytes = mmap(NULL, store->size, PROT_READ | PROT_WRITE, UNCOUNTED, -1, 0)) == MAP_FAILED) {
+    if (!store->bytes && (store->bytes = map_large(NULL, store->size, PROT_READ | PROT_WRITE, UNCOUNTED, -1)) == MAP_FAILED) {
         perror("cuconform: the stand-in cannot map a device's memory");
         abort();
     }
@@ -68,7 +69,7 @@ char *store_bytes(struct store *store, uint64_t offset, uint64_t length, bool wr
 
 static char *map_and_close(int file, uint64_t size)
 {
-    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    char *bytes = map_large(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file);
     close(file);
     if (bytes == MAP_FAILED)
         return NULL;
