@@ -176,6 +176,7 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
 /* A call that is given time to move gigabytes may come in thousands of pieces, so their bytes are left alone. */
 static bool store_digest(uint64_t *to, const struct piece *piece)
 {
+    enum { AT_ONCE = 8 };
     unsigned char chunk[4096];
     uint64_t left = piece->length > HASHED_BYTES || trace->arm.patience ? 0 : piece->length, hash = 0;
     to[0] = piece->length;
@@ -184,8 +185,15 @@ static bool store_digest(uint64_t *to, const struct piece *piece)
         left -= size;
         if (!read_memory(chunk, (const char *)piece->address + left, size))
             return false;
-        while (size--)
-            hash = hash * DIGEST_BASE + chunk[size];
+        for (; size % AT_ONCE; size--)
+            hash = hash * DIGEST_BASE + chunk[size - 1];
+        for (; size; size -= AT_ONCE) { /* these products do not wait for one another */
+            uint64_t sum = 0, power = 1;
+#pragma GCC unroll 8
+            for (unsigned at = 0; at < AT_ONCE; at++, power *= DIGEST_BASE)
+                sum += chunk[size - AT_ONCE + at] * power;
+            hash = hash * power + sum;
+        }
     }
     to[1] = hash;
     return true;

@@ -24,7 +24,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
 from cuconform.room import TRACE_BYTES, blame_limits, require_room
 from cuconform.scratch import scratch_folder
-from cuconform.trace.file import create_trace, read_records
+from cuconform.trace.file import Skim, create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
@@ -92,11 +92,11 @@ class Finished:
     daemon_deaths: tuple[Fault, ...] = ()
 
 
-def execute(job: Job, called_only: bool = False) -> Outcome:
+def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Outcome:
     """A control run that is wanted for its calls can leave the resolvers' other answers unread."""
     with witnessed(job) as finished:
         faults: list[Fault] = []
-        trace = gather(read_records(finished.trace, job.driver.names, called_only, faults), faults)
+        trace = gather(read_records(finished.trace, job.driver.names, called_only, faults, skim), faults)
         recorded = {fault.pid for fault in faults}
         # Nothing says when these came, but a daemon's death is more often the cause of another than its effect.
         faults[:0] = [death for death in finished.daemon_deaths if death.pid not in recorded]

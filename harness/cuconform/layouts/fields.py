@@ -66,6 +66,9 @@ class Layout:
             *(values.get(name, b"" if code[-1] == "s" else 0) for name, code in self._codes.items())
         )
 
+    def offset(self, name: str) -> int:
+        return struct.calcsize("<" + "".join(list(self._codes.values())[: list(self._codes).index(name)]))
+
     def reader(self, names: str) -> struct.Struct:
         """Reads these fields, which must be named in their order, and skips the rest."""
         wanted = names.split()

@@ -187,10 +187,10 @@ HEADER = Layout(
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
 # The route is in the head's `flags`, and what a true driver would have given in its `entry`. `caller` is the asking
 # object's record, `via` the lookup that gave the resolver, and `given` the entry point if the driver owns the target.
-# If the hook does, it is at `offset` in the `object` with that record.
+# If the hook does, it is at `offset` in the `object` with that record. From `flags` on, no field differs between processes.
 LOOKUP = Layout(
-    "lookup_record", head=RECORD, target=U64, flags=U64, calls=U64.atomic, caller=U32, via=U32, version=I32,
-    code=I32, status_before=I32, status_after=I32, object=U32, offset=U32, given=U16, owner=U8,
+    "lookup_record", head=RECORD, target=U64, calls=U64.atomic, caller=U32, via=U32, object=U32, offset=U32,
+    flags=U64, version=I32, code=I32, status_before=I32, status_after=I32, given=U16, owner=U8,
     has_status=U8, name=CHAR.times(0),
 )  # fmt: skip
 # `end` is where the trace stood on return. Then come two times if asked for, the frame's words, the input blobs

@@ -229,25 +229,52 @@ def append_cell(folder: Path, line: str) -> None:
         raise CannotJudge(f"{folder / CELLS_FILE}: cannot write: {error.strerror}") from error
 
 
+class Journal:
+    """The cells that have been written whole so far, each with its line."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._kept: dict[tuple[str, str], tuple[CellResult, str]] = {}
+        if (folder / CELLS_FILE).exists():
+            with _reading(folder / CELLS_FILE) as data:
+                for number, line in enumerate(data.splitlines(), 1):
+                    try:
+                        self._keep(line.decode())
+                    except json.JSONDecodeError:
+                        continue  # cut short, so it counts as not yet run
+                    except Malformed as error:
+                        raise CannotJudge(
+                            f"{folder / CELLS_FILE}:{number}: not a cell's result: {error}"
+                        ) from error
+
+    def _keep(self, line: str) -> None:
+        cell = parse_cell(json.loads(line))
+        self._kept[cell.key] = cell, line
+
+    def add(self, line: str) -> None:
+        append_cell(self.folder, line)
+        self._keep(line)
+
+    @property
+    def cells(self) -> list[CellResult]:
+        """In a fixed order."""
+        return [self._kept[key][0] for key in sorted(self._kept)]
+
+    @property
+    def lines(self) -> list[str]:
+        """Concluding a run may rewrite a cell's failures, and nothing else."""
+        return [
+            dump_cell(cell) if '"severity":' in line else line
+            for _, (cell, line) in sorted(self._kept.items())
+        ]
+
+
 def load_cells(folder: Path) -> list[CellResult]:
-    """The cells that have been written whole so far, in a fixed order."""
-    cells = {}
-    if (folder / CELLS_FILE).exists():
-        with _reading(folder / CELLS_FILE) as data:
-            for number, line in enumerate(data.splitlines(), 1):
-                try:
-                    cell = parse_cell(json.loads(line))
-                except json.JSONDecodeError:
-                    continue  # cut short, so it counts as not yet run
-                except Malformed as error:
-                    raise CannotJudge(
-                        f"{folder / CELLS_FILE}:{number}: not a cell's result: {error}"
-                    ) from error
-                cells[cell.key] = cell
-    return [cells[key] for key in sorted(cells)]
+    return Journal(folder).cells
 
 
-def save_results(folder: Path, results: Results) -> None:
+def save_results(folder: Path, results: Results, lines: list[str] | None = None) -> None:
+    """`lines` are its cells, where those have been dumped already."""
     counts = results.verdicts
     summary = {
         "checks": counts.total(),
@@ -257,7 +284,7 @@ def save_results(folder: Path, results: Results) -> None:
     }
     findings = [{**vars(f), "where": [where._asdict() for where in f.where]} for f in results.findings]
     head = {"format": FORMAT, "summary": summary, "findings": findings}
-    cells = ",\n".join(map(dump_cell, results.cells))
+    cells = ",\n".join(lines or map(dump_cell, results.cells))
     rest = (
         f',\n"run": {_json(vars(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
     )

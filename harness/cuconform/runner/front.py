@@ -1,4 +1,4 @@
-"""`cuconform run` itself: prepare what the cells need, let pytest spread them, and conclude."""
+"""`cuconform run` itself: prepare what the cells need, spread them, and conclude."""
 
 import contextlib
 import io
@@ -18,9 +18,10 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.programs import live_program
 from cuconform.runner.session import Session, blank_result
 from cuconform.runner.survey import check_loads, private_imports
+from cuconform.runner.workers import spread
 from cuconform.scratch import scratch_folder
 
-_CELLS_FOR_A_WORKER = 12  # fewer would not pay for starting it
+_CELLS_FOR_A_WORKER = 4  # fewer would not pay for starting it
 _MOST_WORKERS = 8  # more contexts at once are no faster
 # No file is collected, and no argument is a path, which a remote worker would not have.
 _ISOLATED = """--config-file=/dev/null --rootdir=/ --ignore-glob=* --noconftest --assert=plain -q
@@ -90,20 +91,24 @@ def run_cells(
             for cell in cells
         )
         workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, weight // _CELLS_FOR_A_WORKER, len(cells))
-    with progress("running", len(cells)) as advance:
-        if workers <= 1 and not remote:
-            for cell in cells:
-                store.append_cell(folder, store.dump_cell(session.run(cell)))
-                advance()
-        elif cells:
-            _under_pytest(
-                session, folder, cells, [f"--tx={spec}" for spec in remote] or [f"-n{workers}"], advance
-            )
-    return recorder.finish(folder)
+    if remote and cells:
+        with progress("running", len(cells)) as advance:
+            _under_pytest(session, folder, cells, [f"--tx={spec}" for spec in remote], advance)
+        return recorder.finish(folder)
+    in_turn = contextlib.nullcontext(store.dump_cell(session.run(cell)) for cell in cells)
+    journal = store.Journal(folder)
+    with (
+        spread(session, cells, workers) if workers > 1 else in_turn as lines,
+        progress("running", len(cells)) as advance,
+    ):
+        for line in lines:
+            journal.add(line)
+            advance()
+    return recorder.finish(folder, journal)
 
 
 def _under_pytest(
-    session: Session, folder: Path, cells: list[Cell], spread: list[str], advance: Callable[[], object]
+    session: Session, folder: Path, cells: list[Cell], remote: list[str], advance: Callable[[], object]
 ) -> None:
     import pytest
 
@@ -112,7 +117,7 @@ def _under_pytest(
     left = {cell.id for cell in cells}
     selection = replace(session.selection, skip=[cell.id for cell in session.cells if cell.id not in left])
     collector, printed = Collector(folder, advance), io.StringIO()
-    arguments = [*_ISOLATED.split(), *spread, f"--cuconform-selection={selection.dump()}"]
+    arguments = [*_ISOLATED.split(), *remote, f"--cuconform-selection={selection.dump()}"]
     with scratch_folder() as empty, contextlib.redirect_stdout(printed):
         # The user's own pytest settings have no say in a run.
         settings = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DEBUG_TEMPROOT": str(empty)}

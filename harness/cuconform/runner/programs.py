@@ -13,6 +13,7 @@ from cuconform.build.hooks import reference_hook
 from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
 from cuconform.build.toolkits import obtain_toolkit
+from cuconform.execute.controls import kept_control
 from cuconform.execute.node import usual_node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
@@ -130,8 +131,12 @@ def _has_reached(hooked: Outcome) -> bool:
 class ProgramRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
-        self.hook, self.terms, self.hang = surveyed
+        self.hook, self.terms, self.hang, self.skim = surveyed
         self.fresh, self.is_live = case.fresh, cell.driver.is_live
+        # A user's probe may read anything, and a share of time is measured afresh.
+        self.keeps_controls = (
+            not self.is_live and (cell.is_replayed or case.is_shipped) and case.setting != "compute"
+        )
         self.job = self._job_for(cell, surveyed, bundle)
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.case = Expectations(
@@ -161,13 +166,14 @@ class ProgramRun:
 
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
-            self.controls[key] = execute(self.job(steps, None), called_only=True)
+            run = kept_control if self.keeps_controls else execute
+            self.controls[key] = run(self.job(steps, None), called_only=True)
         return self.controls[key]
 
     def _attempt(self, tried: Try) -> Attempt:
         control, hooked = (
             self._control(tried.steps),
-            execute(as_tried(self.job(tried.steps, self.hook), tried)),
+            execute(as_tried(self.job(tried.steps, self.hook), tried), skim=self.skim),
         )
         judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
         self.reached = self.reached or _has_reached(hooked)

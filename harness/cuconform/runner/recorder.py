@@ -55,7 +55,8 @@ def resume(folder: Path, run: Run) -> list[str]:
     return [cell.id for cell in store.load_cells(folder)]
 
 
-def finish(folder: Path) -> Results:
-    results = conclude(store.load_run(folder), store.load_cells(folder))
-    store.save_results(folder, results)
+def finish(folder: Path, journal: store.Journal | None = None) -> Results:
+    journal = journal or store.Journal(folder)
+    results = conclude(store.load_run(folder), journal.cells)
+    store.save_results(folder, results, journal.lines)
     return results

@@ -15,6 +15,7 @@ from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.allow import Terms
+from cuconform.judge.compare.answers import is_plain_answer
 from cuconform.judge.interception import Interception, intercepted_by
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import Route, Side
@@ -22,6 +23,7 @@ from cuconform.results.model import Check, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
+from cuconform.trace.file import Skim
 from cuconform.trace.format import Frame, Lookup
 from cuconform.trace.steps import START
 
@@ -100,6 +102,7 @@ class Surveyed(NamedTuple):
     hook: Manifest
     terms: Terms
     hang: Check | None
+    skim: Skim
 
 
 def _everyday_hang(hook: Manifest, driver: Driver, terms: Terms) -> Check | None:
@@ -153,4 +156,5 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
 
 def survey(hook: Manifest, driver: Driver) -> Surveyed:
     terms = Terms(hook, interception_of(hook, driver))
-    return Surveyed(hook, terms, _everyday_hang(hook, driver, terms))
+    skim = Skim(lambda lookup: is_plain_answer(lookup, terms.hook))
+    return Surveyed(hook, terms, _everyday_hang(hook, driver, terms), skim)

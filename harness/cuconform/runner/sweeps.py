@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
+from cuconform.execute.controls import kept_control
 from cuconform.judge import doubt
 from cuconform.judge.control import check_sweep
 from cuconform.judge.hook import judge_imports
@@ -63,9 +64,8 @@ class SweepRun:
             families = [
                 name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0
             ]
-        broken = self._broken(
-            self.player.play([sweep.opening, *(sweep.lookups[name] for name in families)], None)
-        )
+        control = self.player.job([sweep.opening, *(sweep.lookups[name] for name in families)], None)
+        broken = self._broken(kept_control(control, called_only=False))
         return (broken, "") if broken else (checks, output)
 
     def _calls(self, families: list[str]) -> tuple[list[Check], str]:
@@ -89,7 +89,7 @@ class SweepRun:
 
     def _probes(self, probes: dict[str, Probe], fresh: bool) -> tuple[list[Check], str]:
         def control_of(names: Sequence[str]) -> Outcome:
-            return self.player.play([probes[name].blocks for name in names], None, called_only=True)
+            return kept_control(self.player.job([probes[name].blocks for name in names], None))
 
         whole = control_of(list(probes))
         if whole.died:

@@ -2,7 +2,8 @@
 
 import os
 import struct
-from collections.abc import Generator, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -46,9 +47,11 @@ _START = RECORD.reader("size type flags")
 _ECHO = ECHO.reader("end result")
 _WHOLE_CALL = CALL.reader("head_entry head_pid head_tid lookup parent end result input_size words")
 _WHOLE_LOOKUP = LOOKUP.reader(
-    "head_flags head_entry head_pid target flags calls caller via version code status_before status_after "
-    "object offset given owner has_status"
+    "head_flags head_entry head_pid target calls caller via object offset flags version code status_before "
+    "status_after given owner has_status"
 )
+_ASKER = LOOKUP.reader("head_pid via")
+_QUESTION = LOOKUP.offset("flags")
 _WHOLE_MARK = MARK.reader("head_pid value")
 _WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
 _WHOLE_HOST = HOST.reader("head_pid address length")
@@ -87,13 +90,27 @@ def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + ("",) * (NO_ENTRY + 1 - len(names))
 
 
+class Skim:
+    """Leaves out a resolver's answers that have been seen before, and that `is_plain` then found nothing in.
+
+    Every program asks the same few hundred questions. A process's first answer from each resolver is always read."""
+
+    def __init__(self, is_plain: Callable[[Lookup], bool]) -> None:
+        self.is_plain = is_plain
+        self.seen: dict[str, set[bytes]] = defaultdict(set)  # by resolver
+
+
 def read_records(
-    path: Path, names: Sequence[str], called_only: bool = False, faults: list[Fault] | None = None
+    path: Path,
+    names: Sequence[str],
+    called_only: bool = False,
+    faults: list[Fault] | None = None,
+    skim: Skim | None = None,
 ) -> Iterator[Record]:
     """Each record in the order in which it was begun. Memory grows with lookups, never with calls.
 
-    With `called_only`, a resolver's answers are left out, and are found only through the calls made with them.
-    Faults are no part of the stream: they are added to `faults` as it passes them."""
+    With `called_only`, all of a resolver's answers are left out. Those left out are still found through the calls made
+    with them. Faults are no part of the stream: they are added to `faults` as it passes them."""
     with path.open("rb") as file:
         head = file.read(HEADER.size)
         if len(head) < HEADER.size or not head.startswith(MAGIC):
@@ -101,7 +118,7 @@ def read_records(
         options, problems, at, end = _HEADER.unpack(head)
         if problems:
             raise CannotJudge(f"{path}: {_PROBLEMS.get(problems & -problems, 'the trace is damaged')}")
-        decoder = _Decoder(names, 2 if options & Option.TIME else 0, called_only, faults)
+        decoder = _Decoder(file.fileno(), names, 2 if options & Option.TIME else 0, called_only, faults, skim)
         while at < end:
             file.seek(at)
             data = file.read(min(_CHUNK, end - at))
@@ -121,19 +138,26 @@ class _Decoder:
     """A full run decodes over a million records, so it trades some clarity for speed."""
 
     def __init__(
-        self, names: Sequence[str], times: int, called_only: bool, faults: list[Fault] | None
+        self,
+        file: int,
+        names: Sequence[str],
+        times: int,
+        called_only: bool,
+        faults: list[Fault] | None,
+        skim: Skim | None,
     ) -> None:
-        self.names = _numbered(tuple(names))
+        self.file, self.names, self.skim = file, _numbered(tuple(names)), skim
         self.times, self.called_only, self.faults = times, called_only, faults
         self.objects: dict[int, str] = {}
         self.sides: dict[int, int] = {}
         self.lookups: dict[int, Lookup] = {}
-        self.put_off: dict[int, bytes] = {}
+        self.plain: dict[tuple[int, ...], set[bytes]] = {}  # what is left out, by process and resolver
 
     def decode(self, data: bytes, base: int) -> Generator[Record, None, int]:
         """Yields the whole records in `data`, and returns how many bytes they took."""
         names, lookups, times, at, length = self.names, self.lookups, self.times, 0, len(data)
         read_start, read_call, last_start = _START.unpack_from, _WHOLE_CALL.unpack_from, length - RECORD.size
+        plain, read_asker = self.plain, _ASKER.unpack_from
         while at <= last_start:
             size, kind, flags = read_start(data, at)
             if not size:  # a process died between taking room and writing to it
@@ -144,10 +168,11 @@ class _Decoder:
                 return at
             at = end
             if kind == _LOOKUP:
-                if self.called_only and flags == _RESOLVER:
-                    self.put_off[reference] = data[start:end]
-                else:
-                    yield self._lookup(reference, data[start:end])
+                if flags != _RESOLVER or not (
+                    self.called_only
+                    or data[start + _QUESTION : end] in plain.get(read_asker(data, start), ())
+                ):
+                    yield self._unskimmed(reference, data[start:end])
             elif kind == _CALL:
                 number, pid, tid, source, parent, until, result, input_size, count = read_call(data, start)
                 entry, lookup = names[number], lookups.get(source) or (self._late(source) if source else None)
@@ -192,9 +217,16 @@ class _Decoder:
         elif kind == RecordType.FAULT and flags and self.faults is not None:
             self.faults.append(self._fault(reference, data))
 
+    def _unskimmed(self, reference: int, data: bytes) -> Lookup:
+        lookup = self._lookup(reference, data)
+        if self.skim and lookup.via and self.skim.is_plain(lookup):
+            seen = self.plain[_ASKER.unpack_from(data)] = self.skim.seen[lookup.via.entry]
+            seen.add(data[_QUESTION:])
+        return lookup
+
     def _lookup(self, reference: int, data: bytes) -> Lookup:
         (
-            route, number, pid, target, flags, calls, caller, via, version, code, before, after, holder, offset,
+            route, number, pid, target, calls, caller, via, holder, offset, flags, version, code, before, after,
             given, owner, has_status,
         ) = _WHOLE_LOOKUP.unpack_from(data)  # fmt: skip
         found = self.lookups[reference] = Lookup(
@@ -218,5 +250,5 @@ class _Decoder:
         return Fault(kind, pid, tid, bool(in_daemon), signal, code, address, frames, program, reference)
 
     def _late(self, reference: int) -> Lookup | None:
-        data = self.put_off.pop(reference, None)
-        return self._lookup(reference, data) if data else None
+        size, kind, _ = _START.unpack_from(os.pread(self.file, RECORD.size, reference << 3))
+        return self._lookup(reference, os.pread(self.file, size, reference << 3)) if kind == _LOOKUP else None

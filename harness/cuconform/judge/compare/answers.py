@@ -26,6 +26,11 @@ def compare_lookup(lookup: Lookup, process: Process) -> list[Deviation]:
     return list(borrowed_address(lookup, process)) if lookup.entry in RESOLVERS else []
 
 
+def is_plain_answer(lookup: Lookup, hook: Interception) -> bool:
+    """Whether `compare_lookup` finds nothing in a resolver's answer, in whichever process it is given."""
+    return lookup.owner != Owner.PENDING and lookup.entry not in RESOLVERS and not wrong_answer(lookup, hook)
+
+
 def _wrong_resolver(lookup: Lookup, process: Process) -> Iterator[Deviation]:
     """No call of a resolver shows below, so the wrong one is told by its address. It explains its wrong answers."""
     if lookup.name == "cuGetProcAddress" and lookup.entry:
