@@ -7,6 +7,7 @@ FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1", "runtime": "libc
 RESOLVERS = ("cuGetProcAddress", "cuGetProcAddress_v2")
 
 
+@cache
 def library_of(name: str) -> str:
     if name.startswith("nvml"):
         return "nvml"

@@ -4,6 +4,7 @@ import json
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ class Step(NamedTuple):
     answer: Answer
 
 
+_VERSION = itemgetter(0)
 # For one name: the steps of each flag class of the first resolver, then of the second.
 Rows = tuple[tuple[Step, ...], ...]
 
@@ -84,7 +86,7 @@ class Profile:
         answer = self._answers.get(query := (resolver, name, version, flags))
         if answer is None:
             row = self.rows(name)[RESOLVERS.index(resolver) * FLAG_CLASSES + min(flags, FLAG_CLASSES - 1)]
-            found = bisect_right(row, version & 0xFFFFFFFF, key=lambda step: step.version)
+            found = bisect_right(row, version & 0xFFFFFFFF, key=_VERSION)
             answer = self._answers[query] = row[found - 1].answer
         return answer
 

@@ -40,6 +40,8 @@ def kept_control(job: Job, called_only: bool = True) -> Outcome:
         fresh.append(outcome := execute(job, called_only))
         if outcome.died or any(step.marks(MarkKind.EXPECT) for step in outcome.trace.steps.values()):
             raise _WentWrong
+        for step in outcome.trace.steps.values() if called_only else ():
+            step.drop_lookups()
         (folder / "outcome").write_bytes(pickle.dumps(outcome, protocol=5))
 
     try:

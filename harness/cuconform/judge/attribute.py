@@ -17,6 +17,7 @@ from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 
 PASSED: Judgement = (Verdict.PASS, None)
 _MOST_CALLS = 8
+_NOTHING = Allowed([], "", False)
 
 
 def judgement_of(deviation: Deviation) -> Judgement:
@@ -77,7 +78,8 @@ class Judge:
 
     def call(self, exchange: Exchange) -> Judgement:
         call = exchange.call
-        allowed = self.terms.allow(compare(exchange, self.process), call, self.usage)
+        deviations = compare(exchange, self.process)
+        allowed = self.terms.allow(deviations, call, self.usage) if deviations else _NOTHING
         self.usage.count(call)
         if not allowed.left:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
@@ -126,20 +128,12 @@ def worst(checks: Iterable[Check]) -> list[Check]:
     """One check for each key: the worst, or of equals the first, with the faults of all its errors."""
     kept: dict[tuple[str, str, str], Check] = {}
     for check in checks:
-        old = kept.setdefault(key := check.key, check)
-        if (
-            old is not check
-            and (check.detail or check.verdict != old.verdict)
-            and _weight(check) > _weight(old)
-        ):
+        old = kept.setdefault(key := check[:3], check)
+        if old is check or not (check.detail or check.verdict != old.verdict):
+            continue
+        if _weight(check) > _weight(old):
             kept[key] = check
-        if (
-            old is not check
-            and check.detail
-            and old.faults != check.faults
-            and _weight(old)[0]
-            and _weight(check)[0]
-        ):
+        if check.detail and old.faults != check.faults and _weight(old)[0] and _weight(check)[0]:
             faults = tuple(sorted({*old.faults, *check.faults}))
             kept[key] = kept[key]._replace(detail=(kept[key].detail or Detail())._replace(faults=faults))
     return list(kept.values())

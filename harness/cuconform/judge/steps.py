@@ -110,9 +110,8 @@ class _StepJudge:
             self._add(lookup, self.judge.lookup(lookup, deviations))
 
     @cached_property
-    def _control_answers(self) -> set[tuple[str, int, bool]]:
-        lookups = (event for event in self.control.events if isinstance(event, Lookup))
-        return {(lookup.name, lookup.route, lookup.owner == Owner.NOBODY) for lookup in lookups}
+    def _control_answers(self) -> frozenset[tuple[str, int, bool]]:
+        return self.control.answers()
 
     def _is_as_in_control(self, lookup: Lookup) -> bool:
         """The profile speaks of the driver's own handle, but a program may ask any library."""

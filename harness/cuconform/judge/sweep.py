@@ -20,6 +20,7 @@ from cuconform.trace.format import Lookup
 from cuconform.trace.steps import START, Outcome, Step
 
 FIXTURE = "fixture"  # the step of a check on a call that makes or ends an object for a probe
+_LAST_LINKED, _PENDING = Route.NOPLT.value, Owner.PENDING.value  # an enum is slow to ask
 
 
 def _lookups(step: Step) -> list[Lookup]:
@@ -69,8 +70,8 @@ class _LookupJudge:
 def _family_asked(lookup: Lookup, step: Step, exports: frozenset[str]) -> str:
     """A library's bindings are made as it loads, and so in no family's step. Nothing that runs on this driver is
     linked to a name that it lacks."""
-    if lookup.route > Route.NOPLT:
-        return step.name if lookup.owner != Owner.PENDING else ""
+    if lookup.route > _LAST_LINKED:
+        return step.name if lookup.owner != _PENDING else ""
     return family_of(lookup.name) if lookup.name in exports else ""
 
 

@@ -48,8 +48,8 @@ def _accepted(details: list[Detail]) -> Iterator[str]:
         yield f"accepted as undecided: {counted(count, 'check')} of {listed(names, 3) or 'the process'} ({reason})"
 
 
-def _untested(checks: list[Check]) -> list[tuple[int, str]]:
-    reasons = Counter(filter(None, map(_why_untested, checks)))
+def _untested(results: Results) -> list[tuple[int, str]]:
+    reasons = Counter(filter(None, (_why_untested(check) for check in results.checks if check.detail)))
     shown = [(count, f"({reason})") for reason, count in reasons.most_common(_MOST_REASONS)]
     others = reasons.total() - sum(count for count, _ in shown)
     return shown + [(others, "for other reasons")] * bool(others)
@@ -61,16 +61,16 @@ def _unconfirmed(details: list[Detail]) -> list[str]:
 
 
 def extent_of(results: Results) -> str:
-    checks, details = [check for cell in results.cells for check in cell.checks], results.details
-    decided = sum(check.verdict in (Verdict.PASS, *FAILURES) for check in checks)
-    untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(checks))
+    counts, details = results.verdicts, results.details
+    decided = sum(counts[verdict] for verdict in (Verdict.PASS, *FAILURES))
+    untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(results))
     parts = [f"{counted(decided, 'check')} decided", *_unconfirmed(details), *_accepted(details)]
     return "; ".join(parts + [f"not tested: {untested}"] * bool(untested))
 
 
 def untested_of(results: Results) -> list[str]:
     """All that the verdict does not cover, a line each."""
-    checks, details = [check for cell in results.cells for check in cell.checks], results.details
+    details = results.details
     chosen = {cell.case for cell in results.cells}
     left_out = {case.partition(".")[0] for case in results.run.cases} - {
         case.partition(".")[0] for case in chosen
@@ -80,7 +80,7 @@ def untested_of(results: Results) -> list[str]:
         *["anything on a GPU"] * all(cell.evidence != "gpu" for cell in results.cells),
         *[limits] * bool(limits),
         *[f"suites that did not run: {', '.join(sorted(left_out))}"] * bool(left_out),
-        *(f"{counted(count, 'check')} {reason}" for count, reason in _untested(checks)),
+        *(f"{counted(count, 'check')} {reason}" for count, reason in _untested(results)),
         *_accepted(details),
         *_unconfirmed(details),
     ]

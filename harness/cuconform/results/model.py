@@ -1,8 +1,11 @@
 """What a run leaves behind. `docs/formats.md` describes the files."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from cuconform.trace.format import Frame
@@ -255,12 +258,16 @@ class Results:
     interrupted: bool = False  # read from a folder that has no `results.json`
 
     @property
+    def checks(self) -> Iterator[Check]:
+        return chain.from_iterable(cell.checks for cell in self.cells)
+
+    @property
     def verdicts(self) -> Counter[Verdict]:
-        return Counter(check.verdict for cell in self.cells for check in cell.checks)
+        return Counter(map(attrgetter("verdict"), self.checks))
 
     @property
     def details(self) -> list[Detail]:
-        return [check.detail for cell in self.cells for check in cell.checks if check.detail]
+        return [check.detail for check in self.checks if check.detail]
 
     @property
     def missing(self) -> list[str]:

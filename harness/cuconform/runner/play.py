@@ -11,6 +11,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
 from cuconform.runner.confirm import Try
 from cuconform.scripts.sweep import sweep_for
+from cuconform.trace.file import Skim
 from cuconform.trace.steps import Outcome
 
 
@@ -26,8 +27,8 @@ class Player:
     def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
         """What the slices need is played once, and first."""
         slices = list(slices)
-        needed = sorted({block for blocks in slices for block in blocks[:-1]})
-        blocks = [*needed, *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
+        needed = {block for blocks in slices for block in blocks[:-1]}
+        blocks = [*sorted(needed), *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
         command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
         return Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library), node=self.node)
 
@@ -38,6 +39,7 @@ class Player:
         tried: Try | None = None,
         options: Sequence[str] = (),
         called_only: bool = False,
+        skim: Skim | None = None,
     ) -> Outcome:
         job = self.job(slices, hook, options)
-        return execute(as_tried(job, tried) if tried else job, called_only)
+        return execute(as_tried(job, tried) if tried else job, called_only, skim)

@@ -25,6 +25,10 @@ def replay_job(replay: Replay, driver: Driver, hook: Manifest | None, step: str 
     return Job([shim().folder / "player", *replay.arguments(step)], driver, hook, links)
 
 
+def _alone(replay: Replay, steps: Sequence[str]) -> str:
+    return steps[0] if len(steps) == 1 and len(replay.spans) > 1 else ""
+
+
 class ReplayRun(ProgramRun):
     """A recording is played whole, or one step at a time after only those earlier calls that the step needs."""
 
@@ -36,18 +40,16 @@ class ReplayRun(ProgramRun):
             self.case, replayed=True, calls=frozenset(need.entry for need in self.replay.needs)
         )
 
-    def _alone(self, steps: Sequence[str]) -> str:
-        return steps[0] if len(steps) == 1 and len(self.names) > 1 else ""
-
     def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
-        return lambda steps, hook: replay_job(self.replay, cell.driver, hook, self._alone(steps))
+        replay = self.replay  # or the traces would wait for the garbage collector
+        return lambda steps, hook: replay_job(replay, cell.driver, hook, _alone(replay, steps))
 
     def _unfaithful(self, steps: Sequence[str]) -> list[Check]:
-        return check_replay(self._control(steps), self.replay.results(self._alone(steps)))
+        return check_replay(self._control(steps), self.replay.results(_alone(self.replay, steps)))
 
     def _attempt(self, tried: Try) -> Attempt:
         """A step that the stand-in answers otherwise by itself needs more than was kept, and is played with all."""
-        step = self._alone(tried.steps)
+        step = _alone(self.replay, tried.steps)
         if not step or self._unfaithful(tried.steps):
             return super()._attempt(tried._replace(steps=tuple(self.names)))
         hooked, judged = super()._attempt(tried)

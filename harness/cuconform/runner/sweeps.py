@@ -18,6 +18,7 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.play import Player
 from cuconform.runner.survey import Surveyed, private_imports
 from cuconform.scripts.sweep import Probe, Variant
+from cuconform.trace.file import Skim
 from cuconform.trace.format import Lookup
 from cuconform.trace.steps import Outcome
 
@@ -98,9 +99,10 @@ class SweepRun:
         def attempt(tried: Try) -> Attempt:
             # A query's true answer depends on the calls before it, so a probe by itself has a control by itself.
             control = control_of(tried.steps) if len(tried.steps) == 1 < len(probes) else whole
-            hooked = self.player.play(
-                [probes[name].blocks for name in tried.steps], self.hook, tried, ["--hook-only"]
-            )
+            # The answers are judged in a cell of their own. Here they only say which routes give an address.
+            skim = Skim(lambda lookup: lookup.owner != Owner.PENDING, by_address=True)
+            slices = [probes[name].blocks for name in tried.steps]
+            hooked = self.player.play(slices, self.hook, tried, ["--hook-only"], skim=skim)
             self.reached |= any(call.hooked for step in hooked.trace.steps.values() for call in step.calls)
             return Attempt(hooked, judge_probes(control, hooked, self.terms, probes, tried.other_answers))
 

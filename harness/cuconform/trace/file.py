@@ -51,6 +51,7 @@ _WHOLE_LOOKUP = LOOKUP.reader(
     "status_after given owner has_status"
 )
 _ASKER = LOOKUP.reader("head_pid via")
+_ADDRESS = LOOKUP.reader("head_entry target owner")
 _QUESTION = LOOKUP.offset("flags")
 _WHOLE_MARK = MARK.reader("head_pid value")
 _WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
@@ -93,11 +94,12 @@ def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
 class Skim:
     """Leaves out a resolver's answers that have been seen before, and that `is_plain` then found nothing in.
 
-    Every program asks the same few hundred questions. A process's first answer from each resolver is always read."""
+    Every program asks the same few hundred questions. A process's first answer from each resolver is always read.
+    With `by_address`, answers are alike if they give one address for one entry point, whatever was asked."""
 
-    def __init__(self, is_plain: Callable[[Lookup], bool]) -> None:
-        self.is_plain = is_plain
-        self.seen: dict[str, set[bytes]] = defaultdict(set)  # by resolver
+    def __init__(self, is_plain: Callable[[Lookup], bool], by_address: bool = False) -> None:
+        self.is_plain, self.by_address = is_plain, by_address
+        self.seen: dict[object, set[object]] = defaultdict(set)  # by resolver
 
 
 def read_records(
@@ -151,13 +153,14 @@ class _Decoder:
         self.objects: dict[int, str] = {}
         self.sides: dict[int, int] = {}
         self.lookups: dict[int, Lookup] = {}
-        self.plain: dict[tuple[int, ...], set[bytes]] = {}  # what is left out, by process and resolver
+        self.plain: dict[tuple[int, ...], set[object]] = {}  # what is left out, by process and resolver
 
     def decode(self, data: bytes, base: int) -> Generator[Record, None, int]:
         """Yields the whole records in `data`, and returns how many bytes they took."""
         names, lookups, times, at, length = self.names, self.lookups, self.times, 0, len(data)
         read_start, read_call, last_start = _START.unpack_from, _WHOLE_CALL.unpack_from, length - RECORD.size
-        plain, read_asker = self.plain, _ASKER.unpack_from
+        plain, read_asker, read_address = self.plain, _ASKER.unpack_from, _ADDRESS.unpack_from
+        by_address, skims = bool(self.skim and self.skim.by_address), self.skim or self.called_only
         while at <= last_start:
             size, kind, flags = read_start(data, at)
             if not size:  # a process died between taking room and writing to it
@@ -168,11 +171,12 @@ class _Decoder:
                 return at
             at = end
             if kind == _LOOKUP:
-                if flags != _RESOLVER or not (
-                    self.called_only
-                    or data[start + _QUESTION : end] in plain.get(read_asker(data, start), ())
-                ):
-                    yield self._unskimmed(reference, data[start:end])
+                if flags != _RESOLVER or not skims:
+                    yield self._lookup(reference, data[start:end])
+                elif not self.called_only:
+                    answer = read_address(data, start) if by_address else data[start + _QUESTION : end]
+                    if answer not in plain.get(asker := read_asker(data, start), ()):
+                        yield self._first_seen(self._lookup(reference, data[start:end]), asker, answer)
             elif kind == _CALL:
                 number, pid, tid, source, parent, until, result, input_size, count = read_call(data, start)
                 entry, lookup = names[number], lookups.get(source) or (self._late(source) if source else None)
@@ -217,11 +221,10 @@ class _Decoder:
         elif kind == RecordType.FAULT and flags and self.faults is not None:
             self.faults.append(self._fault(reference, data))
 
-    def _unskimmed(self, reference: int, data: bytes) -> Lookup:
-        lookup = self._lookup(reference, data)
+    def _first_seen(self, lookup: Lookup, asker: tuple[int, ...], answer: object) -> Lookup:
         if self.skim and lookup.via and self.skim.is_plain(lookup):
-            seen = self.plain[_ASKER.unpack_from(data)] = self.skim.seen[lookup.via.entry]
-            seen.add(data[_QUESTION:])
+            self.plain[asker] = self.skim.seen[asker if self.skim.by_address else lookup.via.entry]
+            self.plain[asker].add(answer)
         return lookup
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:

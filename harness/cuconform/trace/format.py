@@ -1,8 +1,10 @@
 """The records of a trace, as Python reads them."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuconform.layouts.script import Need
@@ -99,8 +101,22 @@ class Fault(NamedTuple):
     at: int = 0  # its place in the trace, if it has one
 
 
+class _Pickled:
+    """By its constructor, which loads in half the time that setting each field takes."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), _fields_of(self.__slots__)(self)
+
+
+@cache
+def _fields_of(names: tuple[str, ...]) -> Callable[[object], tuple[object, ...]]:
+    return attrgetter(*names)
+
+
 @dataclass(slots=True, eq=False)
-class Lookup:
+class Lookup(_Pickled):
     """`entry` is what a true driver gives for this question, and `given` what this address is, if the driver's."""
 
     route: int
@@ -129,7 +145,7 @@ class Lookup:
 
 
 @dataclass(slots=True, eq=False)
-class Call:
+class Call(_Pickled):
     at: int
     entry: str
     flags: int

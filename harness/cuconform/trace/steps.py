@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cuconform.api.names import library_of
-from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind
+from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind, Owner
 from cuconform.trace.format import Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
 
 START = "start"  # what happens before the first step
@@ -23,6 +23,18 @@ class Step:
     below: list[Call] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     all_marks: list[Mark] = field(default_factory=list)
+    dropped: frozenset[tuple[str, int, bool]] = frozenset()  # the answers of lookups that are no longer kept
+
+    def answers(self) -> frozenset[tuple[str, int, bool]]:
+        """Each name that was looked up, with its route and whether nothing was found."""
+        nobody = Owner.NOBODY
+        return self.dropped | {
+            (e.name, e.route, e.owner == nobody) for e in self.events if isinstance(e, Lookup)
+        }
+
+    def drop_lookups(self) -> None:
+        self.dropped = self.answers()
+        self.events = [event for event in self.events if not isinstance(event, Lookup)]
 
     def marks(self, kind: MarkKind) -> list[Mark]:
         return [mark for mark in self.all_marks if mark.kind == kind]

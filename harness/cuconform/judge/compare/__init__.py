@@ -6,6 +6,7 @@ from cuconform.judge.align import Exchange
 from cuconform.judge.compare import deaths, effects, forwarding, order, routing
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
+from cuconform.trace.values import is_identical
 
 Rule = Callable[[Exchange, Process], Iterator[Deviation]]
 
@@ -30,7 +31,30 @@ RULES: tuple[Rule, ...] = (
 )
 
 
+def is_untouched(exchange: Exchange, process: Process) -> bool:
+    """Whether the call went straight through, as in the control run. Most do, and no rule may find fault with one."""
+    call, control = exchange.call, exchange.control
+    if (
+        len(exchange.sent) != 1
+        or exchange.own
+        or exchange.is_late
+        or exchange.pieces
+        or process.outcome.sites
+    ):
+        return False
+    below = exchange.sent[0]
+    return (
+        call.result == below.result == (control or below).result
+        and call.outputs == below.outputs
+        and call.returned
+        and not call.broken_guards
+        and is_identical(call, below)
+    )
+
+
 def compare(exchange: Exchange, process: Process) -> list[Deviation]:
     if not exchange.call.hooked:
         return list(routing.bypassed_call(exchange, process))
+    if is_untouched(exchange, process):
+        return []
     return [deviation for rule in RULES for deviation in rule(exchange, process)]

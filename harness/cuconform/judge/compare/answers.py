@@ -76,13 +76,17 @@ def _wrong_resolution(lookup: Lookup, via: Lookup, profile: Profile) -> Deviatio
         return None  # the fault is in having offered that resolver
     truth = profile.resolve(via.entry, lookup.name, lookup.version, lookup.flags)
     before, after = lookup.status or (0, 0)
-    got = Answer(lookup.code, _POINTERS.get(lookup.owner, "address"), NO_STATUS if after == before else after)
+    pointer = _POINTERS.get(lookup.owner, "address")
     # A variable that already held what the driver would write cannot show whether it was written.
     status_holds = lookup.status is None or after == (before if truth.status == NO_STATUS else truth.status)
     is_reported = lookup.code == truth.code and status_holds
-    pointer_holds = got.pointer == truth.pointer or lookup.owner == Owner.STILL_NULL
-    if is_reported and (_finds(got) if _finds(truth) else pointer_holds):
+    if is_reported and (
+        pointer == "address"
+        if _finds(truth)
+        else pointer == truth.pointer or lookup.owner == Owner.STILL_NULL
+    ):
         return None
+    got = Answer(lookup.code, pointer, NO_STATUS if after == before else after)
     return _resolved_amiss(lookup, via, profile, (truth, got), is_reported)
 
 
