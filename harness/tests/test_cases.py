@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from cuconform.errors import CannotJudge
+from cuconform.files import SUITES
 from cuconform.inputs.cases import load_suites, suite_names
+from cuconform.inputs.yamlfile import read_yaml
 
 SAMPLE = """\
 cases:
@@ -87,3 +89,8 @@ def test_the_manuals_examples_run(number, run_hook, tmp_path):
     (tmp_path / "allocate.c").write_text(programs[number])
     results = run_hook(suites=[str(tmp_path / "mine.yaml")])
     assert (results.status, set(results.verdicts)) == (0, {"pass"})
+
+
+@pytest.mark.parametrize("name", suite_names())
+def test_a_shipped_suite_keeps_to_the_schema(name):
+    assert read_yaml(SUITES / f"{name}.yaml", "cases").data["cases"]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.device import DEVICE_FILE, Identity, recorded_device
 from cuconform.api.names import is_entry_point, library_of
-from cuconform.api.profile import Profile, shipped_names, shipped_profile
+from cuconform.api.profile import PROFILES, Profile, shipped_names, shipped_profile
 from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.shim import shim
@@ -54,7 +54,7 @@ class Driver:
     @cached_property
     def folder(self) -> Path:
         facts = (self.profile.version, self.profile.sha256, repr(self.profile.shapes), *self.nvml_names)
-        return cached("driver", digest(shim().folder.name, DEVICE_FILE, *facts), self._build)
+        return cached("driver", digest(shim().folder.name, _shipped_key(), *facts), self._build)
 
     @cached_property
     def names(self) -> list[str]:
@@ -97,6 +97,11 @@ class Driver:
 
         folder = self.folder if library == "driver" else cached(f"links-{library}", self.folder.name, build)
         return [folder / f"lib{kind}.so" for kind in LINK_KINDS]
+
+
+@cache
+def _shipped_key() -> str:
+    return digest(DEVICE_FILE, *sorted(PROFILES.glob("*.json")))
 
 
 def _stub_library(

@@ -83,16 +83,25 @@ def _build(folder: Path) -> None:
     own = f"processor/{processor().name}"
     includes = (*Shim(folder).includes, f"-I{SHIM / own}", f"-I{SHIM / 'witness'}")
     hidden = ("-shared", "-fvisibility=hidden")
+    objects = {f"{source.parent.name}-{source.stem}.o": source for source in _sources("standin")}
     jobs: dict[str, tuple[str | Path, ...]] = {
-        "libcuconform_standin.so": (*hidden, "-O1", "-Wl,-Bsymbolic,-z,defs", *_sources("standin")),
         "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness"), *_sources(own)),
         "libcuconform_probe.so": ("-shared", "-Wl,-z,lazy", *_sources("probe"), "-ldl"),
         "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / own / "invoke.S", "-ldl"),
         "launcher": tuple(_sources("launcher")),
         "device": (SHIM / "capture/device.c", "-ldl"),
+        **{name: ("-c", "-fvisibility=hidden", "-O1", source) for name, source in objects.items()},
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda name: compile_c(folder / name, *includes, *jobs[name]), jobs))
+    compile_c(
+        folder / "libcuconform_standin.so",
+        "-shared",
+        "-Wl,-Bsymbolic,-z,defs",
+        *(folder / n for n in objects),
+    )
+    for name in objects:
+        (folder / name).unlink()
 
 
 @cache

@@ -2,13 +2,14 @@
 
 import struct
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.device import NVML_DEVICE, NvmlAnswer, recorded_device
 from cuconform.api.layout import Argument, gives_only_pointers, gives_struct, layout_of, places_of
 from cuconform.api.meaning import CAPABILITIES, TYPED, Role, meaning
 from cuconform.api.names import plain_form
-from cuconform.api.profile import UNEXPORTED, UNTOUCHED, Profile
+from cuconform.api.profile import UNEXPORTED, UNTOUCHED, Profile, shipped_names, shipped_profile
 from cuconform.api.structs import followed_fields, leaves_of, value_size
 from cuconform.layouts.processor import processor
 from cuconform.layouts.table import (
@@ -53,8 +54,16 @@ _SPECIAL = {
 
 
 def entry_names(profile: Profile, nvml: Sequence[str]) -> list[str]:
-    """Every name that the table knows. An entry's number is its place in this list."""
-    return sorted({*catalogue().entries, *profile.functions, *nvml, *profile.queries})
+    """Every name that the table knows. An entry's number is its place in this list.
+
+    It is the same for all shipped drivers, so that they share the scripts of replays."""
+    return sorted({*catalogue().entries, *_shipped_symbols(), *profile.functions, *nvml, *profile.queries})
+
+
+@cache
+def _shipped_symbols() -> set[str]:
+    profiles = map(shipped_profile, shipped_names())
+    return {name for each in profiles for name in (*each.functions, *each.nvml, *each.queries)}
 
 
 class _File:

@@ -44,7 +44,7 @@ def run(
         str, typer.Option(help="Only this finding's checks, as the hook's latest run had them.", metavar="ID")
     ] = "",
     workers: Annotated[
-        int | None, typer.Option("-n", min=0, help="Processes.", show_default="one for each core")
+        int | None, typer.Option("-n", min=0, help="Processes.", show_default="one more than there are cores")
     ] = None,
     remote: Annotated[
         list[str] | None,

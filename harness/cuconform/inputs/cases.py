@@ -124,7 +124,7 @@ def _of_recording(path: Path) -> Case:
 
 @cached_while_unchanged
 def _load(path: Path) -> list[Case]:
-    document = read_yaml(path, "cases")
+    document = read_yaml(path, "cases", shipped=path.parent == SUITES)
     cases: dict[str, Case] = {}
     for index, raw in enumerate(document.data["cases"]):
         if raw["id"] in cases:

@@ -57,8 +57,8 @@ def suggest(word: str, choices: list[str]) -> str:
     return f"did you mean {folded[near[0]]!r}?" if near else f"choose from {', '.join(choices)}"
 
 
-def read_yaml(path: Path, schema_name: str, older: Mapping[int, str] = {}) -> Document:
-    """`older` has the schemas of earlier formats."""
+def read_yaml(path: Path, schema_name: str, older: Mapping[int, str] = {}, shipped: bool = False) -> Document:
+    """`older` has the schemas of earlier formats. The tests hold a `shipped` file to its schema, so a run need not."""
     schema, document = schema_named(schema_name), Document(path, None, {})
     root = _compose(path)
     if root is None:
@@ -69,7 +69,8 @@ def read_yaml(path: Path, schema_name: str, older: Mapping[int, str] = {}) -> Do
         document.fail(("format",), f"{found} is newer than this release of cuconform reads")
     if isinstance(found, int) and found in older and "format" in document.data:
         return read_yaml(path, older[found])
-    _validate(document, schema)
+    if not shipped:
+        _validate(document, schema)
     return document
 
 

@@ -33,6 +33,9 @@ class Layout:
         self._codes = dict(self._flattened(""))
         self._whole = struct.Struct("<" + "".join(self._codes.values()))
         self.size = self._whole.size
+        self._zeroes: dict[str, int | bytes] = {
+            name: b"" if c[-1] == "s" else 0 for name, c in self._codes.items()
+        }
         if struct.calcsize("@" + self._whole.format[1:]) != self.size:
             raise ValueError(f"struct {tag} has padding")
 
@@ -60,11 +63,10 @@ class Layout:
 
     def pack(self, **values: int | bytes) -> bytes:
         """A field that is not given is zero."""
-        if unknown := values.keys() - self._codes.keys():
-            raise TypeError(f"struct {self.tag} has no {min(unknown)}")
-        return self._whole.pack(
-            *(values.get(name, b"" if code[-1] == "s" else 0) for name, code in self._codes.items())
-        )
+        whole = self._zeroes | values
+        if len(whole) > len(self._zeroes):
+            raise TypeError(f"struct {self.tag} has no {min(values.keys() - self._codes.keys())}")
+        return self._whole.pack(*whole.values())
 
     def offset(self, name: str) -> int:
         return struct.calcsize("<" + "".join(list(self._codes.values())[: list(self._codes).index(name)]))

@@ -292,8 +292,16 @@ def save_results(folder: Path, results: Results, lines: list[str] | None = None)
     (folder / CELLS_FILE).unlink(missing_ok=True)
 
 
-def load_results(folder: Path) -> Results:
-    """A finished run, from its folder or from its `results.json`."""
+def _with_details_only(raw: object) -> object:
+    """What is not as expected is left for `parse_cell` to refuse."""
+    if not (isinstance(raw, dict) and isinstance(rows := raw.get("checks"), list)):
+        return raw
+    return raw | {"checks": [row for row in rows if type(row) is not list or len(row) != 4]}
+
+
+def load_results(folder: Path, details_only: bool = False) -> Results:
+    """A finished run, from its folder or from its `results.json`. With `details_only`, it lacks the checks that have
+    no detail, which are nearly all and make no finding."""
     path = folder if folder.is_file() else folder / RESULTS_FILE
     with _reading(path) as data:
         raw = _versioned(path, data)
@@ -303,6 +311,11 @@ def load_results(folder: Path) -> Results:
             read(list[Finding], raw["findings"], "findings"),
             read(list[Measure], raw["bench"], "bench"),
         )
+        if details_only:
+            cells = read(list, raw["cells"], "cells")
+            raw["cells"] = [
+                _with_details_only(c) for c in cells if not isinstance(c, dict) or c.get("details")
+            ]
         results = Results(_parse_run(raw["run"], "run"), _parse_cells(raw["cells"]), findings, bench)
         _check_findings(results)
         return results

@@ -51,21 +51,20 @@ def of_cells(base: Selection, seen: list[Sighting]) -> Selection:
 
 def for_finding(given: Selection, name: str) -> Selection:
     """From the latest run that is whole or is of this finding. With no earlier run of the hook, every chosen cell."""
-    for folder, run in store.earlier_runs():
+    runs = [(folder, run) for folder, run in store.earlier_runs() if (folder / store.RESULTS_FILE).exists()]
+    whole = [run.hook_arguments for _, run in runs if not run.finding]
+    for folder, run in runs:
         is_its = run.hook_arguments == given.hook_arguments or not given.hook_arguments
-        if is_its and run.finding in ("", name) and (folder / store.RESULTS_FILE).exists():
-            results = store.load_results(folder)
-            if run.finding and (not sightings_of(results, name) or _has_whole_run(run.hook_arguments)):
+        is_superseded = run.finding and (run.finding != name or run.hook_arguments in whole)
+        if is_its and not is_superseded:
+            results = store.load_results(folder, details_only=True)
+            if run.finding and not sightings_of(results, name):
                 continue
             seen = sightings_of(results, finding_in(results, name, folder).id)
+            seen = [s for s in seen if _values([s.cell.selection], "--driver")[0] in given.drivers] or seen
             chosen = of_cells(of_hook(replace(given, finding=name), run, seen[0]), seen)
             return replace(chosen, checks=sorted({check.id for _, check in seen}))
     return replace(given, finding=name)
-
-
-def _has_whole_run(hook_arguments: list[str]) -> bool:
-    runs = (pair for pair in store.earlier_runs() if (pair[0] / store.RESULTS_FILE).exists())
-    return any(run.hook_arguments == hook_arguments and not run.finding for _, run in runs)
 
 
 def without_other_findings(cell: CellResult, selection: Selection) -> list[Check]:

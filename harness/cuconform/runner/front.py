@@ -90,7 +90,10 @@ def run_cells(
             (cell.case.kind == "sweep" and not session.selection.entries) or cell.case.setting == "compute"
             for cell in cells
         )
-        workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, weight // _CELLS_FOR_A_WORKER, len(cells))
+        # One more than there are cores, since hooks and their daemons often wait.
+        workers = min(
+            len(os.sched_getaffinity(0)) + 1, _MOST_WORKERS, weight // _CELLS_FOR_A_WORKER, len(cells)
+        )
     if remote and cells:
         with progress("running", len(cells)) as advance:
             _under_pytest(session, folder, cells, [f"--tx={spec}" for spec in remote], advance)

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import cast
 
+from cuconform.api.meaning import meaning
 from cuconform.errors import CannotJudge
 from cuconform.results.store import dump_cell
 from cuconform.runner.plan import Cell
@@ -64,6 +65,7 @@ def _work(session: Session, cells: Sequence[Cell], pipe: Connection, parent: int
 def spread(session: Session, cells: Sequence[Cell], count: int) -> Iterator[Iterator[str]]:
     """Gives each cell's result as it comes, as `dump_cell` writes it."""
     context, workers, pipes = multiprocessing.get_context("fork"), [], []
+    meaning()  # once, rather than in each
     gc.freeze()  # or each worker would copy every page, in looking for garbage
     try:
         for _ in range(count):
