@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,16 @@ from functools import cache
 from pathlib import Path
 
 _PREFIX = "cuconform-tmp-"
-_HELD = "held"  # it gets this name once it is locked, and stays locked for as long as its process lives
+_HELD = 0o1700  # a folder gets this mode once it is locked, and stays locked for as long as its process lives
+
+
+@contextmanager
+def _opened(folder: str | Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -20,19 +30,19 @@ def scratch_folder(base: str = "") -> Iterator[Path]:
     _clear_stale(base)
     with (
         tempfile.TemporaryDirectory(prefix=_PREFIX, dir=base, ignore_cleanup_errors=True) as name,
-        open(f"{name}/new", "wb", buffering=0) as lock,
+        _opened(name) as lock,
     ):
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        os.rename(lock.name, f"{name}/{_HELD}")
-        os.mkdir(f"{name}/in")
-        yield Path(name, "in")
+        with suppress(OSError):  # NFS cannot lock a folder, so one that is left there stays
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            os.fchmod(lock, _HELD)
+        yield Path(name)
 
 
 @cache
 def _clear_stale(base: str) -> None:
-    for held in Path(base).glob(f"{_PREFIX}*/{_HELD}"):
-        with suppress(OSError):  # it is in use, or another run has just cleared it
-            if held.parent.lstat().st_uid == os.getuid():
-                with held.open("r+b") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    shutil.rmtree(held.parent)
+    for folder in Path(base).glob(f"{_PREFIX}*"):
+        with suppress(OSError), _opened(folder) as lock:  # it is in use, or another run has just cleared it
+            status = os.fstat(lock)
+            if (status.st_uid, stat.S_IMODE(status.st_mode)) == (os.getuid(), _HELD):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(folder)

@@ -104,8 +104,8 @@ def test_a_limit_on_address_space_matters_only_once_it_is_met(tmp_path):
 def test_only_our_own_abandoned_folders_are_cleared(tmp_path):
     stale, users = tmp_path / "cuconform-tmp-abandoned", tmp_path / "cuconform-baseline"
     with scratch.scratch_folder(str(tmp_path)) as live:
-        shutil.copytree(live.parent, stale)
-        shutil.copytree(live.parent, users)
+        shutil.copytree(live, stale)
+        shutil.copytree(live, users)
         scratch._clear_stale.cache_clear()
         with scratch.scratch_folder(str(tmp_path)):
             assert (live.exists(), stale.exists(), users.exists()) == (True, False, True)

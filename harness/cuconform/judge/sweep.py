@@ -50,7 +50,7 @@ class _LookupJudge:
         subject = lookup.entry or lookup.name
         if deviations := compare_lookup(lookup, self.judge.process):
             return Check("", subject or '""', lookup.route_name, *self.judge.lookup(lookup, deviations))
-        if subject == family and lookup.via and not lookup.entry and self._is_asked(family):
+        if not lookup.entry and subject == family and lookup.via and self._is_asked(family):
             subject = f"{family}:absent"
         if (way := (family, subject, lookup.route, id(lookup.via), lookup.given)) in self.seen:
             return None

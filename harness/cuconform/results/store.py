@@ -53,14 +53,14 @@ def parse_cell(raw: dict[str, Any]) -> CellResult:
     details = read(list[Detail], fields.pop("details", None), "details")
     rows = read(list, fields.pop("checks", None), "checks")
     cell = read(CellResult, fields)
-    by_place: dict[tuple[int, ...], Detail | None] = {(at,): detail for at, detail in enumerate(details)}
-    by_place[()] = None
+    by_place: dict[tuple[int, ...], Detail] = {(at,): detail for at, detail in enumerate(details)}
     try:  # rows are most of a file, so they are not left to `read`
         for row in rows:
             step, subject, route, verdict, *rest = row
             if not (type(row) is list and type(step) is type(subject) is type(route) is str):
                 raise TypeError
-            cell.checks.append(Check(step, subject, route, _VERDICTS[verdict], by_place[tuple(rest)]))
+            detail = by_place[tuple(rest)] if rest else None
+            cell.checks.append(Check._make((step, subject, route, _VERDICTS[verdict], detail)))
     except (TypeError, ValueError, KeyError):
         problem = f"{_json(row)[:80]} is not a step, subject, route, verdict and detail"
         raise Malformed(problem, "checks", len(cell.checks)) from None

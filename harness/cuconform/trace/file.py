@@ -86,6 +86,11 @@ def _text(padded: bytes) -> str:
     return padded.partition(b"\0")[0].decode("utf-8", "backslashreplace")
 
 
+@lru_cache(maxsize=8192)
+def _wrapper(path: str, offset: int) -> Frame:
+    return Frame(Side.HOOK, path, offset)
+
+
 @lru_cache(maxsize=16)
 def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + ("",) * (NO_ENTRY + 1 - len(names))
@@ -236,7 +241,7 @@ class _Decoder:
             route, _text(data[_WHOLE_LOOKUP.size :]), self.names[number], owner, self.names[given], target,
             self.objects.get(caller, ""), self.lookups.get(via) or (self._late(via) if via else None), version,
             flags, code, (before, after) if has_status else None, calls, pid, reference,
-            Frame(Side.HOOK, self.objects[holder], offset) if holder in self.objects else None,
+            _wrapper(self.objects[holder], offset) if holder in self.objects else None,
         )  # fmt: skip
         return found
 

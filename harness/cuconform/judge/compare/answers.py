@@ -13,6 +13,7 @@ from cuconform.layouts.trace import Owner, Route
 from cuconform.trace.format import Lookup
 
 _POINTERS: dict[int, str] = {Owner.NOBODY: "", Owner.STILL_NULL: "", Owner.UNTOUCHED: UNTOUCHED}
+_NO_FUNCTION = frozenset(("", UNTOUCHED))
 _NULL_SUCCESS = (
     "The hook asks the real resolver, but cuGetProcAddress_v2 returns CUDA_SUCCESS with a null pointer when it finds "
     "nothing. Give your wrapper only if that pointer is not null."
@@ -68,7 +69,7 @@ def not_found(lookup: Lookup, replaces: bool) -> Deviation:
 
 
 def _finds(answer: Answer) -> bool:
-    return not answer.code and answer.pointer not in ("", UNTOUCHED)
+    return not answer.code and answer.pointer not in _NO_FUNCTION
 
 
 def _wrong_resolution(lookup: Lookup, via: Lookup, profile: Profile) -> Deviation | None:
