@@ -1,6 +1,6 @@
 """cuconform's own speed with no GPU. Run it on a quiet machine.
 
-python scripts/speed.py [stream] [run] [cold] [reproduce] [scale] [planted] [repeat] [limits]
+python scripts/speed.py [stream] [scale] [recording] [planted] [repeat] [limits]
 """
 
 import json
@@ -40,20 +40,6 @@ def peak() -> str:
     return f"largest process so far {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
 
 
-def run(folder: Path) -> str:
-    return f"{timed('run', *EVERY_PROFILE, f'--out={folder}/run'):.1f} s; {peak()}"
-
-
-def cold(folder: Path) -> str:
-    return f"{timed('run', *EVERY_PROFILE, f'--out={folder}/run', CUCONFORM_CACHE=f'{folder}/cache'):.1f} s"
-
-
-def reproduce(folder: Path) -> str:
-    timed("run", f"--hook={sample_hook('flawed', 'flag-ignored')}", "--driver=580", f"--out={folder}/run")
-    command = shlex.split(load_results(folder / "run").findings[0].reproduce)[1:]
-    return f"{min(timed(*command, f'--out={folder}/again') for _ in range(3)):.2f} s"
-
-
 def scale(folder: Path) -> str:
     """Ten profiles against one, and so ten times the cells, in one process with a warm cache."""
     profile = json.loads((PROFILES / "580.json").read_text())
@@ -63,16 +49,30 @@ def scale(folder: Path) -> str:
         ["run", "-n0", f"--out={folder}/run"],
         [f"--driver={folder}/{n}.json" for n in range(10)],
     )
-    timed(*common, *drivers, "-k", "sweep.calls", "--entry=cuInit")
+    timed(*common, *drivers)
     return f"{timed(*common, *drivers) / timed(*common, drivers[0]):.1f} times"
+
+
+def many_calls(folder: Path) -> str:
+    driver = one_driver("580", None).folder
+    links = ("-Wl,--allow-shlib-undefined", f"-L{driver}", "-l:libcuda.so.1")
+    compile_c(folder / "calls", *shim().includes, HERE / "many_calls.c", *links)
+    return f"{folder}/calls"
+
+
+def recording(folder: Path) -> str:
+    """A run of a recording of 100,000 calls against one of 10,000, each with nothing of it in the cache."""
+    program, times = many_calls(folder), []
+    for count in (10**4, 10**5):
+        timed("record", "--driver=580", "-o", f"{folder}/{count}", "--", program, str(count))
+        times.append(timed("run", "--driver=580", f"--suite={folder}/{count}", f"--out={folder}/run"))
+    return f"{times[1] / times[0]:.1f} times ({times[1]:.1f} s against {times[0]:.1f}); {peak()}"
 
 
 def stream(folder: Path) -> str:
     """On the stand-in an audit writes a record of each call that reaches the driver, and reads them all."""
-    driver = one_driver("580", None).folder
-    links = ("-Wl,--allow-shlib-undefined", f"-L{driver}", "-l:libcuda.so.1")
-    compile_c(folder / "calls", *shim().includes, HERE / "many_calls.c", *links)
-    small, large = (timed("audit", "--driver=580", "--", f"{folder}/calls", str(10**n)) for n in (6, 7))
+    program = many_calls(folder)
+    small, large = (timed("audit", "--driver=580", "--", program, str(10**n)) for n in (6, 7))
     return f"a million calls {small:.1f} s, ten million {large:.1f} s; {peak()}"
 
 
@@ -129,7 +129,7 @@ def limits(folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    measures = {f.__name__: f for f in (stream, run, cold, reproduce, scale, planted, repeat, limits)}
+    measures = {f.__name__: f for f in (stream, scale, recording, planted, repeat, limits)}
     for name in sys.argv[1:] or measures:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{name}: {measures[name](Path(scratch))}", flush=True)

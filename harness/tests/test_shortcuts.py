@@ -1,0 +1,92 @@
+"""What makes a run fast changes no verdict: kept control runs, skimmed lookups, spared rules, and workers."""
+
+import os
+import signal
+import uuid
+from contextlib import nullcontext
+
+import pytest
+
+from cuconform.build.samples import sample_hook
+from cuconform.errors import CannotJudge
+from cuconform.execute import controls, process
+from cuconform.judge import compare
+from cuconform.runner import front, programs, sweeps
+from cuconform.runner.selection import Selection, standin_for
+from cuconform.runner.session import Session
+
+SOME = {
+    "toolkits": ["13.0"],
+    "keyword": "calls.basics or calls.errors or launch.runtime or loader.foreign-handle",
+}
+
+
+def verdicts(results):
+    return {(cell.id, *check[:4], check.finding) for cell in results.cells for check in cell.checks}
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    """For each process, whether it had a hook."""
+    hooked, prepare = [], process._prepare
+    monkeypatch.setattr(
+        process, "_prepare", lambda job, to: (hooked.append(bool(job.hook)), prepare(job, to))
+    )
+    return hooked
+
+
+@pytest.mark.parametrize("name", ["flag-ignored", "resolvers-mixed-up", "size-truncated"])
+@pytest.mark.parametrize(
+    "chosen", [SOME, {"entries": ["cuMemAlloc", "cuLaunchKernel"]}], ids=["programs", "sweep"]
+)
+def test_the_long_way_gives_the_same_verdicts(name, chosen, run_hook, monkeypatch):
+    hook = sample_hook("flawed", name)
+    run_hook(hook, **chosen)
+    short = run_hook(hook, **chosen)
+    read = process.read_records
+    monkeypatch.setattr(process, "read_records", lambda *arguments: read(*arguments[:4]))
+    monkeypatch.setattr(compare, "is_untouched", lambda *_: False)
+    for module in (programs, sweeps):
+        monkeypatch.setattr(module, "kept_control", lambda job, called_only=True: process.execute(job))
+    assert verdicts(short) == verdicts(run_hook(hook, **chosen))
+    assert short.verdicts["pass"]
+
+
+def test_a_second_run_starts_every_hooked_process_and_no_other(run_hook, launched):
+    run_hook(**SOME)
+    first = launched.count(True)
+    launched.clear()
+    run_hook(**SOME)
+    assert launched == [True] * first
+
+
+def test_a_control_run_that_goes_wrong_is_not_kept(launched):
+    job = process.Job(["/bin/sh", "-c", f"exit 3 # {uuid.uuid4()}"], standin_for("580"))
+    assert [controls.kept_control(job).ending for _ in range(2)] == [("exit", 3)] * 2
+    assert len(launched) == 2
+
+
+def spread_run(folder):
+    session = Session(Selection(str(sample_hook("flawed", "flag-ignored")), drivers=["550", "580"], **SOME))
+    folder, cells = front.start(session, folder, resuming=False)
+    return front.run_cells(session, folder, cells, 3, (), lambda *_: nullcontext(lambda: None))
+
+
+def test_workers_give_the_plain_run(tmp_path, run_hook):
+    plain = run_hook(sample_hook("flawed", "flag-ignored"), ["550", "580"], **SOME)
+    assert plain.findings
+    assert verdicts(spread_run(tmp_path / "spread")) == verdicts(plain)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "its worker was killed"),
+        (lambda: 1 / 0, "ZeroDivisionError"),
+    ],
+)
+def test_a_worker_that_fails_ends_the_run(tmp_path, monkeypatch, mishap, words):
+    monkeypatch.setattr(Session, "run", lambda *_: mishap())
+    with pytest.raises(CannotJudge, match=words):
+        spread_run(tmp_path / "spread")
+    assert not (tmp_path / "spread/results.json").exists()
