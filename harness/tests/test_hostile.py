@@ -95,7 +95,7 @@ def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, worke
     (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
     assert run.wait(120) == (-number if number == signal.SIGKILL else 2)
     wait_until(lambda: not marked_processes(*mark.values()))
-    if number == signal.SIGKILL:  # it had no time to clear up, so the next run does
+    if (number, workers) == (signal.SIGKILL, "-n0"):  # nobody was left to clear up, so the next run does
         assert list((tmp_path / "tmp").glob("cuconform-*"))
         assert_conforms(small_run(tmp_path, unruly(), env={"TMPDIR": tmp_path / "tmp"}))
     assert not list((tmp_path / "tmp").glob("cuconform-*"))

@@ -15,8 +15,8 @@
 
 #include "links.h"
 #include "player.h"
-#include "room.h"
 #include "processor.h"
+#include "room.h"
 
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
 
@@ -124,7 +124,9 @@ static int call_armed(const struct script_call *call, const void *outputs, const
     if (call->need)
         cuconform_link->mark(MARK_NEED, "", (int64_t)call->need);
     const struct table *table = cuconform_link->table;
-    int result = (int)invoke_entry(table, table_entry(table, (unsigned)call->entry), function, (const uint64_t *)arena);
+    const uint64_t *words = (const uint64_t *)arena;
+    int result = (int)(call->entry == NO_ENTRY ? invoke(function, words, FIRST_STACK_WORD) /* one of host.c */
+                                               : invoke_entry(table, table_entry(table, (unsigned)call->entry), function, words));
     if (!result && !arm->hits && call->awaited && cuconform_link->options & OPTION_SETTLE)
         await_arrival(arm);
     arm->mode = ARM_OFF;
@@ -186,7 +188,7 @@ static bool make_call(void)
     char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
     set(VARIABLE_ARENA, arena);
 
-    bool ready = apply(patches, call->patches, arena) && is_set[call->function] && call->entry != NO_ENTRY;
+    bool ready = apply(patches, call->patches, arena) && is_set[call->function];
     int result = ready ? call_armed(call, outputs, arena) : -1;
     if (ready && call->label)
         show(call, shown, arena, result);

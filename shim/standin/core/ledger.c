@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "room.h"
 #include "../standin.h"
+#include "room.h"
 
 static struct process *own;
 
