@@ -29,7 +29,7 @@ def require_room(trace_bytes: int = TRACE_BYTES) -> None:
     needs = {resource.RLIMIT_FSIZE: trace_bytes, resource.RLIMIT_AS: trace_bytes + _BESIDE_THE_TRACE}
     for kind, needed in needs.items():
         if (limit := _limit(kind)) is not None and limit < needed:
-            raise _too_low(kind, limit, f"a program under the witness needs {needed >> 30} GiB")
+            raise _too_low(kind, limit, f"a program under the witness needs at least {needed >> 30} GiB")
 
 
 def blame_limits(output: str) -> None:

@@ -1,5 +1,7 @@
 """Each flawed hook gets the finding for its fault, and no other."""
 
+import ctypes
+
 import pytest
 
 from cuconform.api.names import family_of
@@ -118,6 +120,8 @@ def test_every_flawed_hook_has_an_expectation():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeypatch, tmp_path):
+    if name == "private-import" and hasattr(ctypes.CDLL(None), "__libc_dlsym"):
+        pytest.skip("this glibc still has that function")
     monkeypatch.setenv("HOOK_ONCE", str(tmp_path / "failed"))
     wanted, *entries = EXPECTED[name]
     named = {entry for entry in entries if entry is not ...}

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from cuconform import load_results
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.errors import CannotJudge
@@ -74,7 +75,8 @@ def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag
     assert f"instrumented.c:{line_of(fault)}" in done.stdout
 
 
-def test_a_hook_that_counts_coverage_conforms_and_leaves_its_counts(tmp_path):
+def test_a_hook_that_counts_coverage_conforms_and_leaves_its_counts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where gcc 10 has them written
     assert_conforms(small_run(tmp_path, instrumented(tmp_path, "--coverage")))
     assert list(tmp_path.glob("*instrumented.gcda"))
 
@@ -100,3 +102,34 @@ def test_a_system_that_cannot_be_worked_on_is_named(monkeypatch, machine, librar
     monkeypatch.setattr(platform, "libc_ver", lambda: library)
     with pytest.raises(CannotJudge, match=words):
         processor.__wrapped__()
+
+
+def test_a_report_in_a_child_is_that_finding_and_explain_shows_its_start(tmp_path, cli):
+    hook = instrumented(tmp_path, "-fsanitize=address", "-Wl,-z,undefs")
+    cli("run", "--hook", hook, "--driver=580", "-k", "fuzz.seed-1", env={"FAULT": "past-the-end"})
+    finding = "crashed.crash.asan-in-cuMemAlloc"
+    assert [
+        f.id for f in load_results(next(tmp_path.glob("*-runs/2*"))).findings if f.severity == "error"
+    ] == [finding]
+    shown = cli("explain", finding).stdout
+    assert ("WRITE of size 1" in shown, "Shadow bytes" in shown) == (True, False)
+
+
+def test_a_scaffold_links_with_link_time_optimisation(tmp_path):
+    assert_conforms(small_run(tmp_path, instrumented(tmp_path, "-O2", "-flto")))
+
+
+def test_a_run_is_not_resumed_once_a_library_of_the_hook_has_changed(tmp_path):
+    needed = tmp_path / "libneeded.so"
+    compile_c(needed, "-shared", HOOKS / "bystander.c")
+    hook = instrumented(tmp_path, "-Wl,--no-as-needed", needed)
+    small_run(tmp_path, hook)
+    assert_conforms(small_run(tmp_path, hook, "--resume"))
+    compile_c(needed, "-shared", "-O0", HOOKS / "bystander.c")
+    assert_refused(small_run(tmp_path, hook, "--resume"), "libneeded.so has changed")
+
+
+@pytest.mark.skipif(not shutil.which("clang"), reason="clang is not on PATH")
+def test_clang_builds_all_that_a_run_needs(tmp_path):
+    done = cuconform("run", "--driver=580", "--suite=calls", "--out", tmp_path / "out", env={"CC": "clang"})
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -37,7 +37,8 @@ static unsigned count_answers(int trace, uint64_t at, double deadline)
 {
     unsigned count = 0;
     struct record record;
-    uint64_t end = read_header(trace).next;
+    struct trace_header header = read_header(trace);
+    uint64_t end = header.next;
     while (at < end && now() < deadline && pread(trace, &record, sizeof record, (off_t)at) == sizeof record) {
         count += record.type == RECORD_FAULT && record.flags >= FAULT_LOCK;
         at += record.size ? record.size : 8;

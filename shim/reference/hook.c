@@ -124,6 +124,6 @@ dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
         return absent_dlsym;
     return handle == RTLD_DEFAULT || defines(caller, name) ? hook_next_dlsym() : wrapper_dlsym;
 }
-__typeof__(hook_route_dlsym) hook_route_dlsym __attribute__((weak, alias("hook_usual_route")));
+__typeof__(hook_route_dlsym) hook_route_dlsym __attribute__((weak, used, alias("hook_usual_route"))); /* by assembly, which LTO cannot see */
 
 DEFINE_DLSYM(weak, hook_route_dlsym);

@@ -34,7 +34,7 @@ extern EXPORT struct cuconform_link *cuconform_link;
 /* core/start.c. ENTER holds the one lock until the function returns, and refuses the call if the driver is not ready
  * for it. A model may call another. */
 enum needs { NOTHING, INIT, CONTEXT };
-#define LOCK(needs) __attribute__((cleanup(leave))) CUresult entered = enter(needs)
+#define LOCK(needs) __attribute__((cleanup(leave), unused)) CUresult entered = enter(needs)
 #define ENTER(needs) LOCK(needs); TRY(entered)
 CUresult enter(enum needs needs);
 void leave(CUresult *entered);

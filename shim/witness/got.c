@@ -43,7 +43,8 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
             slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, target)
                                                   : lookup_linked(object, slot.route, slot.name, target, &slot.lookup);
         }
-        slot.seen = wrapper_for(object, slot.name, value) ?: slot.seen;
+        if (!is_lazy) /* or the value leads only to the loader */
+            slot.seen = wrapper_for(object, slot.name, value) ?: slot.seen;
         if (slot.seen != value && page_open(&page, address, object))
             *address = slot.seen;
         if (object->side == SIDE_PROGRAM)

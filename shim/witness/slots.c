@@ -80,7 +80,7 @@ void slots_refresh(void)
 {
     if (!slot_count || process->refreshes++)
         return;
-    for (uint32_t asked = 1; asked; asked = process->refreshes -= asked)
+    for (uint32_t asked = 1; asked; asked = atomic_fetch_sub(&process->refreshes, asked) - asked)
         for (uint32_t number = 0, count = slot_count; number < count; number++)
             if (live_slot(number) && *slots[number].address != slots[number].seen)
                 refresh(&slots[number]);

@@ -144,6 +144,8 @@ class _StepJudge:
         is_apart = self.died and deaths.is_on_own_thread(self.judge.process)
         if explanation := not is_apart and (self._explanation() or self._intended()):
             return explanation
+        if not self.died:
+            deviation = deaths.of_child(self.judge.process, self.step) or deviation
         until = max((below.end for below in self.step.below), default=0) + 1
         judgement = self.judge.other([deviation]) if self.died else self.judge.other([deviation], until)
         return with_calls(judgement, self.control, self.step, len(self.step.calls) - 1)

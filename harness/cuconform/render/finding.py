@@ -1,6 +1,7 @@
 """One finding in words, for the terminal: in brief, or with all that is known of it."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.names import family_of
@@ -11,7 +12,10 @@ from cuconform.render.command import finding_command, shell_line
 from cuconform.results.model import CellResult, Check, Detail, Finding, Results, Where
 
 _MOST_FAMILIES = 24
-_LAST_LINES = 8
+_LAST_LINES, _REPORT_LINES = 8, 40
+_REPORT = re.compile(
+    r"^.*(ERROR: AddressSanitizer|runtime error: )(?s:.*?)(?=^Shadow bytes|\Z)", re.MULTILINE
+)
 
 
 def place(where: Where, short: bool = False) -> str:
@@ -56,6 +60,12 @@ def in_full(finding: Finding, results: Results) -> Iterator[str]:
     yield f"fix: {finding.fix}"
 
 
+def _last_words(output: str) -> list[str]:
+    """A sanitizer's report says most at its start."""
+    report = _REPORT.search(output)
+    return report[0].splitlines()[:_REPORT_LINES] if report else output.splitlines()[-_LAST_LINES:]
+
+
 def everything(finding: Finding, results: Results, folder: str) -> Iterator[tuple[str, Sequence[str]]]:
     """Headings, each with its lines."""
     cell, check = example_of(finding, results)
@@ -65,7 +75,7 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     yield "Where", [place(where) for where in finding.where]
     for stack in detail.stacks:
         yield f"Stack of {stack.thread}", [place(frame) for frame in stack.frames]
-    yield "The hook's last output", cell.output.splitlines()[-_LAST_LINES:] if detail.stacks else []
+    yield "The hook's last output", _last_words(cell.output) if detail.stacks else []
     yield "Affects", [", ".join((*finding.affects, *finding.functions)) or whom(finding)]
     yield "Entry points", [", ".join(finding.entries)] * bool(finding.entries)
     sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", finding.routes))

@@ -7,6 +7,7 @@ from functools import cached_property
 from cuconform.api.names import family_of
 from cuconform.execute.process import Job
 from cuconform.gate.failures import Sighting, sightings_of
+from cuconform.judge.sweep import FIXTURE
 from cuconform.results.model import Check, Detail, Finding, Results
 from cuconform.runner.again import of_cells, of_hook
 from cuconform.runner.plan import Cell
@@ -42,10 +43,13 @@ class Failure:
             return self.session.runner(self.cell).jobs_of(self.check.step)
         player = Player(self.cell.driver, self.cell.case.library)
         sweep, family = player.sweep, family_of(self.check.subject.partition(":")[0])
-        if probe := sweep.probes.get(f"{self.check.subject} {self.check.step}"):
-            return player.job([probe.blocks], None), player.job(
-                [probe.blocks], self.session.hook, ["--hook-only"]
-            )
+        probes = [probe] if (probe := sweep.probes.get(f"{self.check.subject} {self.check.step}")) else []
+        if (
+            self.check.step == FIXTURE
+        ):  # the check does not say which probe it served, or what came before that
+            probes = [each for each in sweep.probes.values() if each.family == family]
+        if blocks := [each.blocks for each in probes]:
+            return player.job(blocks, None), player.job(blocks, self.session.hook, ["--hook-only"])
         slices = [
             sweep.opening,
             *([sweep.lookups[family]] if family in sweep.lookups else sweep.lookups.values()),
@@ -60,7 +64,7 @@ def _plainness(finding: Finding, sighting: Sighting) -> tuple[object, ...]:
         check.detail is None or check.detail.severity != finding.severity,
         cell.evidence == "gpu",
         cell.driver != "580",
-        check.step in (START, EXIT, "fixture"),
+        check.step in (START, EXIT, FIXTURE),
         finding.entries[:1] != list(check.detail.entries[:1] if check.detail else ()),
         cell.suite not in ("calls", "memory", "launch", "sweep"),
         not check.subject,

@@ -56,7 +56,7 @@ def start(session: Session, out: Path | None, resuming: bool) -> tuple[Path, lis
     planned = [cell.id for cell in session.cells[: 1 if refused else None]]
     run = recorder.describe_run(session.selection, session.hook, planned)
     folder = (out or store.latest_run()) if resuming else recorder.begin(out, run)
-    done = set(recorder.resume(folder, run) if resuming else ())
+    done = set(recorder.resume(folder, run, session.hook) if resuming else ())
     if refused and not done:
         store.append_cell(folder, store.dump_cell(refused))
     return folder, [] if refused else [cell for cell in session.cells if cell.id not in done]

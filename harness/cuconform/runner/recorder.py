@@ -1,5 +1,6 @@
 """Writing a run's results as its cells come in, and concluding it."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from cuconform import __version__
 from cuconform.build.cache import digest
 from cuconform.errors import CannotJudge
+from cuconform.execute.loading import closure
 from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.findings import conclude
@@ -38,7 +40,17 @@ def begin(out: Path | None, run: Run) -> Path:
     return folder
 
 
-def resume(folder: Path, run: Run) -> list[str]:
+def _made_of(hook: Manifest) -> list[Path]:
+    """What `hook_id` leaves out, since it differs from machine to machine: the libraries it needs, and its daemons."""
+    search = hook.environment.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", ""))
+    search = search.replace("${here}", str(hook.path.parent))
+    words = (word for daemon in hook.daemons for word in daemon.command)
+    programs = [Path(word.replace("${here}", str(hook.path.parent))) for word in words if "/" in word]
+    needed = closure([str(path) for path in hook.all_libraries], search).found
+    return [path for path in (*needed, *programs) if os.path.isfile(path) and path not in hook.all_libraries]
+
+
+def resume(folder: Path, run: Run, hook: Manifest) -> list[str]:
     """The cells that the run in this folder has done. It must be the same run."""
     earlier = store.load_run(folder)
     for what, old, new in (
@@ -48,6 +60,9 @@ def resume(folder: Path, run: Run) -> list[str]:
     ):
         if old != new:
             raise CannotJudge(f"{folder}: cannot resume: that run was started with another {what}")
+    started = (folder / store.RUN_FILE).stat().st_mtime_ns
+    if changed := [path for path in _made_of(hook) if path.stat().st_mtime_ns > started]:
+        raise CannotJudge(f"{folder}: cannot resume: {changed[0]} has changed since that run was started")
     if (folder / store.RESULTS_FILE).exists():
         for cell in store.load_results(folder).cells:
             store.append_cell(folder, store.dump_cell(cell))

@@ -75,7 +75,8 @@ class _Functions:
         self.entries: list[tuple[int, int]] = []  # each function's start, and its place in .eh_frame
         with path.open("rb") as file:
             elf = ELFFile(file)
-            self.entry_point = elf["e_entry"]
+            # An old linker gives a library an entry point too: whichever function comes first.
+            self.entry_point = elf["e_entry"] if any(elf.iter_segments("PT_INTERP")) else None
             self.segments = [segment.header for segment in elf.iter_segments("PT_LOAD")]
             self._read_symbols(elf)
             self._read_frames(elf)

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from cuconform.trace.functions import function_at
 
 _PLACE = re.compile(r"(?P<file>.*):(?P<line>[1-9]\d*)( \(discriminator \d+\))?")
+_PART = re.compile(
+    r"(\.(cold|part|isra|constprop|lto_priv)(\.\d+)?)+$| \[clone .*"
+)  # of a function that gcc has split
 _PATIENCE = 60  # seconds
 
 
@@ -57,6 +60,7 @@ def _lines(answer: list[str]) -> list[Line]:
     found = []
     for function, place in zip(answer[::2], answer[1::2], strict=False):
         match = _PLACE.fullmatch(place)
+        function = _PART.sub("", function)
         if function != "??":
             found.append(Line(function, match["file"], int(match["line"])) if match else Line(function))
     return found

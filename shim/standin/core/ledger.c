@@ -92,7 +92,7 @@ static void close_ledger(int *file)
     lock_byte(*file, F_OFD_SETLK, F_UNLCK, 0);
     close(*file);
 }
-#define WITH_LEDGER __attribute__((cleanup(close_ledger))) int ledger = open_ledger()
+#define WITH_LEDGER __attribute__((cleanup(close_ledger), unused)) int ledger = open_ledger()
 
 void read_ledger(void (*read)(void *), void *data)
 {

@@ -117,6 +117,16 @@ def in_call(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         yield _death(process, site, f"{call.entry} returns", exchange)
 
 
+def of_child(process: Process, step: Step) -> Deviation | None:
+    """The death of another of the program's processes, in this step."""
+    pids = {event.pid for event in step.events} - {process.pid}
+    sites = (s for s in process.outcome.sites if s.pid in pids and s.manner not in _WAITS and not s.in_daemon)
+    if (site := next(sites, None)) is None:
+        return None
+    death = _death(process, site, f"each process gets through the step {step.name}", None)
+    return death._replace(actual=f"a child process died: {death.actual.partition(': ')[2]}")
+
+
 def outside_calls(process: Process, expected: str) -> Deviation:
     """The process ended in a lookup, between calls, or on a thread of the hook's own."""
     site = _site_of(process, process.pid, None)
