@@ -121,11 +121,11 @@ def test_a_scaffold_links_with_link_time_optimisation(tmp_path):
 
 def test_a_run_is_not_resumed_once_a_library_of_the_hook_has_changed(tmp_path):
     needed = tmp_path / "libneeded.so"
-    compile_c(needed, "-shared", HOOKS / "bystander.c")
+    compile_c(needed, "-shared", "-xc", "/dev/null")
     hook = instrumented(tmp_path, "-Wl,--no-as-needed", needed)
     small_run(tmp_path, hook)
     assert_conforms(small_run(tmp_path, hook, "--resume"))
-    compile_c(needed, "-shared", "-O0", HOOKS / "bystander.c")
+    compile_c(needed, "-shared", "-g", "-xc", "/dev/null")
     assert_refused(small_run(tmp_path, hook, "--resume"), "libneeded.so has changed")
 
 

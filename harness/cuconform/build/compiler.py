@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def compile_c(output: Path, *arguments: str | Path) -> None:
     common = ["-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-pthread", "-Wall", "-Wextra"]
+    common.append("-Wno-unused-command-line-argument")  # clang says that of them all, for assembly
     run_tool([*compiler(), *common, *extra_flags(), "-o", output, *arguments], output)
 
 
