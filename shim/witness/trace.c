@@ -45,7 +45,8 @@ bool trace_open(void)
     table = trace ? map_file(trace_path(PATH_TABLE), false) : NULL;
     page_size = (uintptr_t)getpagesize();
     process = mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    wiped_on_fork = process != MAP_FAILED && !madvise(process, page_size, MADV_WIPEONFORK);
+    /* An emulator may take any advice, even nonsense, and follow none. */
+    wiped_on_fork = process != MAP_FAILED && madvise(process, page_size, -1) && !madvise(process, page_size, MADV_WIPEONFORK);
     return table && process != MAP_FAILED;
 }
 
