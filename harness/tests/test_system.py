@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from cuconform import progress, scratch
+from cuconform.api.profile import shipped_profile
 from cuconform.build import cache, system
 from cuconform.errors import CannotJudge
 from cuconform.execute.namespaces import how_to_allow
@@ -155,3 +156,12 @@ def test_a_run_that_is_refused_namespaces_says_how_to_allow_them(tmp_path):
     hook = manifest(tmp_path, unruly(), files={"/etc/cuconform-test": {"text": ""}})
     done = small_run(tmp_path, hook, prefix=["unshare", "--map-root-user", "sh", "-c", script, "sh"])
     assert_refused(done, "user.max_user_namespaces=", "--security-opt seccomp=unconfined")
+
+
+def test_a_processor_has_its_own_profile_where_one_is_shipped(monkeypatch):
+    def entry_points(machine, name):
+        monkeypatch.setattr(platform, "machine", lambda: machine)
+        return shipped_profile.__wrapped__(name).entry_points
+
+    assert entry_points("aarch64", "535") - entry_points("x86_64", "535") == {"cuEventCreateFromEGLSync"}
+    assert entry_points("aarch64", "580") == entry_points("x86_64", "580")

@@ -1,6 +1,7 @@
 """One real driver's exports and resolver answers, and the file that holds them."""
 
 import json
+import platform
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -150,4 +151,6 @@ def shipped_names() -> list[str]:
 
 @cache
 def shipped_profile(name: str) -> Profile:
-    return load_profile(PROFILES / f"{name}.json")
+    """One that was captured on this machine's processor, if there is one, and else x86-64's."""
+    own = PROFILES / platform.machine() / f"{name}.json"
+    return load_profile(own if own.exists() else PROFILES / own.name)

@@ -101,7 +101,7 @@ class Driver:
 
 @cache
 def _shipped_key() -> str:
-    return digest(DEVICE_FILE, *sorted(PROFILES.glob("*.json")))
+    return digest(DEVICE_FILE, *sorted(PROFILES.rglob("*.json")))
 
 
 def _stub_library(
