@@ -3,6 +3,7 @@
 import ctypes.util
 import platform
 import shutil
+import subprocess
 
 import pytest
 
@@ -16,10 +17,6 @@ from small_hooks import HOOKS, assert_conforms, assert_refused, built, cuconform
 from user_programs import build, linked_program, standin
 
 SOURCE = HOOKS / "instrumented.c"
-COMPILERS = [
-    pytest.param(name, marks=pytest.mark.skipif(not shutil.which(name), reason=f"there is no {name}"))
-    for name in ("gcc", "clang")
-]
 
 
 def instrumented(folder, *flags, compiler=None):
@@ -30,6 +27,11 @@ def instrumented(folder, *flags, compiler=None):
         sources = [*folder.glob("*.c"), SOURCE]
         compile_c(folder / "libhook.so", *HOOK_FLAGS, "-O0", "-g", f"-I{folder}", *sources, *flags, "-ldl")
     return folder / "libhook.so"
+
+
+def can_sanitize(folder, compiler, flag):
+    command = [compiler, f"-fsanitize={flag}", "-xc", "-", "-o", folder / "empty"]
+    return shutil.which(compiler) and not subprocess.run(command, input=b"int main(void) {}").returncode
 
 
 def line_of(fault):
@@ -58,7 +60,7 @@ def test_a_hook_that_needs_an_absent_runtime_is_refused(tmp_path):
     assert_conforms(small_run(tmp_path, hook, env={"LD_LIBRARY_PATH": runtime.parent}))
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
     "flag, fault, finding, words",
     [
@@ -67,6 +69,8 @@ def test_a_hook_that_needs_an_absent_runtime_is_refused(tmp_path):
     ],
 )
 def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag, fault, finding, words):
+    if not can_sanitize(tmp_path, compiler, flag):
+        pytest.skip(f"there is no {compiler} with the library for -fsanitize={flag}")
     hook = instrumented(tmp_path, f"-fsanitize={flag}", "-Wl,-z,undefs", compiler=compiler)
     assert_conforms(small_run(tmp_path, hook))
     done = small_run(tmp_path, hook, env={"FAULT": fault})

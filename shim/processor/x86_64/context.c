@@ -1,6 +1,8 @@
 /* The system call, if any, that a signal found a thread in. */
 #include <linux/futex.h>
+#include <stddef.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "faults.h"
 
@@ -11,13 +13,21 @@ static bool has_futex_arguments(const greg_t *registers)
            has_bytes((uintptr_t)registers[REG_RDI], &registers[REG_RDX], sizeof(uint32_t));
 }
 
-/* The result has taken the place of the call's number, but the code often shows it: mov $N, %eax. Else -1. */
+static bool has_sleep_arguments(const greg_t *registers)
+{
+    uintptr_t nanoseconds = (uintptr_t)registers[REG_RDX] + offsetof(struct timespec, tv_nsec);
+    return (uint32_t)registers[REG_RDI] <= CLOCK_TAI && (uint32_t)registers[REG_RSI] <= TIMER_ABSTIME &&
+           !(nanoseconds % sizeof(long)) && is_readable(nanoseconds) && *(const unsigned long *)nanoseconds < 1000000000;
+}
+
+/* The result has taken the place of the call's number, but the code often shows it: mov $N, %eax. Where many calls
+   share an instruction, as all that may block do from glibc 2.41, the arguments tell. Else -1. */
 static long number_before(uintptr_t instruction, const greg_t *registers)
 {
     for (uintptr_t at = instruction - 5; at > instruction - 16; at--)
         if (has_bytes(at, "\xb8", 1) && has_bytes(at + 3, "\0\0", 2))
             return *(const uint8_t *)(at + 1) | *(const uint8_t *)(at + 2) << 8;
-    return has_futex_arguments(registers) ? SYS_futex : -1;
+    return has_futex_arguments(registers) ? SYS_futex : has_sleep_arguments(registers) ? SYS_clock_nanosleep : -1;
 }
 
 struct system_call system_call_of(const ucontext_t *context)
