@@ -1,7 +1,7 @@
 """Moves that capture, build, change and launch graphs."""
 
 from cuconform.behaviours.generate import work
-from cuconform.behaviours.generate.memory import POOL
+from cuconform.behaviours.generate.memory import POOL, ordered_buffer
 from cuconform.behaviours.generate.state import Buffer, Executable, Moves, State
 
 # None of these touches a buffer. Some spoil a capture, in some modes.
@@ -131,14 +131,7 @@ def _allocate(state: State) -> None:
         f"cuGraphInstantiateWithFlags({graph}x, {graph}, 0)",
         f"cuGraphLaunch({graph}x, {stream})",
     )
-    state.add(
-        Buffer(
-            name,
-            stream,
-            [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"],
-            is_ordered=True,
-        )
-    )
+    state.add(ordered_buffer(name, stream))
 
 
 def _look_at_memory(state: State) -> None:

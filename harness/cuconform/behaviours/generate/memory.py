@@ -44,21 +44,19 @@ def _pool(state: State) -> str:
     return name
 
 
+def ordered_buffer(name: str, stream: str) -> Buffer:
+    """Whether memory that was freed on another stream is used again depends on timing, so the program waits."""
+    ending = [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"]
+    return Buffer(name, stream, ending, is_ordered=True)
+
+
 def _from_pool(state: State) -> None:
     name, stream = state.name("m"), state.stream()
     if state.maybe():
         state.on(stream, "cuMemAllocAsync", f"{name}, {state.size()}, {{}}")
     else:
         state.on(stream, "cuMemAllocFromPoolAsync", f"{name}, {state.size()}, {_pool(state)}, {{}}")
-    # Whether memory that was freed on another stream is used again depends on timing, unless the program waits.
-    state.add(
-        Buffer(
-            name,
-            stream,
-            [f"cuMemFreeAsync({name}, {{stream}})", "cuStreamSynchronize({stream})"],
-            is_ordered=True,
-        )
-    )
+    state.add(ordered_buffer(name, stream))
 
 
 def _look_at_pool(state: State) -> None:
