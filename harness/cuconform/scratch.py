@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-_PREFIX = "cuconform-tmp-"
+PREFIX = "cuconform-tmp-"
 _HELD = 0o1700  # a folder gets this mode once it is locked, and stays locked for as long as its process lives
 
 
@@ -29,7 +29,7 @@ def scratch_folder(base: str = "") -> Iterator[Path]:
     base = base or tempfile.gettempdir()
     _clear_stale(base)
     with (
-        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=base, ignore_cleanup_errors=True) as name,
+        tempfile.TemporaryDirectory(prefix=PREFIX, dir=base, ignore_cleanup_errors=True) as name,
         _opened(name) as lock,
     ):
         with suppress(OSError):  # NFS cannot lock a folder, so one that is left there stays
@@ -40,7 +40,7 @@ def scratch_folder(base: str = "") -> Iterator[Path]:
 
 @cache
 def _clear_stale(base: str) -> None:
-    for folder in Path(base).glob(f"{_PREFIX}*"):
+    for folder in Path(base).glob(f"{PREFIX}*"):
         with suppress(OSError), _opened(folder) as lock:  # it is in use, or another run has just cleared it
             status = os.fstat(lock)
             if (status.st_uid, stat.S_IMODE(status.st_mode)) == (os.getuid(), _HELD):

@@ -1,6 +1,7 @@
 """Each cause, each key of `allow` and each kind of doubt, on a hook whose faults are switched on one by one."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -12,8 +13,10 @@ from cuconform.build.samples import sample_hook
 from cuconform.build.shim import sources_key
 from cuconform.files import SHIM
 from cuconform.inputs.manifest import Allowance
+from cuconform.judge import trouble
 from cuconform.judge.causes import CAUSES
 from cuconform.render.extent import extent_of
+from cuconform.scratch import PREFIX
 from small_hooks import HOOKS, built, manifest
 from test_flawed import EXPECTED, INHERITED
 from test_limits import OF_LIMITS
@@ -168,6 +171,21 @@ def test_an_object_that_is_destroyed_after_its_context_is_a_warning(run_mood):
 def test_to_exit_in_silence_when_a_call_fails_is_an_error_if_it_looks_like_success(run_mood, mood, severity):
     (finding,) = run_mood(mood, "trouble.own-calls[resolver").findings
     assert (finding.id, finding.severity) == ("crashed.unprepared-crash.exit-in-cuMemFree", severity)
+
+
+def test_a_stop_with_a_message_is_not_named_for_a_childs_crash(run_mood):
+    (finding,) = run_mood("child-reports", "trouble.own-calls[resolver").findings
+    assert finding.id == "crashed.unprepared-crash.null-in-shared_helper"
+
+
+def test_to_print_the_scratch_folder_in_every_run_is_not_to_say_why():
+    usual, troubled = (SimpleNamespace(output=f"state in /tmp/{PREFIX}{end}/x\n") for end in ("abc", "x_z"))
+    assert not trouble._has_spoken(usual, troubled)
+
+
+def test_reserving_addresses_for_an_allocation_is_not_an_unrelated_call(run_mood):
+    causes = {detail.cause for detail in run_mood("from-handles", "cuMemAlloc").details}
+    assert ("rerouted" in causes, "unrelated" in causes) == (True, False)
 
 
 @pytest.mark.parametrize(

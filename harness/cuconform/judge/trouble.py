@@ -10,12 +10,14 @@ from cuconform.judge.control import failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.layouts.trace import MarkKind
 from cuconform.results.model import Addresses, Judgement
+from cuconform.scratch import PREFIX
 from cuconform.trace.format import Mark
 from cuconform.trace.steps import Manner, Outcome
 
 PAST_LIMIT = "held past the limit"  # a probe's fact, in bytes
 _STOPS = (Manner.EXIT, Manner.ABORT)
 _ABORTED = ("signal", 6)
+_VARYING = re.compile(rf"{PREFIX}\w+|\w*\d\w*")
 _SAY_WHY = "Print what failed before you exit, or return an error."
 
 
@@ -34,9 +36,7 @@ def is_untroubled(usual: Outcome) -> bool:
 
 def _lines(outcome: Outcome) -> set[str]:
     """Without what differs from run to run: numbers, addresses and the scratch folder."""
-    return {re.sub(r"cuconform-\w+|\w*\d\w*", "", line).strip() for line in outcome.output.splitlines()} - {
-        ""
-    }
+    return {_VARYING.sub("", line).strip() for line in outcome.output.splitlines()} - {""}
 
 
 def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
@@ -46,14 +46,20 @@ def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
 def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str) -> Deviation | None:
     """To exit with a failing status and no message is only a warning: it is neither a crash nor taken for success."""
     ending = troubled.ending
-    has_stopped = (ending.kind == "exit" or ending == _ABORTED) and all(
-        s.manner in _STOPS for s in troubled.sites
-    )
+    is_orderly = ending.kind == "exit" or ending == _ABORTED
+    crashes = [site for site in troubled.sites if site.manner not in _STOPS]
+    has_stopped = is_orderly and not crashes
     if has_stopped and _has_spoken(usual, troubled):
         return None
     process = Judge.of_lookups(terms, troubled).process
     in_calls = (death for exchange in process.exchanges for death in deaths.in_call(exchange, process))
-    death = next(in_calls, None) or deaths.outside_calls(process, expected)
+    # The program's own stop may be blameless, so it must not be named for a child's crash.
+    of_children = (
+        deaths.in_child(process, site, expected)
+        for site in crashes
+        if is_orderly and site.pid != process.pid and not site.in_daemon
+    )
+    death = next(of_children, None) or next(in_calls, None) or deaths.outside_calls(process, expected)
     cause = causes.UNPREPARED_HANG if death.cause is causes.HANG else causes.UNPREPARED_CRASH
     if has_stopped and ending.kind == "exit" and ending.code:
         return death._replace(cause=cause, expected=expected, advice=_SAY_WHY, severity="warning")

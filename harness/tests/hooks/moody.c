@@ -1,9 +1,11 @@
 /* The generated hook with the behaviours that $MOOD lists: one for each cause and each key of `allow` that no sample
  * hook shows. */
 #include <dlfcn.h>
+#include <err.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "hook.h"
@@ -64,10 +66,25 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
         return CUDA_ERROR_INVALID_CONTEXT;
     if (IS("exits-unanswered") && REAL(cuCtxGetDevice)(&device) == CUDA_ERROR_UNKNOWN)
         exit(!IS("as-if-well"));
+    if (IS("child-reports") && REAL(cuCtxGetDevice)(&device) == CUDA_ERROR_UNKNOWN) {
+        fork() ? (void)wait(NULL) : shared_helper();
+        errx(1, "no device");
+    }
     if (IS("free-refuses"))
         return (CUresult)-1;
     CUresult result = REAL(cuMemFree_v2)(memory);
     return IS("free-hides") ? CUDA_SUCCESS : result;
+}
+
+EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
+{
+    if (!IS("from-handles"))
+        return REAL(cuMemAlloc_v2)(memory, size);
+    CUmemAllocationProp place = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = CU_MEM_LOCATION_TYPE_DEVICE};
+    CUmemGenericAllocationHandle handle;
+    size = (size + (2 << 20) - 1) >> 21 << 21;
+    return REAL(cuMemCreate)(&handle, size, &place, 0) ?: REAL(cuMemAddressReserve)(memory, size, 0, 0, 0)
+                                                       ?: REAL(cuMemMap)(*memory, size, 0, handle, 0);
 }
 
 EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element)

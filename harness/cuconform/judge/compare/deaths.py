@@ -121,9 +121,12 @@ def of_child(process: Process, step: Step) -> Deviation | None:
     """The death of another of the program's processes, in this step."""
     pids = {event.pid for event in step.events} - {process.pid}
     sites = (s for s in process.outcome.sites if s.pid in pids and s.manner not in _WAITS and not s.in_daemon)
-    if (site := next(sites, None)) is None:
-        return None
-    death = _death(process, site, f"each process gets through the step {step.name}", None)
+    site = next(sites, None)
+    return site and in_child(process, site, f"each process gets through the step {step.name}")
+
+
+def in_child(process: Process, site: Site, expected: str) -> Deviation:
+    death = _death(process, site, expected, None)
     return death._replace(actual=f"a child process died: {death.actual.partition(': ')[2]}")
 
 

@@ -226,8 +226,10 @@ def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
 
 
 def unrelated(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    """Where a related function does the work, the others are steps on the way, such as reserving addresses."""
     entry = exchange.entry
-    for own in () if exchange.sent else exchange.own:
+    is_done = exchange.sent or (entry.effect.counts and any(_is_related(exchange, c) for c in exchange.own))
+    for own in () if is_done else exchange.own:
         if own.parent == exchange.call.at and not _is_related(exchange, own) and _is_handed_on(exchange, own):
             expected, actual = f"{entry.name} reaches the driver", f"its arguments went to {own.entry}"
             yield Deviation(causes.UNRELATED, expected, actual, (entry.name,), _becomes(exchange, None)[1:])
