@@ -17,7 +17,7 @@ from cuconform.judge import trouble
 from cuconform.judge.causes import CAUSES
 from cuconform.render.extent import extent_of
 from cuconform.scratch import PREFIX
-from small_hooks import HOOKS, built, manifest
+from small_hooks import HOOKS, built, manifest, needs_namespaces
 from test_flawed import EXPECTED, INHERITED
 from test_limits import OF_LIMITS
 
@@ -171,6 +171,22 @@ def test_an_object_that_is_destroyed_after_its_context_is_a_warning(run_mood):
 def test_to_exit_in_silence_when_a_call_fails_is_an_error_if_it_looks_like_success(run_mood, mood, severity):
     (finding,) = run_mood(mood, "trouble.own-calls[resolver").findings
     assert (finding.id, finding.severity) == ("crashed.unprepared-crash.exit-in-cuMemFree", severity)
+
+
+def test_a_later_call_for_itself_is_not_taken_for_one_that_another_function_did(run_mood):
+    causes = {detail.cause for detail in run_mood("registers", "memory.pairs[resolver").details}
+    assert ("rerouted" in causes, causes & {"deferred", "overtaken"}) == (True, set())
+
+
+def test_a_thread_need_not_be_told_again_of_its_context(run_mood):
+    assert run_mood("knows-context", "fuzz.seed-1[ or fuzz.seed-2[").findings == []
+
+
+@needs_namespaces
+def test_to_say_what_is_missing_and_wait_for_it_is_a_warning(run_hook, tmp_path):
+    hook = manifest(tmp_path, moody(), environment={"MOOD": "retries", "SERVER": "up"}, timeout=1)
+    (finding,) = run_hook(hook, keyword="trouble.surroundings").findings
+    assert (finding.id, finding.severity) == ("timed-out.unprepared-hang.wait-in-cuMemFree", "warning")
 
 
 def test_a_stop_with_a_message_is_not_named_for_a_childs_crash(run_mood):

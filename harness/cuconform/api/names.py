@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+SET_CONTEXT = "cuCtxSetCurrent"
 FILES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1", "runtime": "libcudart.so"}
 RESOLVERS = ("cuGetProcAddress", "cuGetProcAddress_v2")
 

@@ -13,7 +13,7 @@ from operator import attrgetter
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Effect
-from cuconform.api.names import family_of, plain_form
+from cuconform.api.names import SET_CONTEXT, family_of, plain_form
 from cuconform.judge.differences import changed_arguments, changed_outputs, is_equivalent, is_exact
 from cuconform.judge.pieces import Piece, pieces_among
 from cuconform.trace.format import Call
@@ -64,6 +64,9 @@ class Exchange:
     def is_during(self, below: Call) -> bool:
         return self.call.at < below.at and (below.at < self.call.end or not self.call.returned)
 
+    def may_have_made(self, below: Call) -> bool:
+        return below.parent == self.call.at or (not below.parent and self.is_during(below))
+
     def may_be_sent_later(self) -> bool:
         call = self.call
         is_owed = not (self.entry.effect.only_reads or self.is_redundant or has_nothing_to_do(call))
@@ -104,6 +107,10 @@ def _with_controls(step: Step, control: Step | None) -> Iterator[Exchange]:
         yield Exchange(call, catalogue().entry(call.entry), step.name, counterpart)
 
 
+def _adds(entry: Entry) -> bool:
+    return entry.effect == Effect.CREATE or bool(entry.meaning.undone_by)
+
+
 class _Spare:
     """The calls below that stand for none of the program's yet, by family and in their order."""
 
@@ -122,8 +129,17 @@ class _Spare:
         return calls[bisect_right(calls, exchange.call.at, key=_AT) :]
 
     def during(self, exchange: Exchange) -> list[Call]:
-        at = exchange.call.at
-        return [b for b in self.after(exchange) if b.parent == at or (not b.parent and exchange.is_during(b))]
+        return [below for below in self.after(exchange) if exchange.may_have_made(below)]
+
+    def later(self, exchange: Exchange) -> list[Call]:
+        """None for an object that another function has made meanwhile: a later one is the hook's own."""
+        entry, call = exchange.entry, exchange.call
+        for family, calls in self.families.items() if entry.effect == Effect.CREATE else ():
+            first, last = (bisect_right(calls, at, key=_AT) for at in (call.at, call.end))
+            others = (catalogue().entry(c.entry) for c in calls[first:last] if exchange.may_have_made(c))
+            if family != entry.family and any(o.capability == entry.capability and _adds(o) for o in others):
+                return []
+        return self.after(exchange)
 
     def is_taken_back(self, below: Call, exchange: Exchange) -> bool:
         """Whether it made an object that the hook ended before it reported success."""
@@ -192,7 +208,7 @@ def _match_whole(exchange: Exchange, spare: _Spare) -> bool:
         return bool(exchange.sent)
     if any(below.parent == call.at for below in during):  # changed, perhaps, but not put off
         return False
-    later = spare.after(exchange)
+    later = spare.later(exchange)
     exact = next(([below] for below in later[:_LOOKED_AHEAD] if is_exact(call, below)), [])
     return spare.take(exchange, exact) or _match_pieces(exchange, spare, later)
 
@@ -223,7 +239,7 @@ def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
 
 def _match_next(exchange: Exchange, spare: _Spare) -> bool:
     """A later call of its family: one that writes to this call's outputs, or else the next that is like it."""
-    later = spare.after(exchange)[:_LOOKED_AHEAD]
+    later = spare.later(exchange)[:_LOOKED_AHEAD]
     if exchange.entry.effect.only_reads:
         return spare.take(exchange, [below for below in later if _has_its_outputs(exchange.call, below)][:1])
     # Work that the hook did nothing about may be sent inside a later call. Anything else there is the hook's own.
@@ -269,20 +285,32 @@ def _match_substitute(exchange: Exchange, spare: _Spare) -> None:
 
 
 def _is_redundant(exchange: Exchange, trace: Trace) -> bool:
-    """Whether the hook looked the setting up first, or the driver has just been told the same."""
+    """Whether the hook looked the setting up first, or the driver or the thread has just been told the same."""
     call, entry = exchange.call, exchange.entry
     if entry.effect != Effect.SET:
         return False
     if any(family_of(own.entry) in entry.meaning.read_by for own in call.children):
         return True
-    earlier = (
-        below
-        for step in reversed(trace.steps.values())
-        for below in reversed(step.below)
-        if below.at < call.at and family_of(below.entry) == entry.family and not below.result
+    steps = reversed(trace.steps.values())
+    earlier = (c for step in steps for c in reversed(step.below) if c.at < call.at and not c.result)
+    return _repeats_last(call, (c for c in earlier if family_of(c.entry) == entry.family)) or (
+        entry.name == SET_CONTEXT and _repeats_last(call, _context_changes(call, trace))
     )
+
+
+def _repeats_last(call: Call, earlier: Iterator[Call]) -> bool:
     last = next(earlier, None)
-    return last is not None and is_exact(call, last)
+    return last is not None and not last.result and is_exact(call, last)
+
+
+def _context_changes(call: Call, trace: Trace) -> Iterator[Call]:
+    """The earlier calls by which its thread may have got another context, the latest first."""
+    for step in reversed(trace.steps.values()):
+        for earlier in reversed(step.calls):
+            if earlier.at < call.at and earlier.tid == call.tid:
+                entry = catalogue().entry(earlier.entry)
+                if entry.capability == "context" and (entry.effect.counts or entry.name == SET_CONTEXT):
+                    yield earlier
 
 
 def _mark_late(exchanges: list[Exchange]) -> None:

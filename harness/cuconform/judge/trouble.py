@@ -18,6 +18,9 @@ PAST_LIMIT = "held past the limit"  # a probe's fact, in bytes
 _STOPS = (Manner.EXIT, Manner.ABORT)
 _ABORTED = ("signal", 6)
 _VARYING = re.compile(rf"{PREFIX}\w+|\w*\d\w*")
+_GIVE_UP = (
+    "It printed something, and was still waiting. If it gives up later, raise `timeout` in the manifest."
+)
 _SAY_WHY = "Print what failed before you exit, or return an error."
 
 
@@ -43,8 +46,11 @@ def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
     return bool(_lines(troubled) - _lines(usual))
 
 
-def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str) -> Deviation | None:
-    """To exit with a failing status and no message is only a warning: it is neither a crash nor taken for success."""
+def _death(
+    usual: Outcome, troubled: Outcome, terms: Terms, expected: str, may_wait: bool
+) -> Deviation | None:
+    """To exit with a failing status and no message is only a warning: it is neither a crash nor taken for success.
+    So is to say what is missing and wait for it, since the wait may have an end."""
     ending = troubled.ending
     is_orderly = ending.kind == "exit" or ending == _ABORTED
     crashes = [site for site in troubled.sites if site.manner not in _STOPS]
@@ -63,6 +69,9 @@ def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str) -> De
     cause = causes.UNPREPARED_HANG if death.cause is causes.HANG else causes.UNPREPARED_CRASH
     if has_stopped and ending.kind == "exit" and ending.code:
         return death._replace(cause=cause, expected=expected, advice=_SAY_WHY, severity="warning")
+    is_waiting = ending.hung and not death.site.startswith(Manner.LOCK) and death.cause is causes.HANG
+    if may_wait and is_waiting and _has_spoken(usual, troubled):
+        return death._replace(cause=cause, expected=expected, advice=_GIVE_UP, severity="warning")
     return death._replace(cause=cause, expected=expected, advice="")
 
 
@@ -72,7 +81,7 @@ def judge_trouble(
     """`failed` is the hook's own call that fails. With none, the hook may run unconfigured."""
     expected, named, deviation = f"with {trouble}, an error or a message", tuple(filter(None, [failed])), None
     if troubled.died:
-        deviation = _death(usual, troubled, terms, expected)
+        deviation = _death(usual, troubled, terms, expected, may_wait=not failed)
     elif wrong := _marks(troubled, MarkKind.EXPECT):
         unsent = Judge.of_lookups(terms, troubled).code_of(lambda exchange: not exchange.sent)
         actual = ": ".join(failed_check(wrong[0]))

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Kind, meaning
+from cuconform.api.names import SET_CONTEXT
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Arm
 from cuconform.scripts.arguments import MadeUpCall
 from cuconform.scripts.script import Answer, Call, Either, Ref, Script
 
 CONTEXT = "CUcontext"  # the kind of the primary context
-SET_CONTEXT = "cuCtxSetCurrent"
 
 
 class Objects:

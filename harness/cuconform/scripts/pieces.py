@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import NOT_READY, Effect
-from cuconform.api.names import FILES, family_of, library_of
+from cuconform.api.names import FILES, SET_CONTEXT, family_of, library_of
 from cuconform.errors import CannotJudge
 from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm, Route
@@ -68,7 +68,7 @@ def in_playing_order(recording: Path) -> Iterator[tuple[int, Event]]:
             yield item
             continue
         before = [held.pop(event.thread)] if event.thread in held else []
-        if event.entry == "cuCtxSetCurrent":
+        if event.entry == SET_CONTEXT:
             held[event.thread] = item
             yield from before
         else:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
-from cuconform.api.names import FILES, family_of
+from cuconform.api.names import FILES, SET_CONTEXT, family_of
 from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.layouts.script import Need, Variable
 from cuconform.layouts.trace import INJECTED_ERROR, Arm, Route
 from cuconform.scripts.arguments import MadeUpCall
 from cuconform.scripts.encode import encode
-from cuconform.scripts.objects import SET_CONTEXT, Objects
+from cuconform.scripts.objects import Objects
 from cuconform.scripts.queries import ODD_NAMES, families_of, queries_for
 from cuconform.scripts.script import Answer, Call, Each, Prefer, Ref, Script
 

@@ -70,6 +70,8 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
         fork() ? (void)wait(NULL) : shared_helper();
         errx(1, "no device");
     }
+    while (IS("retries") && !getenv("SERVER"))
+        warnx("there is no server yet"), sleep(60);
     if (IS("free-refuses"))
         return (CUresult)-1;
     CUresult result = REAL(cuMemFree_v2)(memory);
@@ -85,6 +87,35 @@ EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
     size = (size + (2 << 20) - 1) >> 21 << 21;
     return REAL(cuMemCreate)(&handle, size, &place, 0) ?: REAL(cuMemAddressReserve)(memory, size, 0, 0, 0)
                                                        ?: REAL(cuMemMap)(*memory, size, 0, handle, 0);
+}
+
+static size_t registered;
+
+EXPORT CUresult cuMemAllocHost_v2(void **memory, size_t size)
+{
+    if (!IS("registers"))
+        return REAL(cuMemAllocHost_v2)(memory, size);
+    return REAL(cuMemHostRegister_v2)(*memory = valloc(size), registered = size, 0);
+}
+
+EXPORT CUresult cuMemFreeHost(void *memory)
+{
+    void *staging;
+    if (!IS("registers"))
+        return REAL(cuMemFreeHost)(memory);
+    if (!REAL(cuMemAllocHost_v2)(&staging, registered))
+        REAL(cuMemFreeHost)(staging);
+    return REAL(cuMemHostUnregister)(memory);
+}
+
+EXPORT CUresult cuCtxSetCurrent(CUcontext context)
+{
+    static __thread CUcontext known;
+    static __thread pid_t known_in;
+    if (IS("knows-context") && known == context && known_in == getpid())
+        return CUDA_SUCCESS;
+    known = context, known_in = getpid();
+    return REAL(cuCtxSetCurrent)(context);
 }
 
 EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element)

@@ -58,7 +58,7 @@ def _depends(later: Exchange, earlier: Exchange, process: Process) -> bool:
     first, second = earlier.entry.effect, later.entry.effect
     if second == Effect.DESTROY and later.entry.capability == "context":  # it ends everything in it
         return earlier.entry.capability != "context"
-    if first == Effect.DESTROY or is_exact(earlier.call, later.call):
+    if first == Effect.DESTROY or _cannot_be_told_apart(earlier, later):
         return False
     if second == Effect.DESTROY:
         ended = (number_at(later.call, path) for path in later.entry.meaning.destroys)
@@ -66,6 +66,12 @@ def _depends(later: Exchange, earlier: Exchange, process: Process) -> bool:
     if first == Effect.WORK:
         return _shares_an_event(earlier, later) or _is_queued_behind(later, earlier, process)
     return _reads_what_was_set(later, earlier)
+
+
+def _cannot_be_told_apart(one: Exchange, other: Exchange) -> bool:
+    """They are alike, or they are of one family and the hook has led one to another member."""
+    is_misled = any(sent.entry != each.call.entry for each in (one, other) for sent in each.sent)
+    return is_exact(one.call, other.call) or (is_misled and one.entry.family == other.entry.family)
 
 
 def _references(exchange: Exchange, *sorts: Sort) -> set[int]:
