@@ -6,71 +6,23 @@ The surest matches are made first, and calls that look alike are matched in thei
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
 
-from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import Effect
 from cuconform.api.names import SET_CONTEXT, family_of, plain_form
 from cuconform.judge.differences import changed_arguments, changed_outputs, is_equivalent, is_exact
-from cuconform.judge.pieces import Piece, pieces_among
+from cuconform.judge.exchange import Exchange
+from cuconform.judge.pieces import pieces_among
+from cuconform.judge.spare import Spare
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Step, Trace
-from cuconform.trace.values import has_nothing_to_do, inputs_of, number_at, outputs_of, shared_arguments
+from cuconform.trace.values import inputs_of, number_at, outputs_of, shared_arguments
 
 _AT = attrgetter("at")
-NEVER = 1 << 62  # a place past the end of any trace
 _LOOKED_AHEAD = 256  # calls of one family, for one that was sent later
-
-
-@dataclass(eq=False, slots=True)
-class Exchange:
-    """One call of the program's.
-
-    `sent` is the call of its family that stands for it below, or its pieces. `own` are the other calls that the hook
-    made meanwhile. `is_late` says that the hook did not wait for the driver. `is_redundant` says that the call sets
-    what was already so. Of a call that the sweep made up, `guessed` names the arguments that may not be valid."""
-
-    call: Call
-    entry: Entry
-    step: str
-    control: Call | None
-    sent: list[Call] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
-    is_covered: bool = False  # by its pieces
-    own: list[Call] = field(default_factory=list)
-    is_late: bool = False
-    is_redundant: bool = False
-    is_made_up: bool = False
-    guessed: tuple[str, ...] = ()
-
-    @property
-    def below(self) -> Call | None:
-        """The call below whose answer counts: of pieces, the first that failed, or else the last."""
-        return next((sent for sent in self.sent if sent.result), self.sent[-1]) if self.sent else None
-
-    @property
-    def has_true_answer(self) -> bool:
-        """Whether the control call's answer is a driver's or the stand-in's, and not a script's."""
-        return self.control is not None and not any(below.scripted for below in self.control.children)
-
-    @property
-    def end(self) -> int:
-        """The place in the trace by which it had returned, and had been sent."""
-        return max([self.call.end, *(sent.end for sent in self.sent)]) if self.call.returned else NEVER
-
-    def is_during(self, below: Call) -> bool:
-        return self.call.at < below.at and (below.at < self.call.end or not self.call.returned)
-
-    def may_have_made(self, below: Call) -> bool:
-        return below.parent == self.call.at or (not below.parent and self.is_during(below))
-
-    def may_be_sent_later(self) -> bool:
-        call = self.call
-        is_owed = not (self.entry.effect.only_reads or self.is_redundant or has_nothing_to_do(call))
-        return call.returned and not call.result and is_owed
 
 
 def align(control: Trace, hooked: Trace) -> list[Exchange]:
@@ -83,7 +35,7 @@ def align(control: Trace, hooked: Trace) -> list[Exchange]:
     unmatched = [exchange for exchange in exchanges if not _match_inside(exchange)]
     # Where threads make calls that look alike, the one that returned first has the fewest to choose from.
     unmatched.sort(key=lambda exchange: (not exchange.call.returned, exchange.call.end))
-    spare = _Spare(exchanges, hooked)
+    spare = Spare(exchanges, hooked)
     for exchange in unmatched:
         exchange.is_redundant = _is_redundant(exchange, hooked)
     for match in (_match_whole, _match_closest, _match_next):
@@ -105,75 +57,6 @@ def _with_controls(step: Step, control: Step | None) -> Iterator[Exchange]:
         left = counterparts[call.entry, call.need]
         counterpart = left.pop() if len(left) > 1 else next(iter(left), None)
         yield Exchange(call, catalogue().entry(call.entry), step.name, counterpart)
-
-
-def _adds(entry: Entry) -> bool:
-    return entry.effect == Effect.CREATE or bool(entry.meaning.undone_by)
-
-
-class _Spare:
-    """The calls below that stand for none of the program's yet, by family and in their order."""
-
-    def __init__(self, exchanges: list[Exchange], trace: Trace) -> None:
-        inside = (
-            b for e in exchanges if e.call.hooked for b in e.call.children if b.below and b not in e.sent
-        )
-        self.families: dict[str, list[Call]] = defaultdict(list)
-        for below in sorted((*inside, *trace.loose), key=_AT):
-            self.families[family_of(below.entry)].append(below)
-        self.loose: list[Call] = []
-        self.substitutes: set[Call] = set()
-
-    def after(self, exchange: Exchange) -> list[Call]:
-        calls = self.families.get(exchange.entry.family, [])
-        return calls[bisect_right(calls, exchange.call.at, key=_AT) :]
-
-    def during(self, exchange: Exchange) -> list[Call]:
-        return [below for below in self.after(exchange) if exchange.may_have_made(below)]
-
-    def later(self, exchange: Exchange) -> list[Call]:
-        """None for an object that another function has made meanwhile: a later one is the hook's own."""
-        entry, call = exchange.entry, exchange.call
-        for family, calls in self.families.items() if entry.effect == Effect.CREATE else ():
-            first, last = (bisect_right(calls, at, key=_AT) for at in (call.at, call.end))
-            others = (catalogue().entry(c.entry) for c in calls[first:last] if exchange.may_have_made(c))
-            if family != entry.family and any(o.capability == entry.capability and _adds(o) for o in others):
-                return []
-        return self.after(exchange)
-
-    def is_taken_back(self, below: Call, exchange: Exchange) -> bool:
-        """Whether it made an object that the hook ended before it reported success."""
-        made = {number_at(below, path) for path in exchange.entry.meaning.creates} - {None, 0}
-        during = (
-            c for calls in self.families.values() for c in calls if c.at > below.at and exchange.is_during(c)
-        )
-        ended = (
-            number_at(call, path)
-            for call in during
-            for path in catalogue().entry(call.entry).meaning.destroys
-        )
-        return bool(made) and not exchange.call.result and not made.isdisjoint(ended)
-
-    def take(self, exchange: Exchange, calls: list[Call]) -> bool:
-        exchange.sent, taken = calls, set(calls)
-        if calls:
-            family = self.families[exchange.entry.family]
-            family[:] = (below for below in family if below not in taken)
-        return bool(calls)
-
-    def share_out(self, exchanges: list[Exchange]) -> None:
-        """What is left is the hook's own doing, in the call that it was made inside or during."""
-        by_place = {exchange.call.at: exchange for exchange in exchanges}
-        for below in sorted((below for calls in self.families.values() for below in calls), key=_AT):
-            if below.parent in by_place:
-                by_place[below.parent].own.append(below)
-            elif not below.parent:
-                self.loose.append(below)
-        for exchange in exchanges if self.loose else ():
-            first, last = (
-                bisect_right(self.loose, at, key=_AT) for at in (exchange.call.at, exchange.end - 1)
-            )
-            exchange.own += self.loose[first:last] if exchange.call.hooked else ()
 
 
 def _likeness(call: Call) -> Callable[[Call], tuple[int, ...]]:
@@ -199,7 +82,7 @@ def _match_inside(exchange: Exchange) -> bool:
     return bool(exchange.sent)
 
 
-def _match_whole(exchange: Exchange, spare: _Spare) -> bool:
+def _match_whole(exchange: Exchange, spare: Spare) -> bool:
     """The same call, or pieces that add up to it; first while the program waited, and then later."""
     call, during = exchange.call, spare.during(exchange)
     if spare.take(exchange, _best(call, [below for below in during if is_exact(call, below)])):
@@ -208,12 +91,12 @@ def _match_whole(exchange: Exchange, spare: _Spare) -> bool:
         return bool(exchange.sent)
     if any(below.parent == call.at for below in during):  # changed, perhaps, but not put off
         return False
-    later = spare.later(exchange)
-    exact = next(([below] for below in later[:_LOOKED_AHEAD] if is_exact(call, below)), [])
-    return spare.take(exchange, exact) or _match_pieces(exchange, spare, later)
+    ahead = islice(spare.later(exchange), _LOOKED_AHEAD)
+    exact = next(([below] for below in ahead if is_exact(call, below)), [])
+    return spare.take(exchange, exact) or _match_pieces(exchange, spare, spare.later(exchange))
 
 
-def _match_pieces(exchange: Exchange, spare: _Spare, candidates: list[Call]) -> bool:
+def _match_pieces(exchange: Exchange, spare: Spare, candidates: Iterable[Call]) -> bool:
     if not exchange.entry.meaning.splits:
         return False
     pieces, is_covered = pieces_among(
@@ -226,7 +109,7 @@ def _match_pieces(exchange: Exchange, spare: _Spare, candidates: list[Call]) -> 
     return spare.take(exchange, [piece.call for piece in pieces])
 
 
-def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
+def _match_closest(exchange: Exchange, spare: Spare) -> bool:
     """A call of its family that is not quite the same, unless the hook made that for itself and took it back."""
     call = exchange.call
     during = [below for below in spare.during(exchange) if not spare.is_taken_back(below, exchange)]
@@ -237,9 +120,9 @@ def _match_closest(exchange: Exchange, spare: _Spare) -> bool:
     return spare.take(exchange, _best(call, during))
 
 
-def _match_next(exchange: Exchange, spare: _Spare) -> bool:
+def _match_next(exchange: Exchange, spare: Spare) -> bool:
     """A later call of its family: one that writes to this call's outputs, or else the next that is like it."""
-    later = spare.later(exchange)[:_LOOKED_AHEAD]
+    later = list(islice(spare.later(exchange), _LOOKED_AHEAD))
     if exchange.entry.effect.only_reads:
         return spare.take(exchange, [below for below in later if _has_its_outputs(exchange.call, below)][:1])
     # Work that the hook did nothing about may be sent inside a later call. Anything else there is the hook's own.
@@ -263,7 +146,7 @@ def _has_its_outputs(call: Call, below: Call) -> bool:
     return bool(places) and is_same and below.pid == call.pid and is_exact(call, below)
 
 
-def _match_substitute(exchange: Exchange, spare: _Spare) -> None:
+def _match_substitute(exchange: Exchange, spare: Spare) -> None:
     """A call that was queued, and then made by another function with the same capability."""
 
     def is_substitute(below: Call) -> bool:
@@ -276,10 +159,9 @@ def _match_substitute(exchange: Exchange, spare: _Spare) -> None:
     found = list(filter(is_substitute, exchange.own))
     if not found:
         start = bisect_right(spare.loose, exchange.call.at, key=_AT)
-        later = (
-            below for below in spare.loose[start : start + _LOOKED_AHEAD] if below not in spare.substitutes
-        )
-        found = list(islice(filter(is_substitute, later), 1))
+        ahead = spare.loose[start : start + _LOOKED_AHEAD]
+        alike = [below for below in ahead if below not in spare.substitutes and is_substitute(below)]
+        found = list(islice(spare.later(exchange, alike), 1))
         exchange.own, exchange.is_late = exchange.own + found, bool(found)
     spare.substitutes.update(found)
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 
 from cuconform.judge import causes, describe, doubt
-from cuconform.judge.align import NEVER, Exchange, align
+from cuconform.judge.align import align
 from cuconform.judge.allow import Allowed, Terms, manifest_line
 from cuconform.judge.causes import Stage
 from cuconform.judge.compare import compare
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.exchange import NEVER, Exchange
 from cuconform.layouts.trace import Side
 from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import Call, Frame, Lookup

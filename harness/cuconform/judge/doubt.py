@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from cuconform.api.layout import gives_only_pointers
 from cuconform.judge import causes, describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Cause, Stage
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Side
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import Call

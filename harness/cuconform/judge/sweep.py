@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from cuconform.api.names import RESOLVERS, family_of
 from cuconform.judge import describe, doubt
-from cuconform.judge.align import Exchange
 from cuconform.judge.allow import Terms
 from cuconform.judge.attribute import PASSED, Judge, with_calls, worst
 from cuconform.judge.compare import deaths
 from cuconform.judge.compare.answers import compare_lookup
 from cuconform.judge.compare.routing import bypassed
+from cuconform.judge.exchange import Exchange
 from cuconform.judge.steps import Judged
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner, Route

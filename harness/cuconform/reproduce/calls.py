@@ -8,8 +8,8 @@ from cuconform.api.meaning import WRITTEN, Role
 from cuconform.api.names import RESOLVERS, plain_form
 from cuconform.api.structs import leaves_of
 from cuconform.judge import causes
-from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Stage
+from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Owner, Route
 from cuconform.reproduce.scene import Scene
 from cuconform.reproduce.statements import GUARD, Statements, indented, literal, member

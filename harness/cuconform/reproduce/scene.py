@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from cuconform.execute.process import execute
-from cuconform.judge.align import Exchange
 from cuconform.judge.attribute import Judge
 from cuconform.judge.compare.answers import compare_lookup
 from cuconform.judge.compare.routing import bypassed
+from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import CallFlag, Owner
 from cuconform.reproduce.failure import Failure
 from cuconform.results.model import Detail, Verdict

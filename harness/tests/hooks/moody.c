@@ -90,6 +90,7 @@ EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 }
 
 static size_t registered;
+static CUcontext staging_context;
 
 EXPORT CUresult cuMemAllocHost_v2(void **memory, size_t size)
 {
@@ -98,13 +99,22 @@ EXPORT CUresult cuMemAllocHost_v2(void **memory, size_t size)
     return REAL(cuMemHostRegister_v2)(*memory = valloc(size), registered = size, 0);
 }
 
-EXPORT CUresult cuMemFreeHost(void *memory)
+static void *stage(void *unused)
 {
     void *staging;
+    if (!REAL(cuCtxSetCurrent)(staging_context) && !REAL(cuMemAllocHost_v2)(&staging, registered))
+        REAL(cuMemFreeHost)(staging);
+    return unused;
+}
+
+EXPORT CUresult cuMemFreeHost(void *memory)
+{
+    pthread_t thread;
     if (!IS("registers"))
         return REAL(cuMemFreeHost)(memory);
-    if (!REAL(cuMemAllocHost_v2)(&staging, registered))
-        REAL(cuMemFreeHost)(staging);
+    REAL(cuCtxGetCurrent)(&staging_context);
+    pthread_create(&thread, NULL, stage, NULL);
+    pthread_join(thread, NULL);
     return REAL(cuMemHostUnregister)(memory);
 }
 

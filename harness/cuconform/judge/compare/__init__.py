@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from cuconform.judge.align import Exchange
 from cuconform.judge.compare import deaths, effects, forwarding, order, routing
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.exchange import Exchange
 from cuconform.trace.values import is_identical
 
 Rule = Callable[[Exchange, Process], Iterator[Deviation]]

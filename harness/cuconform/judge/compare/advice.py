@@ -1,9 +1,9 @@
 """Advice that comes from what was seen in one call, in place of a cause's general fix."""
 
 from cuconform.judge import describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.differences import Difference
+from cuconform.judge.exchange import Exchange
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.judge import causes, describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Owner
 from cuconform.results.model import Addresses
 from cuconform.trace.format import Call, Frame, Lookup

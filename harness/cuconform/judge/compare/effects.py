@@ -6,12 +6,12 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import NOT_READY, Effect
 from cuconform.judge import causes, describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Cause
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, changed_outputs, is_equivalent
+from cuconform.judge.exchange import Exchange
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort

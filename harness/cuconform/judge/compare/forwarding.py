@@ -6,11 +6,11 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
 from cuconform.judge import causes, describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, between, changed_arguments, is_equivalent, is_exact
+from cuconform.judge.exchange import Exchange
 from cuconform.judge.pieces import can_be_piece, pieces_among, spoilt_buffers
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, Value, Values, has_nothing_to_do, inputs_of, shared_arguments

@@ -5,10 +5,10 @@ from itertools import islice
 
 from cuconform.api.meaning import Effect
 from cuconform.judge import causes
-from cuconform.judge.align import Exchange
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import LEGACY_STREAM, PER_THREAD_STREAM, is_exact, stream_meant
+from cuconform.judge.exchange import Exchange
 from cuconform.results.model import Severity
 from cuconform.trace.values import Sort, inputs_of, number_at
 
@@ -70,7 +70,7 @@ def _depends(later: Exchange, earlier: Exchange, process: Process) -> bool:
 
 def _cannot_be_told_apart(one: Exchange, other: Exchange) -> bool:
     """They are alike, or they are of one family and the hook has led one to another member."""
-    is_misled = any(sent.entry != each.call.entry for each in (one, other) for sent in each.sent)
+    is_misled = any(each.below is None or each.below.entry != each.call.entry for each in (one, other))
     return is_exact(one.call, other.call) or (is_misled and one.entry.family == other.entry.family)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from cuconform.judge.align import Exchange
+from cuconform.judge.exchange import Exchange
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Owner
 from cuconform.trace.format import Lookup

@@ -6,11 +6,11 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import same_signature
 from cuconform.api.names import plain_form
 from cuconform.judge import causes, describe
-from cuconform.judge.align import Exchange
 from cuconform.judge.causes import Cause
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import is_equivalent
+from cuconform.judge.exchange import Exchange
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Addresses
