@@ -551,6 +551,10 @@ covered:
   - {case: calls.errors, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.odd, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.order, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.recycled, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.remembered, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.shareable, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.shared, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: clients.cuda-python-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cuda-python-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cupy-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}

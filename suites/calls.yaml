@@ -47,7 +47,9 @@ cases:
 
   - id: calls.order
     requirement: Work reaches the driver whole, and before anything that waits for it or reads its results.
-    fix: Copy a queued call's arguments, and send the queue on before any call that depends on it.
+    fix: >-
+      Use a buffer or a block again only when the work that uses it is done. If you queue calls, copy their arguments, and
+      send the queue on before any call that depends on it.
     kind: driver
     program: driver/order.c
     steps:
@@ -59,3 +61,42 @@ cases:
       pinned-copies: [cuMemcpyHtoD_v2, cuMemcpyDtoH_v2]
       reuse: [cuMemFree_v2]
       large-copies: [cuMemcpyHtoD_v2, cuMemcpyDtoD_v2, cuMemcpyDtoH_v2]
+      staged-copies: [cuMemcpyHtoDAsync_v2]
+
+  - id: calls.remembered
+    requirement: A query gives the new value after a call that changes it.
+    fix: Drop what you remember in every call that changes it, and keep it for each object.
+    <<: &remembered
+      kind: driver
+      program: driver/remembered.c
+      one_profile: true
+    steps:
+      kernel-attribute: [cuFuncSetAttribute, cuFuncGetAttribute]
+      cache-setting: [cuCtxSetCacheConfig, cuCtxGetCacheConfig]
+      pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
+      current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
+
+  - id: calls.recycled
+    requirement: An object that is made after another has ended is as it was asked for.
+    fix: Give an object out again only for the arguments that made it, and forget it when it ends.
+    <<: *remembered
+    steps:
+      events: [cuEventCreate]
+      streams: [cuStreamCreateWithPriority]
+      pinned: [cuMemHostAlloc]
+      modules: [cuModuleLoadData, cuModuleGetFunction]
+
+  - id: calls.shared
+    requirement: Another process reads memory that is shared with it, each time that it opens it.
+    fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed.
+    <<: *remembered
+    steps:
+      shared-memory: [cuIpcGetMemHandle, cuIpcOpenMemHandle_v2, cuIpcCloseMemHandle]
+
+  - id: calls.shareable
+    requirement: Memory from cuMemAlloc can be shared with another process.
+    fix: Managed and virtual memory have no IPC handle. If you give those in its place, tell your users, or share them yourself.
+    <<: *remembered
+    severity: warning
+    steps:
+      shareable: [cuIpcGetMemHandle]

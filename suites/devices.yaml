@@ -14,6 +14,7 @@ cases:
       each: [cuMemAlloc_v2, cuModuleLoadData, cuLaunchKernel]
       peers: [cuMemcpyPeer, cuMemcpyPeerAsync]
       identity: [cuDeviceGetUuid]
+      answers: [cuDeviceGetAttribute, cuMemGetInfo_v2]
 
   - id: devices.limits
     harm: escape

@@ -95,3 +95,14 @@ def marked_processes(mark):
         except OSError:
             continue
     return found
+
+
+def with_moods(name):
+    """The generated hook of every function, with those of this file in their place."""
+    source, library = HOOKS / f"{name}.c", f"lib{name}.so"
+
+    def build(folder):
+        write_hook(folder, ["all"])
+        compile_c(folder / library, *HOOK_FLAGS, "-O1", f"-I{folder}", source, *folder.glob("*.c"), "-ldl")
+
+    return cached("test-hook", digest(sources_key(SHIM / "reference"), source), build) / library

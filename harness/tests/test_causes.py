@@ -6,31 +6,16 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c
-from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.samples import sample_hook
-from cuconform.build.shim import sources_key
-from cuconform.files import SHIM
 from cuconform.inputs.manifest import Allowance
 from cuconform.judge import trouble
 from cuconform.judge.causes import CAUSES
 from cuconform.render.extent import extent_of
 from cuconform.scratch import PREFIX
-from small_hooks import HOOKS, built, manifest, needs_namespaces
+from small_hooks import HOOKS, built, manifest, needs_namespaces, with_moods
 from test_flawed import EXPECTED, INHERITED
 from test_limits import OF_LIMITS
-
-
-def moody():
-    def build(folder):
-        write_hook(folder, ["all"])
-        sources = [HOOKS / "moody.c", *folder.glob("*.c")]
-        compile_c(folder / "libmoody.so", *HOOK_FLAGS, "-O1", f"-I{folder}", *sources, "-ldl")
-
-    return (
-        cached("test-hook", digest(sources_key(SHIM / "reference"), HOOKS / "moody.c"), build) / "libmoody.so"
-    )
 
 
 @pytest.fixture
@@ -38,7 +23,7 @@ def run_mood(run_hook, tmp_path):
     """`where` is the families to sweep, or a cell's name."""
 
     def run(mood, where, **keys):
-        hook = manifest(tmp_path, moody(), environment={"MOOD": mood}, timeout=1, **keys)
+        hook = manifest(tmp_path, with_moods("moody"), environment={"MOOD": mood}, timeout=1, **keys)
         return run_hook(hook, keyword=where) if "[" in where else run_hook(hook, entries=where.split())
 
     return run
@@ -184,7 +169,7 @@ def test_a_thread_need_not_be_told_again_of_its_context(run_mood):
 
 @needs_namespaces
 def test_to_say_what_is_missing_and_wait_for_it_is_a_warning(run_hook, tmp_path):
-    hook = manifest(tmp_path, moody(), environment={"MOOD": "retries", "SERVER": "up"}, timeout=1)
+    hook = manifest(tmp_path, with_moods("moody"), environment={"MOOD": "retries", "SERVER": "up"}, timeout=1)
     (finding,) = run_hook(hook, keyword="trouble.surroundings").findings
     assert (finding.id, finding.severity) == ("timed-out.unprepared-hang.wait-in-cuMemFree", "warning")
 
@@ -365,7 +350,7 @@ def test_a_control_run_that_goes_wrong_is_not_the_hooks_fault(run_hook, tmp_path
     suite = tmp_path / "wrong.yaml"
     case = {"id": "wrong.trap", "requirement": "It ends.", "kind": "driver", "program": "wrong.c"}
     suite.write_text(yaml.safe_dump({"format": 1, "cases": [{**case, "steps": {"first": []}}]}))
-    results = run_hook(moody(), suites=[str(suite)])
+    results = run_hook(with_moods("moody"), suites=[str(suite)])
     assert (results.status, results.findings[0].id) == (2, "broken.broken")
 
 

@@ -119,6 +119,12 @@ def test_a_report_in_a_child_is_that_finding_and_explain_shows_its_start(tmp_pat
     assert ("WRITE of size 1" in shown, "Shadow bytes" in shown) == (True, False)
 
 
+def test_a_death_in_the_loader_has_the_loaders_words(run_hook, tmp_path):
+    hook = instrumented(tmp_path, "-Wl,--no-as-needed", standin().folder / "libcuda.so.1")
+    results = run_hook(hook, keyword="loader.no-driver")
+    assert any("libcuda.so.1: cannot open shared object" in detail.actual for detail in results.details)
+
+
 def test_a_scaffold_links_with_link_time_optimisation(tmp_path):
     assert_conforms(small_run(tmp_path, instrumented(tmp_path, "-O2", "-flto")))
 

@@ -51,6 +51,27 @@ static void each(void)
         work_on(turn % 2);
 }
 
+/* Each answer is compared with the control run's, so one that is remembered from the other device shows. */
+static void answers(void)
+{
+    size_t sizes[2] = {0}, totals[2] = {0};
+    begin();
+    for (int turn = 0; turn < 3; turn++) {
+        int device = turn % 2;
+        CUdevice current = -1;
+        use(device);
+        OK(cuCtxGetDevice(&current));
+        OK(cuDeviceGetAttribute(&(int){0}, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, device));
+        OK(cuDeviceGetPCIBusId((char[16]){0}, 16, device));
+        OK(cuDeviceTotalMem_v2(&sizes[device], device));
+        OK(cuMemGetInfo_v2(&(size_t){0}, &totals[device]));
+        DEMAND(current == device, "a query is about the device that is current", "device %d is, and it says %d", device, current);
+    }
+    int is_mixed_up = sizes[0] != sizes[1] && totals[0] == totals[1] && (totals[0] == sizes[0] || totals[0] == sizes[1]);
+    DEMAND(!is_mixed_up, "a query is about the device that is current",
+           "cuMemGetInfo gives %zu MiB for both devices, which have %zu and %zu", totals[0] / MIB, sizes[0] / MIB, sizes[1] / MIB);
+}
+
 static void identity(void)
 {
     begin();
@@ -175,6 +196,6 @@ static void shows(enum view view)
 static void shown_by_cuda(void) { shows(BY_CUDA); }
 static void shown_by_nvml(void) { shows(BY_NVML); }
 
-STEPS({"each", each}, {"identity", identity}, {"peers", peers}, {"own-limits", own_limits}, {"first-full", first_full},
+STEPS({"each", each}, {"answers", answers}, {"identity", identity}, {"peers", peers}, {"own-limits", own_limits}, {"first-full", first_full},
       {"second-full", second_full}, {"virtual-elsewhere", virtual_elsewhere}, {"stream-of-second", stream_of_second},
       {"pool-of-second", pool_of_second}, {"other-reset", other_reset}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml})

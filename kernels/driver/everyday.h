@@ -49,6 +49,19 @@ static inline void ask_about_device(void)
     ask_nvml();
 }
 
+static inline void launch_a_graph(CUstream stream)
+{
+    CUgraph graph;
+    CUgraphExec executable;
+    CALL(cuGraphCreate, &graph, 0);
+    CALL(cuGraphAddEmptyNode, &(CUgraphNode){0}, graph, NULL, 0);
+    CALL(cuGraphInstantiateWithFlags, &executable, graph, 0);
+    CALL(cuGraphLaunch, executable, stream);
+    CALL(cuStreamSynchronize, stream);
+    CALL(cuGraphExecDestroy, executable);
+    CALL(cuGraphDestroy, graph);
+}
+
 static inline void everyday_calls(void)
 {
     struct addition addition = {0};
@@ -72,9 +85,14 @@ static inline void everyday_calls(void)
     CALL(cuMemsetD8_v2, addition.total, 0, 64);
     CALL(cuMemcpyHtoD_v2, pitched, ADD_PTX, 64);
     CALL(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, ARGUMENTS(addition), NULL);
+    CALL(cuMemsetD8Async, queued, 0, 64, stream);
+    CALL(cuMemcpyHtoDAsync_v2, queued, ADD_PTX, 64, stream);
+    CALL(cuMemcpyDtoHAsync_v2, pinned, queued, 64, stream);
     CALL(cuEventRecord, event, stream);
+    CALL(cuStreamWaitEvent, NULL, event, 0);
+    CALL(cuEventSynchronize, event);
     CALL(cuMemFreeAsync, queued, stream);
-    CALL(cuStreamSynchronize, stream);
+    launch_a_graph(stream);
     CALL(cuMemcpyDtoH_v2, pinned, addition.total, 64);
     CALL(cuMemFreeHost, pinned);
     CALL(cuArrayDestroy, array);

@@ -136,6 +136,26 @@ static void pinned_copies(void)
     OK(cuMemFree_v2(addition.total));
 }
 
+/* Pageable memory has been read when each call returns, though the copies are still queued. */
+static void staged_copies(void)
+{
+    uint64_t found[3] = {0}, sent;
+    CUdeviceptr memory;
+    CUstream stream = new_stream();
+    OK(cuMemAlloc_v2(&memory, sizeof found));
+    keep_busy(stream);
+    for (unsigned index = 0; index < COUNT_OF(found); index++) {
+        sent = index + 1;
+        OK(cuMemcpyHtoDAsync_v2(memory + index * sizeof sent, &sent, sizeof sent, stream));
+    }
+    sent = 0;
+    OK(cuStreamSynchronize(stream));
+    OK(cuMemcpyDtoH_v2(found, memory, sizeof found));
+    DEMAND(found[0] == 1 && found[1] == 2 && found[2] == 3, "each queued copy carries the bytes that it was given",
+           "1, 2 and 3 were sent behind a kernel, and arrived as %" PRIu64 ", %" PRIu64 " and %" PRIu64, found[0], found[1], found[2]);
+    OK(cuMemFree_v2(memory));
+}
+
 /* A stream that does not block is ordered against a free by nothing but the free's own wait. */
 static void reuse(void)
 {
@@ -158,4 +178,4 @@ static void reuse(void)
 }
 
 STEPS({"pinned-copies", pinned_copies}, {"reuse", reuse}, {"blocking-copy", blocking_copy}, {"fill-then-copy", fill_then_copy}, {"waits", waits},
-      {"one-stream", one_stream}, {"stream-ordered", stream_ordered}, {"large-copies", large_copies})
+      {"one-stream", one_stream}, {"stream-ordered", stream_ordered}, {"large-copies", large_copies}, {"staged-copies", staged_copies})

@@ -55,7 +55,7 @@ static void in_own_context(void)
     watch(everyday_calls);
     OK(cuCtxPopCurrent_v2(&popped));
     OK(cuCtxGetCurrent(&below));
-    DEMAND(popped == own && below == primary, "the stack of contexts is as the program left it", "another context is on it");
+    DEMAND(popped == own && below == primary, "the stack of contexts is as the program left it", "cuCtxPopCurrent or cuCtxGetCurrent gives another context");
     OK(cuCtxDestroy_v2(own));
 }
 

@@ -14,7 +14,7 @@ from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
 from cuconform.build.toolkits import obtain_toolkit
 from cuconform.execute.controls import kept_control
-from cuconform.execute.node import usual_node
+from cuconform.execute.node import Node, usual_node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.doubt import without_idle_passes
@@ -102,7 +102,9 @@ def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobF
     linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
 
     told = [f"--route={cell.route}", *told, *(f"--{name}={value}" for name, value in case.options.items())]
-    node = replace(usual_node(len(case.card_order)), cuda_order=case.card_order, visible=case.visible)
+    # No two cards have one size, so that an answer about the wrong one shows.
+    sizes = tuple(size - (card << 30) for card, size in enumerate(usual_node(len(case.card_order)).sizes))
+    node = Node(sizes, case.card_order, visible=case.visible)
 
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
         command = [str(probe), *told, *(["--hooked=1"] if hook else []), *steps]

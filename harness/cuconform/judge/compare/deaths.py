@@ -22,6 +22,7 @@ _REPORT = re.compile(
     r"(?:ERROR: AddressSanitizer|runtime error): (.{1,200}?)(?: on address| at pc|: memory|:? [(\[]?0x|$)",
     re.MULTILINE,
 )
+_OF_THE_LOADER = re.compile(r"(?:error while loading shared libraries|symbol lookup error): (.{1,300})")
 
 
 def _first_death(process: Process, pid: int) -> Site | None:
@@ -57,6 +58,8 @@ def _ending(process: Process, site: Site | None, call: Call | None, is_hang: boo
     elif call and call.pid != process.pid and not is_hang:
         ending = "a child process ended in it"
     report = _REPORT.search(process.outcome.output) if site and site.manner in _SANITIZERS else None
+    if process.outcome.ending == ("exit", 127):
+        report = _OF_THE_LOADER.search(process.outcome.output)
     return ": ".join(filter(None, (ending, site and advice.manner_of(site), report and report[1])))
 
 

@@ -14,7 +14,7 @@ from cuconform.judge.differences import Difference, changed_outputs, is_equivale
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.trace.format import Call
-from cuconform.trace.values import Sort
+from cuconform.trace.values import Sort, number_at
 
 _CAPTURE_ERRORS = range(900, 909)
 
@@ -88,6 +88,18 @@ def result(exchange: Exchange, process: Process) -> Iterator[Deviation]:
 _ALREADY_GONE = (4, 709)  # CUDA_ERROR_DEINITIALIZED, CUDA_ERROR_CONTEXT_IS_DESTROYED
 
 
+def _of_another_allocator(exchange: Exchange, process: Process) -> Iterator[Excuse]:
+    """Only cuMemAlloc's memory has an IPC handle, so to allow another allocator is to allow that loss."""
+    if exchange.entry.family != "cuIpcGetMemHandle":
+        return
+    address = number_at(exchange.call, "dptr")
+    for maker in process.exchanges[: process.places[exchange]]:
+        if address in (number_at(maker.call, path) for path in maker.entry.meaning.creates):
+            yield from (
+                Excuse(maker.entry.name, "becomes", own.entry, changes_result=True) for own in maker.own
+            )
+
+
 def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """The call arrived whole, and the driver answered otherwise than in the control run."""
     below, control = exchange.below, exchange.control
@@ -102,6 +114,7 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         excuses = (
             Excuse(name, "result", below.result, changes_result=True),
             *[Excuse(name, "answers")] * exchange.is_late,
+            *_of_another_allocator(exchange, process),
         )
         yield Deviation(
             causes.STATE_DIFFERS,
