@@ -74,6 +74,7 @@ cases:
       kernel-attribute: [cuFuncSetAttribute, cuFuncGetAttribute]
       cache-setting: [cuCtxSetCacheConfig, cuCtxGetCacheConfig]
       pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
+      used-memory: [cuMemGetInfo_v2]
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
 
   - id: calls.recycled
@@ -100,3 +101,30 @@ cases:
     severity: warning
     steps:
       shareable: [cuIpcGetMemHandle]
+
+  - id: calls.repeated
+    requirement: A call with the same arguments as the one before still does its work.
+    fix: Equal arguments are not equal work. An event may have been recorded again, and what a pointer leads to may have changed.
+    <<: &sequences
+      <<: *remembered
+      program: driver/sequences.c
+    steps:
+      record-again: [cuEventRecord]
+      wait-again: [cuStreamWaitEvent]
+      copy-again: [cuMemcpyHtoD_v2]
+      update-again: [cuGraphExecKernelNodeSetParams_v2]
+
+  - id: calls.own-stream
+    requirement: Work on a thread's own stream keeps its order.
+    fix: That stream belongs to the thread that makes the call, so send all of one thread's per-thread calls on from one thread.
+    <<: *sequences
+    steps:
+      per-thread-order: [cuMemsetD8_v2_ptds, cuMemsetD8Async_ptsz, cuMemcpyHtoD_v2_ptds]
+
+  - id: calls.callbacks
+    requirement: Each callback runs with its own data, as often as the program asks.
+    fix: Keep a record for each callback that you wrap. One that is captured lives as long as its graph.
+    <<: *sequences
+    steps:
+      queued-callbacks: [cuLaunchHostFunc, cuStreamAddCallback]
+      captured-callback: [cuLaunchHostFunc]

@@ -15,6 +15,8 @@ cases:
       peers: [cuMemcpyPeer, cuMemcpyPeerAsync]
       identity: [cuDeviceGetUuid]
       answers: [cuDeviceGetAttribute, cuMemGetInfo_v2]
+      access: [cuMemSetAccess]
+      reset-one: [cuDevicePrimaryCtxReset_v2]
 
   - id: devices.limits
     harm: escape

@@ -25,6 +25,7 @@ cases:
       extended: [cuLaunchKernelEx]
       cooperative: [cuLaunchCooperativeKernel]
       attribute: [cuLaunchKernelEx]
+      window: [cuLaunchKernelEx]
       large-grid: [cuLaunchKernel]
       many-parameters: [cuLaunchKernel]
       library: [cuLibraryLoadData, cuLaunchKernel]
@@ -40,3 +41,4 @@ cases:
       thread-local: *captured
       relaxed: *captured
       per-thread-stream: [cuLaunchKernel_ptsz, cuStreamEndCapture]
+      memory: [cuMemAllocAsync, cuMemFreeAsync, cuStreamEndCapture]

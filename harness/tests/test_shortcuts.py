@@ -3,7 +3,7 @@
 import os
 import signal
 import uuid
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import pytest
 
@@ -90,3 +90,14 @@ def test_a_worker_that_fails_ends_the_run(tmp_path, monkeypatch, mishap, words):
     with pytest.raises(CannotJudge, match=words):
         spread_run(tmp_path / "spread")
     assert not (tmp_path / "spread/results.json").exists()
+
+
+def test_a_worker_whose_interrupt_is_lost_still_ends(tmp_path, monkeypatch):
+    def run(*_):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        raise OSError("the clearing up failed")
+
+    monkeypatch.setattr(Session, "run", run)
+    with pytest.raises(CannotJudge, match="its worker was killed"):
+        spread_run(tmp_path / "spread")

@@ -95,6 +95,13 @@ static inline CUfunction new_spinner(void)
     return kernel;
 }
 
+enum { BUSY_MS = 15 };
+
+static inline void launch_spinner(CUfunction spinner, CUstream stream)
+{
+    OK(cuLaunchKernel(spinner, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&(uint64_t){BUSY_MS * 1000000}}, NULL));
+}
+
 static inline struct addition new_addition(void)
 {
     struct addition addition;

@@ -106,6 +106,48 @@ static void peers(void)
     OK(cuMemFree_v2(memory[1]));
 }
 
+static void access_for_both(void)
+{
+    CUmemAllocationProp place = physical_memory(CU_MEM_LOCATION_TYPE_DEVICE);
+    CUmemAccessDesc rights[2];
+    CUmemGenericAllocationHandle handle;
+    CUdeviceptr range;
+    int are_peers = 0;
+    begin();
+    OK(cuDeviceCanAccessPeer(&are_peers, 1, 0));
+    if (!are_peers)
+        probe_skip("the devices are not peers");
+    for (int device = 0; device < 2; device++)
+        rights[device] = (CUmemAccessDesc){{.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    OK(cuMemCreate(&handle, 2 * MIB, &place, 0));
+    OK(cuMemAddressReserve(&range, 2 * MIB, 0, 0, 0));
+    OK(cuMemMap(range, 2 * MIB, 0, handle, 0));
+    OK(cuMemSetAccess(range, 2 * MIB, rights, 2));
+    for (int device = 0; device < 2; device++) {
+        unsigned long long granted = 0;
+        OK(cuMemGetAccess(&granted, &rights[device].location, range));
+        DEMAND(granted == rights[device].flags, "each device gets the access that it is given", "device %d has %llu", device, granted);
+    }
+    OK(cuMemUnmap(range, 2 * MIB));
+    OK(cuMemAddressFree(range, 2 * MIB));
+    OK(cuMemRelease(handle));
+}
+
+static void reset_one(void)
+{
+    uint64_t sent = 5, found = 0;
+    CUdeviceptr memory;
+    begin();
+    OK(cuMemAlloc_v2(&memory, MIB));
+    OK(cuMemcpyHtoD_v2(memory, &sent, sizeof sent));
+    OK(cuDevicePrimaryCtxReset_v2(1));
+    contexts[1] = NULL;
+    CUresult read = cuMemcpyDtoH_v2(&found, memory, sizeof found);
+    DEMAND(!read && found == sent, "to reset one device leaves another's memory alone", "reading it gives the code %d and the value %" PRIu64,
+           read, found);
+    OK(cuMemFree_v2(memory));
+}
+
 static size_t room_on(int device)
 {
     use(device);
@@ -196,6 +238,7 @@ static void shows(enum view view)
 static void shown_by_cuda(void) { shows(BY_CUDA); }
 static void shown_by_nvml(void) { shows(BY_NVML); }
 
-STEPS({"each", each}, {"answers", answers}, {"identity", identity}, {"peers", peers}, {"own-limits", own_limits}, {"first-full", first_full},
+STEPS({"each", each}, {"answers", answers}, {"identity", identity}, {"peers", peers},
+      {"access", access_for_both}, {"reset-one", reset_one}, {"own-limits", own_limits}, {"first-full", first_full},
       {"second-full", second_full}, {"virtual-elsewhere", virtual_elsewhere}, {"stream-of-second", stream_of_second},
       {"pool-of-second", pool_of_second}, {"other-reset", other_reset}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml})

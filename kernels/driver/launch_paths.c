@@ -38,6 +38,22 @@ static void with_attribute(void)
     expect_launches(addition, 1);
 }
 
+/* The attribute with the largest value. */
+static void with_window(void)
+{
+    struct addition addition = new_addition();
+    CUlaunchAttribute attribute = {.id = CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW};
+    CUlaunchConfig config = {1, 1, 1, 1, 1, 1, .attrs = &attribute, .numAttrs = 1};
+    int largest = 0;
+    OK(cuDeviceGetAttribute(&largest, CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE, 0));
+    if (!largest)
+        probe_skip("the device has no access policy windows");
+    attribute.value.accessPolicyWindow = (CUaccessPolicyWindow){(void *)addition.total, sizeof(uint64_t), 0.5f,
+                                                                CU_ACCESS_PROPERTY_STREAMING, CU_ACCESS_PROPERTY_STREAMING};
+    OK(cuLaunchKernelEx(&config, the_kernel(), ARGUMENTS(addition), NULL));
+    expect_launches(addition, 1);
+}
+
 static void large_grid(void)
 {
     struct addition addition = new_addition();
@@ -133,12 +149,41 @@ static void capture(CUstreamCaptureMode mode, int on_own_stream)
     run_graph(graph, addition, CAPTURED_LAUNCHES);
 }
 
+/* What else a program captures: an allocation, a fill and a copy, partly on a second stream. */
+static void capture_memory(void)
+{
+    struct addition addition = new_addition();
+    CUfunction kernel = the_kernel();
+    CUstream first, second;
+    CUevent forked, joined;
+    CUdeviceptr memory = 0;
+    CUgraph graph = NULL;
+    OK(cuStreamCreate(&first, 0));
+    OK(cuStreamCreate(&second, 0));
+    OK(cuEventCreate(&forked, 0));
+    OK(cuEventCreate(&joined, 0));
+    OK(cuStreamBeginCapture_v2(first, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CUresult result = cuMemAllocAsync(&memory, MIB, first);
+    result = result ? result : cuEventRecord(forked, first);
+    result = result ? result : cuStreamWaitEvent(second, forked, 0);
+    result = result ? result : cuMemsetD8Async(memory, 0, sizeof(uint64_t), second);
+    result = result ? result : cuMemcpyDtoDAsync_v2(addition.total, memory, sizeof(uint64_t), second);
+    result = result ? result : cuEventRecord(joined, second);
+    result = result ? result : cuStreamWaitEvent(first, joined, 0);
+    result = result ? result : cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, first, ARGUMENTS(addition), NULL);
+    result = result ? result : cuMemFreeAsync(memory, first);
+    CUresult ended = cuStreamEndCapture(first, &graph);
+    OK(result);
+    OK(ended);
+    run_graph(graph, addition, 1);
+}
+
 static void global(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 1); }
 static void thread_local(void) { capture(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1); }
 static void relaxed(void) { capture(CU_STREAM_CAPTURE_MODE_RELAXED, 1); }
 static void default_stream(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 0); }
 
 STEPS({"extra", with_extra}, {"per-thread", per_thread}, {"extended", extended}, {"cooperative", cooperative},
-      {"attribute", with_attribute}, {"large-grid", large_grid}, {"many-parameters", many_parameters},
+      {"attribute", with_attribute}, {"window", with_window}, {"large-grid", large_grid}, {"many-parameters", many_parameters},
       {"library", from_library}, {"graph", graph_node}, {"global", global}, {"thread-local", thread_local},
-      {"relaxed", relaxed}, {"per-thread-stream", default_stream})
+      {"relaxed", relaxed}, {"per-thread-stream", default_stream}, {"memory", capture_memory})

@@ -111,11 +111,6 @@ static void large_copies(void)
     OK(cuMemFree_v2(second));
 }
 
-static void keep_busy(CUstream stream)
-{
-    OK(cuLaunchKernel(new_spinner(), 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&(uint64_t){HELD_MS * 1000000}}, NULL));
-}
-
 /* The driver waits for a copy with pageable memory even if it is not asked to, so only pinned memory shows this. */
 static void pinned_copies(void)
 {
@@ -123,10 +118,10 @@ static void pinned_copies(void)
     uint64_t *pinned;
     OK(cuMemAllocHost_v2((void **)&pinned, sizeof *pinned));
     *pinned = 5;
-    keep_busy(NULL);
+    launch_spinner(new_spinner(), NULL);
     OK(cuMemcpyHtoD_v2(addition.total, pinned, sizeof *pinned));
     *pinned = 0;
-    keep_busy(NULL);
+    launch_spinner(new_spinner(), NULL);
     OK(cuMemcpyDtoH_v2(pinned, addition.total, sizeof *pinned));
     uint64_t read = *pinned;
     OK(cuCtxSynchronize());
@@ -143,7 +138,7 @@ static void staged_copies(void)
     CUdeviceptr memory;
     CUstream stream = new_stream();
     OK(cuMemAlloc_v2(&memory, sizeof found));
-    keep_busy(stream);
+    launch_spinner(new_spinner(), stream);
     for (unsigned index = 0; index < COUNT_OF(found); index++) {
         sent = index + 1;
         OK(cuMemcpyHtoDAsync_v2(memory + index * sizeof sent, &sent, sizeof sent, stream));
@@ -164,7 +159,7 @@ static void reuse(void)
     CUstream stream;
     the_kernel();
     OK(cuStreamCreate(&stream, 1));
-    keep_busy(stream);
+    launch_spinner(new_spinner(), stream);
     launch(&first, stream);
     OK(cuMemFree_v2(first.total));
     OK(cuMemAlloc_v2(&second, sizeof(uint64_t)));

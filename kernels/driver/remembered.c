@@ -1,5 +1,5 @@
 /* Asking again after a change, and making an object after another has ended: what a cache or a pool can get wrong. */
-#include "common.h"
+#include "shown.h"
 
 enum { NON_BLOCKING = 1, DISABLE_TIMING = 2, WRITE_COMBINED = 4, LAZY_PEER_ACCESS = 1 };
 
@@ -46,6 +46,20 @@ static void pool_attribute(void)
         AS_IT_IS(now, kept, "a pool's release threshold");
     }
     OK(cuMemPoolDestroy(pool));
+}
+
+/* Other programs may use the device too, so the answers are only held to what the driver gave for each call. */
+static void used_memory(void)
+{
+    CUdeviceptr memory[2];
+    start();
+    for (int round = 0; round < 2; round++) {
+        OK(cuMemAlloc_v2(&memory[round], 4 * MIB));
+        OK(cuMemGetInfo_v2(&(size_t){0}, &(size_t){0}));
+        OK(NVML(nvmlDeviceGetMemoryInfo)(card_of(0), &(nvmlMemory_t){0}));
+    }
+    OK(cuMemFree_v2(memory[0]));
+    OK(cuMemFree_v2(memory[1]));
 }
 
 static void expect_current(CUcontext due, const char *after)
@@ -185,5 +199,5 @@ static void shared_memory(void)
 }
 
 STEPS({"kernel-attribute", kernel_attribute}, {"cache-setting", cache_setting}, {"pool-attribute", pool_attribute},
-      {"current-context", current_context}, {"events", events}, {"streams", streams}, {"pinned", pinned}, {"modules", modules},
+      {"used-memory", used_memory}, {"current-context", current_context}, {"events", events}, {"streams", streams}, {"pinned", pinned}, {"modules", modules},
       {"shareable", shareable}, {"shared-memory", shared_memory})

@@ -58,6 +58,9 @@ def _work(session: Session, cells: Sequence[Cell], pipe: Connection, parent: int
                 answer = error
             except Exception:
                 answer = CannotJudge(f"{cell.id} went wrong:\n{traceback.format_exc()}")
+            # An interrupt is lost if it comes in a finalizer, or if the clearing up fails.
+            if signal.getsignal(signal.SIGTERM) is not _interrupt_once:
+                return
             pipe.send(answer)
 
 

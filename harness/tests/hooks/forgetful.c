@@ -1,4 +1,5 @@
-/* The generated hook with the cache or pool that $MOOD names. Each outlives what it stands for, or has too short a key. */
+/* The generated hook with the fault that $MOOD names. None shows in a single call with ordinary arguments. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +47,12 @@ EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdev
 
 EXPORT CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
 {
-    REMEMBERED("total", total, REAL(cuMemGetInfo_v2)(available, total));
+    size_t *stale = IS("total") ? total : available;
+    static size_t first;
+    CUresult result = REAL(cuMemGetInfo_v2)(available, total);
+    if (!result && (IS("total") || IS("free")))
+        *stale = first = first ?: *stale;
+    return result;
 }
 
 EXPORT CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *name)
@@ -95,6 +101,100 @@ EXPORT CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream)
     if (IS("graph-events"))
         REAL(cuEventCreate)(&(CUevent){0}, 0);
     return REAL(cuGraphLaunch)(graph, stream);
+}
+
+/* In this mood, a call with the same key as the one before is left out. */
+#define ONCE(mood, name, key, parameters, arguments)       \
+    EXPORT CUresult name parameters                        \
+    {                                                      \
+        static const void *last;                           \
+        if (IS(mood) && last == key)                       \
+            return CUDA_SUCCESS;                           \
+        last = key;                                        \
+        return REAL(name) arguments;                       \
+    }
+
+ONCE("record-again", cuEventRecord, event, (CUevent event, CUstream stream), (event, stream))
+ONCE("wait-again", cuStreamWaitEvent, event, (CUstream stream, CUevent event, unsigned flags), (stream, event, flags))
+ONCE("copy-again", cuMemcpyHtoD_v2, from, (CUdeviceptr to, const void *from, size_t size), (to, from, size))
+ONCE("update-again", cuGraphExecKernelNodeSetParams_v2, launch,
+     (CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch), (graph, node, launch))
+
+static struct callback {
+    void (*function)(void *), *data;
+} slot;
+
+static void call_back(void *unused)
+{
+    (void)unused;
+    if (slot.function)
+        slot.function(slot.data);
+    if (IS("callback-once"))
+        slot.function = NULL;
+}
+
+EXPORT CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data)
+{
+    CUstreamCaptureStatus capturing = 0;
+    if (!IS("one-slot") && !(IS("callback-once") && !REAL(cuStreamIsCapturing)(stream, &capturing) && capturing))
+        return REAL(cuLaunchHostFunc)(stream, function, data);
+    slot = (struct callback){(void (*)(void *))function, data};
+    return REAL(cuLaunchHostFunc)(stream, (CUhostFn)call_back, &slot);
+}
+
+static struct fill {
+    CUcontext context;
+    CUdeviceptr memory;
+    unsigned char value;
+    size_t size;
+} fill;
+
+static void *do_fill(void *result)
+{
+    *(CUresult *)result = REAL(cuCtxSetCurrent)(fill.context) ?: REAL(cuMemsetD8_v2_ptds)(fill.memory, fill.value, fill.size);
+    return NULL;
+}
+
+EXPORT CUresult cuMemsetD8_v2_ptds(CUdeviceptr memory, unsigned char value, size_t size)
+{
+    CUresult result;
+    pthread_t thread;
+    if (!IS("fill-by-thread"))
+        return REAL(cuMemsetD8_v2_ptds)(memory, value, size);
+    fill = (struct fill){NULL, memory, value, size};
+    REAL(cuCtxGetCurrent)(&fill.context);
+    pthread_create(&thread, NULL, do_fill, &result);
+    pthread_join(thread, NULL);
+    return result;
+}
+
+EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
+{
+    if (!IS("short-attribute") || config->numAttrs != 1)
+        return REAL(cuLaunchKernelEx)(config, kernel, parameters, extra);
+    CUlaunchConfig copy = *config;
+    copy.attrs = &(CUlaunchAttribute){.id = config->attrs->id};
+    memcpy(&copy.attrs->value, &config->attrs->value, 16);
+    return REAL(cuLaunchKernelEx)(&copy, kernel, parameters, extra);
+}
+
+EXPORT CUresult cuMemSetAccess(CUdeviceptr memory, size_t size, const CUmemAccessDesc *rights, size_t count)
+{
+    return REAL(cuMemSetAccess)(memory, size, rights, IS("first-access") ? 1 : count);
+}
+
+EXPORT CUresult cuDevicePrimaryCtxReset_v2(CUdevice device)
+{
+    if (IS("resets-first") && device)
+        REAL(cuDevicePrimaryCtxReset_v2)(0);
+    return REAL(cuDevicePrimaryCtxReset_v2)(device);
+}
+
+EXPORT CUresult cuMemFreeAsync(CUdeviceptr memory, CUstream stream)
+{
+    if (IS("free-waits"))
+        REAL(cuCtxSynchronize)();
+    return REAL(cuMemFreeAsync)(memory, stream);
 }
 
 /* No fault: another allocator, whose memory has no IPC handle. */

@@ -1,11 +1,12 @@
-"""A hook may answer from a cache or a pool, but not with what is stale or was made for other arguments."""
+"""Faults that only a sequence of calls shows: stale caches, careless pools, skipped repeats and shared buffers."""
 
 import pytest
 
 from small_hooks import manifest, with_moods
 
 POOLS = ["cuEventCreate", "cuEventDestroy", "cuStreamCreateWithPriority", "cuStreamDestroy", "host-memory"]
-ALLOW = [{"family": name, "answers": True} for name in (*POOLS, "cuIpcOpenMemHandle", "cuModuleGetFunction")]
+ANSWERED = [*POOLS, "cuIpcOpenMemHandle", "cuModuleGetFunction", "cuStreamWaitEvent"]
+ALLOW = [{"family": name, "answers": True} for name in ANSWERED]
 FAULTS = [
     ("kernel-attribute", "calls.remembered", "diverged.output-changed", "cuFuncGetAttribute"),
     ("cache-setting", "calls.remembered", "diverged.output-changed", "cuCtxGetCacheConfig"),
@@ -20,6 +21,18 @@ FAULTS = [
     ("opened", "calls.shared", "diverged.state-differs", "cuMemcpyDtoH_v2"),
     ("staging", "calls.order", "diverged.calls.order", "cuMemcpyHtoDAsync_v2"),
     ("graph-events", "world.leaks", "diverged.world.leaks", None),
+    ("free", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
+    ("record-again", "calls.repeated", "diverged.swallowed", "cuEventRecord"),
+    ("wait-again", "calls.repeated", "diverged.calls.repeated", "cuStreamWaitEvent"),
+    ("copy-again", "calls.repeated", "diverged.swallowed", "cuMemcpyHtoD_v2"),
+    ("update-again", "calls.repeated", "diverged.swallowed", "cuGraphExecKernelNodeSetParams_v2"),
+    ("one-slot", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
+    ("callback-once", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
+    ("fill-by-thread", "calls.own-stream", "diverged.calls.own-stream", "cuMemsetD8_v2_ptds"),
+    ("short-attribute", "launch.paths", "diverged.argument-changed", "cuLaunchKernelEx"),
+    ("first-access", "devices.work", "diverged.argument-changed", "cuMemSetAccess"),
+    ("resets-first", "devices.work", "diverged.state-differs", "cuMemcpyDtoH_v2"),
+    ("free-waits", "launch.capture", "diverged.capture-spoilt", "cuMemFreeAsync"),
 ]
 
 
@@ -33,13 +46,13 @@ def run_mood(run_hook, tmp_path):
 
 
 @pytest.mark.parametrize(("mood", "case", "finding", "entry"), FAULTS)
-def test_what_is_stale_is_an_error(run_mood, mood, case, finding, entry):
+def test_a_fault_is_an_error_and_the_only_finding(run_mood, mood, case, finding, entry):
     (only,) = run_mood(mood, [case]).findings
     assert (only.id, only.severity) == (finding, "error")
     assert entry is None or entry in only.entries
 
 
-def test_with_no_cache_it_conforms(run_mood):
+def test_with_no_fault_it_conforms(run_mood):
     results = run_mood("", {case for _, case, _, _ in FAULTS})
     assert (results.status, results.findings) == (0, [])
 
