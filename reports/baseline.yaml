@@ -523,9 +523,9 @@ undecided:
   - in: {case: clients.cupy-12, drivers: [418, 450, 460, 470]}
   - in: {case: clients.cupy-13, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pytorch, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
-  - in: {case: launch.capture, variants: [linked, resolver], drivers: [418, 450, 460], steps: [global, memory, per-thread-stream, relaxed, thread-local]}
+  - in: {case: launch.capture, variants: [linked, resolver], drivers: [418, 450, 460], steps: [global, per-thread-stream, relaxed, thread-local]}
   - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph]}
-  - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460, 470], steps: [attribute, extended, library, window]}
+  - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460, 470], steps: [attribute, extended, library]}
   - in: {case: launch.runtime, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
   - in: {case: launch.runtime, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: memory.allocators, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
@@ -570,6 +570,7 @@ covered:
   - {case: fuzz.seed-3, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.seed-4, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: launch.capture, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: launch.details, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: launch.paths, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: launch.runtime, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.processes, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}

@@ -25,7 +25,6 @@ cases:
       extended: [cuLaunchKernelEx]
       cooperative: [cuLaunchCooperativeKernel]
       attribute: [cuLaunchKernelEx]
-      window: [cuLaunchKernelEx]
       large-grid: [cuLaunchKernel]
       many-parameters: [cuLaunchKernel]
       library: [cuLibraryLoadData, cuLaunchKernel]
@@ -41,4 +40,13 @@ cases:
       thread-local: *captured
       relaxed: *captured
       per-thread-stream: [cuLaunchKernel_ptsz, cuStreamEndCapture]
+
+  - id: launch.details
+    requirement: A launch keeps its largest attribute, and a capture its memory and its second stream.
+    fix: Copy attributes whole, and ask cuStreamIsCapturing before any work of your own.
+    kind: driver
+    program: driver/launch_paths.c
+    one_profile: true
+    steps:
+      window: [cuLaunchKernelEx]
       memory: [cuMemAllocAsync, cuMemFreeAsync, cuStreamEndCapture]

@@ -73,7 +73,7 @@ jobs:
           persist-credentials: false
       - run: ${{ matrix.python }} -m venv .venv && .venv/bin/pip install -e '.[test]'
       - run: .venv/bin/cuconform run
-      - run: .venv/bin/pytest -n auto
+      - run: .venv/bin/pytest -n auto -m ''
 
   gpu:
     name: Live on a GPU

@@ -29,7 +29,13 @@ def assert_conforms(results):
     assert results.verdicts["inconclusive"] == 0
 
 
-@pytest.mark.parametrize("name", sample_names("correct"))
+EVERY_COMMIT = {"by-pointer", "queue", "replacement", "runtime-level", "sharer", "worker-thread"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.nightly] * (n not in EVERY_COMMIT)) for n in sample_names("correct")],
+)
 def test_a_correct_hook_gets_no_error(name, run_hook):
     results = run_hook(
         sample_hook("correct", name), toolkits=["13.0"], keyword="not static and not shared-legacy"

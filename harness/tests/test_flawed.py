@@ -118,6 +118,10 @@ def test_every_flawed_hook_has_an_expectation():
     assert sorted(EXPECTED | OF_LIMITS) == sorted(sample_names("flawed"))
 
 
+# These have hooks of their own, in test_sequences.py.
+OF_SEQUENCES = "calls.re or calls.share or calls.own-stream or calls.callbacks"
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeypatch, tmp_path):
     if name == "private-import" and hasattr(ctypes.CDLL(None), "__libc_dlsym"):
@@ -130,7 +134,9 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     swept = [*SWEPT, *(family_of(entry) for entry in named if entry.startswith("cu"))]
 
     findings = [
-        *run_hook(hook, drivers, suites=suites, toolkits=["13.0"], keyword=NARROW).findings,
+        *run_hook(
+            hook, drivers, suites=suites, toolkits=["13.0"], keyword=f"({NARROW}) and not ({OF_SEQUENCES})"
+        ).findings,
         *run_hook(hook, drivers, entries=swept).findings,
     ]
 

@@ -102,6 +102,7 @@ def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, worke
 
 
 @needs_namespaces
+@pytest.mark.nightly
 def test_a_cache_survives_a_full_disk_and_two_runs_at_once(tmp_path, mark):
     """One test, since filling a cache is what takes the time."""
     cache, hook = tmp_path / "my cache: é", unruly()

@@ -140,6 +140,7 @@ def test_a_run_is_not_resumed_once_a_library_of_the_hook_has_changed(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not on PATH")
+@pytest.mark.nightly
 def test_clang_builds_all_that_a_run_needs(tmp_path):
     done = cuconform("run", "--driver=580", "--suite=calls", "--out", tmp_path / "out", env={"CC": "clang"})
     assert done.returncode == 0, done.stdout + done.stderr

@@ -33,6 +33,7 @@ def options_for(sanitizer, folder, *more):
 
 
 @pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
+@pytest.mark.nightly
 def test_the_witness_and_the_stand_in_in_one_program(tmp_path, sanitizer):
     options = options_for(sanitizer, tmp_path)
     sources = [p for p in (SHIM / "witness").rglob("*.[cS]") if p.name not in ("audit.c", "exports.c")]
@@ -60,6 +61,7 @@ def test_the_witness_and_the_stand_in_in_one_program(tmp_path, sanitizer):
     assert all(b"\1\0\0\0\2\0\0\0\3\0\0\0" in launch.inputs for launch in launches)
 
 
+@pytest.mark.nightly
 def test_the_whole_shim_with_undefined_behaviour_made_a_trap(tmp_path, cli):
     """A trap needs no runtime, so this reaches the loader's callbacks too."""
     flags = options_for("undefined", tmp_path, "-fsanitize-undefined-trap-on-error")

@@ -29,10 +29,10 @@ FAULTS = [
     ("one-slot", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
     ("callback-once", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
     ("fill-by-thread", "calls.own-stream", "diverged.calls.own-stream", "cuMemsetD8_v2_ptds"),
-    ("short-attribute", "launch.paths", "diverged.argument-changed", "cuLaunchKernelEx"),
+    ("short-attribute", "launch.details", "diverged.argument-changed", "cuLaunchKernelEx"),
     ("first-access", "devices.work", "diverged.argument-changed", "cuMemSetAccess"),
     ("resets-first", "devices.work", "diverged.state-differs", "cuMemcpyDtoH_v2"),
-    ("free-waits", "launch.capture", "diverged.capture-spoilt", "cuMemFreeAsync"),
+    ("free-waits", "launch.details", "diverged.capture-spoilt", "cuMemFreeAsync"),
 ]
 
 

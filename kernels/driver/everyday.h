@@ -85,7 +85,6 @@ static inline void everyday_calls(void)
     CALL(cuMemsetD8_v2, addition.total, 0, 64);
     CALL(cuMemcpyHtoD_v2, pitched, ADD_PTX, 64);
     CALL(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, ARGUMENTS(addition), NULL);
-    CALL(cuMemsetD8Async, queued, 0, 64, stream);
     CALL(cuMemcpyHtoDAsync_v2, queued, ADD_PTX, 64, stream);
     CALL(cuMemcpyDtoHAsync_v2, pinned, queued, 64, stream);
     CALL(cuEventRecord, event, stream);
