@@ -61,3 +61,11 @@ cases:
         other 1 free 5; child 0 read 3; other 0 free 7; other 1 free 6;
         main 1 take 4 per-thread 7; thread 0 free 4; child 1 take 6 per-thread 4; thread 1 take 5 plain 3;
         other 1 take 4 pool 1; child 1 read 0
+
+  - id: fuzz.sequences
+    requirement: Random sequences of calls, on two threads and in several contexts, get the answers that they get with no hook.
+    fix: Look for what the hook remembers or reuses between calls. `cuconform fuzz` shrinks such a sequence to a few calls.
+    kind: calls
+    seeds: [1, 40]
+    one_profile: true
+    devices: {order: [0, 1]}

@@ -141,7 +141,7 @@ def test_a_hook_with_no_limit_is_told_so(cli):
 
 
 def test_the_fixed_programs_are_those_of_their_seeds():
-    moves = [case.options["moves"].split("; ") for case in load_suites(["fuzz"])]
+    moves = [case.options["moves"].split("; ") for case in load_suites(["fuzz"]) if case.options]
     assert moves == [random_moves(seed) for seed in (1, 2, 3, 4)]
 
 

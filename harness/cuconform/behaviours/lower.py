@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue, changes_the_card
@@ -69,7 +69,11 @@ class Played(NamedTuple):
     entry: Entry
     outputs: list[Output]
     inputs: dict[Ref, str]
-    in_process: bool
+    actor: Actor | None
+
+    @property
+    def in_process(self) -> bool:
+        return self.actor == Actor.PROCESS
 
 
 class _Made(NamedTuple):
@@ -89,12 +93,15 @@ class _Undo(NamedTuple):
 class Lowered:
     """Block 0 looks everything up, and block n + 1 plays program n. `calls` has each program's by their labels."""
 
-    def __init__(self, programs: Sequence[Program], driver: Driver) -> None:
+    def __init__(self, programs: Sequence[Program], driver: Driver, steps: Sequence[str] = ()) -> None:
         self.script, self.driver = Script(), driver
         self.script.begin()
         self._libraries = {library: self.script.open(file) for library, file in _FILES.items()}
         self._functions: dict[str, int] = {}
-        self.calls = [_Writer(self, program).write() for program in programs]
+        self.calls = [
+            _Writer(self, program).write(step or program.name)
+            for program, step in zip_longest(programs, steps)
+        ]
 
     def function(self, name: str) -> int:
         if name not in self._functions:
@@ -118,9 +125,9 @@ class _Writer:
         self.undos: list[_Undo] = []
         self.played: dict[int, Played] = {}
 
-    def write(self) -> dict[int, Played]:
+    def write(self, step: str) -> dict[int, Played]:
         lines = self.program.lines()
-        self.script.begin(self.program.name)
+        self.script.begin(step)
         self.names = {name: Name(name, ANY_HANDLE, [self.whole.function(name)]) for name in _CALLBACKS}
         for actor in sorted({line.actor for line in lines if line.actor is not None}, reverse=True):
             self.script.add(Spawn(actor, actor))
@@ -168,9 +175,7 @@ class _Writer:
         )
         self._forget(entry, arguments, values.used)
         if label:
-            self.played[label] = Played(
-                line.number, entry, values.outputs, values.inputs, line.actor == Actor.PROCESS
-            )
+            self.played[label] = Played(line.number, entry, values.outputs, values.inputs, line.actor)
             self._remember(line, entry, values)
 
     def _checked(self, entry: Entry) -> Entry:

@@ -33,15 +33,16 @@ def fuzz(
     selection = Selection(absolute(hook), drivers=[driver], suites=["fuzz"])
     fuzzer, found = Fuzzer(Session(selection)), 0
     require_loading(fuzzer.session.hook, fuzzer.cell.driver)
-    for failure in fuzzer.failures(seed, seconds):
+    for stem, failure in fuzzer.failures(seed, seconds):
         found, detail = found + 1, failure.check.detail
         assert detail
-        path = out / f"seed-{failure.seed}-{found}.yaml"
-        write_atomically(path, fuzzer.suite_of(failure))
+        path = out / f"{stem}.yaml"
+        for suffix, text in failure.files.items():
+            write_atomically(path.with_suffix(suffix), text)
         again = ["cuconform", "run", *selection.hook_arguments, "--driver", driver, "--suite", str(path)]
-        lines = [f"expected {detail.expected}", f"but {detail.actual}", *failure.moves, shlex.join(again)]
+        lines = [f"expected {detail.expected}", f"but {detail.actual}", *failure.lines, shlex.join(again)]
         typer.echo(printable("\n  ".join((f"{failure.check.finding}, from seed {failure.seed}", *lines))))
-    undecided = 0 if found else fuzzer.played - fuzzer.decided
+    undecided = 0 if found else fuzzer.undecided
     outcome = counted(found, "failure") + f", {undecided} undecided" * bool(undecided)
     typer.echo(f"{counted(fuzzer.played, 'program')} from seed {seed}, on the stand-in: {outcome}")
     raise typer.Exit(1 if found else 2 if undecided else 0)

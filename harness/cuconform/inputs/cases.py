@@ -12,8 +12,9 @@ from cuconform.errors import CannotJudge
 from cuconform.files import KERNELS, SUITES, cached_while_unchanged
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
-Kind = Literal["runtime", "driver", "client", "recording", "sweep"]
+Kind = Literal["runtime", "driver", "client", "recording", "sweep", "calls"]
 SWEEPS = ["lookups", "calls", "runtime", "nvml"]
+MOST_SEEDS = 1000
 _YAML = (".yaml", ".yml")
 _OF_PROBES = ("compute", "own-calls", "surroundings")
 
@@ -56,6 +57,7 @@ class Case:
     options: Mapping[str, str] = field(default_factory=dict)
     card_order: tuple[int, ...] = (0,)
     visible: tuple[int, ...] = ()
+    seeds: range = range(0)
 
     @property
     def is_shipped(self) -> bool:
@@ -65,6 +67,12 @@ class Case:
     def real_program(self) -> str:
         """The short name of a program that people run, as opposed to a probe."""
         return self.id.rpartition(".")[2] if self.kind in ("client", "recording") else ""
+
+    @property
+    def requires(self) -> list[str]:
+        """A client's line "# requires: name==version command ..." names what must be installed to run it live."""
+        text = self.program.read_text() if self.kind == "client" else ""
+        return " ".join(re.findall(r"^# requires: (.*)$", text, re.MULTILINE)).split()
 
     @property
     def is_for_standin(self) -> bool:
@@ -142,6 +150,8 @@ def _source(document: Document, place: Place, name: str) -> Path:
 
 def _expectation(document: Document, place: Place, raw: str | dict[str, str]) -> Expectation:
     raw = {"entry": raw} if isinstance(raw, str) else raw
+    if both := re.fullmatch(r"(\w+)\((_pt\w+)\)", raw["entry"]):
+        raw = {**raw, "entry": both[1], "per_thread": both[1] + both[2]}
     for key in ("entry", "per_thread"):
         if key in raw and raw[key] not in catalogue().entries:
             advice = suggest(raw[key], list(catalogue().entries))
@@ -159,6 +169,12 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         document.fail((*place, "program"), f"no sweep {name!r}; {suggest(name, SWEEPS)}")
     if kind in ("runtime", "driver", "client") and not raw.get("steps"):
         document.fail(place, f"{raw['id']} has no steps, so it would check nothing")
+    seeds = range(raw["seeds"][0], raw["seeds"][1] + 1) if "seeds" in raw else range(0)
+    if "seeds" in raw and (kind != "calls" or name or not 0 < len(seeds) <= MOST_SEEDS):
+        document.fail(
+            (*place, "seeds"),
+            f"a case of the kind `calls` with no program can have 1 to {MOST_SEEDS} seeds: [first, last]",
+        )
     order, visible = (tuple(raw.get("devices", {}).get(key, ())) for key in ("order", "visible"))
     order = order or (0,)
     if sorted(order) != list(range(len(order))) or not set(visible) <= set(order):
@@ -174,7 +190,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         requirement=raw["requirement"].strip(),
         fix=raw.get("fix", "").strip(),
         kind=kind,
-        program=Path(name) if kind == "sweep" else _source(document, (*place, "program"), name),
+        program=Path(name) if kind == "sweep" or seeds else _source(document, (*place, "program"), name),
         libraries=tuple(_source(document, (*place, "libraries"), item) for item in raw.get("libraries", ())),
         since=raw.get("from", "0.0"),
         routes=tuple(raw.get("routes", ("linked", "resolver"))),
@@ -190,6 +206,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         options=raw.get("options", {}),
         card_order=order,
         visible=visible,
+        seeds=seeds,
         steps={
             step: tuple(
                 _expectation(document, (*place, "steps", step, n), item) for n, item in enumerate(items)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.claims import ALL, expand_claims
-from cuconform.api.meaning import VITAL
+from cuconform.api.meaning import VITAL, Effect
 from cuconform.api.names import family_of
 from cuconform.inputs.manifest import Allowance, Manifest
 from cuconform.judge import causes, describe
@@ -81,6 +81,17 @@ class Terms:
 
     def defers(self, entry: str) -> bool:
         return self._holds(Excuse(entry, "defers"), None, None)
+
+    def may_change(self, entry: Entry, path: str) -> bool:
+        """Whether the program may get another value in this output than the driver gives."""
+        is_limited = bool(self._manifest.memory_limit) and path.partition(".")[0] in entry.meaning.limited
+        return is_limited or any(item.output == path.partition(".")[0] for item in self._allowances(entry))
+
+    def may_alter(self, entry: Entry) -> bool:
+        """Whether the driver may be asked for something else than the program asks for."""
+        return entry.effect not in (Effect.WORK, Effect.WAIT) and any(
+            item.argument or item.becomes for item in self._allowances(entry)
+        )
 
     def _allowances(self, entry: Entry) -> Iterator[Allowance]:
         return (item for item in self._manifest.allow if family_of(item.family) in _names(entry))

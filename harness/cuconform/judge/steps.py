@@ -28,7 +28,8 @@ class Expectations:
     """What a case adds. `blames` are named by a failure that no call explains. With `routed` false, who sees a call
     is beside the point: the program's outcome is judged, and calls only explain it. With `replayed` true there is
     no program to check its own results, and of all that the player is linked to, the program `calls` only some.
-    With `limited` true it expects refusals, and with `fills` it judges them too."""
+    With `limited` true it expects refusals, and with `fills` it judges them too. One that `branches` leaves out calls
+    after a refusal, so the rest of that step has no control."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -38,6 +39,7 @@ class Expectations:
     replayed: bool = False
     limited: bool = False
     fills: bool = False
+    branches: bool = False
     calls: frozenset[str] = frozenset()
 
 
@@ -64,6 +66,7 @@ class _StepJudge:
         self.died = outcome.died and outcome.trace.last_step == step.name
         self.found: list[Check] = []
         self.place = -1  # of the latest call
+        self.has_branched = False
         self._shown: set[tuple[str, Verdict]] = set()
 
     def checks(self) -> list[Check]:
@@ -100,7 +103,10 @@ class _StepJudge:
         self.place += 1
         library = library_of(call.entry)
         if call.lookup and (library == "driver" or library in self.hook.libraries):
-            self._add(call.lookup, self.judge.call(self.judge.exchanges[call]))
+            verdict, detail = judgement = self.judge.call(self.judge.exchanges[call])
+            if not self.has_branched:
+                self._add(call.lookup, judgement)
+            self.has_branched |= self.case.branches and verdict == Verdict.PASS and detail is not None
 
     def _lookup(self, lookup: Lookup) -> None:
         if self.case.replayed and lookup.route <= Route.NOPLT and lookup.name not in self.case.calls:

@@ -23,6 +23,7 @@ from cuconform.reproduce.calls import Writer
 from cuconform.reproduce.failure import Failure, failures_of
 from cuconform.reproduce.probe import write_probe
 from cuconform.reproduce.scene import Scene, scene_of
+from cuconform.reproduce.sequence import sequence_source
 from cuconform.results.model import Finding, Results, Verdict
 from cuconform.runner.fuzz import shrunk
 from cuconform.scratch import scratch_folder
@@ -167,6 +168,8 @@ class _Bench:
             )
             for kept in dict.fromkeys((tuple(scene.least), tuple(needed or scene.least))):
                 yield self.calls(scene, kept), partial(self.fewest, scene, list(kept))
+        if failure.cell.case.kind == "calls" and (source := sequence_source(failure)):
+            yield partial(_write_plain, self.head, *source), None
         if is_probe:
             yield partial(write_probe, failure, head=self.head), None
 

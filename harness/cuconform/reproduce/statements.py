@@ -91,13 +91,17 @@ class Statements:
         ]
         return name
 
-    def arguments(self, call: Call, guarded: bool = False) -> dict[str, str]:
+    def arguments(self, call: Call, guarded: bool = False, untyped: str = "void *") -> dict[str, str]:
         """With `guarded`, each output has more room after it, which holds GUARD."""
         types = {argument.name: argument.param.type for argument in layout_of(call.entry).arguments}
         return {
-            name: self._value(memory, 0, types.get(name, "void *"), name, guarded)
+            name: self._value(memory, 0, types.get(name, untyped), name, guarded)
             for name, memory in call.arguments.items()
         }
+
+    def address_of(self, memory: Memory) -> str:
+        """Of an argument's memory."""
+        return self._declared[memory]
 
     def _reference(self, link: Ref, type_name: str) -> str:
         expression, own_type = self.variables[link.variable]

@@ -1,16 +1,23 @@
-"""Seeded random moves for kernels/driver/plays.c: playing them, shrinking a failure, and saving it as a case."""
+"""Seeded random programs of two sorts: playing them, shrinking a failure, and saving it as a case."""
 
 import random
+import shutil
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import yaml
 
+from cuconform.behaviours.generate import move_seeds, random_sequence
 from cuconform.results.model import Check, Verdict
+from cuconform.runner.plan import Cell
+from cuconform.runner.sequences import lowered
 from cuconform.runner.session import Session
+from cuconform.scratch import scratch_folder
 
 _ACTORS, _PROCESSES = ("main", "thread", "child", "other"), ("child", "other")
 _WAYS = (
@@ -31,7 +38,7 @@ _Move = TypeVar("_Move")
 
 
 def random_moves(seed: int) -> list[str]:
-    """Each program has a few paths and a usual device, so that their counts meet."""
+    """For kernels/driver/plays.c. Each program has a few paths and a usual device, so that their counts meet."""
     chance, moves, taken = random.Random(seed), list[str](), set[int]()
     ways, usual = chance.sample(_WAYS, 3), chance.randrange(2)
     while len(moves) < _MOVES:
@@ -61,58 +68,125 @@ def shrunk(moves: Sequence[_Move], fails: Callable[[Sequence[_Move]], bool]) -> 
 
 
 class Failure(NamedTuple):
+    """`lines` show its program. `files` are a suite, and what that names, by their suffixes."""
+
     seed: int
-    moves: list[str]
     check: Check
+    lines: list[str]
+    files: dict[str, str]
+
+
+class _Sort(ABC, Generic[_Move]):
+    """A shipped cell is the pattern for each of its programs."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+
+    @abstractmethod
+    def moves(self, seed: int) -> list[_Move]: ...
+
+    @abstractmethod
+    def lines(self, moves: Sequence[_Move]) -> list[str]: ...
+
+    @abstractmethod
+    def play(self, session: Session, moves: Sequence[_Move]) -> list[Check]: ...
+
+    @abstractmethod
+    def files(self, moves: Sequence[_Move], seed: int, stem: str) -> dict[str, str]: ...
+
+    def _suite(self, seed: int, **keys: object) -> str:
+        case = self.cell.case
+        item = {"id": f"fuzz.found-{seed}", "requirement": case.requirement, "kind": case.kind, **keys}
+        item["devices"] = {"order": list(case.card_order)}
+        return yaml.safe_dump({"format": 1, "cases": [item]}, sort_keys=False, default_flow_style=None)
+
+
+class _Actors(_Sort[str]):
+    """Threads and processes that take memory, against the limit."""
+
+    def moves(self, seed: int) -> list[str]:
+        return random_moves(seed)
+
+    def lines(self, moves: Sequence[str]) -> list[str]:
+        return list(moves)
+
+    def play(self, session: Session, moves: Sequence[str]) -> list[Check]:
+        case = replace(self.cell.case, id="fuzz.random", options={"moves": "; ".join(moves)})
+        return session.run(replace(self.cell, case=case)).checks
+
+    def files(self, moves: Sequence[str], seed: int, stem: str) -> dict[str, str]:
+        keys = {"program": "driver/plays.c", "routes": ["resolver"], "fills": True, "exclusive": True}
+        return {".yaml": self._suite(seed, **keys, options={"moves": "; ".join(moves)}, steps={"play": []})}
+
+
+class Sequences(_Sort[int]):
+    """Calls of most families, against the control run's answers."""
+
+    def moves(self, seed: int) -> list[int]:
+        return move_seeds(seed)
+
+    def lines(self, moves: Sequence[int]) -> list[str]:
+        return random_sequence(moves).splitlines()
+
+    @contextmanager
+    def cell_of(self, moves: Sequence[int]) -> Iterator[Cell]:
+        with scratch_folder() as folder:
+            (path := folder / "one.calls").write_text(self.files(moves, 0, "")[".calls"])
+            case = replace(self.cell.case, program=path, seeds=range(0))
+            yield replace(self.cell, case=case)
+            shutil.rmtree(lowered(case, self.cell.driver))  # or the cache would grow with each
+
+    def play(self, session: Session, moves: Sequence[int]) -> list[Check]:
+        with self.cell_of(moves) as cell:
+            return session.run(cell).checks
+
+    def files(self, moves: Sequence[int], seed: int, stem: str) -> dict[str, str]:
+        return {
+            ".yaml": self._suite(seed, program=f"{stem}.calls"),
+            ".calls": f"== play\n{random_sequence(moves)}\n",
+        }
 
 
 class Fuzzer:
-    """The session's first cell is the pattern for every program."""
-
     def __init__(self, session: Session) -> None:
         self.session, self.cell = session, session.cells[0]
-        self.played, self.decided = 0, 0
+        listed = next(cell for cell in session.cells if cell.case.kind == "calls")
+        self.sorts: tuple[_Sort[Any], ...] = (_Actors(self.cell), Sequences(listed))
+        self.played, self.undecided = 0, 0
 
-    def _play(self, moves: Sequence[str]) -> list[Check]:
-        case = replace(self.cell.case, id="fuzz.random", options={"moves": "; ".join(moves)})
-        return self.session.run(replace(self.cell, case=case)).checks
-
-    def _shrink(self, failure: Failure) -> Failure:
+    def _shrink(self, sort: _Sort[_Move], moves: list[_Move], check: Check) -> tuple[list[_Move], Check]:
         """A hang takes seconds each time, so this has a time limit."""
-        deadline, last = time.monotonic() + _SHRINKING_SECONDS, [failure.check]
+        deadline, last = time.monotonic() + _SHRINKING_SECONDS, [check]
 
-        def fails(moves: Sequence[str]) -> bool:
-            checks = self._play(moves) if time.monotonic() < deadline else []
-            same = [check for check in checks if check.finding == failure.check.finding]
+        def fails(fewer: Sequence[_Move]) -> bool:
+            checks = sort.play(self.session, fewer) if time.monotonic() < deadline else []
+            same = [other for other in checks if other.finding == check.finding]
             last.extend(same[:1])
             return bool(same)
 
-        return Failure(failure.seed, shrunk(failure.moves, fails), last[-1])
+        return shrunk(moves, fails), last[-1]
 
-    def failures(self, first_seed: int, seconds: float) -> Iterator[Failure]:
-        """The first of each finding. At least one program is played."""
+    def failures(self, first_seed: int, seconds: float) -> Iterator[tuple[str, Failure]]:
+        """The first of each finding, with a name for its files. At least one seed is played."""
         deadline, known = time.monotonic() + seconds, set[str]()
+        is_reached = False
         for seed in count(first_seed):
-            checks = self._play(moves := random_moves(seed))
-            self.played += 1
-            has_gap = any(
-                c.verdict == Verdict.BROKEN or (c.detail and c.detail.gap and not c.detail.accepted)
-                for c in checks
-            )
-            self.decided += not has_gap and any(check.verdict == Verdict.PASS for check in checks)
-            for check in checks:
-                if check.detail and check.detail.severity == "error" and check.finding not in known:
-                    known.add(check.finding)
-                    yield self._shrink(Failure(seed, moves, check))
+            for sort in self.sorts:
+                checks = sort.play(self.session, moves := sort.moves(seed))
+                self.played += 1
+                self.undecided += any(map(_is_gap, checks))
+                is_reached |= any(check.verdict == Verdict.PASS for check in checks)
+                for check in checks:
+                    if check.detail and check.detail.severity == "error" and check.finding not in known:
+                        known.add(check.finding)
+                        (fewest, shown), stem = self._shrink(sort, moves, check), f"seed-{seed}-{len(known)}"
+                        yield stem, Failure(seed, shown, sort.lines(fewest), sort.files(fewest, seed, stem))
             if time.monotonic() >= deadline:
+                self.undecided = self.undecided if is_reached else self.played
                 return
 
-    def suite_of(self, failure: Failure) -> str:
-        case = self.cell.case
-        item = {
-            "id": f"fuzz.found-{failure.seed}", "requirement": case.requirement, "kind": "driver",
-            "program": "driver/plays.c", "routes": ["resolver"], "fills": True, "exclusive": True,
-            "devices": {"order": list(case.card_order)}, "options": {"moves": "; ".join(failure.moves)},
-            "steps": {"play": []},
-        }  # fmt: skip
-        return yaml.safe_dump({"format": 1, "cases": [item]}, sort_keys=False, default_flow_style=None)
+
+def _is_gap(check: Check) -> bool:
+    return check.verdict == Verdict.BROKEN or bool(
+        check.detail and check.detail.gap and not check.detail.accepted
+    )

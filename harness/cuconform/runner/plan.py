@@ -47,7 +47,7 @@ class Cell:
 
     @property
     def is_replayed(self) -> bool:
-        return not self.driver.is_live and self.case.kind not in ("driver", "sweep")
+        return not self.driver.is_live and self.case.kind in ("runtime", "client", "recording")
 
     @property
     def evidence(self) -> Evidence:
@@ -99,7 +99,7 @@ def _cells(case: Case, column: str, driver: Driver, toolkits: list[str]) -> Iter
     elif case.kind == "driver" and not (driver.is_live and case.is_for_standin):
         yield from (Cell(case, driver, column, route=route) for route in case.routes)
     elif case.kind == "client":
-        if any(toolkit.partition(".")[0] == case.since.partition(".")[0] for toolkit in toolkits):
+        if case.since.partition(".")[0] in ("0", *(toolkit.partition(".")[0] for toolkit in toolkits)):
             yield Cell(case, driver, column)
     elif not driver.is_live:  # made-up calls and recordings go to the stand-in only
         yield Cell(case, driver, column)

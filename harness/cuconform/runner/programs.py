@@ -1,7 +1,7 @@
 """Running the cells that have a program: a probe, a runtime program or a client."""
 
 import importlib.metadata
-import re
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from cuconform.build.toolkits import obtain_toolkit
 from cuconform.execute.controls import kept_control
 from cuconform.execute.node import Node, usual_node
 from cuconform.execute.process import Job, execute
+from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.doubt import without_idle_passes
 from cuconform.judge.quota import facts_of, judge_quota
@@ -35,17 +36,20 @@ _FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # mino
 _OF_PRELOADS = ("no-driver", "stacked-first", "stacked-last", "runtime-hook")
 
 
-def missing_requirement(program: Path) -> str:
-    """A client's line "# requires: name==version ..." names what must be installed to run it live."""
-    for line in re.findall(r"^# requires: (.*)$", program.read_text(), re.MULTILINE):
-        for name, _, version in (item.partition("==") for item in line.split()):
-            try:
-                installed = importlib.metadata.version(name).partition("+")[0]
-            except importlib.metadata.PackageNotFoundError:
-                installed = "none"
-            if installed != version:
-                return f"it needs {name} {version}, and {installed} is installed"
+def missing_requirement(case: Case) -> str:
+    for name, _, version in (item.partition("==") for item in case.requires):
+        if not version and not shutil.which(name):
+            return f"it needs the command {name}"
+        if version and (installed := _version_of(name)) != version:
+            return f"it needs {name} {version}, and {installed} is installed"
     return ""
+
+
+def _version_of(package: str) -> str:
+    try:
+        return importlib.metadata.version(package).partition("+")[0]
+    except importlib.metadata.PackageNotFoundError:
+        return "none"
 
 
 def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
@@ -67,7 +71,7 @@ def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
         if not cell.recording.is_file():
             return "there is no recording of this cell; `cuconform recordings` makes one on a GPU"
         return replay_for(cell.recording, driver).obstacle(driver)
-    return missing_requirement(case.program) if case.kind == "client" else ""
+    return missing_requirement(case)
 
 
 def live_program(cell: Cell, bundle: Bundle | None) -> Path:
@@ -88,6 +92,12 @@ def about_hook(surveyed: Surveyed) -> list[str]:
     ]
 
 
+def node_of(case: Case) -> Node:
+    """No two cards have one size, so that an answer about the wrong one shows."""
+    sizes = tuple(size - (card << 30) for card, size in enumerate(usual_node(len(case.card_order)).sizes))
+    return Node(sizes, case.card_order, visible=case.visible)
+
+
 def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
     case, driver = cell.case, cell.driver
     if case.kind == "client":
@@ -102,9 +112,7 @@ def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobF
     linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
 
     told = [f"--route={cell.route}", *told, *(f"--{name}={value}" for name, value in case.options.items())]
-    # No two cards have one size, so that an answer about the wrong one shows.
-    sizes = tuple(size - (card << 30) for card, size in enumerate(usual_node(len(case.card_order)).sizes))
-    node = Node(sizes, case.card_order, visible=case.visible)
+    node = node_of(case)
 
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
         command = [str(probe), *told, *(["--hooked=1"] if hook else []), *steps]
@@ -172,11 +180,11 @@ class ProgramRun:
             self.controls[key] = run(self.job(steps, None), called_only=True)
         return self.controls[key]
 
+    def _hooked(self, tried: Try) -> Outcome:
+        return execute(as_tried(self.job(tried.steps, self.hook), tried), skim=self.skim)
+
     def _attempt(self, tried: Try) -> Attempt:
-        control, hooked = (
-            self._control(tried.steps),
-            execute(as_tried(self.job(tried.steps, self.hook), tried), skim=self.skim),
-        )
+        control, hooked = self._control(tried.steps), self._hooked(tried)
         judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
         self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():

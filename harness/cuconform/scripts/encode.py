@@ -83,7 +83,8 @@ def _call(call: script.Call, numbers: Mapping[str, int]) -> bytes:
         patches=len(patches), results=len(results), guards=len(guards), patience=_SLOW * call.is_slow,
         shown=len(shown), label=call.label,
         arm_mode=call.answer.mode, entry=numbers.get(call.entry, NO_ENTRY), arm_result=call.answer.result,
-        arm_size=len(outputs), awaited=not catalogue().entry(call.entry).effect.only_reads,
+        arm_size=len(outputs),
+        awaited=bool(call.answer.mode or call.need) and not catalogue().entry(call.entry).effect.only_reads,
     )  # fmt: skip
     return b"".join((head, *patches, *results, *guards, *shown, outputs, arena))
 

@@ -1,17 +1,39 @@
 """Seeded random programs. Each makes only valid calls and documented errors, and has one right set of answers."""
 
-from cuconform.behaviours.generate import graphs, memory, queries, work
+import random
+from collections.abc import Sequence
+
+from cuconform.behaviours.generate import again, elsewhere, graphs, memory, queries, work
 from cuconform.behaviours.generate.state import State
 from cuconform.behaviours.text import Program
 
 _MOVES = {**memory.MOVES, **work.MOVES, **graphs.MOVES, **queries.MOVES}
+_SEQUENCE_MOVES = {**_MOVES, **again.MOVES, **elsewhere.MOVES}
 
 
-def random_program(seed: int) -> Program:
-    state = State(seed)
-    for move in state.chance.choices(list(_MOVES), list(_MOVES.values()), k=state.chance.randint(6, 18)):
-        move(state)
+def _finished(state: State) -> str:
     for buffer in state.buffers:
         work.read(state, buffer)
     state.say("cuCtxSynchronize()", "cuMemGetInfo_v2(_, _)")
-    return Program("random", f"seed {seed}", "", "\n".join(state.lines))
+    return "\n".join(state.lines)
+
+
+def random_program(seed: int) -> Program:
+    """For one card."""
+    state = State(seed)
+    for move in state.chance.choices(list(_MOVES), list(_MOVES.values()), k=state.chance.randint(6, 18)):
+        move(state)
+    return Program("random", f"seed {seed}", "", _finished(state))
+
+
+def move_seeds(seed: int) -> list[int]:
+    return random.Random(seed).sample(range(1 << 30), 10)
+
+
+def random_sequence(moves: Sequence[int]) -> str:
+    """For two cards. Each move has a seed of its own, so any part of the list makes a valid program."""
+    state = State(0, is_for_hooks=True)
+    for move in moves:
+        state.chance.seed(move)
+        state.play(_SEQUENCE_MOVES)
+    return _finished(state)

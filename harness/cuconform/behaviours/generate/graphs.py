@@ -6,11 +6,12 @@ from cuconform.behaviours.generate.state import Buffer, Executable, Moves, State
 
 # None of these touches a buffer. Some spoil a capture, in some modes.
 _DURING_CAPTURE = (
-    "cuMemAlloc_v2(_, 4096)", "cuMemAllocHost_v2(_, 4096)", "cuMemGetInfo_v2(_, _)", "cuCtxSynchronize()",
-    "cuStreamSynchronize({stream})", "cuStreamQuery({stream})", "cuStreamSynchronize(0)", "cuMemFree_v2(0)",
-    "cuStreamIsCapturing(0, _)", "cuStreamCreate(_, 0)", "cuEventCreate(_, 0)", "cuCtxGetLimit(_, 0)",
-    "cuStreamBeginCapture_v2({stream}, 0)", "cuStreamGetFlags({stream}, _)",
+    "cuMemGetInfo_v2(_, _)", "cuCtxSynchronize()", "cuStreamSynchronize({stream})", "cuStreamQuery({stream})",
+    "cuStreamSynchronize(0)", "cuStreamIsCapturing(0, _)", "cuStreamCreate(_, 0)", "cuEventCreate(_, 0)",
+    "cuCtxGetLimit(_, 0)", "cuStreamBeginCapture_v2({stream}, 0)", "cuStreamGetFlags({stream}, _)",
 )  # fmt: skip
+# Whether these do depends on the thread that makes them, which a hook may choose.
+_BY_THREAD = ("cuMemAlloc_v2(_, 4096)", "cuMemAllocHost_v2(_, 4096)", "cuMemFree_v2(0)")
 
 
 def _prepare(state: State) -> list[Buffer]:
@@ -53,7 +54,7 @@ def _capture(state: State) -> None:
         name = state.name("m")
         state.say(f"cuMemAllocAsync({name}, {state.size()}, {stream})", f"cuMemFreeAsync({name}, {stream})")
     if state.maybe(0.4):
-        state.say(state.pick(*_DURING_CAPTURE).format(stream=stream))
+        state.say(state.pick(*_DURING_CAPTURE, *_BY_THREAD * (not state.is_for_hooks)).format(stream=stream))
     state.say(
         f"cuStreamGetCaptureInfo_v3({stream}, _, None, None, None, None, _)",
         f"cuStreamEndCapture({stream}, {graph})",

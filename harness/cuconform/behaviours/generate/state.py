@@ -33,8 +33,8 @@ class Executable:
 
 
 class State:
-    def __init__(self, seed: int) -> None:
-        self.chance = random.Random(seed)
+    def __init__(self, seed: int, is_for_hooks: bool = False) -> None:
+        self.chance, self.is_for_hooks = random.Random(seed), is_for_hooks
         self.lines: list[str] = []
         self.buffers: list[Buffer] = []
         self.streams: list[str] = []
@@ -42,10 +42,20 @@ class State:
         self.executables: list[Executable] = []
         self.kernels: dict[str, str] = {}
         self.captured: list[Buffer] | None = None  # what the graph that is being made touches
+        self.foreign: set[str] = set()  # lines about objects that have ended with another context
         self._names = 0
 
     def say(self, *lines: str) -> None:
         self.lines += lines
+
+    def play(self, moves: "Moves") -> None:
+        self.chance.choices(list(moves), list(moves.values()))[0](self)
+
+    def apart(self) -> "State":
+        """One that holds nothing, and whose names are its own."""
+        other = State(self.chance.getrandbits(30), self.is_for_hooks)
+        other._names, self._names = self._names, self._names + 1000
+        return other
 
     def name(self, stem: str) -> str:
         self._names += 1

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cuconform.api.meaning import Effect
+from cuconform.api.names import family_of
 from cuconform.judge import causes
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
@@ -69,8 +70,9 @@ def _depends(later: Exchange, earlier: Exchange, process: Process) -> bool:
 
 
 def _cannot_be_told_apart(one: Exchange, other: Exchange) -> bool:
-    """They are alike, or they are of one family and the hook has led one to another member."""
-    is_misled = any(each.below is None or each.below.entry != each.call.entry for each in (one, other))
+    """They are alike, or they are of one family and reach the driver in one, where the hook has led one of them."""
+    ends = [(each.sent or each.own or [each.call])[-1].entry for each in (one, other)]
+    is_misled = ends != [one.call.entry, other.call.entry] and len(set(map(family_of, ends))) == 1
     return is_exact(one.call, other.call) or (is_misled and one.entry.family == other.entry.family)
 
 
