@@ -147,6 +147,8 @@ void capture_plan(struct capture *plan, const struct entry *entry, const uint64_
     bool payload = trace->options & OPTION_PAYLOAD;
     if (payload && below) /* only the program's side is recorded and compared */
         return;
+    if (payload && trace->options & OPTION_RECORDING && entry->library == DRIVER && entry->function_word != NO_WORD)
+        parameters_of(words[entry->function_word], true);
     const struct pointee *pointee = (const struct pointee *)table_at(table, table->pointees) + entry->first_pointee;
     for (unsigned left = entry->pointees; left; left--, pointee++) {
         struct piece piece = {pointee->word, pointee->part, pointee->role, address_of(pointee, words), 0, NULL};

@@ -1,5 +1,8 @@
 /* How many parameters a kernel has and how large they are, which a launch does not say. The driver is
  * asked when it hands the kernel out; one older than 12.4 cannot tell, and then they are not captured. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "witness.h"
 
 enum { SLOTS = 1 << 16, POOL_WORDS = 4 << 20, MAX_PARAMETERS = 8192 };
@@ -54,13 +57,30 @@ void parameters_learn(uint64_t function, bool is_kernel)
         known[slot].parameters = ask(function, is_kernel);
 }
 
+/* A library may get its functions from an export table. A replay has to find them by name instead. */
+static void mark_origin(uint64_t function, bool is_kernel)
+{
+    typedef int (*query_fn)(void *, uint64_t);
+    query_fn name_of = (query_fn)function_named(is_kernel ? "cuKernelGetName" : "cuFuncGetName");
+    query_fn owner_of = (query_fn)function_named(is_kernel ? "cuKernelGetLibrary" : "cuFuncGetModule");
+    const char *name;
+    uint64_t owner;
+    char text[4096];
+    if (name_of && owner_of && !name_of(&name, function) && !owner_of(&owner, function) &&
+        snprintf(text, sizeof text, "%s %" PRIu64 " %s", is_kernel ? "cuLibraryGetKernel" : "cuModuleGetFunction", owner, name) < (int)sizeof text)
+        trace_mark(MARK_FOUND, text, (int64_t)function);
+}
+
 /* Only a handle that came from the program itself may be put to the driver unseen. */
 const struct parameters *parameters_of(uint64_t function, bool may_ask)
 {
     if (may_ask && function && slot_of(function, false) < 0) {
         parameters_learn(function, false);
-        if (!parameters_of(function, false)) /* a launch takes a kernel for a function */
+        bool is_kernel = !parameters_of(function, false); /* a launch takes a kernel for a function */
+        if (is_kernel)
             parameters_learn(function, true);
+        if (trace->options & OPTION_PAYLOAD)
+            mark_origin(function, is_kernel);
     }
     int slot = function ? slot_of(function, false) : -1;
     return slot < 0 ? NULL : known[slot].parameters;

@@ -155,6 +155,7 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
                 first_pointee=len(pointees), pointees=len(own), words=layout.words,
                 library=Library[entry.library.upper()], special=_SPECIAL.get(plain, Special.PLAIN),
                 stream_word=layout.stream.word if layout.stream else NO_WORD, exported=name in exported,
+                function_word=next((a.word for a in layout.arguments if a.param.type == "CUfunction"), NO_WORD),
                 is_simple=plain not in _SPECIAL and not places and _is_simple(entry), places=places,
                 gives_struct=entry.params is not None and gives_struct(name),
                 capability=CAPABILITIES.index(entry.capability), gives_only_pointers=gives_only_pointers(name),

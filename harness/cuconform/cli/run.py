@@ -154,8 +154,8 @@ def recordings(
             cells.append(cell)
     build_programs(session, cells, progress)
     problems = []
-    with progress("recording", len(cells)) as advance, ThreadPoolExecutor(4) as pool:
-        for _, lines in pool.map(lambda cell: record_cell(cell, session.bundle, into), cells):
+    with progress("recording", len(cells)) as advance, ThreadPoolExecutor(8) as pool:
+        for lines in pool.map(lambda cell: record_cell(cell, session.bundle, into), cells):
             problems += lines
             advance()
     typer.echo(

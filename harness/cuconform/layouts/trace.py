@@ -140,6 +140,7 @@ class MarkKind(IntEnum):
     CAUSE = 9  # of the failure that follows
     BLAME = 10  # a function that it is to name
     FORKED = 11  # from the process in the text, after the record in the value
+    FOUND = 12  # the function in the value came from no witnessed call; the text has its module or library, and its name
 
 
 class FaultKind(IntEnum):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cuconform.build.bundle import Bundle
 from cuconform.build.programs import source_hash
-from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
 from cuconform.judge.control import control_problem
 from cuconform.layouts.trace import Option
@@ -18,8 +17,8 @@ from cuconform.trace.recording import Origin, read_origin, write_recording
 from cuconform.trace.steps import Outcome, gather
 
 
-def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[Path, list[str]]:
-    """Record a cell's control run. Returns the file, and how the run differs from what its case expects."""
+def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> list[str]:
+    """Record a cell's control run, unless it dies. Returns how the run differs from what its case expects."""
     case, driver, variant = cell.case, cell.driver, cell.variant
     path = into / case.id / cell.recording.name if into else cell.recording
     job = replace(job_for(cell, bundle)(list(case.steps), None), options=Option.RECORDING)
@@ -27,9 +26,8 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
         records = list(read_records(finished.trace, driver.names))
     control = Outcome(gather(records), finished.ending, finished.output)
     if control.died:
-        raise CannotJudge(
-            f"{cell.id}: in {control.trace.last_step} the program {control.ending}: {control.output[-1500:]}"
-        )
+        step, output = control.trace.last_step, control.output[-1500:]
+        return [f"{cell.id}: not recorded: in {step} the program {control.ending}: {output}"]
     toolkit = variant.toolkit if variant else case.since
     origin = Origin(
         case.program.name, driver.profile.version, driver.device, toolkit, source_hash(case.program)
@@ -37,7 +35,7 @@ def record_cell(cell: Cell, bundle: Bundle | None, into: Path | None) -> tuple[P
     write_recording(path, origin, events_of(lambda: records, whole=False))
     expected = case.expected(toolkit, bool(variant and variant.per_thread))
     problems = ((step, control_problem(control, step, entries)) for step, entries in expected.items())
-    return path, [
+    return [
         f"{cell.id}: {step}: expected {p[1].expected}; but {p[1].actual}"
         for step, p in problems
         if p and p[1]

@@ -17,7 +17,7 @@ from cuconform.scripts.addresses import Addresses
 from cuconform.scripts.modules import empty_images
 from cuconform.scripts.recorded import RecordedCall
 from cuconform.scripts.script import Answer, Call, Lookup, Open, Operation, Poke, Quit, Script, Spawn, Step
-from cuconform.trace.events import Began, Called, Event, LookedUp, Start, Stepped, Wrote
+from cuconform.trace.events import UNSEEN, Began, Called, Event, LookedUp, Start, Stepped, Wrote
 from cuconform.trace.recording import read_events
 
 _DEINITIALIZED = 4
@@ -48,13 +48,13 @@ class Piece(NamedTuple):
 
 def is_played(call: Called, live: bool) -> bool:
     """A GPU is spared questions about pointers, which change nothing and are often about host memory, and calls that
-    met a driver which was already shutting down."""
+    met a driver which was already shutting down. The stand-in is spared those that the program did not make."""
     library = library_of(call.entry)
     is_spared = family_of(call.entry) in _ABOUT_POINTERS or (library, call.result) == (
         "driver",
         _DEINITIALIZED,
     )
-    return library != "runtime" and not (live and is_spared)
+    return library != "runtime" and not (is_spared if live else call.within == UNSEEN)
 
 
 def in_playing_order(recording: Path) -> Iterator[tuple[int, Event]]:

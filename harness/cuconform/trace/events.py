@@ -18,6 +18,7 @@ from cuconform.trace.format import Blob, Call, HostMemory, Loaded, Lookup, Mark,
 from cuconform.trace.steps import EXIT
 
 HOST = ":host"  # ends the path of a copy's host side
+UNSEEN = "an export table"  # as `within`: the program got this handle by no public call, and this one finds it again
 _NEVER = 1 << 62
 
 
@@ -156,7 +157,8 @@ class _Listener:
 
     def __init__(self, active: set[int], forks: list[Mark], whole: bool) -> None:
         self.active, self.forks, self.whole = active, forks, whole
-        self.numbers: dict[Lookup, int] = {}
+        self.numbers: dict[Lookup | Mark, int] = {}
+        self.generated: set[str] = set()  # the functions for nvcc's own code that have been called
         self.threads: dict[tuple[int, int], int] = {}
         self.runtime_calls: dict[int, Call] = {}  # the latest on each thread
         self.stepper = 0  # the process whose steps count
@@ -194,6 +196,8 @@ class _Listener:
             self.stepper = self.stepper or pid
             if pid == self.stepper:
                 yield Stepped(record.text if record.kind == MarkKind.STEP else EXIT)
+        elif isinstance(record, Mark) and record.kind == MarkKind.FOUND:
+            yield from self._found(record)
         elif isinstance(record, HostMemory):
             yield from self._begin(pid, pid)
             yield Wrote(record.address, record.data, self.threads[pid, pid])
@@ -213,13 +217,26 @@ class _Listener:
         ):
             self._put_in_order(record)
 
+    def _found(self, mark: Mark) -> Iterator[Event]:
+        entry, owner, name = mark.text.split(" ", 2)
+        yield from self._begin(mark.pid, mark.pid)
+        thread = self.threads[mark.pid, mark.pid]
+        self.numbers[mark] = len(self.numbers) + 1
+        yield LookedUp(Route.DLSYM, entry, entry, 0, 0, 0, False, "", thread)
+        arguments = named_arguments(entry, [1, int(owner), 1])
+        given, _, text = arguments
+        inputs = {text: Held(BlobState.BYTES, name.encode() + b"\0")}
+        outputs = {given: Held(BlobState.BYTES, struct.pack("<q", mark.value))}
+        yield Called(entry, self.numbers[mark], 0, arguments, inputs, outputs, thread, UNSEEN)
+
     def _put_in_order(self, call: Call) -> None:
         outer = self.runtime_calls.get(call.tid)
         inside = outer.entry if outer and outer.at < call.at < outer.end else ""
         if library_of(call.entry) == "runtime" and not inside:
             self.runtime_calls[call.tid] = call
-        # A library registers its kernels by the ten thousand, and no driver call comes of it.
-        if self.whole or not call.entry.startswith("__cuda"):
+        # A library registers its kernels by the ten thousand, so the first of each such call stands for all.
+        if self.whole or call.entry not in self.generated:
+            self.generated.update([call.entry] * call.entry.startswith("__cuda"))
             moment = call.end if _takes_effect_last(call.entry) else call.at
             heapq.heappush(self.waiting, (moment, call.at, call, inside))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from cuconform.trace.events import Began, Called, Event, Start, Stepped
+from cuconform.trace.events import UNSEEN, Began, Called, Event, Start, Stepped
 
 _REGISTRATIONS = ("__cudaRegisterFunction", "__cudaRegisterVar")
 _STARTS = {
@@ -29,6 +29,7 @@ def list_calls(events: Iterable[Event]) -> Iterator[str]:
             tie = registered.get(name, "")
             if event.entry in _REGISTRATIONS:
                 registered[name], tie = f"  <- {event.entry}, line {line}", ""
+            tie = f"  <- in place of {UNSEEN}" if event.within == UNSEEN else tie
             result = "" if event.entry.startswith("__cuda") else f" = {event.result}"
             thread = f"[{event.thread}] " if event.thread else ""
             yield f"{line:>7} {thread}{'  ' * bool(event.within)}{event.entry}{f'({name})' if name else ''}{result}{tie}"
