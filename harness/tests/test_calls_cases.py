@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from cuconform.behaviours.generate import move_seeds, random_sequence
+from cuconform.behaviours.generate.ways import CHANGES
 from cuconform.behaviours.text import Program
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
@@ -45,6 +46,41 @@ def test_fuzz_shrinks_a_sequence_and_saves_it(cli, tmp_path):
     assert cli(*command).returncode == 1
     forgetful(tmp_path, "")
     assert cli(*command).returncode == 0
+
+
+def test_the_fixed_seeds_change_each_thing_in_every_pair_of_ways():
+    (case,) = (case for case in load_suites(["fuzz"]) if case.seeds)
+    assert {CHANGES[move] for seed in case.seeds for move in move_seeds(seed) if move < 0} == set(CHANGES)
+
+
+def test_a_call_that_was_kept_from_the_driver_is_blamed_for_a_later_answer(run_hook, tmp_path):
+    (only,) = run_hook(forgetful(tmp_path, "wait-again"), keyword=RANDOM).findings
+    assert "cuStreamWaitEvent" in only.entries
+
+
+def test_a_sequence_is_unsupported_on_a_driver_that_lacks_one_of_its_calls(run_hook):
+    results = run_hook(drivers=["535"], keyword=RANDOM)
+    reasons = [check.detail.actual for check in results.cells[0].checks if check.verdict == "unsupported"]
+    assert results.status == 0 and 0 < len(reasons) < 40
+    assert all(reason.endswith("which driver 535 lacks") for reason in reasons)
+
+
+@pytest.mark.parametrize(
+    ("before", "findings"),
+    [
+        ("cuDevicePrimaryCtxRetain(again, 0)", []),
+        ("cuCtxCreate_v2(other, 0, 0)\ncuCtxPopCurrent_v2(_)", []),
+        (
+            "cuCtxCreate_v2(other, 0, 0)\ncuCtxSetCurrent(other)\ncuCtxPopCurrent_v2(_)\ncuCtxPushCurrent_v2(primary)",
+            [],
+        ),
+        ("cuCtxCreate_v2(other, 0, 0)\ncuCtxSetCurrent(other)", ["diverged.swallowed"]),
+    ],
+)
+def test_a_switch_may_be_left_out_only_if_the_thread_has_that_context(run_hook, tmp_path, before, findings):
+    calls = f"== [alone] Switch\n{before}\ncuCtxSetCurrent(primary)\n"
+    results = run_hook(forgetful(tmp_path, "first-context"), suites=suite(tmp_path, calls))
+    assert [finding.id for finding in results.findings] == findings
 
 
 def test_any_part_of_the_moves_is_a_program():

@@ -13,6 +13,7 @@ from operator import attrgetter
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import Effect
 from cuconform.api.names import SET_CONTEXT, family_of, plain_form
+from cuconform.judge.contexts import sets_the_current_one
 from cuconform.judge.differences import changed_arguments, changed_outputs, is_equivalent, is_exact
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.pieces import pieces_among
@@ -167,32 +168,18 @@ def _match_substitute(exchange: Exchange, spare: Spare) -> None:
 
 
 def _is_redundant(exchange: Exchange, trace: Trace) -> bool:
-    """Whether the hook looked the setting up first, or the driver or the thread has just been told the same."""
+    """Whether the hook looked the setting up first, the thread has that context, or the driver was just told the same."""
     call, entry = exchange.call, exchange.entry
     if entry.effect != Effect.SET:
         return False
     if any(family_of(own.entry) in entry.meaning.read_by for own in call.children):
         return True
+    if entry.name == SET_CONTEXT and sets_the_current_one(call, trace):
+        return True
     steps = reversed(trace.steps.values())
     earlier = (c for step in steps for c in reversed(step.below) if c.at < call.at and not c.result)
-    return _repeats_last(call, (c for c in earlier if family_of(c.entry) == entry.family)) or (
-        entry.name == SET_CONTEXT and _repeats_last(call, _context_changes(call, trace))
-    )
-
-
-def _repeats_last(call: Call, earlier: Iterator[Call]) -> bool:
-    last = next(earlier, None)
-    return last is not None and not last.result and is_exact(call, last)
-
-
-def _context_changes(call: Call, trace: Trace) -> Iterator[Call]:
-    """The earlier calls by which its thread may have got another context, the latest first."""
-    for step in reversed(trace.steps.values()):
-        for earlier in reversed(step.calls):
-            if earlier.at < call.at and earlier.tid == call.tid:
-                entry = catalogue().entry(earlier.entry)
-                if entry.capability == "context" and (entry.effect.counts or entry.name == SET_CONTEXT):
-                    yield earlier
+    last = next((c for c in earlier if family_of(c.entry) == entry.family), None)
+    return last is not None and is_exact(call, last)
 
 
 def _mark_late(exchanges: list[Exchange]) -> None:

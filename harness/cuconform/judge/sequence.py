@@ -3,11 +3,13 @@
 Each call may be passed on or answered as the manifest allows, and a later one still find something else there.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Effect
+from cuconform.api.names import family_of
 from cuconform.behaviours.answers import ELAPSED, TAKEN, Answer, Reader, Scalar
 from cuconform.behaviours.lower import Played
 from cuconform.behaviours.text import Program
@@ -83,14 +85,30 @@ def first_difference(
     return None
 
 
-def marks_of(differing: Differing, program: Program, call: Played) -> list[Mark]:
+def _kept_back(hooked: Step, label: int, entry: Entry) -> str:
+    """Where the call that differs did reach the driver: the last one before it that should have changed something there,
+    and did not arrive."""
+    end = next(mark.at for mark in hooked.marks(MarkKind.VALUE) if mark.value >> 32 == label)
+    arrived = Counter(family_of(call.entry) for call in hooked.below if call.at < end)
+    made = [call for call in hooked.calls if call.at < end]
+    missing = Counter(family_of(call.entry) for call in made) - arrived
+    kept = [call.entry for call in made if not call.children and family_of(call.entry) in missing]
+    if made and not made[-1].children and entry.family in missing:
+        return ""
+    return next((name for name in reversed(kept) if not catalogue().entry(name).effect.only_reads), "")
+
+
+def marks_of(differing: Differing, program: Program, calls: Mapping[int, Played], hooked: Step) -> list[Mark]:
     """Those with which a probe would have said so."""
-    _, path, old, new = differing
+    label, path, old, new = differing
+    call = calls[label]
     line = (
         f"line {call.line}, `{program.text.splitlines()[call.line - 1].strip()}`,"
         if call.line
         else call.entry.name
     )
-    text = f"{line} gives {path}{path and ' = '}{old}, as with no hook\nit gives {new}"
-    blamed = call.entry.name if call.entry.params is not None else ""
+    kept = _kept_back(hooked, label, call.entry)
+    after = kept and f", after the hook kept {kept} from the driver"
+    text = f"{line} gives {path}{path and ' = '}{old}, as with no hook\nit gives {new}{after}"
+    blamed = kept or (call.entry.name if call.entry.params is not None else "")
     return [Mark(MarkKind.BLAME, blamed, 0, 0), Mark(MarkKind.EXPECT, text, 0, 0)]

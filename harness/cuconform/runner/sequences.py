@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform import behaviours
+from cuconform.api.catalogue import catalogue
 from cuconform.behaviours.generate import move_seeds, random_sequence
 from cuconform.behaviours.lower import Lowered, Played
 from cuconform.behaviours.text import FOLDER, Program, read_programs
@@ -18,6 +19,7 @@ from cuconform.build.shim import shim
 from cuconform.execute.process import Job
 from cuconform.inputs.cases import Case
 from cuconform.judge.sequence import Differing, first_difference, marks_of
+from cuconform.results.model import Check, Detail, Fact, Verdict
 from cuconform.runner.confirm import Steps, Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun, node_of
@@ -28,15 +30,24 @@ from cuconform.trace.steps import Outcome, Step
 
 
 class Listed(NamedTuple):
+    """One that calls what the driver `lacks` is not played."""
+
     block: int
     program: Program
     calls: dict[int, Played]
+    lacks: str = ""
 
 
 def _programs(case: Case) -> list[Program]:
     if not case.seeds:
         return read_programs(case.program)
     return [Program("random", f"seed {seed}", "", random_sequence(move_seeds(seed))) for seed in case.seeds]
+
+
+def _lacking(program: Program, driver: Driver) -> str:
+    known = (catalogue().entries.get(line.function) for line in program.lines())
+    wanted = (entry for entry in known if entry and entry.library != "runtime")
+    return next((entry.name for entry in wanted if entry.name not in driver.exports(entry.library)), "")
 
 
 @cache
@@ -54,13 +65,20 @@ def lowered(case: Case, driver: Driver) -> Path:
         names = [
             f"{name}-{n}" if names.count(name) > 1 or not name else name for n, name in enumerate(names, 1)
         ]
-        whole = Lowered(programs, driver, names)
-        steps = {name: Listed(n, programs[n - 1], whole.calls[n - 1]) for n, name in enumerate(names, 1)}
+        steps = {
+            name: Listed(0, program, {}, _lacking(program, driver))
+            for name, program in zip(names, programs, strict=True)
+        }
+        played = [name for name in names if not steps[name].lacks]
+        whole = Lowered([steps[name].program for name in played], driver, played)
+        steps |= {
+            name: Listed(n, steps[name].program, whole.calls[n - 1]) for n, name in enumerate(played, 1)
+        }
         (folder / "script").write_bytes(encode(whole.script, driver.names))
         (folder / "steps").write_bytes(pickle.dumps(steps, protocol=5))
 
     source = repr(case.seeds) if case.seeds else case.program
-    return cached("sequences", digest(_code_key(), source, driver.folder / "names"), write)
+    return cached("sequences", digest(_code_key(), source, driver.folder.name), write)
 
 
 @lru_cache(4)
@@ -73,7 +91,8 @@ class SequenceRun(ProgramRun):
         self.folder = lowered(cell.case, cell.driver)
         self.listed = _steps_in(self.folder)
         super().__init__(cell, surveyed, bundle)
-        self.names, self.keeps_controls = list(self.listed), bool(cell.case.seeds)
+        self.names = [name for name, each in self.listed.items() if not each.lacks]
+        self.keeps_controls, self.driver_name = bool(cell.case.seeds), cell.driver.profile.name
         self.case = replace(self.case, branches=True)
 
     def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
@@ -93,10 +112,17 @@ class SequenceRun(ProgramRun):
         """In each step, its first difference takes the place of its raw answers."""
         control, hooked = self._control(tried.steps).trace.steps, super()._hooked(tried)
         for name in hooked.trace.steps.keys() & control.keys() & self.listed.keys():
-            (_, program, calls), step = self.listed[name], hooked.trace.steps[name]
-            differing = first_difference(control[name], step, calls, self.terms)
-            step.all_marks = marks_of(differing, program, calls[differing.label]) if differing else []
+            listed, step = self.listed[name], hooked.trace.steps[name]
+            differing = first_difference(control[name], step, listed.calls, self.terms)
+            step.all_marks = marks_of(differing, listed.program, listed.calls, step) if differing else []
         return hooked
+
+    def run(self) -> tuple[list[Check], str, list[Fact]]:
+        checks, output, facts = super().run() if self.names else ([], "", [])
+        for name, each in self.listed.items():
+            reason = f"the program calls {each.lacks}, which driver {self.driver_name} lacks"
+            checks += [Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=reason))] * bool(each.lacks)
+        return checks, output, facts
 
     def first_difference(self, name: str) -> tuple[Step, Differing] | None:
         """With the control run's step."""

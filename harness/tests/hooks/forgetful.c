@@ -40,6 +40,15 @@ EXPORT CUresult cuCtxGetCurrent(CUcontext *context)
     REMEMBERED("current-context", context, REAL(cuCtxGetCurrent)(context));
 }
 
+EXPORT CUresult cuCtxSetCurrent(CUcontext context)
+{
+    static CUcontext first;
+    if (IS("first-context") && context == first)
+        return CUDA_SUCCESS;
+    first = first ?: context;
+    return REAL(cuCtxSetCurrent)(context);
+}
+
 EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device)
 {
     REMEMBERED("device-attribute", value, REAL(cuDeviceGetAttribute)(value, which, device));

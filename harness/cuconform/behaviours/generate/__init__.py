@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cuconform.behaviours.generate import again, elsewhere, graphs, memory, queries, work
 from cuconform.behaviours.generate.state import State
+from cuconform.behaviours.generate.ways import CHANGES
 from cuconform.behaviours.text import Program
 
 _MOVES = {**memory.MOVES, **work.MOVES, **graphs.MOVES, **queries.MOVES}
@@ -27,7 +28,11 @@ def random_program(seed: int) -> Program:
 
 
 def move_seeds(seed: int) -> list[int]:
-    return random.Random(seed).sample(range(1 << 30), 10)
+    """Those below zero choose among the changes, which the seeds take in turn, so that a few have them all."""
+    turns = range(seed * 3 // 2, (seed + 1) * 3 // 2)
+    return [turn % len(CHANGES) - len(CHANGES) for turn in turns] + random.Random(seed).sample(
+        range(1 << 30), 10
+    )
 
 
 def random_sequence(moves: Sequence[int]) -> str:
@@ -35,5 +40,5 @@ def random_sequence(moves: Sequence[int]) -> str:
     state = State(0, is_for_hooks=True)
     for move in moves:
         state.chance.seed(move)
-        state.play(_SEQUENCE_MOVES)
+        state.play({CHANGES[move]: 1} if move < 0 else _SEQUENCE_MOVES)
     return _finished(state)
