@@ -1,6 +1,6 @@
 """cuconform's own speed with no GPU. Run it on a quiet machine.
 
-python scripts/speed.py [stream] [scale] [recording] [planted] [repeat] [limits]
+python scripts/speed.py [stream] [scale] [recording] [planted] [repeat] [limits] [limits_on_gpu]
 """
 
 import json
@@ -11,15 +11,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import yaml
 
 from cuconform.api.profile import PROFILES, shipped_names
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.samples import sample_hook
 from cuconform.build.shim import shim
+from cuconform.files import SUITES
+from cuconform.inputs.cases import load_suites
 from cuconform.results.store import load_results
 from cuconform.runner.selection import chosen_hook, one_driver
 from cuconform.workloads.bench import bench
@@ -114,22 +118,41 @@ def repeat(folder: Path) -> str:
     return f"distinct sets of verdicts: {counts[0]} for the reference hook, {counts[1]} for a flawed one"
 
 
-@under_load()
-def limits(folder: Path) -> str:
-    """Twenty runs of the correct hook that has a shared quota and a compute limit, on every suite."""
+def _twenty_runs(folder: Path, chosen: Callable[[int], list[str]]) -> str:
+    """Of the correct hook that has a shared quota and a compute limit."""
     command = [sys.executable, "-m", "cuconform", "run", f"--hook={sample_hook('correct', 'sharer')}"]
     conforming = 0
-    for _ in range(20):
+    for turn in range(20):
         done = subprocess.run(
-            [*command, "--driver=580", f"--out={folder}/run"], capture_output=True, text=True
+            [*command, *chosen(turn), f"--out={folder}/run"], capture_output=True, text=True
         )
         conforming += not done.returncode
-        print(done.stdout + done.stderr if done.returncode else "conforms", file=sys.stderr)
+        print(done.stdout + done.stderr if done.returncode else done.stdout.splitlines()[-2], file=sys.stderr)
     return f"it conforms in {conforming} runs of 20"
 
 
+@under_load()
+def limits(folder: Path) -> str:
+    return _twenty_runs(folder, lambda _: ["--driver=580"])
+
+
+@under_load()
+def limits_on_gpu(folder: Path) -> str:
+    """A whole run takes three minutes there, so each has one step of the compute suite and one case of sharing, in turn."""
+    share = yaml.safe_load((SUITES / "compute.yaml").read_text())["cases"][0]
+    steps, sharing = list(share["steps"].items()), load_suites(["sharing"])
+
+    def chosen(turn: int) -> list[str]:
+        one = share | {"steps": dict([steps[turn % len(steps)]])}
+        (folder / "one.yaml").write_text(yaml.safe_dump({"cases": [one]}))
+        cases = f"compute or {sharing[turn % len(sharing)].id}"
+        return ["--driver=gpu", f"--suite={folder}/one.yaml", "--suite=sharing", f"-k{cases}"]
+
+    return _twenty_runs(folder, chosen)
+
+
 if __name__ == "__main__":
-    measures = {f.__name__: f for f in (stream, scale, recording, planted, repeat, limits)}
-    for name in sys.argv[1:] or measures:
+    measures = {f.__name__: f for f in (stream, scale, recording, planted, repeat, limits, limits_on_gpu)}
+    for name in sys.argv[1:] or list(measures)[:-1]:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{name}: {measures[name](Path(scratch))}", flush=True)

@@ -44,7 +44,7 @@ def test_a_driver_function_is_explained_with_its_callers_and_version_steps():
 
 def test_a_function_that_no_recording_has_is_still_explained():
     text = explain_function("cuCtxCreate")
-    assert "No recorded program calls it." in text
+    assert "No recorded runtime program calls it." in text
     assert "since CUDA 12.5; exported by 575, 580, 590, 595" in text
 
 

@@ -56,6 +56,13 @@ def test_a_replay_copies_the_same_bytes_and_the_reference_hook_passes_it(record,
     assert set(run_hook(suites=[str(path)]).verdicts) == {"pass"}
 
 
+def test_a_function_that_no_call_names_is_found_again_by_its_name(record, cli):
+    path, _ = record("unnamed")
+    assert "cuModuleGetFunction(cuconform_add) = 0  <- added" in cli("replay", path, "--list").stdout
+    exact, for_hooks = (play_again(path, standin(), exactly=exactly) for exactly in (True, False))
+    assert (exact.differences, exact.copies, exact.calls) == ([], 1, for_hooks.calls + 1)
+
+
 def test_processes_keep_their_manner_of_starting(record):
     events = list(read_events(record("processes")[0]))
     assert [e.start for e in events if isinstance(e, Began)] == ["forked", "forked", "afresh"]

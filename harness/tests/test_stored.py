@@ -43,8 +43,8 @@ def test_a_manifest_loads(folder, tmp_path):
 
 
 def test_a_recording_plays(folder, cli):
-    done = cli("replay", folder / "pitch.cucorec", "--driver", "580")
-    assert (done.returncode, "; 0 differences" in done.stdout) == (0, True)
+    played = [cli("replay", path, "--driver", "580") for path in folder.glob("*.cucorec")]
+    assert {(done.returncode, "; 0 differences" in done.stdout) for done in played} == {(0, True)}
 
 
 def test_a_suite_that_names_shipped_programs_runs(folder, run_hook):

@@ -637,3 +637,13 @@ kinds:
   semaphore-wait-node: {make: [cudaGraphAddExternalSemaphoresWaitNode]}
   signal-node: {make: [cudaGraphAddExternalSemaphoresSignalNode]}
   wait-node: {make: [cudaGraphAddEventWaitNode]}
+
+unrecorded:
+  It works on an object of a graphics API, or of NvSci.: [graphics, cudaDeviceGetNvSciSyncAttributes]
+  It is for managed memory.:
+    [__cudaInitModule, __cudaRegisterManagedVar, cudaLibraryGetManaged, cudaMallocManaged, cudaMemAdvise, cudaMemDiscardAndPrefetchBatchAsync,
+     cudaMemDiscardBatchAsync, cudaMemPrefetchAsync, cudaMemPrefetchBatchAsync, cudaMemRangeGetAttribute, cudaMemRangeGetAttributes,
+     cudaStreamAttachMemAsync]
+  It needs a second card.:
+    [cudaDeviceDisablePeerAccess, cudaDeviceEnablePeerAccess, cudaDeviceGetP2PAtomicCapabilities, cudaDeviceGetP2PAttribute]
+  It takes an id that no header gives. `cuconform tables` shows the tables that a program uses.: [cudaGetExportTable]

@@ -4,22 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from cuconform.advise.program import real_programs
 from cuconform.advise.sections import joined, section
 from cuconform.api.catalogue import Entry, catalogue, declare
+from cuconform.api.device import recorded_device
+from cuconform.api.meaning import meaning
 from cuconform.api.names import family_of
 from cuconform.api.profile import Profile, shipped_names, shipped_profile
 from cuconform.errors import CannotJudge
-from cuconform.trace.reach import Reach, recorded_reaches
+from cuconform.trace.reach import Reach, recorded_reaches, recorded_uses
 
 STREAM_FLAGS = {0: "legacy stream", 2: "per-thread stream"}
+_NEEDS_NEWER_DRIVER = 36
+_GIVE_ERRORS = ("cudaGetLastError", "cudaPeekAtLastError")
 
 
 def explain_function(name: str) -> str:
     family, families = family_of(name), catalogue().families
     if family not in families:
-        known = {other.lower(): other for other in families}
+        known = {other.lower(): other for other in (*families, *real_programs())}
         near = ", ".join(known[match] for match in get_close_matches(family.lower(), known, n=5))
-        raise CannotJudge(f"no runtime or driver function {name!r}{near and '; the nearest are '}{near}")
+        raise CannotJudge(f"no function or real program {name!r}{near and '; the nearest are '}{near}")
     members = families[family]
     library, capability = members[0].library, members[0].capability
     profiles = [shipped_profile(profile) for profile in shipped_names()]
@@ -31,6 +36,7 @@ def explain_function(name: str) -> str:
     return joined(
         f"{family}: {library} API, capability {capability}",
         _recorded(family, library) if library != "nvml" else "",
+        section("Real programs that call it", _programs(family)),
         section("Signatures", (line for entry in members for line in _signature(entry, profiles))),
         section("Structures", _structures(members)),
         section(
@@ -42,34 +48,60 @@ def explain_function(name: str) -> str:
     )
 
 
+def reaches_of(family: str) -> list[Reach]:
+    """Of a runtime function. A call that was refused before it reached the driver says nothing, unless it only
+    gives an earlier call's error."""
+    called = (reach for reach in recorded_reaches() if family_of(reach.function) == family)
+    return [reach for reach in called if reach.entry or not reach.result or family in _GIVE_ERRORS]
+
+
+def why_unrecorded(family: str) -> str:
+    """For a runtime function with no reaches."""
+    codes = {reach.result for reach in recorded_reaches() if family_of(reach.function) == family}
+    if codes == {_NEEDS_NEWER_DRIVER}:
+        return (
+            f"It needs a newer driver than {recorded_device().driver}, on which the programs were recorded."
+        )
+    reasons = meaning().unrecorded
+    return reasons.get(family) or reasons.get(catalogue().families[family][0].capability, "")
+
+
+def _programs(family: str) -> Iterator[str]:
+    uses = [use for use in recorded_uses() if family_of(use.entry) == family]
+    for entry in sorted({use.entry for use in uses}):
+        yield f"{entry}: {', '.join(dict.fromkeys(use.program for use in uses if use.entry == entry))}"
+
+
 def _recorded(family: str, library: str) -> str:
     at_runtime = library == "runtime"
+    found = (
+        reaches_of(family) if at_runtime else [r for r in recorded_reaches() if family_of(r.entry) == family]
+    )
+    if at_runtime and not found:
+        return section(
+            "Why no recording shows what it reaches",
+            [why_unrecorded(family) or "No shipped program calls it."],
+        )
     cells: dict[tuple[str, str], list[Reach]] = defaultdict(list)
-    for reach in recorded_reaches():
-        if family_of(reach.function if at_runtime else reach.entry) == family:
-            cells[reach.mode, reach.toolkit].append(reach)
+    for reach in found:
+        cells[reach.mode, reach.toolkit].append(reach)
     alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for (mode, toolkit), reaches in cells.items():
-        routes = " or ".join(dict.fromkeys(reach.route for reach in reaches))
+        routes = " or ".join(dict.fromkeys(reach.route for reach in reaches if reach.route))
         alike[(mode, routes, *(_reached(reaches) if at_runtime else _callers(reaches)))].append(toolkit)
     modes: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for (mode, *rest), toolkits in alike.items():
         modes[(", ".join(toolkits), *rest)].append(mode)
     lines = []
     for (versions, routes, *details), names in modes.items():
-        lines.append(f"CUDA {versions}; {' or '.join(names)} stream; by {routes}")
+        lines.append(f"CUDA {versions}; {' or '.join(names)} stream{routes and '; by '}{routes}")
         lines += [f"  {detail}" for detail in details]
-    nothing = (
-        "No recorded program reaches the driver through it."
-        if at_runtime
-        else "No recorded program calls it."
-    )
     heading = "What it reaches" if at_runtime else "What reaches it"
-    return section(f"{heading}, as recorded on a GPU", lines or [nothing])
+    return section(f"{heading}, as recorded on a GPU", lines or ["No recorded runtime program calls it."])
 
 
 def _reached(reaches: list[Reach]) -> list[str]:
-    return [", ".join(dict.fromkeys(reach.entry for reach in reaches))]
+    return [", ".join(dict.fromkeys(reach.entry for reach in reaches if reach.entry)) or "no entry point"]
 
 
 def _callers(reaches: list[Reach]) -> Iterator[str]:

@@ -142,12 +142,13 @@ class Kind:
 
 @dataclass(frozen=True)
 class Meaning:
-    """`kinds` are by library, since each makes its own objects."""
+    """`kinds` are by library, since each makes its own objects. `unrecorded` has a reason by family or capability."""
 
     families: dict[str, Family] = field(default_factory=dict)
     structs: dict[str, Struct] = field(default_factory=dict)
     kinds: dict[str, dict[str, Kind]] = field(default_factory=dict)
     value_sizes: dict[str, Mapping[str, int]] = field(default_factory=dict)
+    unrecorded: dict[str, str] = field(default_factory=dict)
 
 
 def _frozen(raw: dict[str, Any]) -> dict[str, Any]:
@@ -166,5 +167,8 @@ def meaning() -> Meaning:
             unions = {path: Union(**union) for path, union in item.pop("unions", {}).items()}
             known.structs[name] = Struct(**item, unions=unions)
         known.kinds[path.stem] = {name: Kind(**_frozen(item)) for name, item in raw.get("kinds", {}).items()}
+        known.unrecorded.update(
+            (name, why) for why, names in raw.get("unrecorded", {}).items() for name in names
+        )
         known.value_sizes.update(raw.get("value_sizes", {}))
     return known

@@ -18,7 +18,10 @@ class SchemaName(StrEnum):
 def explain(
     name: Annotated[
         str,
-        typer.Argument(help="A function, a capability, or a finding's id.", show_default="list the findings"),
+        typer.Argument(
+            help="A function, a real program, a capability or a finding.",
+            show_default="list the findings",
+        ),
     ] = "",
     drivers: Annotated[
         tuple[str, str] | None,
@@ -33,12 +36,18 @@ def explain(
         typer.Option(help="The run that has the finding.", show_default="the latest", metavar="DIR"),
     ] = None,
 ) -> None:
-    """All that is known of a finding, what a function reaches and how it is found, or how two drivers differ."""
+    """All that is known of a finding, what a function or a real program reaches and how, or how two drivers differ."""
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
+        from cuconform.advise.program import explain_program
         from cuconform.advise.words import explain_finding, explain_word
 
-        typer.echo(explain_finding(name, run) or explain_word(name) or explain_function(name))
+        typer.echo(
+            explain_finding(name, run)
+            or explain_word(name)
+            or explain_program(name)
+            or explain_function(name)
+        )
     elif not (name or drivers or hook):
         from cuconform.advise.words import list_findings
 

@@ -100,7 +100,8 @@ def _functions(failures: Sequence[_Failure]) -> list[str]:
     calls = {(c.case, k.step, c.toolkit, mode_of(c.variant), k.subject) for c, k, _ in failures if c.toolkit}
     reaches = recorded_reaches() if calls else ()
     return sorted(
-        {family_of(r.function) for r in reaches if (r.case, r.step, *r[:2], r.entry) in calls} - {""}
+        {family_of(r.function) for r in reaches if r.entry and (r.case, r.step, *r[:2], r.entry) in calls}
+        - {""}
     )
 
 

@@ -72,7 +72,7 @@ def _worst_checks(cells: list[CellResult]) -> dict[tuple[str, str, str, str], Si
     """By function, entry point, stream mode and toolkit."""
     callers = defaultdict(set)
     for reach in recorded_reaches():
-        if reach.function.startswith("cuda"):
+        if reach.entry and reach.function.startswith("cuda"):
             callers[reach.case, reach.toolkit, reach.mode, reach.step, reach.entry].add(
                 family_of(reach.function)
             )

@@ -18,7 +18,9 @@ from cuconform.trace.format import Blob, Call, HostMemory, Loaded, Lookup, Mark,
 from cuconform.trace.steps import EXIT
 
 HOST = ":host"  # ends the path of a copy's host side
-UNSEEN = "an export table"  # as `within`: the program got this handle by no public call, and this one finds it again
+UNSEEN = (
+    "(added)"  # as `within`: the program got a function by no call that names it, and this one finds it again
+)
 _NEVER = 1 << 62
 
 

@@ -1,16 +1,18 @@
-"""Which runtime function reached which entry point, and by which route, in the shipped recordings."""
+"""Which runtime function, and which real program, reached which entry point in the shipped recordings."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
 from cuconform.build.cache import cached, digest
 from cuconform.files import SUITES
-from cuconform.inputs.cases import version_key
+from cuconform.inputs.cases import load_suites, version_key
 from cuconform.layouts.trace import Route
 from cuconform.trace.events import Called, LookedUp, Stepped
 from cuconform.trace.recording import SUFFIX, read_events, read_origin
@@ -21,7 +23,9 @@ _SETTLING = ("context", "device", "other")  # the capabilities with which the ru
 
 
 class Reach(NamedTuple):
-    """`function` is empty where no function of the runtime's API made the call."""
+    """`function` is empty where no function of the runtime's API made the call, and `entry` where it made none.
+
+    `result` is the function's."""
 
     toolkit: str
     mode: str
@@ -30,22 +34,45 @@ class Reach(NamedTuple):
     route: str
     case: str
     step: str
+    result: int
+
+
+class Use(NamedTuple):
+    """`caller` is the library that looked the entry point up."""
+
+    program: str
+    entry: str
+    route: str
+    caller: str
+    calls: int
+
+
+def _kept(name: str, paths: Iterable[Path], rows: Callable[[], list[Any]]) -> list[Any]:
+    def save(folder: Path) -> None:
+        (folder / "rows.json").write_text(json.dumps(rows()))
+
+    folder = cached(name, digest(Path(__file__), *paths), save, compiled=False)
+    return list(json.loads((folder / "rows.json").read_text()))
 
 
 @cache
 def recorded_reaches() -> list[Reach]:
     """Only a shared runtime has a boundary at which its own functions can be seen."""
-    paths = [
-        (p, mode) for mode in MODES for p in sorted(SUITES.glob(f"recordings/*/*-shared-{mode}{SUFFIX}"))
-    ]
+    paths = {p: mode for mode in MODES for p in sorted(SUITES.glob(f"recordings/*/*-shared-{mode}{SUFFIX}"))}
 
-    def save(folder: Path) -> None:
-        found = dict.fromkeys(reach for path, mode in paths for reach in _reaches(path, mode))
-        ordered = sorted(found, key=lambda reach: (MODES.index(reach.mode), version_key(reach.toolkit)))
-        (folder / "reaches.json").write_text(json.dumps(ordered))
+    def rows() -> list[Reach]:
+        found = dict.fromkeys(reach for path, mode in paths.items() for reach in _reaches(path, mode))
+        return sorted(found, key=lambda reach: (MODES.index(reach.mode), version_key(reach.toolkit)))
 
-    folder = cached("reaches", digest(Path(__file__), *(path for path, _ in paths)), save, compiled=False)
-    return [Reach(*row) for row in json.loads((folder / "reaches.json").read_text())]
+    return [Reach(*row) for row in _kept("reaches", paths, rows)]
+
+
+@cache
+def recorded_uses() -> list[Use]:
+    cases = (case for case in load_suites() if case.real_program)
+    paths = {path: case.real_program for case in cases for path in SUITES.glob(f"recordings/{case.id}/*")}
+    rows = _kept("uses", paths, lambda: [use for path, name in paths.items() for use in _uses(path, name)])
+    return [Use(*row) for row in rows]
 
 
 def mode_of(variant: str) -> str:
@@ -61,22 +88,44 @@ def _route(lookup: LookedUp, lookups: list[LookedUp]) -> str:
     return f"{resolver.entry} ({origin})"
 
 
-def _reaches(path: Path, mode: str) -> Iterator[Reach]:
-    toolkit = read_origin(path).toolkit
+def _uses(path: Path, program: str) -> Iterator[Use]:
     lookups: list[LookedUp] = []
-    groups: list[tuple[str, list[Called]]] = [
-        ("", [])
-    ]  # the driver calls after each call of the runtime, with the step
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for event in read_events(path):
+        if isinstance(event, LookedUp):
+            lookups.append(event)
+        elif isinstance(event, Called) and library_of(event.entry) != "runtime":
+            lookup = lookups[event.lookup - 1]
+            counts[event.entry, _route(lookup, lookups), lookup.caller] += 1
+    return (Use(program, *key, count) for key, count in counts.items())
+
+
+@dataclass
+class _Group:
+    """A call of the runtime, or a step's beginning, with the driver's calls that follow it."""
+
+    step: str
+    head: Called | None = None
+    calls: list[Called] = field(default_factory=list)
+
+
+def _reaches(path: Path, mode: str) -> Iterator[Reach]:
+    toolkit, case = read_origin(path).toolkit, path.parent.name
+    lookups: list[LookedUp] = []
+    groups = [_Group("")]
     for event in read_events(path):
         if isinstance(event, LookedUp):
             lookups.append(event)
         elif isinstance(event, Called) and library_of(event.entry) == "driver":
-            groups[-1][1].append(event)
+            groups[-1].calls.append(event)
         elif isinstance(event, Stepped):
-            groups.append((event.name, []))
+            groups.append(_Group(event.name))
         elif isinstance(event, Called) and library_of(event.entry) == "runtime" and not event.within:
-            groups.append((groups[-1][0], []))
-    for step, calls in groups:
+            groups.append(_Group(groups[-1].step, event))
+    for group in groups:
+        head, calls = group.head, group.calls
+        if head and not any(call.within == head.entry for call in calls):
+            yield Reach(toolkit, mode, head.entry, "", "", case, group.step, head.result)
         # Whichever function comes first also starts the runtime, which says nothing about that function.
         started = max((index for index, call in enumerate(calls) if call.entry in _STARTS), default=None)
         for index, call in enumerate(calls):
@@ -84,6 +133,7 @@ def _reaches(path: Path, mode: str) -> Iterator[Reach]:
                 index <= started or catalogue().entry(call.entry).capability in _SETTLING
             )
             route = _route(lookups[call.lookup - 1], lookups)
+            function = "" if is_start_up else call.within
             yield Reach(
-                toolkit, mode, "" if is_start_up else call.within, call.entry, route, path.parent.name, step
+                toolkit, mode, function, call.entry, route, case, group.step, head.result if head else 0
             )

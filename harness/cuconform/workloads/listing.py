@@ -29,7 +29,11 @@ def list_calls(events: Iterable[Event]) -> Iterator[str]:
             tie = registered.get(name, "")
             if event.entry in _REGISTRATIONS:
                 registered[name], tie = f"  <- {event.entry}, line {line}", ""
-            tie = f"  <- in place of {UNSEEN}" if event.within == UNSEEN else tie
+            tie = (
+                "  <- added, to find again what the program got in another way"
+                if event.within == UNSEEN
+                else tie
+            )
             result = "" if event.entry.startswith("__cuda") else f" = {event.result}"
             thread = f"[{event.thread}] " if event.thread else ""
             yield f"{line:>7} {thread}{'  ' * bool(event.within)}{event.entry}{f'({name})' if name else ''}{result}{tie}"

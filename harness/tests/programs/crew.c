@@ -129,6 +129,19 @@ static void pinned(int is_registered)
     }
 }
 
+/* As from an export table, its function comes from no call that names it. */
+static void unnamed(void)
+{
+    CUmodule module;
+    CUfunction kernel;
+    start();
+    OK(cuModuleLoadData(&module, ".version 7.0 .target sm_75 .address_size 64\n"
+                                 ".entry cuconform_add(.param .u64 total, .param .u8 small, .param .u64 wide) { ret; }\n"));
+    OK(cuModuleEnumerateFunctions(&kernel, 1, module));
+    OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, addition, NULL));
+    expect(11);
+}
+
 static void fields(void)
 {
     CUlibrary library;
@@ -177,6 +190,7 @@ int main(int argc, char **argv)
     WAY("pinned", pinned(0))
     WAY("registered", pinned(1))
     WAY("fields", fields())
+    WAY("unnamed", unnamed())
     WAY("polls", polls())
     WAY("unplayable", unplayable())
     return 2;
