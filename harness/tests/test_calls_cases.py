@@ -103,6 +103,16 @@ def test_a_fill_that_is_sent_late_as_another_function_may_not_be_overtaken(run_h
     ]
 
 
+def test_an_address_in_an_attribute_is_compared_by_its_name(run_hook, tmp_path):
+    window = "CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW"
+    value = "{accessPolicyWindow.base_ptr: a, accessPolicyWindow.num_bytes: 64}"
+    calls = (
+        f"== Window\ncuMemAlloc_v2(a, 64)\ncuStreamCreate(s, 0)\ncuStreamSetAttribute(s, {window}, {value})\n"
+    )
+    results = run_hook(suites=suite(tmp_path, f"{calls}cuStreamGetAttribute(s, {window}, _)\n"))
+    assert (results.status, results.findings) == (0, [])
+
+
 def test_a_bad_call_is_named_with_its_file_and_line(run_hook, tmp_path):
     with pytest.raises(CannotJudge, match=r"mine\.calls:3: cuMemFree_v2: .*"):
         run_hook(suites=suite(tmp_path, "== Wrong\ncuMemAlloc_v2(a, 64)\ncuMemFree_v2(a, 1)\n"))

@@ -146,6 +146,19 @@ static inline CUmemAllocationProp physical_memory(CUmemLocationType place)
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = place};
 }
 
+/* Unless `result` is an error already, launches the graph. Then destroys it. */
+static inline CUresult run_once(CUgraph graph, CUresult result)
+{
+    CUgraphExec executable = NULL;
+    result = result ? result : cuGraphInstantiateWithFlags(&executable, graph, 0);
+    result = result ? result : cuGraphLaunch(executable, NULL);
+    OK(cuCtxSynchronize());
+    if (executable)
+        OK(cuGraphExecDestroy(executable));
+    OK(cuGraphDestroy(graph));
+    return result;
+}
+
 /* Allocates in a graph's node and launches the graph. Returns the first result that is not success. */
 static inline CUresult allocate_in_graph(CUdeviceptr *memory, size_t size)
 {
@@ -155,15 +168,8 @@ static inline CUresult allocate_in_graph(CUdeviceptr *memory, size_t size)
     };
     CUgraph graph;
     CUgraphNode node;
-    CUgraphExec executable = NULL;
     OK(cuGraphCreate(&graph, 0));
-    CUresult result = cuGraphAddMemAllocNode(&node, graph, NULL, 0, &allocation);
-    result = result ? result : cuGraphInstantiateWithFlags(&executable, graph, 0);
-    result = result ? result : cuGraphLaunch(executable, NULL);
-    OK(cuCtxSynchronize());
-    if (executable)
-        OK(cuGraphExecDestroy(executable));
-    OK(cuGraphDestroy(graph));
+    CUresult result = run_once(graph, cuGraphAddMemAllocNode(&node, graph, NULL, 0, &allocation));
     *memory = allocation.dptr;
     return result;
 }

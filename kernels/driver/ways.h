@@ -55,18 +55,6 @@ static inline void keep_up_to(CUmemoryPool pool, uint64_t bytes)
 }
 
 /* Launches and ends the graph, unless `result` says that it could not be built. Returns the first failure. */
-static inline CUresult run_once(CUgraph graph, CUresult result)
-{
-    CUgraphExec executable = NULL;
-    result = result ? result : cuGraphInstantiateWithFlags(&executable, graph, 0);
-    result = result ? result : cuGraphLaunch(executable, NULL);
-    OK(cuCtxSynchronize());
-    if (executable)
-        OK(cuGraphExecDestroy(executable));
-    OK(cuGraphDestroy(graph));
-    return result;
-}
-
 static inline CUresult allocate_by_added_node(struct piece *piece)
 {
     CUgraphNodeParams given = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC, .alloc = {memory_on(piece->device), .bytesize = piece->size}};

@@ -115,4 +115,6 @@ def _value(leaf: Leaf, data: bytes, names: dict[int, str]) -> Scalar:
         return names.get(leaf.number(data), "new") if any(own) else "null"
     if leaf.type.kind == "float":
         return round(float(struct.unpack("<f" if len(own) == 4 else "<d", own)[0]), 3)
+    if leaf.type.kind == "union" and (name := names.get(int.from_bytes(own[:8], "little"))) and any(own[:8]):
+        return f"{name} {_bytes(own[8:])}"  # an access window starts with an address
     return _bytes(own) if leaf.type.kind in ("array", "union", "struct") else leaf.number(data)

@@ -27,7 +27,7 @@ def reproduce(
     results = load_results(folder)
     written = write_reproducer(results, finding_in(results, name, folder), output)
     outcome = (
-        f"passes with no hook, and with it: {written.said}"
+        f"passes with no hook, and with it: {written.said:.300}"
         if written.said
         else "did not show the fault when tried"
     )

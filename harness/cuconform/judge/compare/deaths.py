@@ -134,7 +134,7 @@ def in_child(process: Process, site: Site, expected: str) -> Deviation:
 
 
 def outside_calls(process: Process, expected: str) -> Deviation:
-    """The process ended in a lookup, between calls, or on a thread of the hook's own."""
+    """The process ended in a lookup, between calls, or on a thread of the hook's own or the driver's."""
     site = _site_of(process, process.pid, None)
     death = _death(process, site, expected, None)
     if site is None or not is_on_own_thread(process):
@@ -146,7 +146,8 @@ def outside_calls(process: Process, expected: str) -> Deviation:
         if c.result
     ]
     return death._replace(
-        actual=f"{death.actual}, on a thread of the hook's own", advice=" ".join((death.advice, *seen))
+        actual=f"{death.actual}, on a thread that the program did not start",
+        advice=" ".join((death.advice, *seen)),
     )
 
 
