@@ -58,11 +58,12 @@ def test_a_call_that_was_kept_from_the_driver_is_blamed_for_a_later_answer(run_h
     assert "cuStreamWaitEvent" in only.entries
 
 
-def test_a_sequence_is_unsupported_on_a_driver_that_lacks_one_of_its_calls(run_hook):
-    results = run_hook(drivers=["535"], keyword=RANDOM)
+@pytest.mark.parametrize("driver", ["450", "535"])
+def test_a_sequence_is_unsupported_on_a_driver_that_lacks_one_of_its_calls(run_hook, driver):
+    results = run_hook(drivers=[driver], keyword=RANDOM)
     reasons = [check.detail.actual for check in results.cells[0].checks if check.verdict == "unsupported"]
     assert results.status == 0 and 0 < len(reasons) < 40
-    assert all(reason.endswith("which driver 535 lacks") for reason in reasons)
+    assert all(reason.endswith(f"which driver {driver} lacks") for reason in reasons)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cuconform.api.catalogue import Entry, catalogue, changes_the_card
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect, meaning
+from cuconform.api.names import library_of
 from cuconform.behaviours.arguments import ANY_HANDLE, Arguments, Name, Output
 from cuconform.behaviours.text import Line, Program, Unplayable
 from cuconform.build.driver import Driver
@@ -140,8 +141,11 @@ class _Writer:
             quiet = _Undo(_QUIET, None, dict(self.names))
             for undo in (*self.captures, quiet, *reversed(self.undos), quiet._replace(text=_TRIM)):
                 self.names = undo.names
-                self._play(_lines(undo.text, undo.actor), labelled=False)
+                self._play([line for line in _lines(undo.text, undo.actor) if self._is_exported(line)], False)
         return self.played
+
+    def _is_exported(self, line: Line) -> bool:
+        return line.function in self.whole.driver.exports(library_of(line.function))
 
     def _play(self, lines: Sequence[Line], labelled: bool = True) -> None:
         for actor, group in groupby(lines, lambda line: line.actor):
