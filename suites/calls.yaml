@@ -114,6 +114,13 @@ cases:
       copy-again: [cuMemcpyHtoD_v2]
       update-again: [cuGraphExecKernelNodeSetParams_v2]
 
+  - id: calls.idioms
+    requirement: What frameworks and monitors do gets the answers that it gets with no hook.
+    fix: Look at what the hook answers by itself, leaves out or keeps for one thread. The step's name says what the program does.
+    kind: calls
+    program: calls/idioms.calls
+    one_profile: true
+
   - id: calls.own-stream
     requirement: Work on a thread's own stream keeps its order.
     fix: That stream belongs to the thread that makes the call, so send all of one thread's per-thread calls on from one thread.

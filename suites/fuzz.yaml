@@ -64,7 +64,7 @@ cases:
 
   - id: fuzz.sequences
     requirement: Random sequences of calls, on two threads and in several contexts, get the answers that they get with no hook.
-    fix: Look for what the hook remembers or reuses between calls. `cuconform fuzz` shrinks such a sequence to a few calls.
+    fix: Look at what the hook does by other means, remembers or reuses. `cuconform fuzz` shrinks such a sequence to a few calls.
     kind: calls
     seeds: [1, 40]
     one_profile: true

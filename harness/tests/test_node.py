@@ -108,6 +108,14 @@ def test_a_killed_process_gives_back_all_but_what_another_holds():
     )
 
 
+def test_a_handle_does_not_open_what_takes_its_memory_s_place():
+    holds(
+        SECOND + "    cuMemAlloc_v2(a, 2 * MiB)\n    cuIpcGetMemHandle(old, a)\n    cuMemFree_v2(a)\n"
+        "    cuMemAlloc_v2(b, 2 * MiB)\n    cuIpcGetMemHandle(new, b)\n",
+        "cuIpcOpenMemHandle_v2(_, old, 1)  # 400\ncuIpcOpenMemHandle_v2(_, new, 1)\n",
+    )
+
+
 def test_an_event_of_a_killed_process_holds_nobody_up():
     holds(
         SECOND + '    cuModuleLoadData(m, MODULE)\n    cuModuleGetFunction(spin, m, "cuconform_spin")\n'

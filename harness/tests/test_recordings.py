@@ -27,6 +27,7 @@ from user_programs import standin
 
 SAMPLE = SUITES / "recordings/launch.runtime/12.9-static-legacy.cucorec"
 OLD = Path(__file__).with_name("stored") / "0.2.0/pitch.cucorec"
+STRAY_THREAD = b'{"recording": 2, "program": "", "driver": "", "device": ""}\n["wrote", 1, "", 5]\n["end"]\n'
 
 
 def rows_of(path):
@@ -88,6 +89,7 @@ def test_a_parameter_that_a_header_has_renamed_is_still_found(tmp_path):
         (lambda _: b"", "line 1: not a recording"),
         (lambda good: gzip.compress(gzip.decompress(good)[:-8]), "before its end mark"),
         (lambda _: gzip.compress(b'{"recording": 3}\n'), "recording format 3"),
+        (lambda _: gzip.compress(STRAY_THREAD), "line 2: not a valid event: its thread has not begun"),
         (lambda good: good + good, "goes on after its end mark"),
         (lambda _: gzip.compress(b" " * (120 << 20), 6), "expands past the limit"),
     ],

@@ -26,6 +26,10 @@ FAULTS = [
     ("wait-again", "calls.repeated", "diverged.calls.repeated", "cuStreamWaitEvent"),
     ("copy-again", "calls.repeated", "diverged.swallowed", "cuMemcpyHtoD_v2"),
     ("update-again", "calls.repeated", "diverged.swallowed", "cuGraphExecKernelNodeSetParams_v2"),
+    ("trim-again", "calls.idioms", "diverged.swallowed", "cuMemPoolTrimTo"),
+    ("one-id", "calls.idioms", "diverged.calls.idioms", "cuStreamGetId"),
+    ("inner-pointer", "calls.idioms", "diverged.calls.idioms", "cuMemHostGetDevicePointer_v2"),
+    ("one-page", "calls.idioms", "diverged.argument-changed", "cuMemUnmap"),
     ("one-slot", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
     ("callback-once", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
     ("fill-by-thread", "calls.own-stream", "diverged.calls.own-stream", "cuMemsetD8_v2_ptds"),
@@ -40,7 +44,7 @@ FAULTS = [
 def run_mood(run_hook, tmp_path):
     def run(mood, cases, allow=ALLOW):
         hook = manifest(tmp_path, with_moods("forgetful"), environment={"MOOD": mood}, allow=allow)
-        return run_hook(hook, keyword=" or ".join(f"{case}[resolver" for case in cases))
+        return run_hook(hook, keyword=" or ".join(f"({case}[ and not linked)" for case in cases))
 
     return run
 
@@ -55,6 +59,12 @@ def test_a_fault_is_an_error_and_the_only_finding(run_mood, mood, case, finding,
 def test_with_no_fault_it_conforms(run_mood):
     results = run_mood("", {case for _, case, _, _ in FAULTS})
     assert (results.status, results.findings) == (0, [])
+
+
+def test_a_list_that_is_cut_short_is_an_error_that_no_line_is_offered_for(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("forgetful"), environment={"MOOD": "few-attributes"})
+    (only,) = run_hook(hook, entries=["cuLaunchKernelEx"]).findings
+    assert only.id == "diverged.argument-changed" and "argument: config" not in only.fix
 
 
 def test_an_allowed_allocator_may_have_no_ipc_handle(run_mood):

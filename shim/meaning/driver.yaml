@@ -410,8 +410,8 @@ families:
     cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}, scripted: true}
     cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}, scripted: true}
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
-    cuMemPoolSetAttribute: {effect: set, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
-    cuMemPoolTrimTo: {effect: set}
+    cuMemPoolSetAttribute: {effect: set, lapses: {attr: [6, 8]}, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
+    cuMemPoolTrimTo: {effect: set, lapses: true}
     cuMemPrefetchAsync: {effect: work, splits: {count: {devPtr: 1}}, values: {devPtr: *managed, dstDevice: [0, absent], flags: 0}}
     cuMemPrefetchBatchAsync: {<<: *prefetch-batch}
     cuMemRangeGetAttribute: {effect: query, pointers: {data: "out[dataSize]"}, values: {dataSize: [4, 8], attribute: [CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY], devPtr: *managed}}
@@ -570,7 +570,7 @@ families:
     cuCtxPopCurrent: {effect: act, pointers: {pctx: out}, undone_by: [cuCtxPushCurrent], pretend: true}
     cuCtxPushCurrent: {effect: act, undone_by: [cuCtxPopCurrent]}
     cuCtxRecordEvent: {effect: act}  # this and the waits for an event concern a whole context, not one stream
-    cuCtxResetPersistingL2Cache: {effect: set}
+    cuCtxResetPersistingL2Cache: {effect: set, lapses: true}
     cuCtxSetCacheConfig: {effect: set, read_by: [cuCtxGetCacheConfig]}
     cuCtxSetCurrent: {effect: set, read_by: [cuCtxGetCurrent]}
     cuCtxSetFlags: {effect: set, read_by: [cuCtxGetFlags], values: {flags: *scheduling}}
@@ -615,10 +615,11 @@ families:
     cuDeviceGetProperties: {effect: query, pointers: {prop: out}, values: *dev}
     cuDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out}, values: {<<: *dev, numChannels: [2, 4]}}
     cuDeviceGetUuid: {effect: query, pointers: {uuid: out}, private: true, values: *dev}
-    cuDeviceGraphMemTrim: {effect: set, values: *device}
+    cuDeviceGraphMemTrim: {effect: set, lapses: true, values: *device}
     cuDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, creates: {callback: CUasyncCallbackHandle}, values: *device}
     cuDeviceSetGraphMemAttribute:
       effect: set
+      lapses: true
       pointers: {value: "in[by attr]"}
       read_by: [cuDeviceGetGraphMemAttribute]
       values: {<<: *device, attr: [CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH], value: guess}  # it takes only 0, which here means null
@@ -859,7 +860,7 @@ structs:
           CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: portableClusterSizeMode
           CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: sharedMemoryMode
     values: {id: [CU_LAUNCH_ATTRIBUTE_PRIORITY, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION], pad: 0, value.priority: -1, value.clusterDim.x: 1, value.clusterDim.y: 1, value.clusterDim.z: 1}
-  CUlaunchConfig: {pointers: {attrs: "in[numAttrs]"}, values: {<<: *shared, numAttrs: 1}}
+  CUlaunchConfig: {pointers: {attrs: "in[numAttrs]"}, values: {<<: *shared, numAttrs: [1, 9]}}
   CUmemAccessDesc_v1: {values: {flags: CU_MEM_ACCESS_FLAGS_PROT_READWRITE}}
   CUmemAllocationProp_v1:
     pointers: {win32HandleMetaData: opaque}

@@ -308,8 +308,8 @@ families:
        creates: {memPool: cudaMemPool_t}, external: true}
     cudaMemPoolImportPointer: {effect: create, pointers: {ptr: out, exportData: in}, values: {exportData.reserved: guess}, creates: {ptr: pool-memory}, undone_by: [cudaFree], external: true}
     cudaMemPoolSetAccess: {effect: set, pointers: {descList: "in[count]"}, values: {count: 1}, read_by: [cudaMemPoolGetAccess]}
-    cudaMemPoolSetAttribute: {effect: set, pointers: {value: "in[by attr]"}, values: {attr: *pool-attribute}, read_by: [cudaMemPoolGetAttribute]}
-    cudaMemPoolTrimTo: {effect: set}
+    cudaMemPoolSetAttribute: {effect: set, lapses: {attr: [6, 8]}, pointers: {value: "in[by attr]"}, values: {attr: *pool-attribute}, read_by: [cudaMemPoolGetAttribute]}
+    cudaMemPoolTrimTo: {effect: set, lapses: true}
     cudaMemPrefetchAsync:
       {effect: work, pointers: {devPtr: address}, values: {devPtr: *managed, location.type: [cudaMemLocationTypeDevice, cudaMemLocationTypeHost], flags: 0}, splits: {count: {devPtr: 1}}}
     cudaMemPrefetchBatchAsync: {effect: work, pointers: {dptrs: "in[count]", sizes: "in[count]", prefetchLocs: "in[numPrefetchLocs]", prefetchLocIdxs: "in[numPrefetchLocs]"}, values: *prefetches}
@@ -347,7 +347,7 @@ families:
     cudaEventRecord: {effect: work}
     cudaEventRecordWithFlags: {effect: work, values: {flags: [0, 1]}, scripted: true}
   context:
-    cudaCtxResetPersistingL2Cache: {effect: set}
+    cudaCtxResetPersistingL2Cache: {effect: set, lapses: true}
     cudaGreenCtxCreate: {effect: create, pointers: {phCtx: out}, values: {device: [0, absent], flags: 0}, creates: {phCtx: green-context}}
   device:
     cudaDevResourceGenerateDesc: {effect: create, pointers: {phDesc: out, resources: "in[nbResources]"}, creates: {phDesc: cudaDevResourceDesc_t}}
@@ -374,12 +374,12 @@ families:
     cudaDeviceGetSharedMemConfig: {effect: query, pointers: {pConfig: out}}
     cudaDeviceGetStreamPriorityRange: {effect: query, pointers: {leastPriority: out, greatestPriority: out}}
     cudaDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out, fmtDesc: in}, values: {device: [0, absent]}}
-    cudaDeviceGraphMemTrim: {effect: set, values: {device: [0, absent]}}
+    cudaDeviceGraphMemTrim: {effect: set, lapses: true, values: {device: [0, absent]}}
     cudaDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, values: {device: [0, absent]}, creates: {callback: cudaAsyncCallbackHandle_t}}
     cudaDeviceReset: {effect: act, pretend: true}
     cudaDeviceSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
     cudaDeviceSetGraphMemAttribute:
-      {effect: set, pointers: {value: "in[by attr]"}, values: {device: [0, absent], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
+      {effect: set, lapses: true, pointers: {value: "in[by attr]"}, values: {device: [0, absent], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
        read_by: [cudaDeviceGetGraphMemAttribute]}
     cudaDeviceSetLimit: {<<: *limit}
     cudaDeviceSetMemPool: {effect: set, values: {device: [0, absent]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}

@@ -24,7 +24,8 @@ def explain_function(name: str) -> str:
     if family not in families:
         known = {other.lower(): other for other in (*families, *real_programs())}
         near = ", ".join(known[match] for match in get_close_matches(family.lower(), known, n=5))
-        raise CannotJudge(f"no function or real program {name!r}{near and '; the nearest are '}{near}")
+        hint = f"the nearest are {near}" if near else f"the real programs are {', '.join(real_programs())}"
+        raise CannotJudge(f"no function or real program {name!r}; {hint}")
     members = families[family]
     library, capability = members[0].library, members[0].capability
     profiles = [shipped_profile(profile) for profile in shipped_names()]

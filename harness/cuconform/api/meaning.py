@@ -102,6 +102,7 @@ class Family:
     undone_by: tuple[str, ...] = ()
     undo_with: str = ""
     read_by: tuple[str, ...] = ()
+    lapses: bool | Mapping[str, list[int]] = False
     size: Mapping[str, list[str]] = field(default_factory=dict)
     size_if: Mapping[str, int] = field(default_factory=dict)
     commits: bool = False
@@ -149,6 +150,11 @@ class Meaning:
     kinds: dict[str, dict[str, Kind]] = field(default_factory=dict)
     value_sizes: dict[str, Mapping[str, int]] = field(default_factory=dict)
     unrecorded: dict[str, str] = field(default_factory=dict)
+
+
+def is_among(path: str, paths: tuple[str, ...]) -> bool:
+    """Whether it is one of them, or a part of one."""
+    return any(f"{path}.".replace("[", ".").startswith(f"{other}.") for other in paths)
 
 
 def _frozen(raw: dict[str, Any]) -> dict[str, Any]:

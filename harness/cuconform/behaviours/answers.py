@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.meaning import Role
+from cuconform.api.meaning import Role, is_among
 from cuconform.api.structs import Leaf, leaves_of
 from cuconform.behaviours.arguments import ANY_HANDLE, REFERENCES, Output
 from cuconform.behaviours.lower import Played
@@ -104,9 +104,7 @@ def _is_reason(leaf: Leaf) -> bool:
 
 def _varies(entry: Entry, path: str) -> bool:
     is_private = "_internal" in path  # bytes that only the driver reads
-    return is_private or (
-        path != ELAPSED and any(f"{path}.".startswith(f"{v}.") for v in entry.meaning.varies)
-    )
+    return is_private or (path != ELAPSED and is_among(path, entry.meaning.varies))
 
 
 def _value(leaf: Leaf, data: bytes, names: dict[int, str]) -> Scalar:

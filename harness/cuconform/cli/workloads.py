@@ -187,7 +187,7 @@ def replay(
             f"{found.calls} calls on {column.device}; {found.copies} copies to the host compared ({found.bytes:,} bytes, "
             f"of which {found.addresses} words are addresses); {found.moved} of {found.allocations} allocations moved"
         )
-    typer.echo(f"{summary}; {len(found.differences)} differences")
+    typer.echo(f"{summary}; {len(found.differences)} difference{'s' * (len(found.differences) != 1)}")
     raise typer.Exit(1 if found.differences else 0)
 
 

@@ -178,7 +178,15 @@ def _is_redundant(exchange: Exchange, trace: Trace) -> bool:
         return True
     steps = reversed(trace.steps.values())
     earlier = (c for step in steps for c in reversed(step.below) if c.at < call.at and not c.result)
-    last = next((c for c in earlier if family_of(c.entry) == entry.family), None)
+    lapses = entry.meaning.lapses
+    if not isinstance(lapses, bool):
+        lapses = any(number_at(call, path) in values for path, values in lapses.items())
+    bearing = (
+        c
+        for c in earlier
+        if family_of(c.entry) == entry.family or (lapses and catalogue().entry(c.entry).effect.counts)
+    )
+    last = next(bearing, None)
     return last is not None and is_exact(call, last)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.claims import ALL, expand_claims
-from cuconform.api.meaning import VITAL, Effect
+from cuconform.api.meaning import VITAL, Effect, is_among
 from cuconform.api.names import family_of
 from cuconform.inputs.manifest import Allowance, Manifest
 from cuconform.judge import causes, describe
@@ -84,7 +84,7 @@ class Terms:
 
     def may_change(self, entry: Entry, path: str) -> bool:
         """Whether the program may get another value in this output than the driver gives."""
-        is_limited = bool(self._manifest.memory_limit) and path.partition(".")[0] in entry.meaning.limited
+        is_limited = bool(self._manifest.memory_limit) and is_among(path, entry.meaning.limited)
         return is_limited or any(item.output == path.partition(".")[0] for item in self._allowances(entry))
 
     def may_alter(self, entry: Entry) -> bool:

@@ -40,24 +40,29 @@ def shown_by(step: Step) -> Iterator[tuple[int, int, list[bytes]]]:
 
 def _answers(step: Step, calls: Mapping[int, Played]) -> dict[int, Answer]:
     """That a handle or address equals one which has ended, or may have, is chance. It counts as new."""
-    reader, answers, by_chance = Reader(), {}, set[str]()
+    reader, answers, by_chance, unowned = Reader(), {}, set[str](), set[str]()
     for label, result, shown in shown_by(step):
         call = calls[label]
         outputs = reader.read(call, result, shown).outputs
         ended = by_chance.difference(call.inputs.values())
         answers[label] = Answer(result, {path: "new" if v in ended else v for path, v in outputs.items()})
         by_chance.update(call.inputs.values() if call.entry.effect == Effect.DESTROY else ())
+        by_chance.update(unowned if call.entry.effect not in (Effect.QUERY, Effect.SET) else ())
         for name in (name for output in call.outputs for name in output.names.values()):
             if (
                 name.text == "_"
                 or call.entry.effect.only_reads
                 or catalogue().type(name.type_name).kind != "handle"
             ):
-                by_chance.add(name.text if name.text != "_" else f"line {call.line}")
+                unowned.add(name.text if name.text != "_" else f"line {call.line}")
     return answers
 
 
 def _difference(label: int, entry: Entry, old: Answer, new: Answer, terms: Terms) -> Differing | None:
+    if "result" in entry.meaning.varies and any(
+        terms.may_change(entry, path) for path in entry.meaning.varies
+    ):
+        return None  # whether a list fits depends on what the hook may leave out of it
     if old.result != new.result:
         return Differing(label, "", *(describe.code(answer.result, entry.name) for answer in (old, new)))
     for path, value in old.outputs.items():
@@ -86,16 +91,19 @@ def first_difference(
 
 
 def _kept_back(hooked: Step, label: int, entry: Entry) -> str:
-    """Where the call that differs did reach the driver: the last one before it that should have changed something there,
-    and did not arrive."""
+    """Unless the call that differs is one: the last before it that changes something, and did not reach the driver."""
     end = next(mark.at for mark in hooked.marks(MarkKind.VALUE) if mark.value >> 32 == label)
-    arrived = Counter(family_of(call.entry) for call in hooked.below if call.at < end)
     made = [call for call in hooked.calls if call.at < end]
+    arrived = Counter(family_of(call.entry) for call in hooked.below if call.at < end)
     missing = Counter(family_of(call.entry) for call in made) - arrived
-    kept = [call.entry for call in made if not call.children and family_of(call.entry) in missing]
-    if made and not made[-1].children and entry.family in missing:
+    kept = [
+        call
+        for call in made
+        if family_of(call.entry) in missing.keys() - {family_of(child.entry) for child in call.children}
+    ]
+    if kept[-1:] == made[-1:] and entry.family in missing:
         return ""
-    return next((name for name in reversed(kept) if not catalogue().entry(name).effect.only_reads), "")
+    return next((c.entry for c in reversed(kept) if not catalogue().entry(c.entry).effect.only_reads), "")
 
 
 def marks_of(differing: Differing, program: Program, calls: Mapping[int, Played], hooked: Step) -> list[Mark]:
@@ -108,7 +116,7 @@ def marks_of(differing: Differing, program: Program, calls: Mapping[int, Played]
         else call.entry.name
     )
     kept = _kept_back(hooked, label, call.entry)
-    after = kept and f", after the hook kept {kept} from the driver"
+    after = kept and f", after the hook did not pass {kept} on"
     text = f"{line} gives {path}{path and ' = '}{old}, as with no hook\nit gives {new}{after}"
     blamed = kept or (call.entry.name if call.entry.params is not None else "")
     return [Mark(MarkKind.BLAME, blamed, 0, 0), Mark(MarkKind.EXPECT, text, 0, 0)]

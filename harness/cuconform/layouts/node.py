@@ -17,7 +17,10 @@ SHARE = Layout("share", held=U64, contexts=U32, first_sample=U32, busy=U64.atomi
 PROCESS = Layout("process", pid=U32, unused=U32, name=CHAR.times(256), shares=SHARE.times(MAX_CARDS))
 # Memory that was exported. Its bytes are in a file beside the node, on which each holder has a lock. It counts on its
 # exporter's slot, which is `exporter` - 1, and after that on the card alone, for as long as anyone holds it.
-SHARED = Layout("shared", inode=U64, size=U64, charged=U64, card=U32, exporter=U32, properties=U8.times(96))
+# Inodes are used again, and a `serial` never is.
+SHARED = Layout(
+    "shared", inode=U64, serial=U64, size=U64, charged=U64, card=U32, exporter=U32, properties=U8.times(96)
+)
 # How often an event that was exported has been recorded, the latest of those that its stream has reached, and which
 # process recorded it last.
 SHARED_EVENT = Layout("shared_event", recorded=U64.atomic, reached=U64.atomic, recorder=U64.atomic)
@@ -25,7 +28,7 @@ SHARED_EVENT = Layout("shared_event", recorded=U64.atomic, reached=U64.atomic, r
 # Slots and shared memory are in use up to their counts.
 HEAD = Layout(
     "node_head", magic=CHAR.times(8), card_count=U32, pid_offset=U32, cuda_order=U8.times(MAX_CARDS),
-    process_count=U32, shared_count=U32, events_made=U64.atomic, cards=CARD.times(MAX_CARDS),
+    process_count=U32, shared_count=U32, events_made=U64.atomic, shared_made=U64, cards=CARD.times(MAX_CARDS),
 )  # fmt: skip
 NODE = Layout(
     "node", head=HEAD, processes=PROCESS.times(MAX_PROCESSES), shared=SHARED.times(MAX_SHARED),

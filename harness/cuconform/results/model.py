@@ -246,7 +246,8 @@ def _what_would_decide(gaps: list[Detail]) -> str:
         ", ".join(list(names)[:3]) + f" and {len(names) - 3} more" * (len(names) > 3) or "a step"
     )
     count = f"{len(gaps):,} checks are" if len(gaps) > 1 else "1 check is"
-    return f"{count} undecided: {reason}, or `accept` in a manifest would leave them open"
+    can_accept = first.cause != "program-failed"
+    return f"{count} undecided: {reason}" + ", or `accept` in a manifest would leave them open" * can_accept
 
 
 @dataclass
@@ -286,7 +287,7 @@ class Results:
         if self.interrupted:
             return "the run is unfinished: it was interrupted before it concluded"
         if counts[Verdict.BROKEN]:
-            return f"{counts[Verdict.BROKEN]} checks are broken: their control run went wrong"
+            return f"a control run went wrong, which leaves {counts[Verdict.BROKEN]:,} of the checks broken"
         if gaps := [detail for detail in self.details if detail.gap and not detail.accepted]:
             return _what_would_decide(gaps)
         if not any(count for verdict, count in counts.items() if verdict not in UNDECIDED):

@@ -92,7 +92,10 @@ class SequenceRun(ProgramRun):
         self.listed = _steps_in(self.folder)
         super().__init__(cell, surveyed, bundle)
         self.names = [name for name, each in self.listed.items() if not each.lacks]
-        self.keeps_controls, self.driver_name = bool(cell.case.seeds), cell.driver.profile.name
+        self.keeps_controls, self.driver_name = (
+            bool(cell.case.seeds) or cell.case.is_shipped,
+            cell.driver.profile.name,
+        )
         self.case = replace(self.case, branches=True)
 
     def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:

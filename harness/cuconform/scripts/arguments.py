@@ -38,6 +38,7 @@ _IMAGE = empty_ptx(
 )
 _ODD = 211  # the length of a copy or a fill: a hook that splits it has a remainder
 _EXTRA_BUFFER, _EXTRA_SIZE = 1, 2
+_LONG_LIST = 9  # elements: more than a hook's own array is likely to have
 _UNSAID_ROOM = 64  # elements, for a list whose length only the library says
 _REFERENCES = ("handle", "devptr", "pointer", "function")
 
@@ -147,7 +148,8 @@ class MadeUpCall:
             return self._odd_length(counter)
         kind = meaning().kinds[self.entry.library].get(catalogue().canonical(array.type.to))
         is_read = array.role != Role.OUT
-        return 64 if array.element == 1 else kind.copies if kind and is_read else 2
+        usual = _LONG_LIST if self.wide and is_read else 2
+        return 64 if array.element == 1 else kind.copies if kind and is_read else usual
 
     def _length(self, pointer: Pointer) -> int:
         if pointer.sized_by:

@@ -232,6 +232,8 @@ def read_events(path: Path) -> Iterator[Event]:
             continue
         try:
             event = reader.event(_from_format_1(row) if version == 1 else row)
+            if version > 1 and not 0 <= getattr(event, "thread", 0) < reader.threads:
+                raise ValueError("its thread has not begun")
         except (TypeError, ValueError) as error:
             raise CannotJudge(f"{path}: line {number}: not a valid event: {error}") from error
         yield event

@@ -49,6 +49,26 @@ EXPORT CUresult cuCtxSetCurrent(CUcontext context)
     return REAL(cuCtxSetCurrent)(context);
 }
 
+EXPORT CUresult cuStreamGetId(CUstream stream, unsigned long long *id)
+{
+    if (stream != (CUstream)2)
+        return REAL(cuStreamGetId)(stream, id);
+    REMEMBERED("one-id", id, REAL(cuStreamGetId)(stream, id));
+}
+
+EXPORT CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *mapped, void *memory, unsigned flags)
+{
+    if (!IS("inner-pointer"))
+        return REAL(cuMemHostGetDevicePointer_v2)(mapped, memory, flags);
+    *mapped = (uintptr_t)memory & ~4095ul;
+    return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuMemUnmap(CUdeviceptr memory, size_t size)
+{
+    return REAL(cuMemUnmap)(memory, IS("one-page") ? 2 << 20 : size);
+}
+
 EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device)
 {
     REMEMBERED("device-attribute", value, REAL(cuDeviceGetAttribute)(value, which, device));
@@ -125,6 +145,7 @@ EXPORT CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream)
 
 ONCE("record-again", cuEventRecord, event, (CUevent event, CUstream stream), (event, stream))
 ONCE("wait-again", cuStreamWaitEvent, event, (CUstream stream, CUevent event, unsigned flags), (stream, event, flags))
+ONCE("trim-again", cuMemPoolTrimTo, pool, (CUmemoryPool pool, size_t kept), (pool, kept))
 ONCE("copy-again", cuMemcpyHtoD_v2, from, (CUdeviceptr to, const void *from, size_t size), (to, from, size))
 ONCE("update-again", cuGraphExecKernelNodeSetParams_v2, launch,
      (CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch), (graph, node, launch))
@@ -179,9 +200,11 @@ EXPORT CUresult cuMemsetD8_v2_ptds(CUdeviceptr memory, unsigned char value, size
 
 EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
 {
-    if (!IS("short-attribute") || config->numAttrs != 1)
-        return REAL(cuLaunchKernelEx)(config, kernel, parameters, extra);
     CUlaunchConfig copy = *config;
+    if (IS("few-attributes") && config->numAttrs > 4)
+        copy.numAttrs = 4;
+    if (!IS("short-attribute") || config->numAttrs != 1)
+        return REAL(cuLaunchKernelEx)(&copy, kernel, parameters, extra);
     copy.attrs = &(CUlaunchAttribute){.id = config->attrs->id};
     memcpy(&copy.attrs->value, &config->attrs->value, 16);
     return REAL(cuLaunchKernelEx)(&copy, kernel, parameters, extra);

@@ -225,8 +225,8 @@ EXPORT CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute att
 EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
 {
     CUlaunchConfig own = *config;
-    CUlaunchAttribute attributes[8];
-    if (own.numAttrs && own.numAttrs <= 8) {
+    CUlaunchAttribute attributes[16];
+    if (own.numAttrs && own.numAttrs <= 16) {
         own.attrs = memcpy(attributes, own.attrs, own.numAttrs * sizeof *attributes);
         own.attrs[own.numAttrs - 1].value.priority += IS("attribute-changed") ? 1 : 0;
         if (IS("attribute-cut"))

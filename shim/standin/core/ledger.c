@@ -252,7 +252,7 @@ int share_file(int device, uint64_t size, uint64_t charged, const void *properti
     }
     node->head.shared_count = MAX(node->head.shared_count, index + 1);
     *made = &node->shared[index];
-    **made = (struct shared){.inode = status.st_ino, .size = size, .charged = charged,
+    **made = (struct shared){.inode = status.st_ino, .serial = ++node->head.shared_made, .size = size, .charged = charged,
                              .card = device == NO_DEVICE ? MAX_CARDS : card_of[device],
                              .exporter = (uint32_t)(own - node->processes) + 1};
     memcpy((*made)->properties, properties, MIN(length, sizeof (*made)->properties));

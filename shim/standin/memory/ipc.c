@@ -7,14 +7,15 @@ enum { LAZY_PEER_ACCESS = 1 };
 
 /* What a handle holds. */
 struct ticket {
-    uint64_t inode, pid, pool;
+    uint64_t inode, pid, pool, serial;
 };
 
 static CUresult write_ticket(void *handle, size_t size, struct memory *memory, uint64_t pool)
 {
     TRY(export_store(memory->store, "", 0));
     memset(handle, 0, size);
-    memcpy(handle, &(struct ticket){memory->store->shared->inode, (uint64_t)getpid(), pool}, sizeof(struct ticket));
+    const struct shared *shared = memory->store->shared;
+    memcpy(handle, &(struct ticket){shared->inode, (uint64_t)getpid(), pool, shared->serial}, sizeof(struct ticket));
     return CUDA_SUCCESS;
 }
 
@@ -47,6 +48,8 @@ MODEL(cuIpcOpenMemHandle_v2)(CUdeviceptr *address, CUipcMemHandle handle, unsign
     memcpy(&ticket, &handle, sizeof ticket);
     REQUIRE(address && flags == LAZY_PEER_ACCESS && ticket.inode, INVALID_VALUE);
     REQUIRE(ticket.pid != (uint64_t)getpid(), INVALID_CONTEXT);
+    const struct shared *shared = shared_with_inode(ticket.inode);
+    REQUIRE(shared && shared->serial == ticket.serial, INVALID_HANDLE);
     EACH(memory, memory, live[MEMORY])
         if (memory->kind == IMPORTED && memory->context == whole(current_context()) && memory->store->shared->inode == ticket.inode)
             opened = memory;

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
-from cuconform.api.meaning import NOT_READY, Effect
+from cuconform.api.meaning import NOT_READY, Effect, is_among
 from cuconform.judge import causes, describe
 from cuconform.judge.causes import Cause
 from cuconform.judge.compare import advice
@@ -125,10 +125,6 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         )
 
 
-def _is_among(path: str, paths: tuple[str, ...]) -> bool:
-    return any(f"{path}.".replace("[", ".").startswith(f"{other}.") for other in paths)
-
-
 def _changed_output(exchange: Exchange, difference: Difference, source: str) -> Deviation:
     name, (given, found) = exchange.entry.name, difference.words
     if difference.sent.sort == Sort.UNREADABLE:
@@ -142,7 +138,7 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str) -> 
     excuses.append(
         Excuse(name, "output", difference.parameter, is_offered=not (difference.is_missing or difference.cut))
     )
-    excuses += [Excuse(name, "limit", "output")] * _is_among(difference.path, exchange.entry.meaning.limited)
+    excuses += [Excuse(name, "limit", "output")] * is_among(difference.path, exchange.entry.meaning.limited)
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
@@ -157,7 +153,7 @@ def _varies(exchange: Exchange, difference: Difference) -> bool:
     known = exchange.entry.meaning
     if difference.is_reference or difference.sent.sort == Sort.POINTER:
         return not (difference.is_missing and difference.path in known.creates)
-    return _is_among(difference.path, known.varies) or not exchange.has_true_answer
+    return is_among(difference.path, known.varies) or not exchange.has_true_answer
 
 
 def _gave_outputs(call: Call | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
+from cuconform.api.structs import leaves_of
 from cuconform.judge import causes, describe
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
@@ -20,8 +21,10 @@ _SAME_BYTES = "its pieces move the same bytes to the same places"
 
 def _could_be_meant(exchange: Exchange, difference: Difference) -> bool:
     """A line for a value that is cut, a lost pointer, a length, a copy or a fill would be an offer to spoil data."""
-    pointers = (argument.pointer for argument in layout_of(exchange.entry.name).arguments if argument.element)
-    is_length = any(pointer and pointer.count_from == difference.parameter for pointer in pointers)
+    followed = [argument for argument in layout_of(exchange.entry.name).arguments if argument.element]
+    lengths = {a.pointer.count_from for a in followed if a.pointer}
+    lengths |= {a.name + leaf.counter.path for a in followed for leaf in leaves_of(a.type.to) if leaf.counter}
+    is_length = difference.path in lengths
     return not (difference.cut or difference.is_pointer_lost or is_length or exchange.entry.meaning.splits)
 
 
