@@ -33,7 +33,13 @@ extern "C" __global__ void wide(char, Block<32, 32>, char, Block<64, 64>, char, 
 KERNELS(DEFINE)
 int main() { KERNELS(PRINT) }
 """
-ARCHS = {"12.4": ["75", "90a"], "12.9": ["80", "100a"], "13.0": ["90a", "100f"], "13.2": ["90", "120"]}
+ARCHS = {
+    "12.4": ["75", "90a"],
+    "12.9": ["80", "100a"],
+    "13.0": ["90a", "100f"],
+    "13.2": ["90", "120"],
+    "13.5": ["90", "120"],
+}
 NAMES = {"none", "_Z7mangledPi", "wide", "mixed", "aligned", "large"}
 
 

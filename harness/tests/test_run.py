@@ -39,6 +39,8 @@ def test_the_reference_hook_passes_every_check_on_every_kind_of_profile(tmp_path
     assert set(saved["summary"]["verdicts"]) == {"pass", "unsupported", "unclaimed"}
     cells = store.load_results(tmp_path / "run").cells
     assert {cell.case for cell in cells for check in cell.checks if check.verdict == "unclaimed"} == {
+        "clients.nvidia-smi",
+        "clients.pynvml",
         "sweep.nvml",
         "trouble.own-calls",
         "trouble.surroundings",

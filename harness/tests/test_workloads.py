@@ -34,6 +34,15 @@ def test_audit_counts_the_calls_of_threads_and_children(tmp_path, cli, timeline)
         assert [event["name"] for event in events].count("cuMemAlloc_v2") == 3
 
 
+def test_an_older_runtime_gets_an_argument_that_the_newest_lacks(tmp_path, cli):
+    runtime = build(tmp_path, "older_runtime", "-DRUNTIME", "-shared", "-fPIC").rename(
+        tmp_path / "libolder.so"
+    )
+    program = build(tmp_path, "older_runtime", runtime, standin().folder / "libcuda.so.1")
+    done = cli("audit", "--driver=580", "--timeline=t.json", "--", program)
+    assert (done.returncode, "cudaMemcpyBatchAsync" in done.stdout) == (0, True), done.stdout + done.stderr
+
+
 def test_audit_makes_a_finding_of_a_bypass_and_its_command_finds_it_again(tmp_path, cli):
     program, hook = linked_program(tmp_path), sample_hook("flawed", "resolver-missed")
     done = cli(

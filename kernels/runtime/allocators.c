@@ -1,8 +1,8 @@
 /* The runtime's other allocators, and the driver functions that it hands out. It has no kernel. */
 #include "probe_runtime.h"
 
-enum { SIZE = 1 << 20, FLOAT_CHANNEL = 2, PINNED = 1, ON_DEVICE = 1 };
-static const cudaChannelFormatDesc FLOATS = {32, 0, 0, 0, FLOAT_CHANNEL};
+enum { SIZE = 1 << 20 };
+static const cudaChannelFormatDesc FLOATS = {32, 0, 0, 0, cudaChannelFormatKindFloat};
 
 static void host(void)
 {
@@ -31,7 +31,7 @@ static void async(void)
 
 static void pool(void)
 {
-    cudaMemPoolProps properties = {.allocType = PINNED, .location.type = ON_DEVICE};
+    cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned, .location.type = cudaMemLocationTypeDevice};
     cudaMemPool_t made;
     void *memory = NULL;
     OK(cudaMemPoolCreate(&made, &properties));

@@ -3,7 +3,7 @@
 
 #include "probe_runtime.h"
 
-enum { TO_DEVICE = 1, TO_HOST = 2, WIDTH = 1000, HEIGHT = 3, DEPTH = 2 };
+enum { WIDTH = 1000, HEIGHT = 3, DEPTH = 2 };
 static unsigned char sent[DEPTH * HEIGHT][WIDTH], received[DEPTH * HEIGHT][WIDTH];
 
 static void prepare(void)
@@ -18,8 +18,8 @@ static void plain(void)
     void *memory = NULL;
     prepare();
     OK(cudaMalloc(&memory, sizeof sent));
-    OK(cudaMemcpy(memory, sent, sizeof sent, TO_DEVICE));
-    OK(cudaMemcpy(received, memory, sizeof sent, TO_HOST));
+    OK(cudaMemcpy(memory, sent, sizeof sent, cudaMemcpyHostToDevice));
+    OK(cudaMemcpy(received, memory, sizeof sent, cudaMemcpyDeviceToHost));
     EXPECT(!memcmp(sent, received, sizeof sent));
     OK(cudaFree(memory));
 }
@@ -28,12 +28,12 @@ static void through_pitch(void *memory, size_t pitch, size_t rows)
 {
     EXPECT(pitch >= WIDTH);
     prepare();
-    OK(cudaMemcpy2D(memory, pitch, sent, WIDTH, WIDTH, rows, TO_DEVICE));
-    OK(cudaMemcpy2DAsync(received, WIDTH, memory, pitch, WIDTH, rows, TO_HOST, NULL));
+    OK(cudaMemcpy2D(memory, pitch, sent, WIDTH, WIDTH, rows, cudaMemcpyHostToDevice));
+    OK(cudaMemcpy2DAsync(received, WIDTH, memory, pitch, WIDTH, rows, cudaMemcpyDeviceToHost, NULL));
     OK(cudaStreamSynchronize(NULL));
     EXPECT(!memcmp(sent, received, rows * WIDTH));
     /* The last row alone, to show that it lies where the pitch says. */
-    OK(cudaMemcpy(received, (char *)memory + (rows - 1) * pitch, WIDTH, TO_HOST));
+    OK(cudaMemcpy(received, (char *)memory + (rows - 1) * pitch, WIDTH, cudaMemcpyDeviceToHost));
     EXPECT(!memcmp(sent[rows - 1], received, WIDTH));
     OK(cudaFree(memory));
 }

@@ -1,4 +1,4 @@
-/* Has allocations and frees made by one worker thread, in the caller's context, into buffers of its own. */
+/* Has allocations and frees made by one worker thread, in the caller's context and capture mode, into buffers of its own. */
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -10,6 +10,7 @@ static int started;
 static struct {
     enum { ALLOCATE, FREE } kind;
     CUcontext context;
+    CUstreamCaptureMode mode;
     CUdeviceptr memory;
     size_t size;
     CUresult result;
@@ -26,6 +27,7 @@ static void *work(void *unused)
     for (;;) {
         wait_for(&asked);
         REAL(cuCtxSetCurrent)(job.context);
+        REAL(cuThreadExchangeStreamCaptureMode)(&job.mode);
         job.result = job.kind == FREE ? REAL(cuMemFree_v2)(job.memory) : REAL(cuMemAlloc_v2)(&job.memory, job.size);
         sem_post(&answered);
     }
@@ -53,6 +55,8 @@ static CUresult submit(int kind, CUdeviceptr *memory, size_t size)
     if (started) {
         job = (__typeof__(job)){.kind = kind, .memory = *memory, .size = size};
         REAL(cuCtxGetCurrent)(&job.context);
+        if (!REAL(cuThreadExchangeStreamCaptureMode)(&job.mode))
+            REAL(cuThreadExchangeStreamCaptureMode)(&(CUstreamCaptureMode){job.mode});
         sem_post(&asked);
         wait_for(&answered);
         *memory = job.memory;

@@ -644,6 +644,7 @@ unrecorded:
     [__cudaInitModule, __cudaRegisterManagedVar, cudaLibraryGetManaged, cudaMallocManaged, cudaMemAdvise, cudaMemDiscardAndPrefetchBatchAsync,
      cudaMemDiscardBatchAsync, cudaMemPrefetchAsync, cudaMemPrefetchBatchAsync, cudaMemRangeGetAttribute, cudaMemRangeGetAttributes,
      cudaStreamAttachMemAsync]
+  It needs an array in a video format, which the recorded card would not make.: [cudaArrayGetPlane]
   It needs a second card.:
     [cudaDeviceDisablePeerAccess, cudaDeviceEnablePeerAccess, cudaDeviceGetP2PAtomicCapabilities, cudaDeviceGetP2PAttribute]
   It takes an id that no header gives. `cuconform tables` shows the tables that a program uses.: [cudaGetExportTable]

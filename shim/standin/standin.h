@@ -119,6 +119,7 @@ struct context {
     int device;
     bool is_active, is_legacy, has_heap, has_device_runtime;
     unsigned flags, attachments, peers, multiprocessors;
+    unsigned primary_flags; /* cuCtxSetFlags leaves these alone */
     CUresult fault; /* once a kernel has faulted, every later call gives this */
     uint64_t limits[CU_LIMIT_MAX], charged, for_streams;
     CUfunc_cache cache;

@@ -81,7 +81,7 @@ def _recorded(family: str, library: str) -> str:
     if at_runtime and not found:
         return section(
             "Why no recording shows what it reaches",
-            [why_unrecorded(family) or "No shipped program calls it."],
+            [why_unrecorded(family)],
         )
     cells: dict[tuple[str, str], list[Reach]] = defaultdict(list)
     for reach in found:
@@ -95,7 +95,8 @@ def _recorded(family: str, library: str) -> str:
         modes[(", ".join(toolkits), *rest)].append(mode)
     lines = []
     for (versions, routes, *details), names in modes.items():
-        lines.append(f"CUDA {versions}; {' or '.join(names)} stream{routes and '; by '}{routes}")
+        mode = names[0] if len(names) == 1 else "either"
+        lines.append(f"CUDA {versions}; {mode} stream{routes and '; by '}{routes}")
         lines += [f"  {detail}" for detail in details]
     heading = "What it reaches" if at_runtime else "What reaches it"
     return section(f"{heading}, as recorded on a GPU", lines or ["No recorded runtime program calls it."])

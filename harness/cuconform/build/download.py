@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,13 @@ from cuconform.progress import Advance, progress
 
 # The wheel is under 1 MB, where conda-forge has this runtime only inside a package of 700 MB.
 _RUNTIME_WHEELS = {"11.8": ("nvidia-cuda-runtime-cu11", "11.8.89")}
+# conda-forge lags behind NVIDIA's own wheels.
+_COMPILER_WHEELS = {
+    "13.5": (
+        "nvidia-cuda-nvcc==13.5.37", "nvidia-nvvm==13.5.37", "nvidia-cuda-crt==13.5.37",
+        "nvidia-cuda-runtime==13.5.76", "nvidia-cuda-cccl==13.3.5.0.6",
+    )
+}  # fmt: skip
 
 
 def fetch_compiler(version: str, folder: Path) -> None:
@@ -29,7 +36,14 @@ def fetch_compiler(version: str, folder: Path) -> None:
         shutil.rmtree(package / "info")
         shutil.copytree(package, folder, symlinks=True, dirs_exist_ok=True)
 
-    _fetch_packages(version, ["cuda-nvcc-impl", f"cuda-version={version}"], folder, keep)
+    def keep_wheels(installed: Path) -> None:
+        shutil.copytree(installed / "nvidia/cu13", folder, dirs_exist_ok=True)
+        (folder / "lib/libcudart.so").symlink_to("libcudart.so.13")
+
+    if version in _COMPILER_WHEELS:
+        _fetch_wheels(version, _COMPILER_WHEELS[version], folder, keep_wheels)
+    else:
+        _fetch_packages(version, ["cuda-nvcc-impl", f"cuda-version={version}"], folder, keep)
 
 
 def fetch_runtime(version: str, folder: Path) -> None:
@@ -41,8 +55,13 @@ def fetch_runtime(version: str, folder: Path) -> None:
         for library in package.glob("lib/libcudart.so*"):
             library.rename(libraries / library.name)
 
+    def keep_wheel(installed: Path) -> None:
+        for library in installed.glob("nvidia/cuda_runtime/lib/libcudart.so.*"):
+            released = library.rename(libraries / f"libcudart.so.{_RUNTIME_WHEELS[version][1]}")
+            (libraries / library.name).symlink_to(released.name)
+
     if version in _RUNTIME_WHEELS and importlib.util.find_spec("pip"):
-        _fetch_wheel(version, libraries)
+        _fetch_wheels(version, ["==".join(_RUNTIME_WHEELS[version])], folder, keep_wheel)
     else:
         _fetch_packages(version, [f"cudatoolkit={version}"], folder, keep)
 
@@ -51,20 +70,17 @@ def _announce(version: str, source: str) -> None:
     print(f"Fetching CUDA {version} from {source}", file=sys.stderr, flush=True)
 
 
-def _fetch_wheel(version: str, libraries: Path) -> None:
-    name, release = _RUNTIME_WHEELS[version]
+def _fetch_wheels(version: str, pins: Sequence[str], folder: Path, keep: Callable[[Path], None]) -> None:
     _announce(version, "PyPI")
-    with tempfile.TemporaryDirectory(dir=libraries) as scratch:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         options = ["--no-deps", "--no-input", "--only-binary=:all:", "--retries=1"]
         command = [sys.executable, "-m", "pip", "install", *options, "--target", scratch]
-        done = subprocess.run([*command, f"{name}=={release}"], capture_output=True, errors="replace")
+        done = subprocess.run([*command, *pins], capture_output=True, errors="replace")
         if done.returncode:
             errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR: ")]
             cause = errors[-1].removeprefix("ERROR: ") if errors else f"status {done.returncode}"
             raise CannotJudge(f"cannot fetch CUDA {version} from PyPI (is the network up?): pip: {cause}")
-        for library in Path(scratch).glob("nvidia/cuda_runtime/lib/libcudart.so.*"):
-            released = library.rename(libraries / f"libcudart.so.{release}")
-            (libraries / library.name).symlink_to(released.name)
+        keep(Path(scratch))
 
 
 def _fetch_packages(version: str, specs: list[str], folder: Path, keep: Callable[[Path], None]) -> None:

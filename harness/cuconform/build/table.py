@@ -15,6 +15,7 @@ from cuconform.layouts.processor import processor
 from cuconform.layouts.table import (
     ANSWER,
     ENTRY,
+    FIRST_STACK_WORD,
     FIRST_VECTOR_WORD,
     FLAG_CLASSES,
     NO_WORD,
@@ -131,11 +132,18 @@ def _places(name: str, file: _File) -> int:
 
 def _is_simple(entry: Entry) -> bool:
     layout = layout_of(entry.name)
-    return layout.words <= FIRST_VECTOR_WORD and all(
+    return _passed_words(entry) <= FIRST_VECTOR_WORD and all(
         argument.pointer == (Role.OUT, 1, "", "") and argument.element in (4, 8)
         for argument in layout.arguments
         if argument.role
     )
+
+
+def _passed_words(entry: Entry) -> int:
+    """The runtime's functions keep their names when their signatures change, and an older one may take an argument more."""
+    words = layout_of(entry.name).words
+    is_long = entry.library == "runtime" and len(entry.params or ()) >= 6
+    return max(words, FIRST_STACK_WORD) + 1 if is_long else words
 
 
 def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[str, int]) -> dict[str, int]:
@@ -152,7 +160,7 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
             ENTRY.pack(
                 name=file.text(name), query_name=file.text(query), query_version=version,
                 family=families.setdefault(entry.family, len(families)), plain=numbers[plain],
-                first_pointee=len(pointees), pointees=len(own), words=layout.words,
+                first_pointee=len(pointees), pointees=len(own), words=_passed_words(entry),
                 library=Library[entry.library.upper()], special=_SPECIAL.get(plain, Special.PLAIN),
                 stream_word=layout.stream.word if layout.stream else NO_WORD, exported=name in exported,
                 function_word=next((a.word for a in layout.arguments if a.param.type == "CUfunction"), NO_WORD),

@@ -11,7 +11,7 @@ from pathlib import Path
 from cuconform.build.cache import cached, is_sound, place_of
 from cuconform.errors import CannotJudge
 
-COMPILER_TOOLKITS = ("12.4", "12.9", "13.0", "13.2")
+COMPILER_TOOLKITS = ("12.4", "12.9", "13.0", "13.2", "13.5")
 RUNTIME_TOOLKITS = ("10.0", "11.2", "11.8")
 
 # An older nvcc does not work with today's host compilers, so only its shared runtime is used.

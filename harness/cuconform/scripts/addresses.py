@@ -29,6 +29,7 @@ class Addresses:
     def __init__(self, tokens: dict[bytes, Token] | None = None) -> None:
         self.tokens = {} if tokens is None else tokens
         self.on_host: set[int] = set()  # the variables of ranges that the program can write to
+        self.made_up: set[int] = set()  # the variables of what a call gave that was only told its answer
         self.handles: dict[tuple[str, int], int] = {}
         self.any_handle: dict[int, int] = {}
         self.starts: list[int] = []

@@ -12,6 +12,7 @@ from cuconform.trace.events import Began, Called, Event, Start
 from cuconform.trace.format import kernel_parameters
 
 _KERNELS = ("CUfunction", "CUkernel")
+_FROM_FILES = ("cuModuleLoad", "cuLibraryLoadFromFile")
 _REFERENCES = {"cuModuleGetTexRef": "texref", "cuModuleGetSurfRef": "surfref"}
 
 
@@ -47,7 +48,7 @@ def empty_images(events: Iterable[tuple[int, Event]]) -> dict[int, bytes]:
         elif isinstance(event, Called) and library_of(event.entry) == "driver":
             known = processes[event.thread if 0 <= event.thread < len(processes) else 0]
             roles = (argument.role for argument in layout_of(event.entry).arguments)
-            if family_of(event.entry) == "cuModuleLoad" or Role.IMAGE in roles:
+            if family_of(event.entry) in _FROM_FILES or Role.IMAGE in roles:
                 loaded[line] = known.modules[event.output(0)] = _Module()
             elif not event.result and len(event.arguments) > 1:
                 known.learn(event)

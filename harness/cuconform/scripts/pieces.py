@@ -22,6 +22,7 @@ from cuconform.trace.recording import read_events
 
 _DEINITIALIZED = 4
 _ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
+_NOT_THE_SAME = ("device", "module")  # the stand-in has another card, and none of the recorded code
 _KINDS = {Start.THREAD: Actor.THREAD, Start.FORKED: Actor.PROCESS, Start.AFRESH: Actor.AFRESH}
 
 
@@ -211,6 +212,9 @@ class Pieces:
             return Answer(Arm.ALWAYS if call.result else Arm.WHEN_READY, call.result)
         if self.live:
             return Answer()
-        mode = Arm.IF_REFUSED if entry.library == "nvml" and entry.effect.only_reads else Arm.IF_UNMODELLED
+        is_elsewhere = entry.effect.only_reads and (
+            entry.library == "nvml" or entry.capability in _NOT_THE_SAME
+        )
+        mode = Arm.IF_REFUSED if is_elsewhere else Arm.IF_UNMODELLED
         is_beyond_it = call.result or recorded.unmapped or recorded.lacks_a_field
         return Answer(Arm.ALWAYS if is_beyond_it else mode, call.result, recorded.scripted_outputs())

@@ -129,11 +129,13 @@ class RecordedCall:
             is_side = side in ("src", "dst")
             found = self._host_side(place.path + HOST, value, side == "src") if is_side else None
             found = found or self.addresses.address(value)
+        if isinstance(found, Ref) and found.variable in self.addresses.made_up:
+            self.unmapped.append(name)
         if found is not None:
             return found
         if self.call.result and kind == "devptr":
             return value  # the driver refused it then, and will again
-        if kind != "pointer":
+        if kind != "pointer" or (self.entry.meaning.scripted and self.entry.meaning.creates):
             self.unmapped.append(name)
         elif _is_read(leaf, place, recorded):
             self.lost.append(f"the memory behind {name}")
@@ -206,6 +208,7 @@ class RecordedCall:
         if not value or not (size or kind == "handle"):
             return 0
         variable = self.script.variable()
+        self.addresses.made_up.update([variable] * bool(self.unmapped))
         if size:
             self.addresses.add_range(value, size, variable)
             self.addresses.on_host.update([variable] * is_pinned)

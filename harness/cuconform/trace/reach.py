@@ -107,25 +107,41 @@ class _Group:
     step: str
     head: Called | None = None
     calls: list[Called] = field(default_factory=list)
+    asked: list[LookedUp] = field(default_factory=list)  # of a resolver
+
+    @property
+    def result(self) -> int:
+        """0 for a function that gives no code."""
+        return (
+            self.head.result
+            if self.head and catalogue().entry(self.head.entry).returns == "cudaError_t"
+            else 0
+        )
 
 
-def _reaches(path: Path, mode: str) -> Iterator[Reach]:
-    toolkit, case = read_origin(path).toolkit, path.parent.name
-    lookups: list[LookedUp] = []
+def _groups(path: Path, lookups: list[LookedUp]) -> list[_Group]:
     groups = [_Group("")]
     for event in read_events(path):
         if isinstance(event, LookedUp):
             lookups.append(event)
+            groups[-1].asked += [event] * bool(event.via)
         elif isinstance(event, Called) and library_of(event.entry) == "driver":
             groups[-1].calls.append(event)
         elif isinstance(event, Stepped):
             groups.append(_Group(event.name))
         elif isinstance(event, Called) and library_of(event.entry) == "runtime" and not event.within:
             groups.append(_Group(groups[-1].step, event))
-    for group in groups:
-        head, calls = group.head, group.calls
+    return groups
+
+
+def _reaches(path: Path, mode: str) -> Iterator[Reach]:
+    toolkit, case, lookups = read_origin(path).toolkit, path.parent.name, list[LookedUp]()
+    for group in _groups(path, lookups):
+        head, calls, rest = group.head, group.calls, (case, group.step, group.result)
         if head and not any(call.within == head.entry for call in calls):
-            yield Reach(toolkit, mode, head.entry, "", "", case, group.step, head.result)
+            resolver = lookups[group.asked[0].via - 1] if group.asked else None
+            entry, route = (resolver.entry, _route(resolver, lookups)) if resolver else ("", "")
+            yield Reach(toolkit, mode, head.entry, entry, route, *rest)
         # Whichever function comes first also starts the runtime, which says nothing about that function.
         started = max((index for index, call in enumerate(calls) if call.entry in _STARTS), default=None)
         for index, call in enumerate(calls):
@@ -133,7 +149,4 @@ def _reaches(path: Path, mode: str) -> Iterator[Reach]:
                 index <= started or catalogue().entry(call.entry).capability in _SETTLING
             )
             route = _route(lookups[call.lookup - 1], lookups)
-            function = "" if is_start_up else call.within
-            yield Reach(
-                toolkit, mode, function, call.entry, route, case, group.step, head.result if head else 0
-            )
+            yield Reach(toolkit, mode, "" if is_start_up else call.within, call.entry, route, *rest)

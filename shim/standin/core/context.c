@@ -106,7 +106,7 @@ MODEL(cuDevicePrimaryCtxGetState)(CUdevice device, unsigned *flags, int *active)
 {
     PRIMARY(primary, device);
     REQUIRE(flags && active, INVALID_VALUE);
-    *flags = primary->flags;
+    *flags = primary->primary_flags;
     ANSWER(active, primary->is_active);
 }
 
@@ -114,7 +114,7 @@ MODEL(cuDevicePrimaryCtxSetFlags_v2)(CUdevice device, unsigned flags)
 {
     PRIMARY(primary, device);
     REQUIRE(are_flags(flags) && !(flags & MAP_HOST), INVALID_VALUE);
-    primary->flags = flags;
+    primary->flags = primary->primary_flags = flags;
     return CUDA_SUCCESS;
 }
 
