@@ -522,27 +522,40 @@ undecided:
   - in: {case: clients.cuda-python-13, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.cupy-12, drivers: [418, 450, 460, 470]}
   - in: {case: clients.cupy-13, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.cupy-per-thread, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.dataloader, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.jax, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.nccl, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.nvidia-smi, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pynvml, drivers: [418, 450, 460, 470]}
   - in: {case: clients.pytorch, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch-cudnn, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch-expandable, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch-graphs, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch-ipc, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.torch-compile, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.triton, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: launch.capture, variants: [linked, resolver], drivers: [418, 450, 460], steps: [global, per-thread-stream, relaxed, thread-local]}
   - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph]}
   - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460, 470], steps: [attribute, extended, library]}
   - in: {case: launch.runtime, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: launch.runtime, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: launch.runtime, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: map.memory, variants: [12.9-shared-legacy, 12.9-shared-per-thread], drivers: [580]}
   - in: {case: memory.allocators, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: memory.allocators, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.allocators, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: memory.device-new, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: memory.device-new, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.device-new, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418], steps: [virtual]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450], steps: [async, async-free, pitched-free-async, plain-free-async, pool, pool-free]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph-node, graph-node-free]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525], steps: [virtual-host]}
   - in: {case: memory.pitch, variants: [11.2-shared-legacy, 11.2-shared-per-thread], drivers: [418]}
   - in: {case: memory.pitch, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: memory.pitch, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: memory.pitch, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: symbols.copies, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: symbols.copies, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: symbols.copies, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: textures.objects, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
-  - in: {case: textures.objects, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: textures.objects, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
 
 # The cells that ran.
 covered:
@@ -550,6 +563,7 @@ covered:
   - {case: calls.callbacks, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.context, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.errors, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.idioms, evidence: standin, drivers: [580]}
   - {case: calls.odd, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.order, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.own-stream, evidence: standin, variants: [linked, resolver], drivers: [580]}
@@ -562,17 +576,30 @@ covered:
   - {case: clients.cuda-python-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cupy-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cupy-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.cupy-per-thread, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.dataloader, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.jax, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.nccl, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.nvidia-smi, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pynvml, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch-cudnn, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch-expandable, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch-graphs, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch-ipc, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.torch-compile, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.triton, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: devices.remapped, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: devices.work, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.seed-1, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.seed-2, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.seed-3, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.seed-4, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.sequences, evidence: standin, drivers: [580]}
   - {case: launch.capture, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: launch.details, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: launch.paths, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
-  - {case: launch.runtime, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: launch.runtime, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.processes, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.threads, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.caller, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
@@ -588,18 +615,21 @@ covered:
   - {case: loader.stacked-first, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.stacked-last, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.threads, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: memory.allocators, evidence: replay, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: map.device, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [580]}
+  - {case: map.graphs, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [580]}
+  - {case: map.memory, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [580]}
+  - {case: memory.allocators, evidence: replay, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.device-heap, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
-  - {case: memory.device-new, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.device-new, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.managed, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.pairs, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
-  - {case: memory.pitch, evidence: replay, variants: [10.0-shared-legacy, 10.0-shared-per-thread, 11.2-shared-legacy, 11.2-shared-per-thread, 11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: memory.pitch, evidence: replay, variants: [10.0-shared-legacy, 10.0-shared-per-thread, 11.2-shared-legacy, 11.2-shared-per-thread, 11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.pitch-abi, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: sweep.calls, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: sweep.lookups, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: sweep.nvml, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
-  - {case: symbols.copies, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
-  - {case: textures.objects, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: symbols.copies, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: textures.objects, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: textures.reference, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: trouble.own-calls, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: trouble.surroundings, evidence: standin, variants: [resolver], drivers: [580]}

@@ -35,11 +35,10 @@ def test_the_stated_behaviours_are_the_gpus():
     assert len(wrong) <= count / 100, "\n".join(wrong)
 
 
-@pytest.mark.parametrize("half", [0, 1])
-def test_the_random_programs_are_the_gpus(half):
+@pytest.mark.parametrize("part", [slice(300), pytest.param(slice(300, None), marks=pytest.mark.nightly)])
+def test_the_random_programs_are_the_gpus(part):
     kept = load_answers(ANSWERS / "random.xz")
     assert len(kept.programs) >= 2000
-    part = slice(1000 * half, 1000 * half + 1000)
     wrong, count = differing(replace(kept, programs=kept.programs[part], answers=kept.answers[part]))
     assert len(wrong) <= count / 1000, "\n".join(wrong[:50])
 

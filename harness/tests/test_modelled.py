@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from cuconform.api.catalogue import catalogue
 from cuconform.api.device import recorded_device
 from cuconform.api.names import RESOLVERS, family_of, plain_form
@@ -32,6 +34,7 @@ def nvml_entries():
     return (own | captured) - frozen, frozen
 
 
+@pytest.mark.nightly
 def test_the_page_gives_the_true_counts():
     (driver, _), (nvml, frozen) = driver_entries(), nvml_entries()
     runtime = {
