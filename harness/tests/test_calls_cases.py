@@ -104,6 +104,20 @@ def test_a_fill_that_is_sent_late_as_another_function_may_not_be_overtaken(run_h
     ]
 
 
+def test_an_object_that_is_ended_after_its_context_is_only_a_warning(run_hook, tmp_path):
+    calls = (
+        "== [alone] Late\ncuEventCreate(last, 0)\ncuCtxCreate_v2(c, 0, 0)\ncuEventCreate(e, 0)\ncuEventDestroy_v2(e)\n"
+        "cuCtxDestroy_v2(c)\ncuEventDestroy_v2(last)\n"
+    )
+    hook = manifest(
+        tmp_path, with_moods("late_destroy"), allow=[{"family": "cuEventDestroy", "defers": True}]
+    )
+    results = run_hook(hook, suites=suite(tmp_path, calls))
+    assert [(finding.id, finding.severity) for finding in results.findings] == [
+        ("diverged.overtaken", "warning")
+    ]
+
+
 def test_an_address_in_an_attribute_is_compared_by_its_name(run_hook, tmp_path):
     window = "CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW"
     value = "{accessPolicyWindow.base_ptr: a, accessPolicyWindow.num_bytes: 64}"

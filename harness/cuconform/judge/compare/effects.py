@@ -1,6 +1,7 @@
 """What the program got back, and what the call left behind."""
 
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
@@ -88,6 +89,15 @@ def result(exchange: Exchange, process: Process) -> Iterator[Deviation]:
 _ALREADY_GONE = (4, 709)  # CUDA_ERROR_DEINITIALIZED, CUDA_ERROR_CONTEXT_IS_DESTROYED
 
 
+def _is_gone(exchange: Exchange, below: Call, process: Process) -> bool:
+    """Once its context has ended, a driver may also say that it knows no such object."""
+    later = islice(process.exchanges, process.places[exchange] + 1, None)
+    meanwhile = (other.entry for other in takewhile(lambda other: other.call.at < below.at, later))
+    return below.result in _ALREADY_GONE or any(
+        (entry.effect, entry.capability) == (Effect.DESTROY, "context") for entry in meanwhile
+    )
+
+
 def _of_another_allocator(exchange: Exchange, process: Process) -> Iterator[Excuse]:
     """Only cuMemAlloc's memory has an IPC handle, so to allow another allocator is to allow that loss."""
     if exchange.entry.family != "cuIpcGetMemHandle":
@@ -105,7 +115,7 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     below, control = exchange.below, exchange.control
     if not (below and control and below.returned) or below.result == control.result:
         return
-    if exchange.is_late and exchange.entry.effect == Effect.DESTROY and below.result in _ALREADY_GONE:
+    if exchange.is_late and exchange.entry.effect == Effect.DESTROY and _is_gone(exchange, below, process):
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
     if not (is_injected or _is_timing(exchange, below.result, control.result)):
