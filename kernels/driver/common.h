@@ -146,7 +146,7 @@ static inline CUmemAllocationProp physical_memory(CUmemLocationType place)
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = place};
 }
 
-/* Unless `result` is an error already, launches the graph. Then destroys it. */
+/* Launches and ends the graph, unless `result` says that it could not be built. Returns the first failure. */
 static inline CUresult run_once(CUgraph graph, CUresult result)
 {
     CUgraphExec executable = NULL;

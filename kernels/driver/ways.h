@@ -54,7 +54,6 @@ static inline void keep_up_to(CUmemoryPool pool, uint64_t bytes)
     OK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes));
 }
 
-/* Launches and ends the graph, unless `result` says that it could not be built. Returns the first failure. */
 static inline CUresult allocate_by_added_node(struct piece *piece)
 {
     CUgraphNodeParams given = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC, .alloc = {memory_on(piece->device), .bytesize = piece->size}};

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from cuconform.behaviours.generate.memory import POOL
+from cuconform.behaviours.generate.memory import DEVICE, POOL
 from cuconform.behaviours.generate.state import State
 
 
@@ -20,7 +20,6 @@ class Thing(NamedTuple):
 
 _SHARED = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
 _POLICY = "CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY"
-_ON_CARD = "location.type: CU_MEM_LOCATION_TYPE_DEVICE"
 _CARD = "{type: CU_MEM_LOCATION_TYPE_DEVICE}"
 _ONE_THREAD = ("gridDimX", "gridDimY", "gridDimZ", "blockDimX", "blockDimY", "blockDimZ")
 _FILL = {"dst": "@m", "value": "#", "elementSize": 1, "width": 8, "height": 1}
@@ -29,7 +28,7 @@ _MEMORY = "cuMemAlloc_v2(@m, 64); cuMemsetD8_v2(@m, 0, 64); cuCtxSynchronize()"
 _MODULE = 'cuModuleLoadData(@c, MODULE); cuModuleGetFunction(@f, @c, "cuconform_add")'
 _USE_POOL = "cuDeviceGetMemPool(@u, 0); cuMemPoolTrimTo(@u, 0)"
 _MAP = "cuMemMap(@r, 2 * MiB, 0, @h, 0)"
-_VIRTUAL = f"cuMemCreate(@h, 2 * MiB, {{type: CU_MEM_ALLOCATION_TYPE_PINNED, {_ON_CARD}}}, 0)"
+_VIRTUAL = f"cuMemCreate(@h, 2 * MiB, {{type: CU_MEM_ALLOCATION_TYPE_PINNED, {DEVICE}}}, 0)"
 _SLOW_FILL = (
     "cuLaunchKernel(@f, 1, 1, 1, 1, 1, 1, 0, @s, [u64(1000000)], None); cuMemsetD8Async(@m, #, 8, @s)"
 )
@@ -111,7 +110,7 @@ THINGS = (
     Thing(
         f"{_VIRTUAL}; cuMemAddressReserve(@r, 2 * MiB, 0, 0, 0); {_MAP}",
         (
-            f"cuMemSetAccess(@r, 2 * MiB, [{{{_ON_CARD}, flags: #}}], 1)", f"cuMemUnmap(@r, 2 * MiB); {_MAP}",
+            f"cuMemSetAccess(@r, 2 * MiB, [{{{DEVICE}, flags: #}}], 1)", f"cuMemUnmap(@r, 2 * MiB); {_MAP}",
             "cuMemRetainAllocationHandle(@a, @r); cuMemRelease(@a)",
         ),
         (3, 1), f"cuMemGetAccess(_, {_CARD}, @r)",
