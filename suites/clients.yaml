@@ -63,6 +63,15 @@ cases:
       training: [cuMemCreate, cuMemMap, cuMemAlloc_v2, cuLaunchKernel, cuLaunchKernelEx, cuMemHostAlloc]
       growth: [cuMemCreate, cuMemMap, cuLaunchKernel]
 
+  - id: clients.pytorch-async
+    requirement: The hook sees PyTorch's allocator use the driver's stream-ordered pool.
+    kind: client
+    program: clients/pytorch_async.py
+    from: 13.0
+    steps:
+      training: [cuMemAllocAsync, cuMemAlloc_v2, cuLaunchKernel, cuLaunchKernelEx, cuMemHostAlloc]
+      growth: [cuMemAllocAsync, cuLaunchKernel]
+
   - id: clients.pytorch-graphs
     requirement: The hook sees PyTorch capture a CUDA graph and replay it.
     kind: client
@@ -96,6 +105,14 @@ cases:
       shared:
         [cuMemAlloc_v2, cuIpcGetMemHandle, cuIpcGetEventHandle, cuIpcOpenEventHandle, cuIpcOpenMemHandle_v2,
          cuLaunchKernel]
+
+  - id: clients.transformers
+    requirement: The hook sees a language model generate.
+    kind: client
+    program: clients/generation.py
+    from: 13.0
+    steps:
+      generate: [cuMemAlloc_v2, cuLaunchKernel, cuMemHostAlloc]
 
   - id: clients.nccl
     requirement: The hook sees NCCL start and run its collectives.

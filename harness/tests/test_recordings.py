@@ -25,7 +25,6 @@ from cuconform.trace.events import Called
 from cuconform.trace.recording import read_events, read_origin, write_recording
 from user_programs import standin
 
-UNRECORDED = "map.memory[12.9-shared"
 SAMPLE = SUITES / "recordings/launch.runtime/12.9-static-legacy.cucorec"
 OLD = Path(__file__).with_name("stored") / "0.2.0/pitch.cucorec"
 STRAY_THREAD = b'{"recording": 2, "program": "", "driver": "", "device": ""}\n["wrote", 1, "", 5]\n["end"]\n'
@@ -37,7 +36,7 @@ def rows_of(path):
 
 @pytest.fixture(scope="module")
 def replayed():
-    cells = Session(Selection(drivers=["580"], keyword=f"not {UNRECORDED}")).cells
+    cells = Session(Selection(drivers=["580"])).cells
     return [cell for cell in cells if cell.evidence == "replay"]
 
 

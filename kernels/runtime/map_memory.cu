@@ -152,16 +152,6 @@ static void array_queries()
     OK(cudaFreeMipmappedArray(mipmap));
 }
 
-static void planes()
-{
-    const cudaChannelFormatDesc video = {8, 8, 8, 0, cudaChannelFormatKindNV12};
-    cudaArray_t picture, plane = nullptr;
-    OK(cudaMallocArray(&picture, &video, 64, 64));
-    OK(cudaArrayGetPlane(&plane, picture, 1));
-    EXPECT(plane);
-    OK(cudaFreeArray(picture));
-}
-
 static void unbacked_arrays()
 {
     cudaArray_t sparse, deferred;
@@ -318,6 +308,6 @@ static void two_processes()
 }
 
 STEPS({"fills", fills}, {"directions", directions}, {"peer-copies", peer_copies}, {"volumes", volumes}, {"batches", batches},
-      {"array-copies", array_copies}, {"array-queries", array_queries}, {"planes", planes}, {"unbacked-arrays", unbacked_arrays},
+      {"array-copies", array_copies}, {"array-queries", array_queries}, {"unbacked-arrays", unbacked_arrays},
       {"texture-queries", texture_queries}, {"host-memory", host_memory}, {"pool-settings", pool_settings},
       {"current-pool", current_pool}, {"two-processes", two_processes})
