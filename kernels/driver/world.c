@@ -9,7 +9,7 @@
 
 #include "everyday.h"
 
-enum { WARM_ROUNDS = 20, ROUNDS = 40, WINDOWS = 3, LONG_NAME = 6000 };
+enum { WARM_ROUNDS = 20, ROUNDS = 40, FEW_WINDOWS = 3, MANY_WINDOWS = 20, LONG_NAME = 6000 };
 
 static struct state {
     CUcontext context;
@@ -166,7 +166,7 @@ static void blame_growth(const char *function)
 }
 
 /* A cache or a pool stops growing, so only what grows in every window is a leak. */
-static void leaks(long (*measure)(void), long allowed, const char *what)
+static void leaks(long (*measure)(void), long allowed, int windows, const char *what)
 {
     long least = LONG_MAX;
     if (probe_on_gpu())
@@ -175,7 +175,7 @@ static void leaks(long (*measure)(void), long allowed, const char *what)
     after_each = NULL;
     for (int round = 0; round < WARM_ROUNDS; round++)
         everyday_calls();
-    for (int window = 0; window < WINDOWS && least > allowed; window++) {
+    for (int window = 0; window < windows && least > allowed; window++) {
         long before = measure();
         for (int round = 0; round < ROUNDS; round++)
             everyday_calls();
@@ -192,12 +192,13 @@ static void leaks(long (*measure)(void), long allowed, const char *what)
            least, what, ROUNDS);
 }
 
-static void descriptors(void) { leaks(descriptors_now, 2, "open descriptors"); }
-static void threads(void) { leaks(threads_now, 2, "threads"); }
-static void device_memory(void) { leaks(device_bytes_now, 0, "bytes of the device"); }
-static void objects(void) { leaks(objects_now, 2, "of the driver's objects, such as events or streams,"); }
-static void host_memory(void) { leaks(heap_now, ROUNDS * 512, "bytes of the heap"); }
-static void small_records(void) { leaks(heap_now, ROUNDS * 8, "bytes of the heap"); }
+static void descriptors(void) { leaks(descriptors_now, 2, FEW_WINDOWS, "open descriptors"); }
+static void threads(void) { leaks(threads_now, 2, FEW_WINDOWS, "threads"); }
+static void device_memory(void) { leaks(device_bytes_now, 0, FEW_WINDOWS, "bytes of the device"); }
+static void objects(void) { leaks(objects_now, 2, FEW_WINDOWS, "of the driver's objects, such as events or streams,"); }
+static void host_memory(void) { leaks(heap_now, ROUNDS * 512, FEW_WINDOWS, "bytes of the heap"); }
+/* What a thread frees stays in malloc's cache for that thread, and counts as used. One that seldom runs fills its cache slowly. */
+static void small_records(void) { leaks(heap_now, ROUNDS * 8, MANY_WINDOWS, "bytes of the heap"); }
 
 /* A file that has been read to its end is of no more use. */
 static void spent_files(void)
