@@ -12,7 +12,7 @@ cases:
   - id: calls.odd
     harm: code
     requirement: Calls before cuInit, with no context, or with nulls and zeroes get the driver's own answers.
-    fix: Check the result of your own driver calls, and test each pointer for null before you use it.
+    fix: Leave cuInit to the program, check the result of your own driver calls, and test each pointer for null before you use it.
     kind: driver
     program: driver/odd_calls.c
     steps:
@@ -75,6 +75,7 @@ cases:
       cache-setting: [cuCtxSetCacheConfig, cuCtxGetCacheConfig]
       pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
       used-memory: [cuMemGetInfo_v2]
+      process-lists: [cuMemAlloc_v2]
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
 
   - id: calls.recycled
@@ -89,10 +90,11 @@ cases:
 
   - id: calls.shared
     requirement: Another process reads memory that is shared with it, each time that it opens it.
-    fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed.
+    fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed. Compare all of a handle's bytes.
     <<: *remembered
     steps:
       shared-memory: [cuIpcGetMemHandle, cuIpcOpenMemHandle_v2, cuIpcCloseMemHandle]
+      two-at-once: [cuIpcOpenMemHandle_v2]
 
   - id: calls.shareable
     requirement: Memory from cuMemAlloc can be shared with another process.
@@ -135,3 +137,37 @@ cases:
     steps:
       queued-callbacks: [cuLaunchHostFunc, cuStreamAddCallback]
       captured-callback: [cuLaunchHostFunc]
+
+  - id: calls.overlap
+    requirement: Two threads that are in a call at once each keep their own data.
+    fix: Give each call its own copy of a buffer or a struct, or hold a lock until the driver has returned.
+    kind: driver
+    program: driver/overlap.c
+    routes: [resolver]
+    one_profile: true
+    steps:
+      upload: [cuMemcpyHtoD_v2]
+      async-upload: [cuMemcpyHtoDAsync_v2]
+      rows: [cuMemcpy2D_v2]
+      download: [cuMemcpyDtoH_v2]
+      launch: [cuLaunchKernel]
+      launch-ex: [cuLaunchKernelEx]
+
+  - id: calls.descriptors
+    requirement: A descriptor that the program gives to a call stays open.
+    fix: Close only your own duplicates.
+    <<: &lent
+      kind: driver
+      program: driver/lent.c
+      routes: [resolver]
+      one_profile: true
+    steps:
+      memory-descriptor: [cuMemImportFromShareableHandle]
+
+  - id: calls.preserved
+    harm: crash
+    requirement: An image that is loaded as preserved lasts until its library is unloaded.
+    fix: Keep your copy of the image until cuLibraryUnload. The runtime loads every image so, and the driver reads it later.
+    <<: *lent
+    steps:
+      preserved-images: [cuLibraryLoadData]

@@ -11,7 +11,9 @@ cases:
 
   - id: lifecycle.processes
     requirement: A child can end, start the driver or run another program without harm to itself or its parent.
-    fix: Reset the hook's state in a pthread_atfork handler, and clean up only in the process that set it up.
+    fix: >-
+      Reset the hook's state in a pthread_atfork handler, and clean up only in the process that set it up. Leave cuInit
+      to the program, since no child of a process that has called it can use the driver.
     kind: driver
     program: driver/lifecycle.c
     routes: [resolver]
@@ -21,3 +23,14 @@ cases:
       child-starts: [cuInit, cuMemAlloc_v2]
       exec: [cuInit, cuMemAlloc_v2]
       at-exit: [cuMemAlloc_v2]
+
+  - id: lifecycle.worker
+    harm: crash
+    requirement: A forked child can make thousands of calls.
+    fix: A child has none of the hook's threads, so start them again there. Let a table or a ring that is full grow, or drop records.
+    kind: driver
+    program: driver/lifecycle.c
+    routes: [resolver]
+    one_profile: true
+    steps:
+      child-goes-on: [cuLaunchKernel]

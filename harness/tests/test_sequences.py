@@ -70,3 +70,54 @@ def test_a_list_that_is_cut_short_is_an_error_that_no_line_is_offered_for(run_ho
 def test_an_allowed_allocator_may_have_no_ipc_handle(run_mood):
     allow = [{"family": "cuMemAlloc", "becomes": "cuMemAllocManaged"}]
     assert run_mood("managed", ["calls.shared", "calls.shareable"], allow).status == 0
+
+
+HASTY = [
+    ("upload-buffer", "calls.overlap", "diverged.calls.overlap", "cuMemcpyHtoD_v2"),
+    ("download-buffer", "calls.overlap", "diverged.calls.overlap", "cuMemcpyDtoH_v2"),
+    ("one-struct", "calls.overlap", "diverged.calls.overlap", "cuMemcpy2D_v2"),
+    ("closes", "calls.descriptors", "diverged.calls.descriptors", "cuMemImportFromShareableHandle"),
+    ("frees-image", "calls.preserved", "diverged.calls.preserved", "cuLibraryLoadData"),
+    ("handle-as-text", "calls.shared", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
+    ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
+]
+
+
+@pytest.fixture
+def run_hasty(run_hook, tmp_path):
+    def run(mood, case):
+        allow = [{"family": "cuLibraryLoadData", "argument": "numLibraryOptions"}]
+        hook = manifest(tmp_path, with_moods("hasty"), environment={"MOOD": mood}, allow=allow, timeout=1)
+        return run_hook(hook, keyword=f"{case}[ and not linked")
+
+    return run
+
+
+@pytest.mark.parametrize(("mood", "case", "finding", "entry"), HASTY)
+def test_a_fault_that_needs_company_or_time_is_found(run_hasty, mood, case, finding, entry):
+    (only,) = run_hasty(mood, case).findings
+    assert (only.id, only.severity, entry in only.entries) == (finding, "error", True)
+
+
+@pytest.mark.parametrize(
+    ("mood", "case"), [("locked-buffer", "calls.overlap"), ("drops-promise", "calls.preserved")]
+)
+def test_a_careful_twin_conforms(run_hasty, mood, case):
+    results = run_hasty(mood, case)
+    assert (results.status, results.findings) == (0, [])
+
+
+def test_a_call_is_not_held_to_a_control_call_with_other_numbers(cli, tmp_path):
+    (tmp_path / "sizes.c").write_text("""#include "probe_driver.h"
+static void ask(void)
+{
+    CUcontext context;
+    OK(cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context));
+    cuMemAlloc_v2(&(CUdeviceptr){0}, *probe_option("hooked") ? 0 : 64);
+}
+STEPS({"ask", ask})
+""")
+    case = "{id: mine.sizes, requirement: It works., kind: driver, program: sizes.c, steps: {ask: []}}"
+    (tmp_path / "mine.yaml").write_text(f"format: 1\ncases: [{case}]\n")
+    done = cli("run", "--suite=mine.yaml", "--driver=580")
+    assert done.returncode == 0, done.stdout + done.stderr

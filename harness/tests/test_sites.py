@@ -180,6 +180,15 @@ def test_an_uncaught_exception_is_laid_to_the_method_that_let_it_out(tmp_path, f
     assert (site.manner, site.function) == (Manner.ABORT, "Ledger-release")
 
 
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_where_leaves_out_the_standard_librarys_templates(tmp_path, run_hook):
+    subprocess.run(
+        ["g++", "-shared", "-fPIC", "-g", "-o", tmp_path / "hook.so", HOOKS / "throwing.cpp"], check=True
+    )
+    (finding,) = run_hook(tmp_path / "hook.so", keyword="calls.basics and resolver").findings
+    assert {place.file.rpartition("/")[2] for place in finding.where} == {"throwing.cpp"}
+
+
 @pytest.mark.parametrize(
     ("symbol", "name"),
     [

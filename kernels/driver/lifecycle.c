@@ -6,7 +6,7 @@
 
 #include "common.h"
 
-enum { THREADS = 8 };
+enum { THREADS = 8, MANY_LAUNCHES = 4200, LAUNCHES_A_BATCH = 14 };
 static pthread_barrier_t together;
 
 static void *race_to_first_use(void *unused)
@@ -53,18 +53,25 @@ static int first_use(void)
            cuMemAlloc_v2(&memory, MIB) || cuMemFree_v2(memory);
 }
 
-/* Enough work to need whatever thread of the hook's paces launches. */
-static int first_launches(void)
+static int launches(int count, unsigned blocks)
 {
     CUmodule module;
     CUfunction kernel;
     struct addition addition = {0};
     int failed = first_use() || cuModuleLoadData(&module, ADD_PTX) || cuModuleGetFunction(&kernel, module, KERNEL_NAME) ||
                  cuMemAlloc_v2(&addition.total, sizeof(uint64_t));
-    for (int round = 0; round < 8 && !failed; round++)
-        failed = cuLaunchKernel(kernel, LARGE_GRID / 2, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL);
+    for (int round = 1; round <= count && !failed; round++) {
+        CUdeviceptr batch;
+        failed = cuLaunchKernel(kernel, blocks, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL);
+        if (!failed && round % LAUNCHES_A_BATCH == 0)
+            failed = cuMemAlloc_v2(&batch, MIB) || cuMemcpyHtoD_v2(batch, &round, sizeof round) || cuMemFree_v2(batch);
+    }
     return failed || cuCtxSynchronize();
 }
+
+/* Enough work to need whatever thread of the hook's paces launches, and enough calls to fill a ring that one empties. */
+static int large_launches(void) { return launches(8, LARGE_GRID / 2); }
+static int many_launches(void) { return launches(MANY_LAUNCHES, 1); }
 
 static void child_exits(void)
 {
@@ -76,13 +83,16 @@ static void child_exits(void)
 }
 
 /* The parent has woken the hook but not the driver, so the child may still start it. */
-static void child_starts(void)
+static void child_does(int (*work)(void))
 {
     int version;
     OK(cuDriverGetVersion(&version));
-    in_child(first_launches);
+    in_child(work);
     OK(first_use());
 }
+
+static void child_starts(void) { child_does(large_launches); }
+static void child_goes_on(void) { child_does(many_launches); }
 
 static int run_again(void)
 {
@@ -119,4 +129,5 @@ static void at_exit(void)
     atexit(free_at_exit);
 }
 
-STEPS({"threads", threads}, {"child-exits", child_exits}, {"child-starts", child_starts}, {"exec", exec}, {"at-exit", at_exit})
+STEPS({"threads", threads}, {"child-exits", child_exits}, {"child-starts", child_starts}, {"child-goes-on", child_goes_on},
+      {"exec", exec}, {"at-exit", at_exit})

@@ -198,6 +198,58 @@ static void shared_memory(void)
     }
 }
 
+static void read_both(void *data)
+{
+    struct offer *offers = data;
+    CUdeviceptr first = 0;
+    start();
+    OK(cuIpcOpenMemHandle_v2(&first, offers[0].handle, LAZY_PEER_ACCESS));
+    read_offered(&offers[1]);
+    read_offered(&offers[0]);
+    OK(cuIpcCloseMemHandle(first));
+}
+
+static void two_at_once(void)
+{
+    struct probe_actor *reader = probe_actor(PROBE_AFRESH);
+    struct offer offers[2] = {{.value = 1}, {.value = 2}};
+    CUdeviceptr memory[2];
+    int are_offered = 1;
+    start();
+    for (int index = 0; index < 2; index++) {
+        OK(cuMemAlloc_v2(&memory[index], 2 * MIB));
+        OK(cuMemcpyHtoD_v2(memory[index], &offers[index].value, sizeof(uint64_t)));
+        are_offered &= !cuIpcGetMemHandle(&offers[index].handle, memory[index]);
+    }
+    OK(cuCtxSynchronize());
+    if (are_offered)
+        ON(reader, read_both, offers);
+    OK(cuMemFree_v2(memory[0]));
+    OK(cuMemFree_v2(memory[1]));
+}
+
+static void join(void *unused)
+{
+    (void)unused;
+    start();
+    allocate_and_free();
+}
+
+/* The entries of each version have another size. As in `used_memory`, each answer is held to the driver's. */
+static void process_lists(void)
+{
+    enum { ROOM = 256 };
+    static nvmlProcessInfo_v1_t first[ROOM];
+    static nvmlProcessInfo_v2_t second[ROOM];
+    static nvmlProcessInfo_t third[ROOM];
+    struct probe_actor *other = probe_actor(PROBE_AFRESH);
+    join(NULL);
+    ON(other, join, other);
+    OK(NVML(nvmlDeviceGetComputeRunningProcesses)(card_of(0), &(unsigned){ROOM}, first));
+    OK(NVML(nvmlDeviceGetComputeRunningProcesses_v2)(card_of(0), &(unsigned){ROOM}, second));
+    OK(NVML(nvmlDeviceGetComputeRunningProcesses_v3)(card_of(0), &(unsigned){ROOM}, third));
+}
+
 STEPS({"kernel-attribute", kernel_attribute}, {"cache-setting", cache_setting}, {"pool-attribute", pool_attribute},
       {"used-memory", used_memory}, {"current-context", current_context}, {"events", events}, {"streams", streams}, {"pinned", pinned}, {"modules", modules},
-      {"shareable", shareable}, {"shared-memory", shared_memory})
+      {"shareable", shareable}, {"shared-memory", shared_memory}, {"two-at-once", two_at_once}, {"process-lists", process_lists})

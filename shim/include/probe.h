@@ -74,6 +74,9 @@ int64_t probe_heap(void);
 /* How many events, streams, allocations and other objects this process has on the stand-in. */
 int64_t probe_objects(void);
 
+/* How many of its libraries on the stand-in were loaded from PTX that was to be preserved, and is not. */
+int64_t probe_lost_images(void);
+
 /* Before a failure: the cause that its finding is to have in place of the case's, and a function to name, or "" for
  * none. Either may be null. */
 void probe_explain(const char *cause, const char *function);

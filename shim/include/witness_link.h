@@ -26,7 +26,7 @@ struct cuconform_link {
     struct peeked (*peek)(void *function);
     /* The device's bytes, asked behind the hook's back; zeroes if this thread has no context there. */
     struct room (*device_room)(void);
-    /* One of the stand-in's own counts: heap_taken or objects_live. */
+    /* One of the stand-in's own counts: heap_taken, objects_live or images_lost. */
     int64_t (*standin_count)(const char *name);
     /* A hash of the hook's data and bss, which a function that only forwards leaves alone once it has run before. */
     uint64_t (*hook_digest)(void);

@@ -152,6 +152,11 @@ int64_t probe_objects(void)
     return cuconform_link ? cuconform_link->standin_count("objects_live") : 0;
 }
 
+int64_t probe_lost_images(void)
+{
+    return cuconform_link ? cuconform_link->standin_count("images_lost") : 0;
+}
+
 void probe_explain(const char *cause, const char *function)
 {
     if (cuconform_link && cause)

@@ -29,7 +29,7 @@ def reproduce(
     outcome = (
         f"passes with no hook, and with it: {written.said:.300}"
         if written.said
-        else "did not show the fault when tried"
+        else "did not both pass with no hook and fail with it"
     )
     run = [
         "cuconform",

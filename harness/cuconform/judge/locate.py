@@ -1,6 +1,7 @@
 """Where in the hook a cell's faults are: from the frames that the judge kept to functions and lines."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from cuconform.trace.sites import hook_files
 _MOST_LOCATED = 12  # entry points of one finding, in one cell
 _MOST_PLACES = 10
 _MOST_WRAPPERS = 3
+_SYSTEM_HEADER = re.compile(r"/usr/include/|/include/c\+\+/")
 _NO_CODE = Where("(the witness)")
 
 
@@ -81,9 +83,9 @@ def _lines(frames: Iterable[Frame]) -> dict[Frame, tuple[Where, ...]]:
 
 
 def _each_once(places: list[Where]) -> tuple[Where, ...]:
-    """A function is named once, at the first line that is known of it."""
+    """A function is named once, at the first line that is known of it. The system's templates give way to the hook's code."""
     first: dict[str, Where] = {}
-    for place in places:
+    for place in [place for place in places if not _SYSTEM_HEADER.search(place.file)] or places:
         first.setdefault(place.function, place)
     return tuple(first.values())
 

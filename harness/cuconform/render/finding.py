@@ -26,7 +26,7 @@ def place(where: Where, short: bool = False) -> str:
 
 def whom(finding: Finding) -> str:
     met = [*finding.affects, *([listed(finding.functions, 3)] if finding.functions else [])]
-    return ", ".join(met) or "only a probe"
+    return ", ".join(met) or "no recorded program, though yours may meet it"
 
 
 def example_of(finding: Finding, results: Results) -> tuple[CellResult, Check]:

@@ -25,6 +25,7 @@ struct module {
     bool is_opaque, uses_heap;
     int target, constant_size;
     struct module *library;
+    struct { const char *address; char *text; } preserved; /* PTX that the caller has promised to keep, and a copy */
 };
 
 /* module.c */

@@ -1,4 +1,8 @@
 /* Modules and libraries. A library belongs to no context, and becomes a module in each one that uses it. */
+#include <errno.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include "../work/work.h"
 
 enum { DEVICE_RUNTIME = 138 << 20 }; /* what a context took on a GPU for its first module that calls malloc */
@@ -80,6 +84,7 @@ static CUresult realise(struct module *module)
 
 static void end_library(void *library)
 {
+    free(((struct module *)library)->preserved.text);
     for (size_t index = live[MODULE].count; index-- > 0;)
         if (((struct module *)live[MODULE].items[index])->library == library)
             destroy(live[MODULE].items[index]);
@@ -115,7 +120,7 @@ static CUresult module_of(struct module **found, struct module *library, struct 
         if (module->library == library && module->head.owner == whole(context))
             ANSWER(found, module);
     struct module *module = CREATE(module, MODULE, whole(context), NULL);
-    *module = (struct module){module->head, library->is_opaque, library->uses_heap, library->target, library->constant_size, library};
+    *module = (struct module){module->head, library->is_opaque, library->uses_heap, library->target, library->constant_size, .library = library};
     EACH(symbol, symbol, library->head.owned)
         copy_symbol(module, symbol);
     CUresult result = realise(module);
@@ -195,8 +200,28 @@ MODEL(cuModuleLoadDataEx)(CUmodule *module, const void *image, unsigned count, C
 MODEL(cuLibraryLoadData)(CUlibrary *library, const void *image, CUjit_option *jit, void **jit_values, unsigned jit_count,
                          CUlibraryOption *options, UNUSED void **values, unsigned count)
 {
-    REQUIRE(options || !count, INVALID_VALUE); /* they say only how long the image lasts */
-    return take_jit_options(jit_count, jit, jit_values) ?: load(library, image, LIBRARY);
+    REQUIRE(options || !count, INVALID_VALUE);
+    ENTER(NOTHING);
+    TRY(take_jit_options(jit_count, jit, jit_values) ?: load(library, image, LIBRARY));
+    struct module *made = (struct module *)*library;
+    while (count-- && !made->preserved.text)
+        if (options[count] == CU_LIBRARY_BINARY_IS_PRESERVED && !is_compiled(image))
+            made->preserved.address = image, made->preserved.text = copy_of(image, strlen(image) + 1);
+    return CUDA_SUCCESS;
+}
+
+/* A real driver may read a preserved image at any time. The stand-in only says how many it could no longer read. */
+EXPORT int64_t images_lost(void)
+{
+    int64_t count = 0;
+    EACH(module, library, live[LIBRARY]) {
+        size_t size = library->preserved.text ? strlen(library->preserved.text) : 0;
+        char *now = zeroed(size + 1);
+        ssize_t got = process_vm_readv(getpid(), &(struct iovec){now, size}, 1, &(struct iovec){(void *)library->preserved.address, size}, 1, 0);
+        count += size && (got < 0 ? errno == EFAULT : strcmp(now, library->preserved.text) != 0);
+        free(now);
+    }
+    return count;
 }
 
 MODEL(cuLibraryLoadFromFile)(CUlibrary *library, const char *path, CUjit_option *jit, void **jit_values, unsigned jit_count,

@@ -5,9 +5,9 @@
 
 enum { LAZY_PEER_ACCESS = 1 };
 
-/* What a handle holds. */
+/* What a handle holds. A real one starts with an address, whose first byte may be 0. */
 struct ticket {
-    uint64_t inode, pid, pool, serial;
+    uint64_t zero, inode, pid, pool, serial;
 };
 
 static CUresult write_ticket(void *handle, size_t size, struct memory *memory, uint64_t pool)
@@ -15,7 +15,7 @@ static CUresult write_ticket(void *handle, size_t size, struct memory *memory, u
     TRY(export_store(memory->store, "", 0));
     memset(handle, 0, size);
     const struct shared *shared = memory->store->shared;
-    memcpy(handle, &(struct ticket){shared->inode, (uint64_t)getpid(), pool, shared->serial}, sizeof(struct ticket));
+    memcpy(handle, &(struct ticket){0, shared->inode, (uint64_t)getpid(), pool, shared->serial}, sizeof(struct ticket));
     return CUDA_SUCCESS;
 }
 

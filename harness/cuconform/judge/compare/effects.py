@@ -11,7 +11,7 @@ from cuconform.judge.causes import Cause
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
-from cuconform.judge.differences import Difference, changed_outputs, is_equivalent
+from cuconform.judge.differences import Difference, changed_arguments, changed_outputs, is_equivalent
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.trace.format import Call
@@ -115,6 +115,8 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     below, control = exchange.below, exchange.control
     if not (below and control and below.returned) or below.result == control.result:
         return
+    if any(each.sent.sort == Sort.NUMBER for each in changed_arguments(control, exchange.call)):
+        return  # a program that fills a limit asks for other sizes than it does with none
     if exchange.is_late and exchange.entry.effect == Effect.DESTROY and _is_gone(exchange, below, process):
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
