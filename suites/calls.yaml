@@ -90,10 +90,16 @@ cases:
 
   - id: calls.shared
     requirement: Another process reads memory that is shared with it, each time that it opens it.
-    fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed. Compare all of a handle's bytes.
+    fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed.
     <<: *remembered
     steps:
       shared-memory: [cuIpcGetMemHandle, cuIpcOpenMemHandle_v2, cuIpcCloseMemHandle]
+
+  - id: calls.shared-pair
+    requirement: Two handles that are open at once each lead to their own memory.
+    fix: Compare all of a handle's bytes. It is not text.
+    <<: *remembered
+    steps:
       two-at-once: [cuIpcOpenMemHandle_v2]
 
   - id: calls.shareable

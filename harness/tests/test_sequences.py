@@ -78,7 +78,7 @@ HASTY = [
     ("one-struct", "calls.overlap", "diverged.calls.overlap", "cuMemcpy2D_v2"),
     ("closes", "calls.descriptors", "diverged.calls.descriptors", "cuMemImportFromShareableHandle"),
     ("frees-image", "calls.preserved", "diverged.calls.preserved", "cuLibraryLoadData"),
-    ("handle-as-text", "calls.shared", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
+    ("handle-as-text", "calls.shared-pair", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
     ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
 ]
 

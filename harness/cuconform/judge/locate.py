@@ -83,7 +83,7 @@ def _lines(frames: Iterable[Frame]) -> dict[Frame, tuple[Where, ...]]:
 
 
 def _each_once(places: list[Where]) -> tuple[Where, ...]:
-    """A function is named once, at the first line that is known of it. The system's templates give way to the hook's code."""
+    """A function is named once, at the first line that is known of it. System headers give way to the hook's code."""
     first: dict[str, Where] = {}
     for place in [place for place in places if not _SYSTEM_HEADER.search(place.file)] or places:
         first.setdefault(place.function, place)
