@@ -75,6 +75,7 @@ cases:
       cache-setting: [cuCtxSetCacheConfig, cuCtxGetCacheConfig]
       pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
       used-memory: [cuMemGetInfo_v2]
+      whole-card: [cuMemGetInfo_v2]
       process-lists: [cuMemAlloc_v2]
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
 

@@ -167,6 +167,7 @@ cases:
       freed-by-node: [cuGraphAddMemFreeNode]
       freed-by-added-node: [cuGraphAddNode]
       failed-free: [cuMemFree_v2]
+      beside-thousands: [cuMemAlloc_v2, cuMemFree_v2]
       other-context: [cuCtxDestroy_v2]
       heap: [cuCtxSetLimit]
 

@@ -76,3 +76,20 @@ cases:
     program: driver/compute.c
     steps:
       both-progress: [cuLaunchKernel]
+
+  - id: world.signals
+    harm: code
+    requirement: Calls get through while the thread receives signals.
+    fix: Try again when a wait, a read or a write ends with EINTR. Python's handlers do not restart them.
+    <<: *world
+    program: driver/bystanders.c
+    steps: {signals: [cuLaunchKernel]}
+
+  - id: world.output
+    harm: formality
+    requirement: A command that does not use CUDA prints what it prints with no hook.
+    fix: Write messages to standard error. Programs read the standard output of the commands that they start.
+    <<: *world
+    program: driver/bystanders.c
+    severity: warning
+    steps: {command: []}

@@ -92,6 +92,7 @@ def test_a_family_names_only_what_it_has(library):
     wrong, kinds = [], TABLE.kinds[library]
     for name, family in families(library).items():
         paths = [*family.pointers, *family.creates, *family.destroys, *family.size_if, *family.limited]
+        paths += [*family.part_of, *family.part_of.values()]
         paths += [path for path in family.varies if path != "result"]
         paths += [path for factors in family.size.values() for path in factors]
         for length, places in family.splits.items():

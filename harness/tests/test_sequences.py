@@ -80,14 +80,23 @@ HASTY = [
     ("frees-image", "calls.preserved", "diverged.calls.preserved", "cuLibraryLoadData"),
     ("handle-as-text", "calls.shared-pair", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
     ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
+    ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
+    ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
+    ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
+    ("asks-stream", "launch.paths", "diverged.capture-spoilt", "cuLaunchKernel"),
+]
+HASTY_ALLOW = [
+    {"family": "cuLibraryLoadData", "argument": "numLibraryOptions"},
+    {"family": "cuMemAlloc", "becomes": "cuMemAllocManaged"},
+    {"family": "cuMemGetInfo", "output": "free"},
 ]
 
 
 @pytest.fixture
 def run_hasty(run_hook, tmp_path):
-    def run(mood, case):
-        allow = [{"family": "cuLibraryLoadData", "argument": "numLibraryOptions"}]
-        hook = manifest(tmp_path, with_moods("hasty"), environment={"MOOD": mood}, allow=allow, timeout=1)
+    def run(mood, case, **more):
+        more |= {"environment": {"MOOD": mood}, "allow": HASTY_ALLOW, "timeout": 1}
+        hook = manifest(tmp_path, with_moods("hasty"), **more)
         return run_hook(hook, keyword=f"{case}[ and not linked")
 
     return run
@@ -100,11 +109,28 @@ def test_a_fault_that_needs_company_or_time_is_found(run_hasty, mood, case, find
 
 
 @pytest.mark.parametrize(
-    ("mood", "case"), [("locked-buffer", "calls.overlap"), ("drops-promise", "calls.preserved")]
+    ("mood", "case"),
+    [
+        ("locked-buffer", "calls.overlap"),
+        ("drops-promise", "calls.preserved"),
+        ("oversubscribes", "calls.remembered"),
+        ("", "world.signals"),
+    ],
 )
 def test_a_careful_twin_conforms(run_hasty, mood, case):
     results = run_hasty(mood, case)
     assert (results.status, results.findings) == (0, [])
+
+
+def test_a_banner_on_a_commands_output_is_a_warning(run_hasty):
+    (only,) = run_hasty("banner", "world.output").findings
+    assert (only.id, only.severity) == ("diverged.world.output", "warning")
+
+
+def test_a_table_that_fills_up_loses_memory(run_hasty):
+    (cell,) = run_hasty("table", "quota.lasting", memory_limit="1GiB").cells
+    failed = {check.finding for check in cell.checks if check.step == "beside-thousands"}
+    assert failed - {""} == {"diverged.out-of-memory"}
 
 
 def test_a_call_is_not_held_to_a_control_call_with_other_numbers(cli, tmp_path):

@@ -167,6 +167,23 @@ static void failed_free(void)
     expect_within(left + piece.size, "plain memory beside one whose free has failed", "over-limit");
 }
 
+/* A table of fixed size is full by the time that a large piece comes. */
+static void beside_thousands(void)
+{
+    static CUdeviceptr crumbs[4200];
+    size_t room = begin(PLAIN), count = 0;
+    while (count < COUNT_OF(crumbs) && !cuMemAlloc_v2(&crumbs[count], PITCH))
+        count++;
+    struct piece piece = {.size = in_granules(room / 2)};
+    size_t held = take(&piece) ? piece.size + measured_room() : 0;
+    if (held)
+        give_back(piece);
+    while (count)
+        OK(cuMemFree_v2(crumbs[--count]));
+    expect_within(held, "plain memory beside thousands of small allocations", "over-limit");
+    expect_granted(measured_room(), room, "plain memory, after thousands of allocations were live at once");
+}
+
 static void other_context(void)
 {
     struct piece piece = {.size = in_granules(begin(PLAIN) / 2)};
@@ -199,4 +216,5 @@ STEPS({"released-while-mapped", released_while_mapped}, {"retained-handle", reta
       {"kept-by-default-pool", kept_by_default_pool}, {"kept-by-two-pools", kept_by_two_pools},
       {"plain-freed-async", plain_freed_async}, {"async-freed-plain", async_freed_plain}, {"pool-freed-plain", pool_freed_plain},
       {"async-freed-per-thread", async_freed_per_thread}, {"graph-freed-async", graph_freed_async}, {"freed-by-node", freed_by_node},
-      {"freed-by-added-node", freed_by_added_node}, {"failed-free", failed_free}, {"other-context", other_context}, {"heap", heap})
+      {"freed-by-added-node", freed_by_added_node}, {"failed-free", failed_free}, {"beside-thousands", beside_thousands},
+      {"other-context", other_context}, {"heap", heap})

@@ -1,4 +1,5 @@
 /* Threads, fork, exec and exit. Each step needs a process of its own. */
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -122,6 +123,7 @@ static void free_at_exit(void)
 /* One handler runs before those that the hook sets up on first use, and one after, as a global's destructor does. */
 static void at_exit(void)
 {
+    mallopt(M_PERTURB, 0xA5); /* memory that is freed changes, so a use of it shows */
     atexit(free_at_exit);
     start();
     OK(cuMemAlloc_v2(&left_over[0], MIB));

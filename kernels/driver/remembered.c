@@ -62,6 +62,22 @@ static void used_memory(void)
     OK(cuMemFree_v2(memory[1]));
 }
 
+/* The driver refuses this. A hook that oversubscribes the card grants it, and must still show sums that can be. */
+static void whole_card(void)
+{
+    CUdeviceptr memory;
+    size_t total = 0;
+    if (probe_on_gpu())
+        probe_skip("a real card is never oversubscribed");
+    start();
+    OK(cuDeviceTotalMem_v2(&total, 0));
+    CUresult refused = cuMemAlloc_v2(&memory, total + 2 * MIB);
+    for (enum view view = 0; view < VIEWS; view++)
+        shown_by(view);
+    if (!refused)
+        OK(cuMemFree_v2(memory));
+}
+
 static void expect_current(CUcontext due, const char *after)
 {
     CUcontext now = NULL;
@@ -251,5 +267,6 @@ static void process_lists(void)
 }
 
 STEPS({"kernel-attribute", kernel_attribute}, {"cache-setting", cache_setting}, {"pool-attribute", pool_attribute},
-      {"used-memory", used_memory}, {"current-context", current_context}, {"events", events}, {"streams", streams}, {"pinned", pinned}, {"modules", modules},
+      {"used-memory", used_memory}, {"whole-card", whole_card}, {"current-context", current_context},
+      {"events", events}, {"streams", streams}, {"pinned", pinned}, {"modules", modules},
       {"shareable", shareable}, {"shared-memory", shared_memory}, {"two-at-once", two_at_once}, {"process-lists", process_lists})

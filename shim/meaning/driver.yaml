@@ -188,7 +188,7 @@ families:
     cuStreamSynchronize: {effect: wait}
   memory-info:
     cuDeviceTotalMem: {effect: query, pointers: {bytes: out}, limited: [bytes], values: *dev}
-    cuMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], varies: [free]}
+    cuMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
   graphics:
     cuDestroyExternalMemory: {effect: destroy, destroys: {extMem: CUexternalMemory}}
     cuDestroyExternalSemaphore: {effect: destroy, destroys: {extSem: CUexternalSemaphore}}

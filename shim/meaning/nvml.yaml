@@ -132,7 +132,8 @@ families:
     nvmlDeviceGetMemoryErrorCounter: {effect: query, pointers: {count: out}, varies: [count]}
     nvmlDeviceGetMemoryInfo:
       {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout},
-       limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used]}
+       limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used],
+       part_of: {memory.free: memory.total}}
     nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, absent]}, scripted: true}
     nvmlDeviceGetMigMode: {effect: query, pointers: {currentMode: out, pendingMode: out}}
     nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}, scripted: true}

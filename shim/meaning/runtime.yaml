@@ -154,7 +154,7 @@ families:
     cudaEventSynchronize: {effect: wait}
     cudaStreamSynchronize: {effect: wait}
   memory-info:
-    cudaMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], varies: [free]}
+    cudaMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
   graphics:
     cudaDestroyExternalMemory: {effect: destroy, destroys: {extMem: cudaExternalMemory_t}}
     cudaDestroyExternalSemaphore: {effect: destroy, destroys: {extSem: cudaExternalSemaphore_t}}

@@ -107,6 +107,7 @@ class Family:
     size_if: Mapping[str, int] = field(default_factory=dict)
     commits: bool = False
     limited: tuple[str, ...] = ()
+    part_of: Mapping[str, str] = field(default_factory=dict)
     varies: tuple[str, ...] = ()
     splits: Mapping[str, Mapping[str, int | str] | str] = field(default_factory=dict)
     managed: bool = False

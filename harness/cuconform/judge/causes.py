@@ -51,7 +51,12 @@ def cause_of_case(
     """For a failure that no single call explains."""
     title = f"{UNMET}{requirement.rstrip('.')}"
     why = "Programs rely on this, and no single call explains why it does not hold under the hook."
-    return Cause(CASE + case, verdict, Stage.EFFECT, title, why, fix or CRASH.fix, depends_on_state=True)
+    usual = (
+        "`cuconform explain` on its id has the calls of both runs."
+        if verdict == Verdict.DIVERGED
+        else CRASH.fix
+    )
+    return Cause(CASE + case, verdict, Stage.EFFECT, title, why, fix or usual, depends_on_state=True)
 
 
 # Calls pass the hook by.

@@ -1,6 +1,7 @@
-/* The generated hook with the fault that $MOOD names. Each shows only beside a second thread or process, or later on. */
+/* The generated hook with the fault that $MOOD names. Each needs company, many calls, or an unusual moment. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -69,6 +70,50 @@ EXPORT CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *memory, CUipcMemHandle handle
     return REAL(cuIpcOpenMemHandle_v2)(memory, last, flags);
 }
 
+/* "oversubscribes" is no fault. "table" has a limit of 1 GiB, and forgets what comes after its 4,096th record. */
+static struct { CUdeviceptr address; size_t size; } records[4096];
+static size_t used;
+
+EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
+{
+    if (IS("table") && used + size > 1 << 30)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult result = IS("oversubscribes") || IS("underflow") ? REAL(cuMemAllocManaged)(memory, size, 1) : REAL(cuMemAlloc_v2)(memory, size);
+    used += result ? 0 : size;
+    for (int index = 0, is_kept = result; !is_kept && index < 4096; index++)
+        if ((is_kept = !records[index].address))
+            records[index].address = *memory, records[index].size = size;
+    return result;
+}
+
+EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
+{
+    CUresult result = REAL(cuMemFree_v2)(memory);
+    for (int index = 0; !result && index < 4096; index++)
+        if (records[index].address == memory)
+            used -= records[index].size, records[index].address = records[index].size = 0;
+    return result;
+}
+
+EXPORT CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
+{
+    CUresult result = REAL(cuMemGetInfo_v2)(available, total);
+    if (!result && (IS("oversubscribes") || IS("underflow")))
+        *available = used < *total || IS("underflow") ? *total - used : 0;
+    return result;
+}
+
+EXPORT CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *name)
+{
+    static struct { CUmodule module; char name[32]; CUfunction kernel; } known;
+    if (IS("outlives-module") && module == known.module && !strcmp(name, known.name))
+        return *kernel = known.kernel, CUDA_SUCCESS;
+    CUresult result = REAL(cuModuleGetFunction)(kernel, module, name);
+    if (!result && !known.module)
+        known.module = module, known.kernel = *kernel, snprintf(known.name, sizeof known.name, "%s", name);
+    return result;
+}
+
 /* Each launch takes a place in a ring, and a thread empties it. A forked child has no such thread. */
 static sem_t places, taken;
 
@@ -80,10 +125,12 @@ static void *empty_ring(void *unused)
     return unused;
 }
 
-__attribute__((constructor)) static void start_writer(void)
+__attribute__((constructor)) static void begin(void)
 {
     sem_init(&places, 0, 4096);
     sem_init(&taken, 0, 0);
+    if (IS("banner"))
+        puts("The hook is loaded.");
     if (IS("no-writer"))
         pthread_create(&(pthread_t){0}, NULL, empty_ring, NULL);
 }
@@ -91,6 +138,10 @@ __attribute__((constructor)) static void start_writer(void)
 EXPORT CUresult cuLaunchKernel(CUfunction kernel, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height, unsigned depth,
                                unsigned shared, CUstream stream, void **parameters, void **extra)
 {
+    if (IS("interrupted") && usleep(5000))
+        return CUDA_ERROR_OPERATING_SYSTEM;
+    if (IS("asks-stream"))
+        REAL(cuStreamGetDevice)(stream, &(CUdevice){0});
     if (IS("no-writer") && !sem_wait(&places))
         sem_post(&taken);
     return REAL(cuLaunchKernel)(kernel, x, y, z, width, height, depth, shared, stream, parameters, extra);

@@ -57,10 +57,13 @@ static int by_address(const void *first, const void *second)
     return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
 }
 
+static struct object *ended_module; /* a real driver soon gives out an address again, which a cache of kernels must allow for */
+
 void *create(size_t size, enum kind kind, void *owner, void (*end)(void *))
 {
     static uint64_t made;
-    struct object *object = zeroed(size);
+    struct object *object = kind == MODULE && ended_module ? memset(ended_module, 0, size) : zeroed(size);
+    ended_module = object == ended_module ? NULL : ended_module;
     *object = (struct object){.kind = kind, .id = ++made, .owner = owner, .end = end};
     if (owner)
         list_add(&((struct object *)owner)->owned, object);
@@ -97,14 +100,19 @@ void destroy(void *given)
     struct object *object = given;
     if (object->kind == DEAD)
         return;
+    enum kind kind = object->kind;
     tdelete(object, &handles, by_address);
-    list_remove(&live[object->kind], object);
+    list_remove(&live[kind], object);
     object->kind = DEAD;
     if (object->end)
         object->end(object);
     destroy_owned(object);
     list_clear(&object->owned);
     disown(object);
+    if (kind == MODULE && !ended_module) {
+        ended_module = object;
+        return;
+    }
     free(dead[++deaths % QUARANTINE]);
     dead[deaths % QUARANTINE] = object;
 }

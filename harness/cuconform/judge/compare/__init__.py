@@ -23,6 +23,7 @@ RULES: tuple[Rule, ...] = (
     order.overtaking,
     effects.result,
     effects.outputs,
+    effects.proportions,
     effects.overruns,
     effects.captures,
     effects.leaks,

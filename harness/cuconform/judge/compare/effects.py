@@ -13,11 +13,12 @@ from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, changed_arguments, changed_outputs, is_equivalent
 from cuconform.judge.exchange import Exchange
-from cuconform.judge.memory import OUT_OF_MEMORY
+from cuconform.judge.memory import OUT_OF_MEMORY, requested_bytes
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, number_at
 
 _CAPTURE_ERRORS = range(900, 909)
+_NOT_DURING_CAPTURE = 900
 
 
 def _is_timing(exchange: Exchange, one: int, two: int) -> bool:
@@ -59,6 +60,11 @@ def _result_excuses(exchange: Exchange, answer: Call, process: Process) -> Itera
     elif not exchange.sent or exchange.is_late or not exchange.sent[-1].parent:
         yield Excuse(name, "defers", changes_result=True)
     yield from _late_errors(exchange.call, process) if got else ()
+    if (
+        not got and not exchange.sent and answer.result == OUT_OF_MEMORY
+    ):  # another allocator may have more to give
+        granted = (own for own in exchange.own if not own.result and requested_bytes(own))
+        yield from (Excuse(name, "becomes", own.entry, changes_result=True) for own in granted)
 
 
 def _late_errors(call: Call, process: Process) -> Iterator[Excuse]:
@@ -190,6 +196,23 @@ def _own_outputs(exchange: Exchange, control: Call) -> Iterator[Deviation]:
             yield _changed_output(exchange, difference, "as with no hook")
 
 
+def _excess(call: Call | None, part: str, whole: str) -> str:
+    small, large = (number_at(call, path) if call and _gave_outputs(call) else None for path in (part, whole))
+    return f"{small} and {large}" if small and large is not None and small > large else ""
+
+
+def proportions(exchange: Exchange, process: Process) -> Iterator[Deviation]:
+    """No `allow` line excuses these. Under a limit, the suite `quota` says more of them."""
+    name = exchange.entry.name
+    for part, whole in exchange.entry.meaning.part_of.items():
+        if (got := _excess(exchange.call, part, whole)) and not _excess(exchange.below, part, whole):
+            yield Deviation(
+                causes.OUTPUT_CHANGED, f"{part} is no more than {whole}", f"the program got {got}", (name,),
+                (Excuse(name, "limit", "output"),), part=part,
+                advice="Check the struct's version, and that no unsigned difference goes below 0.",
+            )  # fmt: skip
+
+
 def overrun(name: str, word: int) -> Deviation:
     """The hook wrote past the output that the argument in this word points to."""
     output = next(argument.name for argument in layout_of(name).arguments if argument.word == word)
@@ -204,8 +227,9 @@ def overruns(exchange: Exchange, process: Process) -> Iterator[Deviation]:
 
 def captures(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     for own in exchange.own:
-        # Asking whether a stream is being captured can give such a code, and does no harm.
-        if own.result in _CAPTURE_ERRORS and catalogue().entry(own.entry).effect != Effect.QUERY:
+        # Asking whether a stream is being captured can give the other codes, and does no harm.
+        is_query = catalogue().entry(own.entry).effect == Effect.QUERY
+        if own.result == _NOT_DURING_CAPTURE or (own.result in _CAPTURE_ERRORS and not is_query):
             where = "" if own.parent else ", on a thread of its own"
             actual = f"the hook called {own.entry}{where}, which gave {describe.code(own.result)}"
             yield Deviation(
