@@ -83,7 +83,7 @@ HASTY = [
     ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
-    ("asks-stream", "launch.paths", "diverged.capture-spoilt", "cuLaunchKernel"),
+    ("asks-stream", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
 ]
 HASTY_ALLOW = [
     {"family": "cuLibraryLoadData", "argument": "numLibraryOptions"},

@@ -149,8 +149,8 @@ class Sequences(_Sort[int]):
 
 class Fuzzer:
     def __init__(self, session: Session) -> None:
-        self.session, self.cell = session, session.cells[0]
-        listed = next(cell for cell in session.cells if cell.case.kind == "calls")
+        first = {cell.case.kind: cell for cell in reversed(session.cells)}
+        self.session, self.cell, listed = session, first["driver"], first["calls"]
         self.sorts: tuple[_Sort[Any], ...] = (_Actors(self.cell), Sequences(listed))
         self.played, self.undecided = 0, 0
 
