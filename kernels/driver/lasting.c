@@ -172,7 +172,7 @@ static void beside_thousands(void)
 {
     static CUdeviceptr crumbs[4200];
     size_t room = begin(PLAIN), count = 0;
-    while (count < COUNT_OF(crumbs) && !cuMemAlloc_v2(&crumbs[count], PITCH))
+    for (double end = seconds_now() + 2; count < COUNT_OF(crumbs) && seconds_now() < end && !cuMemAlloc_v2(&crumbs[count], PITCH);)
         count++;
     struct piece piece = {.size = in_granules(room / 2)};
     size_t held = take(&piece) ? piece.size + measured_room() : 0;

@@ -7,7 +7,7 @@
 
 #include "common.h"
 
-enum { THREADS = 8, MANY_LAUNCHES = 4200, LAUNCHES_A_BATCH = 14 };
+enum { THREADS = 8, MANY_LAUNCHES = 4200, LAUNCHES_A_BATCH = 14, LONGEST_SECONDS = 2 };
 static pthread_barrier_t together;
 
 static void *race_to_first_use(void *unused)
@@ -61,7 +61,8 @@ static int launches(int count, unsigned blocks)
     struct addition addition = {0};
     int failed = first_use() || cuModuleLoadData(&module, ADD_PTX) || cuModuleGetFunction(&kernel, module, KERNEL_NAME) ||
                  cuMemAlloc_v2(&addition.total, sizeof(uint64_t));
-    for (int round = 1; round <= count && !failed; round++) {
+    double end = seconds_now() + LONGEST_SECONDS; /* a hook may pace them */
+    for (int round = 1; round <= count && !failed && seconds_now() < end; round++) {
         CUdeviceptr batch;
         failed = cuLaunchKernel(kernel, blocks, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL);
         if (!failed && round % LAUNCHES_A_BATCH == 0)

@@ -162,6 +162,12 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
     if not cells:
         hint = f" ({left_out[0]} in a manifest)" if left_out and selection.suites else ""
         raise CannotJudge(f"the selection matches no cell{hint}")
-    cells.sort(key=lambda cell: (cell.case.setting != "compute", cell.case.kind not in ("sweep", "calls")))
+    cells.sort(
+        key=lambda cell: (
+            cell.case.setting != "compute",
+            cell.case.kind != "sweep",
+            cell.case.kind != "calls",
+        )
+    )
     index, count = selection.shard or (1, 1)
     return cells[index - 1 :: count]
