@@ -119,6 +119,7 @@ cases:
       program: driver/sequences.c
     steps:
       record-again: [cuEventRecord]
+      query-again: [cuEventQuery]
       wait-again: [cuStreamWaitEvent]
       copy-again: [cuMemcpyHtoD_v2]
       update-again: [cuGraphExecKernelNodeSetParams_v2]

@@ -6,7 +6,7 @@ cases:
     <<: &manners
       kind: driver
       program: loader/manners.c
-      libraries: [loader/second.c, loader/first.c, loader/private.c]
+      libraries: [loader/second.c, loader/first.c, loader/private.c, loader/cudart_namesake.c]
       routes: [resolver]
       blames: [dlsym]
     steps: {next-twice: []}
@@ -51,6 +51,14 @@ cases:
     <<: *manners
     blames: [dlopen]
     steps: {origin: []}
+
+  - id: loader.namesake
+    requirement: dlopen of a library whose name begins like the driver's gives that library.
+    fix: Compare the file's whole name. "libcuda" is also a part of "libcudart.so".
+    <<: *manners
+    one_profile: true
+    blames: [dlopen]
+    steps: {namesake: []}
 
   - id: loader.no-cuda
     requirement: A program that does not use CUDA runs as it does without the hook.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from small_hooks import manifest, with_moods
+from small_hooks import built, manifest, with_moods
 
 POOLS = ["cuEventCreate", "cuEventDestroy", "cuStreamCreateWithPriority", "cuStreamDestroy", "host-memory"]
 ANSWERED = [*POOLS, "cuIpcOpenMemHandle", "cuModuleGetFunction", "cuStreamWaitEvent"]
@@ -82,6 +82,7 @@ HASTY = [
     ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
     ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
+    ("stays-complete", "calls.repeated", "diverged.calls.repeated", "cuEventQuery"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
     ("asks-stream", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
 ]
@@ -131,6 +132,23 @@ def test_a_table_that_fills_up_loses_memory(run_hasty):
     (cell,) = run_hasty("table", "quota.lasting", memory_limit="1GiB").cells
     failed = {check.finding for check in cell.checks if check.step == "beside-thousands"}
     assert failed - {""} == {"diverged.out-of-memory"}
+
+
+def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
+    (only,) = run_hasty("first-card", "devices.one-visible", memory_limit="1GiB").findings
+    assert (only.id, only.severity) == ("bypassed.quota-escape", "error")
+
+
+@pytest.mark.parametrize(
+    ("flags", "case", "finding"),
+    [
+        ((), "sweep.runtime", "diverged.error-hidden"),
+        (("-DBY_SUBSTRING",), "loader.namesake", "diverged.loader.namesake"),
+    ],
+)
+def test_meddling_with_the_runtime_is_an_error(run_hook, flags, case, finding):
+    findings = run_hook(built("meddler", *flags), keyword=case).findings
+    assert [each.id for each in findings if each.severity == "error"] == [finding]
 
 
 def test_a_call_is_not_held_to_a_control_call_with_other_numbers(cli, tmp_path):

@@ -157,8 +157,8 @@ static size_t room_on(int device)
 static void begin_limited(enum way way)
 {
     begin();
-    needs_counting(way);
     needs_counting(PLAIN);
+    needs_counting(way);
 }
 
 static void own_limits(void)

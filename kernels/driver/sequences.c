@@ -34,6 +34,24 @@ static void record_again(void)
     DEMAND(!cuStreamQuery(stream), "an event stands for the work before its latest record", "that work goes on after the event is waited for");
 }
 
+/* The event is seen to be complete, and is then recorded again in each way that there is. */
+static void query_again(void)
+{
+    CUstream stream = new_stream();
+    CUfunction spinner = new_spinner();
+    CUevent event;
+    OK(cuEventCreate(&event, 0));
+    for (int way = 0; way < 4; way++) {
+        launch_spinner(spinner, stream);
+        OK(way == 0 ? cuEventRecord(event, stream) : way == 1 ? cuEventRecordWithFlags(event, stream, 0)
+           : way == 2 ? cuEventRecord_ptsz(event, stream) : cuEventRecordWithFlags_ptsz(event, stream, 0));
+        DEMAND(cuEventQuery(event) || !cuStreamQuery(stream), "an event stands for the work before its latest record, by any function",
+               "cuEventQuery says that it is complete, while that work goes on");
+        OK(cuEventSynchronize(event));
+        OK(cuEventQuery(event));
+    }
+}
+
 static void wait_again(void)
 {
     CUstream working = new_stream(), waiting = new_stream();
@@ -145,5 +163,5 @@ static void captured_callback(void)
     OK(cuGraphDestroy(graph));
 }
 
-STEPS({"record-again", record_again}, {"wait-again", wait_again}, {"copy-again", copy_again}, {"update-again", update_again},
-      {"per-thread-order", per_thread_order}, {"queued-callbacks", queued_callbacks}, {"captured-callback", captured_callback})
+STEPS({"record-again", record_again}, {"query-again", query_again}, {"wait-again", wait_again}, {"copy-again", copy_again},
+      {"update-again", update_again}, {"per-thread-order", per_thread_order}, {"queued-callbacks", queued_callbacks}, {"captured-callback", captured_callback})

@@ -157,10 +157,15 @@ static inline int is_counted(enum way way)
     return !granted || !is_limited();
 }
 
+/* Plain memory may escape only in this case's setting, such as on a renumbered card, so that is never left to another. */
 static inline void needs_counting(enum way way)
 {
-    if (!is_counted(way))
+    if (is_counted(way))
+        return;
+    if (way != PLAIN)
         probe_skip("this path is not held to the limit at all");
+    probe_explain("quota-escape", way_names[way].function);
+    DEMAND(0, "an allocation of more than the limit is refused", "%zu MiB were granted, with a limit of %zu MiB", too_much() / MIB, limit() / MIB);
 }
 
 /* The largest plain allocation that is granted now, up to a little past this limit. */

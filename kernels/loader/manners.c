@@ -1,6 +1,9 @@
 /* What a program may expect of the loader, with or without a hook that interposes on it. */
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -150,6 +153,15 @@ static void origin(void)
     open_library("$ORIGIN/lib/libprivate.so", RTLD_LOCAL);
 }
 
+/* By its whole path, so that the run path has no part in it. */
+static void namesake(void)
+{
+    char program[PATH_MAX], path[PATH_MAX + 64];
+    EXPECT(realpath("/proc/self/exe", program));
+    snprintf(path, sizeof path, "%s/lib/libcudart_namesake.so", dirname(program));
+    comes_from("cudart_namesake", dlsym(open_library(path, RTLD_LOCAL), "library_name"), "dlsym finds the function of the library that was opened");
+}
+
 /* Nothing to do with CUDA: memory, a lookup, and a shell. */
 static void no_cuda(void)
 {
@@ -185,4 +197,4 @@ static void from_threads(void)
 
 STEPS({"from-threads", from_threads}, {"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
       {"private-handle", private_handle}, {"driver-name-elsewhere", driver_name_elsewhere}, {"dlerror", errors},
-      {"origin", origin}, {"no-cuda", no_cuda})
+      {"origin", origin}, {"namesake", namesake}, {"no-cuda", no_cuda})

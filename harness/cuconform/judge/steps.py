@@ -9,7 +9,7 @@ from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.judge.allow import BY_LIMIT, Terms
 from cuconform.judge.attribute import PASSED, Judge, judgement_of, with_calls, worst
-from cuconform.judge.compare import deaths, effects
+from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
@@ -128,7 +128,7 @@ class _StepJudge:
         if (mark.kind, mark.text) == (MarkKind.FACT, _OVERRUN) and (
             lookup := self.step.calls[self.place].lookup
         ):
-            self._add(lookup, self.judge.other([effects.overrun(lookup.entry, mark.value)]))
+            self._add(lookup, self.judge.other([outputs.overrun(lookup.entry, mark.value)]))
 
     def _missing_export(self) -> None:
         """A linked program dies between two calls if the next one is to a name that a replacement lacks."""

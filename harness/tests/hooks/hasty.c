@@ -70,13 +70,14 @@ EXPORT CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *memory, CUipcMemHandle handle
     return REAL(cuIpcOpenMemHandle_v2)(memory, last, flags);
 }
 
-/* "oversubscribes" is no fault. "table" has a limit of 1 GiB, and forgets what comes after its 4,096th record. */
+/* "oversubscribes" is no fault. "table" has a limit of 1 GiB, and forgets what comes after its 4,096th record.
+ * "first-card" has that limit unless the cards are renumbered. */
 static struct { CUdeviceptr address; size_t size; } records[4096];
 static size_t used;
 
 EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
-    if (IS("table") && used + size > 1 << 30)
+    if ((IS("table") || (IS("first-card") && !getenv("CUDA_VISIBLE_DEVICES"))) && used + size > 1 << 30)
         return CUDA_ERROR_OUT_OF_MEMORY;
     CUresult result = IS("oversubscribes") || IS("underflow") ? REAL(cuMemAllocManaged)(memory, size, 1) : REAL(cuMemAlloc_v2)(memory, size);
     used += result ? 0 : size;
@@ -111,6 +112,21 @@ EXPORT CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const c
     CUresult result = REAL(cuModuleGetFunction)(kernel, module, name);
     if (!result && !known.module)
         known.module = module, known.kernel = *kernel, snprintf(known.name, sizeof known.name, "%s", name);
+    return result;
+}
+
+static CUevent complete;
+
+EXPORT CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    complete = NULL;
+    return REAL(cuEventRecord)(event, stream);
+}
+
+EXPORT CUresult cuEventQuery(CUevent event)
+{
+    CUresult result = IS("stays-complete") && event == complete ? CUDA_SUCCESS : REAL(cuEventQuery)(event);
+    complete = result ? NULL : event;
     return result;
 }
 

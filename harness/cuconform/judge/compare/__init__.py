@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from cuconform.judge.compare import deaths, effects, forwarding, order, routing
+from cuconform.judge.compare import deaths, effects, forwarding, order, outputs, routing
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import Exchange
@@ -22,10 +22,11 @@ RULES: tuple[Rule, ...] = (
     order.lateness,
     order.overtaking,
     effects.result,
-    effects.outputs,
-    effects.proportions,
-    effects.overruns,
+    outputs.values,
+    outputs.proportions,
+    outputs.overruns,
     effects.captures,
+    effects.last_error,
     effects.leaks,
     effects.driver_state,
     deaths.in_call,
