@@ -147,7 +147,7 @@ def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
     ],
 )
 def test_meddling_with_the_runtime_is_an_error(run_hook, flags, case, finding):
-    findings = run_hook(built("meddler", *flags), keyword=case).findings
+    findings = run_hook(built("meddler", "-shared", "-ldl", *flags), keyword=case).findings
     assert [each.id for each in findings if each.severity == "error"] == [finding]
 
 
