@@ -76,8 +76,15 @@ cases:
       pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
       used-memory: [cuMemGetInfo_v2]
       whole-card: [cuMemGetInfo_v2]
-      process-lists: [cuMemAlloc_v2]
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
+
+  - id: calls.lists
+    requirement: NVML lists two processes, and first says how much room that takes.
+    fix: Give the count back with NVML_ERROR_INSUFFICIENT_SIZE too, and step through the list by that version's own struct.
+    <<: *remembered
+    routes: [resolver]
+    steps:
+      process-lists: [cuMemAlloc_v2]
 
   - id: calls.recycled
     requirement: An object that is made after another has ended is as it was asked for.

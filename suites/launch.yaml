@@ -50,3 +50,14 @@ cases:
     steps:
       window: [cuLaunchKernelEx]
       memory: [cuMemAllocAsync, cuMemFreeAsync, cuStreamEndCapture]
+
+  - id: launch.huge
+    harm: crash
+    requirement: A launch of millions of blocks goes through.
+    fix: Let a launch that costs more than your whole budget go into debt, since it can never be saved up for.
+    kind: driver
+    program: driver/launch_paths.c
+    routes: [resolver]
+    one_profile: true
+    steps:
+      huge-grid: [cuLaunchKernel]

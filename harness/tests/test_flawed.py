@@ -121,7 +121,7 @@ def test_every_flawed_hook_has_an_expectation():
 # These have hooks of their own, in test_sequences.py.
 OF_SEQUENCES = (
     "calls.re or calls.share or calls.idioms or calls.own-stream or calls.callbacks or calls.overlap"
-    " or calls.descriptors or calls.preserved or lifecycle.worker"
+    " or calls.descriptors or calls.preserved or lifecycle.worker or calls.lists or launch.huge"
 )
 
 

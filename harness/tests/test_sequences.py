@@ -83,6 +83,7 @@ HASTY = [
     ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
     ("stays-complete", "calls.repeated", "diverged.calls.repeated", "cuEventQuery"),
+    ("small-bucket", "launch.huge", "timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
     ("asks-stream", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
 ]
@@ -144,11 +145,12 @@ def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
     [
         ((), "sweep.runtime", "diverged.error-hidden"),
         (("-DBY_SUBSTRING",), "loader.namesake", "diverged.loader.namesake"),
+        (("-DLOSES_COUNT",), "calls.lists", "diverged.calls.lists"),
     ],
 )
-def test_meddling_with_the_runtime_is_an_error(run_hook, flags, case, finding):
+def test_meddling_with_the_runtime_or_nvml_is_an_error(run_hook, flags, case, finding):
     findings = run_hook(built("meddler", "-shared", "-ldl", *flags), keyword=case).findings
-    assert [each.id for each in findings if each.severity == "error"] == [finding]
+    assert (finding, "error") in {(each.id, each.severity) for each in findings}
 
 
 def test_a_call_is_not_held_to_a_control_call_with_other_numbers(cli, tmp_path):

@@ -61,6 +61,15 @@ static void large_grid(void)
     expect_launches(addition, LARGE_GRID * 6);
 }
 
+/* As for one pass over a tensor of some billions of elements. */
+static void huge_grid(void)
+{
+    enum { BLOCKS = 1 << 23 };
+    struct addition addition = new_addition();
+    OK(cuLaunchKernel(the_kernel(), BLOCKS, 1, 1, 1, 1, 1, 0, NULL, ARGUMENTS(addition), NULL));
+    expect_launches(addition, BLOCKS);
+}
+
 /* More parameters, and more bytes of them, than a hook's fixed buffer may hold. */
 static void many_parameters(void)
 {
@@ -186,4 +195,4 @@ static void default_stream(void) { capture(CU_STREAM_CAPTURE_MODE_GLOBAL, 0); }
 STEPS({"extra", with_extra}, {"per-thread", per_thread}, {"extended", extended}, {"cooperative", cooperative},
       {"attribute", with_attribute}, {"window", with_window}, {"large-grid", large_grid}, {"many-parameters", many_parameters},
       {"library", from_library}, {"graph", graph_node}, {"global", global}, {"thread-local", thread_local},
-      {"relaxed", relaxed}, {"per-thread-stream", default_stream}, {"memory", capture_memory})
+      {"relaxed", relaxed}, {"per-thread-stream", default_stream}, {"memory", capture_memory}, {"huge-grid", huge_grid})

@@ -251,19 +251,31 @@ static void join(void *unused)
     allocate_and_free();
 }
 
+typedef nvmlReturn_t (*lister)(nvmlDevice_t, unsigned *, void *);
+
+/* As pynvml does, it asks with no room, and then with as much as it is told. On a GPU other processes come meanwhile. */
+static void list_processes(const char *function)
+{
+    static nvmlProcessInfo_t processes[1024];
+    nvmlDevice_t card = card_of(0);
+    unsigned count = 0;
+    nvmlReturn_t result = ((lister)of_nvml(function))(card, &count, NULL);
+    for (int tries = 0; result == NVML_ERROR_INSUFFICIENT_SIZE && count <= COUNT_OF(processes) && tries < 20; tries++)
+        result = ((lister)of_nvml(function))(card, &count, processes);
+    if (result)
+        probe_explain(NULL, function);
+    DEMAND(!result, "a list fits in the room that the call before has asked for", "%s gives %d, and a count of %u", function, result, count);
+}
+
 /* The entries of each version have another size. As in `used_memory`, each answer is held to the driver's. */
 static void process_lists(void)
 {
-    enum { ROOM = 256 };
-    static nvmlProcessInfo_v1_t first[ROOM];
-    static nvmlProcessInfo_v2_t second[ROOM];
-    static nvmlProcessInfo_t third[ROOM];
     struct probe_actor *other = probe_actor(PROBE_AFRESH);
     join(NULL);
     ON(other, join, other);
-    OK(NVML(nvmlDeviceGetComputeRunningProcesses)(card_of(0), &(unsigned){ROOM}, first));
-    OK(NVML(nvmlDeviceGetComputeRunningProcesses_v2)(card_of(0), &(unsigned){ROOM}, second));
-    OK(NVML(nvmlDeviceGetComputeRunningProcesses_v3)(card_of(0), &(unsigned){ROOM}, third));
+    list_processes("nvmlDeviceGetComputeRunningProcesses");
+    list_processes("nvmlDeviceGetComputeRunningProcesses_v2");
+    list_processes("nvmlDeviceGetComputeRunningProcesses_v3");
 }
 
 STEPS({"kernel-attribute", kernel_attribute}, {"cache-setting", cache_setting}, {"pool-attribute", pool_attribute},

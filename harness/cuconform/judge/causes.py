@@ -224,7 +224,7 @@ SIBLING = Cause(
     Stage.ROUTE,
     title="Other families have the same effect as ones that the hook intercepts",
     why="A program can do through these what the hook watches elsewhere.",
-    fix="Wrap the ones that matter to you. To be held to all of one effect, claim it, as in `--claims allocate`.",
+    fix="Wrap the ones that matter to you. To be held to all of one effect, name its capability in `--claims`.",
 )
 
 # A call is led to another entry point.

@@ -156,6 +156,8 @@ EXPORT CUresult cuLaunchKernel(CUfunction kernel, unsigned x, unsigned y, unsign
 {
     if (IS("interrupted") && usleep(5000))
         return CUDA_ERROR_OPERATING_SYSTEM;
+    while (IS("small-bucket") && x > 1000000)
+        usleep(1000);
     if (IS("asks-stream"))
         REAL(cuStreamGetDevice)(stream, &(CUdevice){0});
     if (IS("no-writer") && !sem_wait(&places))

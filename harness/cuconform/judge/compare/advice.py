@@ -14,6 +14,7 @@ _AMONG_OTHERS = (
     "It happens in one of several processes: look at what they share, and at what one leaves when it dies."
 )
 _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the process that set things up."
+REMEMBERED = "The hook did not ask the driver. Drop what you remember of an object in each call that changes or ends it."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
 
 _MANNERS = {
@@ -23,7 +24,7 @@ _MANNERS = {
     Manner.OVERFLOW: ("ran out of stack", "See that the pointer to the real function is not the wrapper's own."),
     Manner.DIVIDE: ("divided by zero", "Test the divisor first. If it is the program's, let the driver refuse it."),
     Manner.TRAP: ("reached a trap", "Compilers put one where behaviour is undefined, such as after a missing return."),
-    Manner.ABORT: ("called abort", "Return an error, and leave the decision to the program."),
+    Manner.ABORT: ("called abort", "Return an error instead. If libc aborted, look for an overrun or a use after free."),
     Manner.ASAN: ("was stopped by AddressSanitizer", "`cuconform explain` on its id has the report."),
     Manner.UBSAN: ("was stopped by UndefinedBehaviorSanitizer", "`cuconform explain` on its id has the report."),
     Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),

@@ -31,7 +31,7 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str) -> 
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
-    told = advice.for_difference(difference)
+    told = advice.for_difference(difference) or advice.REMEMBERED * (not exchange.sent and not exchange.own)
     return Deviation(
         causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path
     )
