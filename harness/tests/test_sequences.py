@@ -2,6 +2,7 @@
 
 import pytest
 
+from cuconform.build.samples import sample_hook
 from small_hooks import built, manifest, with_moods
 
 POOLS = ["cuEventCreate", "cuEventDestroy", "cuStreamCreateWithPriority", "cuStreamDestroy", "host-memory"]
@@ -138,6 +139,12 @@ def test_a_table_that_fills_up_loses_memory(run_hasty):
 def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
     (only,) = run_hasty("first-card", "devices.one-visible", memory_limit="1GiB").findings
     assert (only.id, only.severity) == ("bypassed.quota-escape", "error")
+
+
+def test_an_allocation_that_passes_the_hook_by_is_no_escape_from_its_count(run_hook, tmp_path):
+    hook = manifest(tmp_path, sample_hook("flawed", "resolver-self"), memory_limit="1GiB")
+    findings = run_hook(hook, keyword="devices.one-visible").findings
+    assert [each.id for each in findings if each.severity == "error"] == ["bypassed.resolver-self"]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,11 @@ def facts_of(control: Step | None, hooked: Step) -> list[Fact]:
     return facts
 
 
+def is_passed_by(step: Step, entries: tuple[str, ...], terms: Terms) -> bool:
+    """A call that passes a wrapper by is a fault of the route, and says nothing of the wrapper's count."""
+    return any(c.entry in entries and not c.hooked and c.entry in terms.hook.routes for c in step.calls)
+
+
 def judge_quota(
     control: Step | None, hooked: Step, checks: list[Check], entries: tuple[str, ...], terms: Terms
 ) -> list[Check]:
@@ -47,11 +52,7 @@ def judge_quota(
     earlier = (
         c for c in checks if c.subject in entries and (c.verdict in FAILURES or (c.detail and c.detail.gap))
     )
-    # A call that passes a wrapper by is a fault of the route, and says nothing of the wrapper's count.
-    is_passed_by = any(
-        c.entry in entries[:1] and not c.hooked and c.entry in terms.hook.routes for c in hooked.calls
-    )
-    if (result or is_passed_by) and (explaining := next(earlier, None)):
+    if (result or is_passed_by(hooked, entries[:1], terms)) and (explaining := next(earlier, None)):
         return [Check(hooked.name, "", "quota", explaining.verdict, explaining.detail)]
     cause, actual = (
         (causes.REFUSAL_CODE, f"refused with {describe.code(result)}")

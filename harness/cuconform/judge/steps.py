@@ -13,6 +13,7 @@ from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.quota import is_passed_by
 from cuconform.layouts.trace import MarkKind, Owner, Route
 from cuconform.results.model import FAILURES, Addresses, Check, Detail, Judgement, Severity, Verdict
 from cuconform.trace.format import Call, Lookup, Mark
@@ -150,6 +151,12 @@ class _StepJudge:
         is_apart = self.died and deaths.is_on_own_thread(self.judge.process)
         if explanation := not is_apart and (self._explanation() or self._intended()):
             return explanation
+        if deviation.cause is causes.QUOTA_ESCAPE and is_passed_by(
+            self.step, deviation.entries, self.judge.terms
+        ):
+            return Verdict.UNSUPPORTED, Detail(
+                actual="the call passed the hook by, so its count was not tried"
+            )
         if not self.died:
             deviation = deaths.of_child(self.judge.process, self.step) or deviation
         until = max((below.end for below in self.step.below), default=0) + 1
