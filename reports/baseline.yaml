@@ -529,18 +529,19 @@ undecided:
   - in: {case: clients.nvidia-smi, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pynvml, drivers: [418, 450, 460, 470]}
   - in: {case: clients.pytorch, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.pytorch-async, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pytorch-cudnn, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pytorch-expandable, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pytorch-graphs, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pytorch-ipc, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.torch-compile, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.transformers, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.triton, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: launch.capture, variants: [linked, resolver], drivers: [418, 450, 460], steps: [global, per-thread-stream, relaxed, thread-local]}
   - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph]}
   - in: {case: launch.paths, variants: [linked, resolver], drivers: [418, 450, 460, 470], steps: [attribute, extended, library]}
   - in: {case: launch.runtime, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
   - in: {case: launch.runtime, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
-  - in: {case: map.memory, variants: [12.9-shared-legacy, 12.9-shared-per-thread], drivers: [580]}
   - in: {case: memory.allocators, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
   - in: {case: memory.allocators, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: memory.device-new, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
@@ -562,16 +563,21 @@ covered:
   - {case: calls.basics, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.callbacks, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.context, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.descriptors, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: calls.errors, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.idioms, evidence: standin, drivers: [580]}
+  - {case: calls.lists, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: calls.odd, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.order, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: calls.overlap, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: calls.own-stream, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.preserved, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: calls.recycled, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.remembered, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.repeated, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.shareable, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.shared, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.shared-pair, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: clients.cuda-python-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cuda-python-13, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.cupy-12, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
@@ -583,11 +589,13 @@ covered:
   - {case: clients.nvidia-smi, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pynvml, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.pytorch-async, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch-cudnn, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch-expandable, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch-graphs, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pytorch-ipc, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.torch-compile, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.transformers, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.triton, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: devices.remapped, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: devices.work, evidence: standin, variants: [resolver], drivers: [580]}
@@ -598,15 +606,18 @@ covered:
   - {case: fuzz.sequences, evidence: standin, drivers: [580]}
   - {case: launch.capture, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: launch.details, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: launch.huge, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: launch.paths, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: launch.runtime, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.processes, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.threads, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: lifecycle.worker, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: loader.caller, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.dlerror, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.driver-names, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.foreign-handle, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.handle, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.namesake, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: loader.next-driver, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.next-twice, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.no-cuda, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
@@ -638,7 +649,9 @@ covered:
   - {case: world.locks, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.managed-queries, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.names, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.output, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.progress, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.queries, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.records, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.signals, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.thread, evidence: standin, variants: [resolver], drivers: [580]}

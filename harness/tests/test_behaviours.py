@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cuconform.api.device import recorded_device
 from cuconform.behaviours.answers import GRANULE, Answer
 from cuconform.behaviours.ask import ask
 from cuconform.behaviours.generate import random_program
@@ -56,6 +57,13 @@ def test_fidelity_fails_on_an_answer_that_differs(cli, tmp_path):
         Kept(
             "card", "580.1", [program], [{1: Answer(0, {"count": count}), 2: Answer(0, {"taken": taken})}]
         ).save(tmp_path / "a")
+        assert cli("fidelity", "a").returncode == status
+
+
+def test_the_size_of_memory_counts_only_on_the_card_that_the_stand_in_plays(cli, tmp_path):
+    program, answers = Program("own", "it", "", "cuDeviceTotalMem_v2(_, 0)"), {1: Answer(0, {"bytes": 1})}
+    for device, status in ((recorded_device().name, 1), ("another", 0)):
+        Kept(device, "580.1", [program], [answers]).save(tmp_path / "a")
         assert cli("fidelity", "a").returncode == status
 
 

@@ -85,6 +85,7 @@ HASTY = [
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
     ("stays-complete", "calls.repeated", "diverged.calls.repeated", "cuEventQuery"),
     ("small-bucket", "launch.huge", "timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
+    ("asks-pool", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
     ("asks-stream", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
 ]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from cuconform.api.catalogue import catalogue
+from cuconform.api.device import recorded_device
 from cuconform.behaviours.answers import Answer
 from cuconform.behaviours.ask import UNFINISHED, Answers
 from cuconform.behaviours.text import Program
@@ -89,10 +91,22 @@ class Compared(NamedTuple):
         return f"{self.line}: {self.call}\n      GPU {gpu or 'skipped'}; stand-in {standin or 'skipped'}"
 
 
+def _without_sizes(compared: Compared) -> Compared:
+    """The outputs that a memory limit changes are also those that another card's size does."""
+    entry = catalogue().entries.get(compared.call.partition("(")[0])
+    sizes = entry.meaning.limited if entry else ()
+    gpu, standin = (
+        answer
+        and answer._replace(outputs={path: v for path, v in answer.outputs.items() if path not in sizes})
+        for answer in (compared.gpu, compared.standin)
+    )
+    return compared._replace(gpu=gpu, standin=standin)
+
+
 def compare(kept: Kept, standin: Sequence[Answers]) -> Iterator[Compared]:
     """Every call of the driver or NVML that either side made, and each read of host memory."""
     for program, theirs, ours in zip(kept.programs, kept.answers, standin, strict=True):
         for line in sorted(theirs.keys() | ours.keys()):
             compared = Compared(program, line, theirs.get(line), ours.get(line))
             if not compared.call.startswith(("host(", "poke(", "sleep(", "close(", "kill(")):
-                yield compared
+                yield compared if kept.device == recorded_device().name else _without_sizes(compared)

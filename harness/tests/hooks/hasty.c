@@ -158,6 +158,9 @@ EXPORT CUresult cuLaunchKernel(CUfunction kernel, unsigned x, unsigned y, unsign
         return CUDA_ERROR_OPERATING_SYSTEM;
     while (IS("small-bucket") && x > 1000000)
         usleep(1000);
+    CUmemoryPool pool;
+    if (IS("asks-pool") && !REAL(cuDeviceGetMemPool)(&pool, 0))
+        REAL(cuMemPoolGetAttribute)(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, &(uint64_t){0});
     if (IS("asks-stream"))
         REAL(cuStreamGetDevice)(stream, &(CUdevice){0});
     if (IS("no-writer") && !sem_wait(&places))

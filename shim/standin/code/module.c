@@ -247,6 +247,7 @@ MODEL(cuModuleUnload)(CUmodule handle)
 MODEL(cuLibraryUnload)(CUlibrary handle)
 {
     LIBRARY(library, handle);
+    TRY(unsafe_during_capture());
     run_due_work();
     destroy(library);
     return CUDA_SUCCESS;

@@ -80,6 +80,7 @@ MODEL(cuCtxGetCacheConfig)(CUfunc_cache *cache)
 MODEL(cuCtxSetCacheConfig)(CUfunc_cache cache)
 {
     ENTER(CONTEXT);
+    TRY(unsafe_during_capture());
     REQUIRE((unsigned)cache <= CU_FUNC_CACHE_PREFER_EQUAL, INVALID_VALUE);
     current_context()->cache = cache;
     return CUDA_SUCCESS;

@@ -86,6 +86,8 @@ MODEL(cuGraphInstantiateWithParams)(CUgraphExec *handle, CUgraph graph, CUDA_GRA
 
 MODEL(cuGraphExecDestroy)(CUgraphExec executable)
 {
+    ENTER(INIT);
+    TRY(unsafe_during_capture());
     return destroy_handle(executable, EXECUTABLE, CUDA_ERROR_INVALID_VALUE);
 }
 

@@ -1,5 +1,5 @@
 /* Questions about an address. */
-#include "memory.h"
+#include "../work/work.h"
 
 MODEL(cuMemGetAddressRange_v2)(CUdeviceptr *base, size_t *size, CUdeviceptr address)
 {
@@ -84,6 +84,7 @@ MODEL(cuPointerGetAttributes)(unsigned count, CUpointer_attribute *attributes, v
 MODEL(cuPointerSetAttribute)(const void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
     ENTER(INIT);
+    TRY(unsafe_during_capture());
     struct memory *memory = memory_at(address);
     REQUIRE(value && memory && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, INVALID_VALUE);
     memory->synchronises = *(const char *)value;

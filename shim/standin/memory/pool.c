@@ -86,6 +86,7 @@ MODEL(cuMemPoolCreate)(CUmemoryPool *handle, const CUmemPoolProps *properties)
 MODEL(cuMemPoolDestroy)(CUmemoryPool handle)
 {
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     REQUIRE(!pool->is_default, INVALID_VALUE);
     pool->is_destroyed = true;
     for (int place = 0; place < PLACES; place++)
@@ -128,6 +129,7 @@ MODEL(cuMemSetMemPool)(CUmemLocation *location, CUmemAllocationType type, CUmemo
 {
     int place;
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     TRY(place_of(&place, location, type));
     REQUIRE(place == place_number(pool->properties.location) && !pool->is_imported, INVALID_VALUE);
     currents[place] = pool;
@@ -170,6 +172,7 @@ static size_t attribute_size(CUmemPool_attribute attribute)
 MODEL(cuMemPoolGetAttribute)(CUmemoryPool handle, CUmemPool_attribute attribute, void *value)
 {
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     REQUIRE(value && attribute >= 1 && attribute <= CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED, INVALID_VALUE);
     if (attribute > CU_MEMPOOL_ATTR_USED_MEM_HIGH) /* these are newer than the driver whose answers are kept */
         return UNMODELLED;
@@ -182,6 +185,7 @@ MODEL(cuMemPoolSetAttribute)(CUmemoryPool handle, CUmemPool_attribute attribute,
 {
     uint64_t value = 0;
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     bool is_mark = attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH || attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH;
     REQUIRE(given && attribute >= 1 && (attribute <= CU_MEMPOOL_ATTR_RELEASE_THRESHOLD || is_mark), INVALID_VALUE);
     memcpy(&value, given, attribute_size(attribute));
@@ -194,6 +198,7 @@ MODEL(cuMemPoolSetAccess)(CUmemoryPool handle, const CUmemAccessDesc *rights, si
 {
     int device;
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     REQUIRE(rights || !count, INVALID_VALUE);
     for (size_t index = 0; index < count; index++) {
         CUmemAccess_flags flags = rights[index].flags;
@@ -210,6 +215,7 @@ MODEL(cuMemPoolGetAccess)(CUmemAccess_flags *flags, CUmemoryPool handle, CUmemLo
 {
     int place;
     POOL(pool, handle);
+    TRY(unsafe_during_capture());
     TRY(place_of(&place, location, CU_MEM_ALLOCATION_TYPE_PINNED));
     ANSWER(flags, (CUmemAccess_flags)pool->access[MIN(place, HOST_PLACE)]);
 }
