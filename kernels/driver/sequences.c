@@ -84,7 +84,7 @@ static void copy_again(void)
 static void update_again(void)
 {
     struct addition addition = new_addition();
-    CUDA_KERNEL_NODE_PARAMS launch = {the_kernel(), 1, 1, 1, 1, 1, 1, .kernelParams = ARGUMENTS(addition)};
+    CUDA_KERNEL_NODE_PARAMS launch = {the_kernel(), 1, 1, 1, 1, 1, 1, 0, ARGUMENTS(addition), NULL, NULL, NULL};
     CUgraph graph;
     CUgraphNode node;
     CUgraphExec executable;
