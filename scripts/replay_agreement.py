@@ -30,9 +30,7 @@ def run(hook: Path, out: Path, *options: str) -> None:
 def findings_by_program(folder: Path) -> dict[str, set[str]]:
     """Errors and warnings, of the programs that ran."""
     cells = (cell for cell in load_results(folder).cells if any(check.step for check in cell.checks))
-    return {
-        cell.program: {c.finding for c in cell.checks if c.detail and c.detail.severity} for cell in cells
-    }
+    return {cell.program: {check.finding for check in cell.checks} - {""} for cell in cells}
 
 
 def compare(out: Path, names: list[str]) -> None:

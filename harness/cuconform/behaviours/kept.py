@@ -105,8 +105,9 @@ def _without_sizes(compared: Compared) -> Compared:
 
 def compare(kept: Kept, standin: Sequence[Answers]) -> Iterator[Compared]:
     """Every call of the driver or NVML that either side made, and each read of host memory."""
+    is_same_card = kept.device == recorded_device().name
     for program, theirs, ours in zip(kept.programs, kept.answers, standin, strict=True):
         for line in sorted(theirs.keys() | ours.keys()):
             compared = Compared(program, line, theirs.get(line), ours.get(line))
             if not compared.call.startswith(("host(", "poke(", "sleep(", "close(", "kill(")):
-                yield compared if kept.device == recorded_device().name else _without_sizes(compared)
+                yield compared if is_same_card else _without_sizes(compared)

@@ -149,8 +149,8 @@ class Sequences(_Sort[int]):
 
 class Fuzzer:
     def __init__(self, session: Session) -> None:
-        first = {cell.case.kind: cell for cell in reversed(session.cells)}
-        self.session, self.cell, listed = session, first["driver"], first["calls"]
+        self.session, self.cell = session, next(cell for cell in session.cells if cell.case.kind == "driver")
+        listed = next(cell for cell in session.cells if cell.case.kind == "calls")
         self.sorts: tuple[_Sort[Any], ...] = (_Actors(self.cell), Sequences(listed))
         self.played, self.undecided = 0, 0
 

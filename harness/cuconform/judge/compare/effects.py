@@ -60,9 +60,8 @@ def _result_excuses(exchange: Exchange, answer: Call, process: Process) -> Itera
     elif not exchange.sent or exchange.is_late or not exchange.sent[-1].parent:
         yield Excuse(name, "defers", changes_result=True)
     yield from _late_errors(exchange.call, process) if got else ()
-    if (
-        not got and not exchange.sent and answer.result == OUT_OF_MEMORY
-    ):  # another allocator may have more to give
+    # Another allocator may have more to give.
+    if not got and not exchange.sent and answer.result == OUT_OF_MEMORY:
         granted = (own for own in exchange.own if not own.result and requested_bytes(own))
         yield from (Excuse(name, "becomes", own.entry, changes_result=True) for own in granted)
 
