@@ -47,7 +47,7 @@ def test_the_long_way_gives_the_same_verdicts(name, chosen, run_hook, monkeypatc
     monkeypatch.setattr(process, "read_records", lambda *arguments: read(*arguments[:4]))
     monkeypatch.setattr(compare, "is_untouched", lambda *_: False)
     for module in (programs, sweeps):
-        monkeypatch.setattr(module, "kept_control", lambda job, called_only=True: process.execute(job))
+        monkeypatch.setattr(module, "kept_control", process.execute)
     assert verdicts(short) == verdicts(run_hook(hook, **chosen))
     assert short.verdicts["pass"]
 

@@ -19,6 +19,8 @@ static struct turn {
     pthread_mutex_t alive; /* the actor holds it, so its death is noticed */
     uint64_t place;
     pid_t process; /* of one that is a process's first thread */
+    pid_t starter; /* only that process can join it, or wait for it */
+    pthread_t thread;
     bool is_there, was_there;
 } *turns;
 static int segment = -1;
@@ -84,10 +86,16 @@ void actor_end(uint64_t actor)
     turn->is_there = false;
     turn->place = OVER;
     sem_post(&turn->given);
-    pthread_mutex_lock(&turn->alive);
-    pthread_mutex_unlock(&turn->alive);
-    if (turn->process && waitpid(turn->process, &status, 0) > 0 && status)
-        lose_actor();
+    /* The mutex comes last, since qemu-user does not give up those of a thread that has ended. */
+    if (turn->starter == getpid() && !turn->process) {
+        pthread_join(turn->thread, NULL);
+    } else if (turn->process && waitpid(turn->process, &status, 0) > 0) {
+        if (status)
+            lose_actor();
+    } else {
+        pthread_mutex_lock(&turn->alive);
+        pthread_mutex_unlock(&turn->alive);
+    }
 }
 
 static void start_afresh(uint64_t actor)
@@ -103,19 +111,18 @@ void actor_spawn(uint64_t actor, enum actor kind)
 {
     struct turn *turn = &turns[actor];
     pthread_mutexattr_t shared;
-    pthread_t thread;
     pid_t child = 0;
     if (turn->process)
         actor_kill(actor);
     actor_end(actor);
-    *turn = (struct turn){.is_there = true, .was_there = true};
+    *turn = (struct turn){.starter = getpid(), .is_there = true, .was_there = true};
     sem_init(&turn->given, 1, 0);
     sem_init(&turn->returned, 1, 0);
     pthread_mutexattr_init(&shared);
     pthread_mutexattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&shared, PTHREAD_MUTEX_ROBUST);
     pthread_mutex_init(&turn->alive, &shared);
-    if (kind == ACTOR_THREAD ? pthread_create(&thread, NULL, serve, turn) || pthread_detach(thread) : (child = fork()) < 0)
+    if (kind == ACTOR_THREAD ? pthread_create(&turn->thread, NULL, serve, turn) : (child = fork()) < 0)
         lose_actor();
     if (kind != ACTOR_THREAD && !child) {
         turn->process = getpid();

@@ -23,7 +23,7 @@ from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
 from cuconform.room import TRACE_BYTES, blame_limits, require_room
-from cuconform.scratch import scratch_folder
+from cuconform.scratch import quick_base, scratch_folder
 from cuconform.trace.file import Skim, create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
@@ -107,7 +107,9 @@ def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Ou
 @contextmanager
 def witnessed(job: Job) -> Iterator[Finished]:
     """Run the job to its end. Its trace file lasts as long as the context."""
-    base = tempfile.gettempdir()
+    # A user's program may leave a very long trace, and private files could hide the folder.
+    is_ordinary = not (job.terminal or job.shielded or (job.hook and job.hook.files))
+    base = (is_ordinary and quick_base()) or tempfile.gettempdir()
     require_room(job.trace_limit)
     try:
         with scratch_folder(base if is_plain(base) else "/tmp") as folder:

@@ -18,9 +18,9 @@ from cuconform.judge.differences import changed_arguments, changed_outputs, is_e
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.pieces import pieces_among
 from cuconform.judge.spare import Spare
-from cuconform.trace.format import Call
+from cuconform.trace.format import BELOW, Call
 from cuconform.trace.steps import EXIT, Step, Trace
-from cuconform.trace.values import inputs_of, number_at, outputs_of, shared_arguments
+from cuconform.trace.values import inputs_of, is_identical, number_at, outputs_of, shared_arguments
 
 _AT = attrgetter("at")
 _LOOKED_AHEAD = 256  # calls of one family, for one that was sent later
@@ -48,16 +48,29 @@ def align(control: Trace, hooked: Trace) -> list[Exchange]:
     return exchanges
 
 
-def _with_controls(step: Step, control: Step | None) -> Iterator[Exchange]:
-    """The n-th call of an entry point in a step goes with the n-th in control, or else with the last."""
-    counterparts: dict[tuple[str, int], list[Call]] = defaultdict(list)
+def _with_controls(step: Step, control: Step | None) -> list[Exchange]:
+    entry, name = catalogue().entry, step.name
     # What the driver answers while a process exits depends on the order of the exit handlers.
-    for call in reversed(control.calls) if control and step.name != EXIT else ():
-        counterparts[call.entry, call.need].append(call)
-    for call in step.calls:
-        left = counterparts[call.entry, call.need]
-        counterpart = left.pop() if len(left) > 1 else next(iter(left), None)
-        yield Exchange(call, catalogue().entry(call.entry), step.name, counterpart)
+    if control is None or name == EXIT:
+        return [Exchange(call, entry(call.entry), name, None) for call in step.calls]
+    outline = control.outline()
+    places = range(len(outline)) if outline == step.outline() else _places(step.calls, outline)
+    return [
+        Exchange(
+            call, entry(call.entry), name, None if place is None else (control, place, outline[place][2])
+        )
+        for call, place in zip(step.calls, places, strict=True)
+    ]
+
+
+def _places(calls: list[Call], outline: list[tuple[str, int, int]]) -> Iterator[int | None]:
+    """The n-th call of an entry point in a step goes with the n-th in control, or else with the last."""
+    places: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for place in reversed(range(len(outline))):
+        places[outline[place][:2]].append(place)
+    for call in calls:
+        left = places[call.entry, call.need]
+        yield left.pop() if len(left) > 1 else next(iter(left), None)
 
 
 def _likeness(call: Call) -> Callable[[Call], tuple[int, ...]]:
@@ -76,6 +89,9 @@ def _best(call: Call, candidates: list[Call]) -> list[Call]:
 
 def _match_inside(exchange: Exchange) -> bool:
     call = exchange.call
+    if len(inside := call.children) == 1 and inside[0].flags & BELOW and is_identical(call, inside[0]):
+        exchange.sent = inside
+        return True
     if not call.hooked:
         exchange.sent = [below for below in call.children if below.below and below.entry == call.entry]
         return True
@@ -193,7 +209,7 @@ def _is_redundant(exchange: Exchange, trace: Trace) -> bool:
 def _mark_late(exchanges: list[Exchange]) -> None:
     """A hook's thread may happen to be done before the call returns. If it ever is not, the hook does not wait."""
     apart = [
-        (e, e.sent[-1]) for e in exchanges if e.sent and e.call.returned and e.sent[-1].parent != e.call.at
+        (e, e.sent[-1]) for e in exchanges if e.sent and e.sent[-1].parent != e.call.at and e.call.returned
     ]
     for exchange, last in apart:
         exchange.is_late = last.end > exchange.call.end or not last.returned

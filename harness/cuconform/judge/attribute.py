@@ -18,7 +18,6 @@ from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 
 PASSED: Judgement = (Verdict.PASS, None)
 _MOST_CALLS = 8
-_NOTHING = Allowed([], "", False)
 
 
 def judgement_of(deviation: Deviation) -> Judgement:
@@ -80,8 +79,10 @@ class Judge:
     def call(self, exchange: Exchange) -> Judgement:
         call = exchange.call
         deviations = compare(exchange, self.process)
-        allowed = self.terms.allow(deviations, call, self.usage) if deviations else _NOTHING
+        allowed = self.terms.allow(deviations, call, self.usage) if deviations else None
         self.usage.count(call)
+        if allowed is None:
+            return doubt.unproven(exchange) or PASSED
         if not allowed.left:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
         deviation = _explaining(allowed.left)

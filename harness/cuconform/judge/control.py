@@ -33,7 +33,7 @@ def control_problem(control: Outcome, step: str, expected: tuple[str, ...]) -> J
     if failed := found.marks(MarkKind.EXPECT):
         wanted, seen = failed_check(failed[0])
         return _broken(wanted, f"{seen} in the control run")
-    reached = {call.entry for call in found.below}
+    reached = found.reached()
     if missing := [name for name in expected if name not in reached]:
         return _broken(
             f"the control run reaches {', '.join(missing)}", f"it reaches {', '.join(sorted(reached))}"
@@ -68,7 +68,7 @@ def check_replay(control: Outcome, recorded: Mapping[str, Sequence[tuple[str, in
     """With no hook, the stand-in must answer each call as the GPU did."""
     for name, results in recorded.items():
         step = control.trace.steps.get(name)
-        played = [(call.entry, call.result) for call in step.calls] if step else []
+        played = [(entry, result) for entry, _, result in step.outline()] if step else []
         for old, new in zip_longest(results, played, fillvalue=("nothing", 0)):
             if tuple(old) != new:
                 return [

@@ -13,7 +13,7 @@ from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Side
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Judgement, Verdict
-from cuconform.trace.format import Call
+from cuconform.trace.format import RETURNED, UNMODELLED, Call
 from cuconform.trace.steps import Ending, Outcome
 from cuconform.trace.values import Sort, outputs_of
 
@@ -32,9 +32,11 @@ def _gap(
 
 def _unanswered(hooked: Outcome, exchanges: Sequence[Exchange]) -> list[Call]:
     """Where the control run met the same lack, the program's own call is all that it touches."""
-    alike = (e for e in exchanges if e.control and any(below.unmodelled for below in e.control.children))
+    lacking = [b for step in hooked.trace.steps.values() for b in step.below if b.flags & UNMODELLED]
+    touched = (e for e in exchanges if any(below.unmodelled for below in e.sent)) if lacking else ()
+    alike = (e for e in touched if e.control and any(below.unmodelled for below in e.control.children))
     shared = {below for exchange in alike for below in exchange.sent}
-    return [b for step in hooked.trace.steps.values() for b in step.below if b.unmodelled and b not in shared]
+    return [below for below in lacking if below not in shared]
 
 
 def _got_made_up_memory(exchange: Exchange) -> bool:
@@ -135,12 +137,11 @@ def untested(reason: str, entry: str) -> Judgement:
 
 def unproven(exchange: Exchange) -> Judgement | None:
     """For a call with no deviation: why it is still no pass."""
-    control = exchange.control
-    if not exchange.call.returned:
+    if not exchange.call.flags & RETURNED:
         return untested("another thread ended the process during this call", exchange.entry.name)
     if exchange.sent or not exchange.call.hooked or exchange.has_true_answer:
         return None
-    if control and control.result:
+    if exchange.control and exchange.control.result:
         return Verdict.UNSUPPORTED, Detail(
             actual="the hook did not pass the call on, so no error could be injected"
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from cuconform.api.catalogue import Entry
 from cuconform.judge.pieces import Piece
 from cuconform.trace.format import Call
+from cuconform.trace.steps import Step
 from cuconform.trace.values import has_nothing_to_do
 
 NEVER = 1 << 62  # a place past the end of any trace
@@ -21,7 +22,7 @@ class Exchange:
     call: Call
     entry: Entry
     step: str
-    control: Call | None
+    counterpart: tuple[Step, int, int] | None  # the control call's step, its place there and its result
     sent: list[Call] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
     is_covered: bool = False  # by its pieces
@@ -30,6 +31,10 @@ class Exchange:
     is_redundant: bool = False
     is_made_up: bool = False
     guessed: tuple[str, ...] = ()
+
+    @property
+    def control(self) -> Call | None:
+        return self.counterpart[0].calls[self.counterpart[1]] if self.counterpart else None
 
     @property
     def below(self) -> Call | None:

@@ -24,10 +24,12 @@ def judge_presence(hook: Interception, checks: Sequence[Check]) -> list[Check]:
 
 def judge_static_runtime(hook: Interception) -> list[Check]:
     """For a program that has the runtime linked in."""
+    if "runtime" not in hook.libraries:
+        return []
     names = tuple(sorted(name for name in hook.routes if library_of(name) == "runtime"))
     actual = "the program has its own copy of the runtime"
     deviation = Deviation(causes.STATIC_RUNTIME, "", actual, names, severity="warning")
-    return [Check("runtime", "", "", *judgement_of(deviation))] if names else []
+    return [Check("runtime", "", "", *judgement_of(deviation))]
 
 
 def judge_imports(private: tuple[str, ...]) -> Check:

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from cuconform.api.names import family_of, is_per_thread, library_of
 from cuconform.api.profile import Profile
-from cuconform.layouts.trace import Owner, Route
-from cuconform.trace.format import Frame, Lookup
+from cuconform.layouts.trace import Route
+from cuconform.trace.format import OF_HOOK, Frame, Lookup
 
 
 def intercepted_by(lookups: Iterable[Lookup]) -> dict[str, set[int]]:
@@ -18,7 +18,7 @@ def intercepted_by(lookups: Iterable[Lookup]) -> dict[str, set[int]]:
     by export, then by dlsym, then the plain forms. The others were only lent it."""
     sharers: dict[tuple[str, int], set[tuple[str, int]]] = defaultdict(set)
     for lookup in lookups:
-        if lookup.owner == Owner.HOOK and lookup.entry:
+        if lookup.owner == OF_HOOK and lookup.entry:
             sharers[family_of(lookup.entry), lookup.target].add((lookup.entry, lookup.route))
     routes = defaultdict(set)
     for given in sharers.values():

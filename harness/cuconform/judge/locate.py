@@ -25,6 +25,8 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
     for index, check in enumerate(checks):
         if check.detail and check.detail.severity and len(firsts := chosen[check.finding]) < _MOST_LOCATED:
             firsts.setdefault(check.detail.entries[:1], index)
+    if not (chosen or any(check.detail and check.detail.addresses for check in checks)):
+        return list(checks)
     details = {
         index: checks[index].detail or Detail() for firsts in chosen.values() for index in firsts.values()
     }

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from operator import attrgetter
 
 from cuconform.api.catalogue import Entry, catalogue
@@ -25,18 +26,22 @@ class Spare:
     """The calls below that stand for none of the program's yet, by family and in their order."""
 
     def __init__(self, exchanges: list[Exchange], trace: Trace) -> None:
-        inside = (
-            b for e in exchanges if e.call.hooked for b in e.call.children if b.below and b not in e.sent
-        )
+        busy = (e for e in exchanges if e.sent != e.call.children and e.call.hooked)
+        inside = (b for e in busy for b in e.call.children if b.below and b not in e.sent)
         self.families: dict[str, list[Call]] = defaultdict(list)
         for below in sorted((*inside, *trace.loose), key=_AT):
             self.families[family_of(below.entry)].append(below)
-        self.asked: dict[str, list[Exchange]] = defaultdict(list)
-        for exchange in exchanges:
-            self.asked[exchange.entry.family].append(exchange)
+        self.exchanges = exchanges
         self.servers: dict[int, set[int]] = defaultdict(set)  # for a thread, those that have made its calls
         self.loose: list[Call] = []
         self.substitutes: set[Call] = set()
+
+    @cached_property
+    def asked(self) -> dict[str, list[Exchange]]:
+        asked = defaultdict(list)
+        for exchange in self.exchanges:
+            asked[exchange.entry.family].append(exchange)
+        return asked
 
     def after(self, exchange: Exchange) -> list[Call]:
         calls = self.families.get(exchange.entry.family, [])

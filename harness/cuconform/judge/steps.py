@@ -14,9 +14,9 @@ from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.quota import is_passed_by
-from cuconform.layouts.trace import MarkKind, Owner, Route
+from cuconform.layouts.trace import MarkKind, Owner
 from cuconform.results.model import FAILURES, Addresses, Check, Detail, Judgement, Severity, Verdict
-from cuconform.trace.format import Call, Lookup, Mark
+from cuconform.trace.format import LAST_LINKED, PENDING, Call, Lookup, Mark
 from cuconform.trace.steps import EXIT, START, Outcome, Step
 
 _OVERRUN = "overrun"  # a probe's fact: the number of its last call's argument beside which memory was written
@@ -68,6 +68,7 @@ class _StepJudge:
         self.found: list[Check] = []
         self.place = -1  # of the latest call
         self.has_branched = False
+        self._passed: set[Lookup] = set()  # one check stands for all the plain passes through an address
         self._shown: set[tuple[str, Verdict]] = set()
 
     def checks(self) -> list[Check]:
@@ -102,18 +103,23 @@ class _StepJudge:
     def _call(self, call: Call) -> None:
         """A hook that works at one level is not asked about another."""
         self.place += 1
-        library = library_of(call.entry)
-        if call.lookup and (library == "driver" or library in self.hook.libraries):
-            verdict, detail = judgement = self.judge.call(self.judge.exchanges[call])
-            if not self.has_branched:
-                self._add(call.lookup, judgement)
-            self.has_branched |= self.case.branches and verdict == Verdict.PASS and detail is not None
+        lookup, library = call.lookup, library_of(call.entry)
+        if not lookup or (library != "driver" and library not in self.hook.libraries):
+            return
+        judgement = self.judge.call(self.judge.exchanges[call])
+        if self.has_branched or (judgement is PASSED and lookup in self._passed):
+            return
+        self._add(lookup, judgement)
+        if judgement is PASSED:
+            self._passed.add(lookup)
+        elif self.case.branches:
+            self.has_branched = judgement[0] == Verdict.PASS and judgement[1] is not None
 
     def _lookup(self, lookup: Lookup) -> None:
-        if self.case.replayed and lookup.route <= Route.NOPLT and lookup.name not in self.case.calls:
+        is_unused = self.case.replayed and lookup.route <= LAST_LINKED and lookup.name not in self.case.calls
+        if is_unused or lookup.owner == PENDING:
             return
-        deviations = compare_lookup(lookup, self.judge.process) if lookup.owner != Owner.PENDING else []
-        if deviations and not self._is_as_in_control(lookup):
+        if (deviations := compare_lookup(lookup, self.judge.process)) and not self._is_as_in_control(lookup):
             self._add(lookup, self.judge.lookup(lookup, deviations))
 
     @cached_property
@@ -186,11 +192,11 @@ class _StepJudge:
 
     def _met_an_error(self) -> bool:
         """The player goes on after an error, where the recorded program would have stopped."""
-        pairs = zip(self.control.calls, self.step.calls, strict=False)
+        pairs = zip(self.control.outline(), self.step.calls, strict=False)
         return (
             self.case.replayed
             and self.step.name != EXIT
-            and any(new.result and not old.result for old, new in pairs)
+            and any(new.result and not result for (_, _, result), new in pairs)
         )
 
     def _blames(self) -> tuple[str, ...]:

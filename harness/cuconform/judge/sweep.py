@@ -13,14 +13,13 @@ from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.steps import Judged
 from cuconform.layouts.script import Need
-from cuconform.layouts.trace import Owner, Route
+from cuconform.layouts.trace import Owner
 from cuconform.results.model import Check, Detail, Judgement, Verdict
 from cuconform.scripts.sweep import SETUP, Probe
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import LAST_LINKED, OF_HOOK, PENDING, Lookup
 from cuconform.trace.steps import START, Outcome, Step
 
 FIXTURE = "fixture"  # the step of a check on a call that makes or ends an object for a probe
-_LAST_LINKED, _PENDING = Route.NOPLT.value, Owner.PENDING.value  # an enum is slow to ask
 
 
 def _lookups(step: Step) -> list[Lookup]:
@@ -58,9 +57,11 @@ class _LookupJudge:
         return Check("", subject or '""', lookup.route_name, *self._by_owner(lookup, family))
 
     def _by_owner(self, lookup: Lookup, family: str) -> Judgement:
+        if lookup.owner == OF_HOOK:
+            return PASSED
         if lookup.owner in (Owner.DRIVER, Owner.UNSEEN):
             return self.judge.lookup(lookup, bypassed(lookup, self.hook))
-        return PASSED if lookup.owner == Owner.HOOK or self._is_asked(family) else (Verdict.UNCLAIMED, None)
+        return PASSED if self._is_asked(family) else (Verdict.UNCLAIMED, None)
 
     def _is_asked(self, family: str) -> bool:
         """Whether the hook had a say in the answer that there is no such function."""
@@ -70,8 +71,8 @@ class _LookupJudge:
 def _family_asked(lookup: Lookup, step: Step, exports: frozenset[str]) -> str:
     """A library's bindings are made as it loads, and so in no family's step. Nothing that runs on this driver is
     linked to a name that it lacks."""
-    if lookup.route > _LAST_LINKED:
-        return step.name if lookup.owner != _PENDING else ""
+    if lookup.route > LAST_LINKED:
+        return step.name if lookup.owner != PENDING else ""
     return family_of(lookup.name) if lookup.name in exports else ""
 
 
@@ -97,7 +98,7 @@ def judge_probes(
     routes: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
     for name, step in hooked.trace.steps.items():
         for lookup in _lookups(step):
-            if lookup.owner == Owner.HOOK:
+            if lookup.owner == OF_HOOK:
                 routes[lookup.entry, lookup.target][lookup.route_name] = None
         checks = _step(judge, step, control.trace.steps.get(name), probes.get(name), routes)
         is_blamed = any(not call.returned for call in step.calls) and not deaths.is_on_own_thread(
@@ -141,7 +142,7 @@ def _note_guesses(exchange: Exchange, probe: Probe, failed: tuple[Exchange, Judg
     exchange.is_made_up, exchange.guessed = True, tuple(probe.guessed)
     if failed:
         exchange.guessed += ("a size that the hook would not grant",)
-        exchange.control = None  # that call had the larger one
+        exchange.counterpart = None  # that call had the larger one
     exchange.guessed += ("the driver's state",) * bool(probe.is_pretended and exchange.own)
 
 

@@ -53,14 +53,17 @@ def parse_cell(raw: dict[str, Any]) -> CellResult:
     details = read(list[Detail], fields.pop("details", None), "details")
     rows = read(list, fields.pop("checks", None), "checks")
     cell = read(CellResult, fields)
-    by_place: dict[tuple[int, ...], Detail] = {(at,): detail for at, detail in enumerate(details)}
+    by_place, add = dict(enumerate(details)), cell.checks.append
     try:  # rows are most of a file, so they are not left to `read`
         for row in rows:
-            step, subject, route, verdict, *rest = row
+            if len(row) == 4:
+                (step, subject, route, verdict), detail = row, None
+            else:
+                step, subject, route, verdict, place = row
+                detail = by_place[place]
             if not (type(row) is list and type(step) is type(subject) is type(route) is str):
                 raise TypeError
-            detail = by_place[tuple(rest)] if rest else None
-            cell.checks.append(Check._make((step, subject, route, _VERDICTS[verdict], detail)))
+            add(tuple.__new__(Check, (step, subject, route, _VERDICTS[verdict], detail)))
     except (TypeError, ValueError, KeyError):
         problem = f"{_json(row)[:80]} is not a step, subject, route, verdict and detail"
         raise Malformed(problem, "checks", len(cell.checks)) from None

@@ -176,8 +176,8 @@ class ProgramRun:
 
     def _control(self, steps: Sequence[str]) -> Outcome:
         if (key := tuple(steps)) not in self.controls:
-            run = kept_control if self.keeps_controls else execute
-            self.controls[key] = run(self.job(steps, None), called_only=True)
+            job = self.job(steps, None)
+            self.controls[key] = kept_control(job) if self.keeps_controls else execute(job, called_only=True)
         return self.controls[key]
 
     def _hooked(self, tried: Try) -> Outcome:

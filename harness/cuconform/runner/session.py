@@ -83,7 +83,7 @@ class Session:
             checks, result.output, result.facts = self.runner(cell).run()
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
-        result.checks = list(map(terms.accept, checks))
+        result.checks = [terms.accept(check) if check.detail else check for check in checks]
         if self.selection.finding:
             result.checks = without_other_findings(result, self.selection)
         result.checks = locate(result.checks, terms.hook, self.hook.all_libraries)

@@ -1,15 +1,17 @@
 """Running the sweep's cells."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
-from cuconform.execute.controls import kept_control
+from cuconform.execute.controls import kept_answers, kept_control
+from cuconform.execute.process import execute
 from cuconform.judge import doubt
+from cuconform.judge.compare.answers import is_plain_answer
 from cuconform.judge.control import check_sweep
 from cuconform.judge.hook import judge_imports
 from cuconform.judge.interception import Interception
-from cuconform.judge.steps import FAULTS
 from cuconform.judge.sweep import judge_lookups, judge_probes
 from cuconform.layouts.trace import Owner
 from cuconform.results.model import Check, Detail, Verdict
@@ -18,11 +20,9 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.play import Player
 from cuconform.runner.survey import Surveyed, private_imports
 from cuconform.scripts.sweep import Probe, Variant
-from cuconform.trace.file import Skim
+from cuconform.trace.file import Alike, Skim
 from cuconform.trace.format import Lookup
 from cuconform.trace.steps import Outcome
-
-_SAMPLED = 16  # one family in so many
 
 
 class SweepRun:
@@ -50,24 +50,20 @@ class SweepRun:
 
     def _lookups(self) -> tuple[list[Check], str]:
         sweep, exports = self.sweep, self.player.driver.exports(self.sweep.library)
+        is_plain = partial(is_plain_answer, hook=self.terms.hook)
+        control = self.player.job([sweep.opening, *(sweep.lookups[name] for name in self.families)], None)
+        known = kept_answers(control, is_plain, lambda outcome: not self._broken(outcome))
+        if known is None and (broken := self._broken(execute(control))):
+            return broken, ""
 
         def attempt(tried: Try) -> Attempt:
             slices = [sweep.opening, *(sweep.lookups[name] for name in tried.steps)]
-            hooked = self.player.play(slices, self.hook, tried)
+            hooked = self.player.play(slices, self.hook, tried, skim=Skim(is_plain, Alike.WAY, known))
             events = (event for step in hooked.trace.steps.values() for event in step.events)
             self.reached |= any(isinstance(event, Lookup) and event.owner == Owner.HOOK for event in events)
             return Attempt(hooked, judge_lookups(hooked, self.terms, exports))
 
-        checks, output = run_steps(Steps(self.families, attempt))
-        # An answer that is the profile's needs no second opinion. Control repeats the others, and a sample.
-        families, doubted = self.families, {family_of(c.subject) for c in checks if c.verdict in FAULTS}
-        if doubted <= set(families):
-            families = [
-                name for index, name in enumerate(families) if name in doubted or index % _SAMPLED == 0
-            ]
-        control = self.player.job([sweep.opening, *(sweep.lookups[name] for name in families)], None)
-        broken = self._broken(kept_control(control, called_only=False))
-        return (broken, "") if broken else (checks, output)
+        return run_steps(Steps(self.families, attempt))
 
     def _calls(self, families: list[str]) -> tuple[list[Check], str]:
         wanted = set(families)
@@ -100,7 +96,7 @@ class SweepRun:
             # A query's true answer depends on the calls before it, so a probe by itself has a control by itself.
             control = control_of(tried.steps) if len(tried.steps) == 1 < len(probes) else whole
             # The answers are judged in a cell of their own. Here they only say which routes give an address.
-            skim = Skim(lambda lookup: lookup.owner != Owner.PENDING, by_address=True)
+            skim = Skim(lambda lookup: lookup.owner != Owner.PENDING, Alike.ADDRESS)
             slices = [probes[name].blocks for name in tried.steps]
             hooked = self.player.play(slices, self.hook, tried, ["--hook-only"], skim=skim)
             self.reached |= any(call.hooked for step in hooked.trace.steps.values() for call in step.calls)

@@ -1,7 +1,7 @@
 """A recording as pieces of script, one for each event, with every process's handles and addresses mapped."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,11 +58,11 @@ def is_played(call: Called, live: bool) -> bool:
     return library != "runtime" and not (is_spared if live else call.within == UNSEEN)
 
 
-def in_playing_order(recording: Path) -> Iterator[tuple[int, Event]]:
+def in_playing_order(events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
     """Each event with its line. The runtime takes the primary context from an export table, makes it current, and only
     then retains it. The player has no such table, so those two calls change places."""
     held: dict[int, tuple[int, Event]] = {}  # by thread
-    for item in enumerate(read_events(recording), start=2):
+    for item in enumerate(events, start=2):
         event = item[1]
         if not isinstance(event, Called):
             yield from (held.pop(thread) for thread in list(held))
@@ -98,16 +98,21 @@ class Pieces:
         self.lookups: list[tuple[LookedUp, int]] = []
         self.needs: dict[Need, None] = {}
         self.linked: set[str] = set()  # libraries
+        # A GPU's recording may be too large to hold, and is read once for each pass.
+        self.held = [] if live else list(read_events(recording))
         try:
-            self.images = {} if live else empty_images(enumerate(read_events(recording), start=2))
+            self.images = {} if live else empty_images(enumerate(self.held, start=2))
         except (struct.error, IndexError) as error:
             raise CannotJudge(
                 f"{recording}: a module's or a launch's arguments do not fit the call"
             ) from error
 
+    def _events(self) -> Iterator[tuple[int, Event]]:
+        return in_playing_order(self.held or read_events(self.recording))
+
     def __iter__(self) -> Iterator[Piece]:
         endings, lasting = self._endings(), list[int]()
-        for place, (line, event) in enumerate(in_playing_order(self.recording)):
+        for place, (line, event) in enumerate(self._events()):
             try:
                 yield from self._pieces(line, event)
             except (struct.error, IndexError, StopIteration, OverflowError) as error:
@@ -124,7 +129,7 @@ class Pieces:
     def _endings(self) -> dict[int, list[int]]:
         """The first threads of the other processes, by the place of the last event that each is needed for."""
         firsts, last = [0], dict[int, int]()
-        for place, (_, event) in enumerate(in_playing_order(self.recording)):
+        for place, (_, event) in enumerate(self._events()):
             if isinstance(event, Began):
                 last[firsts[event.by]] = place
                 firsts.append(firsts[event.by] if event.start == Start.THREAD else len(firsts))

@@ -33,7 +33,7 @@ class Memory:
 
     def put(self, offset: int, value: "Value | bytes", size: int = 8) -> None:
         self.links.pop(offset, None)
-        if isinstance(value, Ref | Address):
+        if isinstance(value, tuple):
             self.links[offset] = value
         else:
             data = (value % (1 << 8 * size)).to_bytes(size, "little") if isinstance(value, int) else value
@@ -174,8 +174,9 @@ class Call(NamedTuple):
         """The arguments, and all that they lead to."""
         found = list(self.arguments.values())
         for memory in found:
-            linked = (link.memory for link in memory.links.values() if isinstance(link, Address))
-            found += (other for other in dict.fromkeys(linked) if other not in found)
+            for link in memory.links.values():
+                if isinstance(link, Address) and link.memory not in found:
+                    found.append(link.memory)
         return found
 
 
@@ -195,6 +196,7 @@ Operation = (
     | Host
     | Poke
 )
+_GIVES_A_VARIABLE = (Lookup, Open, Prefer, Either, Host)
 
 
 def reads(operation: Operation) -> Iterator[int]:
@@ -215,7 +217,7 @@ def reads(operation: Operation) -> Iterator[int]:
 def writes(operation: Operation) -> list[int]:
     if isinstance(operation, Call):
         return [variable for memory in operation.memories() for variable in memory.keeps.values()]
-    return [operation.variable] if isinstance(operation, Open | Lookup | Prefer | Either | Host) else []
+    return [operation.variable] if isinstance(operation, _GIVES_A_VARIABLE) else []
 
 
 class Script:

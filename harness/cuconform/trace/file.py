@@ -4,6 +4,7 @@ import os
 import struct
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
+from enum import Enum, auto
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -23,20 +24,31 @@ from cuconform.layouts.trace import (
     CallFlag,
     FaultKind,
     Option,
+    Owner,
     Problem,
     RecordType,
     Route,
     Side,
 )
-from cuconform.trace.format import Call, Fault, Frame, HostMemory, Loaded, Lookup, Mark, Record, Stacked
+from cuconform.trace.format import (
+    BELOW,
+    RETURNED,
+    Call,
+    Fault,
+    Frame,
+    HostMemory,
+    Loaded,
+    Lookup,
+    Mark,
+    Record,
+    Stacked,
+)
 
 # Plain numbers, since an enum's operators are slow.
 _OBJECT, _LOOKUP, _CALL, _MARK = map(
     int, (RecordType.OBJECT, RecordType.LOOKUP, RecordType.CALL, RecordType.MARK)
 )
-_BELOW, _RETURNED, _ECHO_ROOM, _ECHOED = map(
-    int, (CallFlag.BELOW, CallFlag.RETURNED, CallFlag.ECHO_ROOM, CallFlag.ECHOED)
-)
+_ECHO_ROOM, _ECHOED = int(CallFlag.ECHO_ROOM), int(CallFlag.ECHOED)
 _ANSWERED_BY, _OF_ABOVE = (
     int(CallFlag.SCRIPTED | CallFlag.UNMODELLED),
     int(CallFlag.RETURNED | CallFlag.HOOKED),
@@ -50,9 +62,10 @@ _WHOLE_LOOKUP = LOOKUP.reader(
     "head_flags head_entry head_pid target calls caller via object offset flags version code status_before "
     "status_after given owner has_status"
 )
-_ASKER = LOOKUP.reader("head_pid via")
-_ADDRESS = LOOKUP.reader("head_entry target owner")
-_QUESTION = LOOKUP.offset("flags")
+_ANSWER = LOOKUP.reader("head_size head_type head_flags head_entry head_pid target via owner")
+_QUESTION, _NAME, _WORDS = LOOKUP.offset("flags"), LOOKUP.size, CALL.size
+_GIVEN, _OWNER = (LOOKUP.offset(name) - _QUESTION for name in ("given", "owner"))
+_GIVEN_BY_HOOK = LOOKUP.pack(given=NO_ENTRY, owner=Owner.HOOK)[_QUESTION:][_GIVEN : _OWNER + 1]
 _WHOLE_MARK = MARK.reader("head_pid value")
 _WHOLE_FAULT = FAULT.reader("head_flags head_pid head_tid address signal code in_daemon frames")
 _WHOLE_HOST = HOST.reader("head_pid address length")
@@ -96,15 +109,39 @@ def _numbered(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + ("",) * (NO_ENTRY + 1 - len(names))
 
 
+Answers = dict[object, set[object]]  # by resolver
+
+
+class Alike(Enum):
+    """When a resolver's answer says no more than an earlier one."""
+
+    ANSWER = auto()  # it is the same to the byte
+    WAY = auto()  # so it is, and this very resolver has already led from that name to that address
+    ADDRESS = auto()  # this very resolver has given that address for that entry point, whatever was asked
+
+
 class Skim:
-    """Leaves out a resolver's answers that have been seen before, and that `is_plain` then found nothing in.
+    """Leaves out a resolver's answers that are alike to one in which `is_plain` found nothing, or that is `known`.
 
-    Every program asks the same few hundred questions. A process's first answer from each resolver is always read.
-    With `by_address`, answers are alike if they give one address for one entry point, whatever was asked."""
+    Every program asks the same few hundred questions. A process's first answer from each resolver is always read."""
 
-    def __init__(self, is_plain: Callable[[Lookup], bool], by_address: bool = False) -> None:
-        self.is_plain, self.by_address = is_plain, by_address
-        self.seen: dict[object, set[object]] = defaultdict(set)  # by resolver
+    def __init__(
+        self, is_plain: Callable[[Lookup], bool], alike: Alike = Alike.ANSWER, known: Answers | None = None
+    ) -> None:
+        self.is_plain, self.alike = is_plain, alike
+        self.seen: Answers = defaultdict(set, known or {})
+
+    def from_any_owner(self) -> Answers:
+        """The answers that it has seen, and the same with a hook's address in place of the driver's."""
+        return {
+            resolver: answers
+            | {
+                each[:_GIVEN] + _GIVEN_BY_HOOK + each[_OWNER + 1 :]
+                for each in answers
+                if isinstance(each, bytes) and each[_OWNER] == Owner.DRIVER
+            }
+            for resolver, answers in self.seen.items()
+        }
 
 
 def read_records(
@@ -159,13 +196,13 @@ class _Decoder:
         self.sides: dict[int, int] = {}
         self.lookups: dict[int, Lookup] = {}
         self.plain: dict[tuple[int, ...], set[object]] = {}  # what is left out, by process and resolver
+        self.ways: set[object] = set()
 
     def decode(self, data: bytes, base: int) -> Generator[Record, None, int]:
         """Yields the whole records in `data`, and returns how many bytes they took."""
         names, lookups, times, at, length = self.names, self.lookups, self.times, 0, len(data)
         read_start, read_call, last_start = _START.unpack_from, _WHOLE_CALL.unpack_from, length - RECORD.size
-        plain, read_asker, read_address = self.plain, _ASKER.unpack_from, _ADDRESS.unpack_from
-        by_address, skims = bool(self.skim and self.skim.by_address), self.skim or self.called_only
+        skims = self.skim or self.called_only
         while at <= last_start:
             size, kind, flags = read_start(data, at)
             if not size:  # a process died between taking room and writing to it
@@ -175,18 +212,11 @@ class _Decoder:
             if end > length or size & 7:
                 return at
             at = end
-            if kind == _LOOKUP:
-                if flags != _RESOLVER or not skims:
-                    yield self._lookup(reference, data[start:end])
-                elif not self.called_only:
-                    answer = read_address(data, start) if by_address else data[start + _QUESTION : end]
-                    if answer not in plain.get(asker := read_asker(data, start), ()):
-                        yield self._first_seen(self._lookup(reference, data[start:end]), asker, answer)
-            elif kind == _CALL:
+            if kind == _CALL:
                 number, pid, tid, source, parent, until, result, input_size, count = read_call(data, start)
                 entry, lookup = names[number], lookups.get(source) or (self._late(source) if source else None)
-                words = _words(times + count).unpack_from(data, start + _WHOLE_CALL.size)
-                blobs = start + _WHOLE_CALL.size + 8 * (times + count)
+                words = _words(times + count).unpack_from(data, start + _WORDS)
+                blobs = start + _WORDS + 8 * (times + count)
                 if not flags & _ECHO_ROOM:
                     yield Call(
                         reference, entry, flags, lookup, parent, until, result, words[times:],
@@ -200,11 +230,15 @@ class _Decoder:
                 )  # fmt: skip
                 if flags & _ECHOED:
                     until, result = _ECHO.unpack_from(data, echo)
-                    own = flags & _ANSWERED_BY | (_BELOW | _RETURNED if until else _BELOW)
+                    own = flags & _ANSWERED_BY | (BELOW | RETURNED if until else BELOW)
                     yield Call(
                         (base + echo) >> 3, entry, own, None, reference, until, result, words, b"",
                         data[echo + ECHO.size : end], pid, tid,
                     )  # fmt: skip
+            elif kind == _LOOKUP and flags == _RESOLVER and skims and size >= _NAME:
+                at = yield from self._skimmed(data, base, start)
+            elif kind == _LOOKUP:
+                yield self._lookup(reference, data[start:end])
             elif kind == _MARK:
                 pid, value = _WHOLE_MARK.unpack_from(data, start)
                 yield Mark(flags, _text(data[start + _WHOLE_MARK.size : end]), value, pid, reference)
@@ -226,11 +260,30 @@ class _Decoder:
         elif kind == RecordType.FAULT and flags and self.faults is not None:
             self.faults.append(self._fault(reference, data))
 
-    def _first_seen(self, lookup: Lookup, asker: tuple[int, ...], answer: object) -> Lookup:
-        if self.skim and lookup.via and self.skim.is_plain(lookup):
-            self.plain[asker] = self.skim.seen[asker if self.skim.by_address else lookup.via.entry]
-            self.plain[asker].add(answer)
-        return lookup
+    def _skimmed(self, data: bytes, base: int, at: int) -> Generator[Lookup, None, int]:
+        """What is not left out of a row of resolvers' answers, and where that row ends."""
+        skim, plain, ways = None if self.called_only else self.skim, self.plain, self.ways
+        by_address, by_way = (bool(skim and skim.alike is alike) for alike in (Alike.ADDRESS, Alike.WAY))
+        read, length = _ANSWER.unpack_from, len(data)
+        while at + _NAME <= length:
+            size, kind, route, entry, pid, target, via, owner = read(data, at)
+            start, end = at, at + size
+            if kind != _LOOKUP or route != _RESOLVER or size < _NAME or size & 7 or end > length:
+                break
+            at = end
+            if not skim:
+                continue
+            answer = (entry, target, owner) if by_address else data[start + _QUESTION : end]
+            if answer not in plain.get((pid, via), ()):
+                lookup = self._lookup((base + start) >> 3, data[start:end])
+                if lookup.via and skim.is_plain(lookup):
+                    plain[pid, via] = skim.seen[(pid, via) if by_address else lookup.via.entry]
+                    plain[pid, via].add(answer)
+                yield lookup
+            elif by_way and (way := (pid, via, entry, target, data[start + _NAME : end])) not in ways:
+                ways.add(way)
+                yield self._lookup((base + start) >> 3, data[start:end])
+        return at
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:
         (
@@ -238,7 +291,7 @@ class _Decoder:
             given, owner, has_status,
         ) = _WHOLE_LOOKUP.unpack_from(data)  # fmt: skip
         found = self.lookups[reference] = Lookup(
-            route, _text(data[_WHOLE_LOOKUP.size :]), self.names[number], owner, self.names[given], target,
+            route, _text(data[_NAME:]), self.names[number], owner, self.names[given], target,
             self.objects.get(caller, ""), self.lookups.get(via) or (self._late(via) if via else None), version,
             flags, code, (before, after) if has_status else None, calls, pid, reference,
             _wrapper(self.objects[holder], offset) if holder in self.objects else None,

@@ -8,15 +8,17 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuconform.layouts.script import Need
-from cuconform.layouts.trace import BLOB, CallFlag
+from cuconform.layouts.trace import BLOB, CallFlag, Owner, Route
 
 if TYPE_CHECKING:
     from cuconform.trace.values import Values
 
 _BLOB = BLOB.reader("word part state size")
-_BELOW, _RETURNED, _SCRIPTED, _UNMODELLED, _HOOKED = map(
+# Plain numbers, since an enum's operators are slow.
+BELOW, RETURNED, SCRIPTED, UNMODELLED, HOOKED = map(
     int, (CallFlag.BELOW, CallFlag.RETURNED, CallFlag.SCRIPTED, CallFlag.UNMODELLED, CallFlag.HOOKED)
 )
+LAST_LINKED, NOBODY, OF_HOOK, PENDING = map(int, (Route.NOPLT, Owner.NOBODY, Owner.HOOK, Owner.PENDING))
 ROUTE_NAMES = ("lazy", "now", "noplt", "dlsym", "dlsym-default", "dlsym-next", "resolver", "slot", "below")
 
 
@@ -167,24 +169,24 @@ class Call(_Pickled):
 
     @property
     def below(self) -> bool:
-        return bool(self.flags & _BELOW)
+        return bool(self.flags & BELOW)
 
     @property
     def returned(self) -> bool:
-        return bool(self.flags & _RETURNED)
+        return bool(self.flags & RETURNED)
 
     @property
     def scripted(self) -> bool:
-        return bool(self.flags & _SCRIPTED)
+        return bool(self.flags & SCRIPTED)
 
     @property
     def unmodelled(self) -> bool:
-        return bool(self.flags & _UNMODELLED)
+        return bool(self.flags & UNMODELLED)
 
     @property
     def hooked(self) -> bool:
         """For a call above: whether control went into the hook."""
-        return bool(self.flags & _HOOKED)
+        return bool(self.flags & HOOKED)
 
     @property
     def is_probe(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cuconform.api.names import library_of
 from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind, Owner
-from cuconform.trace.format import Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
+from cuconform.trace.format import BELOW, Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
 
 START = "start"  # what happens before the first step
 EXIT = "exit"  # and after the last
@@ -23,18 +23,19 @@ class Step:
     below: list[Call] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     all_marks: list[Mark] = field(default_factory=list)
-    dropped: frozenset[tuple[str, int, bool]] = frozenset()  # the answers of lookups that are no longer kept
 
     def answers(self) -> frozenset[tuple[str, int, bool]]:
         """Each name that was looked up, with its route and whether nothing was found."""
         nobody = Owner.NOBODY
-        return self.dropped | {
-            (e.name, e.route, e.owner == nobody) for e in self.events if isinstance(e, Lookup)
-        }
+        return frozenset((e.name, e.route, e.owner == nobody) for e in self.events if isinstance(e, Lookup))
 
-    def drop_lookups(self) -> None:
-        self.dropped = self.answers()
-        self.events = [event for event in self.events if not isinstance(event, Lookup)]
+    def outline(self) -> list[tuple[str, int, int]]:
+        """Each call's entry point, need and result."""
+        return [(call.entry, call.need, call.result) for call in self.calls]
+
+    def reached(self) -> frozenset[str]:
+        """The entry points below."""
+        return frozenset(call.entry for call in self.below)
 
     def marks(self, kind: MarkKind) -> list[Mark]:
         return [mark for mark in self.all_marks if mark.kind == kind]
@@ -121,19 +122,19 @@ def gather(records: Iterable[Record], faults: Sequence[Fault] = ()) -> Trace:
     """`faults` fills as the records are read. The trace ends with the program's first death: its other threads may
     go on for a moment, but with a driver that is shutting down."""
     gatherer = _Gatherer()
-    trace = gatherer.trace
+    trace, add_call = gatherer.trace, gatherer.add_call
     for record in records:
         if faults and (death := _first_death(faults, trace.pid)):
             _cut_short(gatherer.calls.values(), death.at)
             break
-        if isinstance(record, Lookup):
+        if type(record) is Call:
+            add_call(record)
+        elif type(record) is Lookup:
             gatherer.step.events.append(record)
-        elif isinstance(record, Call):
-            gatherer.add_call(record)
-        elif isinstance(record, Loaded):
-            trace.loaded.append(record)
         elif isinstance(record, Mark):
             gatherer.add_mark(record)
+        elif isinstance(record, Loaded):
+            trace.loaded.append(record)
         elif isinstance(record, Stacked):
             gatherer.calls[record.call].stack = record.frames
     trace.pid = trace.pid or next((event.pid for event in gatherer.step.events), 0)
@@ -149,21 +150,21 @@ class _Gatherer:
 
     def add_call(self, call: Call) -> None:
         parent, step = self.calls.get(call.parent), self.step
-        if parent and not call.below and _is_inside_hook(parent):
-            self.calls[call.at] = parent  # what it leads to was done for the call that it is inside
-            return
-        self.calls[call.at] = call
-        if parent:
-            call.parent = parent.at
-            parent.children.append(call)
-        if call.below:
+        if call.flags & BELOW:
             step.below.append(call)
             if not parent:
                 self.trace.loose.append(call)
+        elif parent and _is_inside_hook(parent):
+            self.calls[call.at] = parent  # what it leads to was done for the call that it is inside
+            return
         else:
             step.events.append(call)
             step.calls.append(call)
             call.need, self.need = self.need, 0
+        self.calls[call.at] = call
+        if parent:
+            call.parent = parent.at
+            parent.children.append(call)
 
     def add_mark(self, mark: Mark) -> None:
         step, trace = self.step, self.trace

@@ -21,7 +21,7 @@ from cuconform.scripts.replay import write_replay
 from cuconform.trace.events import HOST, Called, events_of
 from cuconform.trace.file import read_records
 from cuconform.trace.format import Call, Record
-from cuconform.trace.recording import read_origin
+from cuconform.trace.recording import read_events, read_origin
 
 # Where Linux maps a device's memory. A kernel can make such an address, by malloc, with no call that shows it.
 _ADDRESSES = range(0x7000_0000_0000, 0x8000_0000_0000)
@@ -114,7 +114,7 @@ def _programs_own(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _played_calls(recording: Path, live: bool) -> Iterator[tuple[int, Called]]:
-    events = in_playing_order(recording)
+    events = in_playing_order(read_events(recording))
     return ((line, event) for line, event in events if isinstance(event, Called) and is_played(event, live))
 
 

@@ -6,6 +6,7 @@ from cuconform.judge.compare import deaths, effects, forwarding, order, outputs,
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import Exchange
+from cuconform.trace.format import HOOKED, RETURNED
 from cuconform.trace.values import is_identical
 
 Rule = Callable[[Exchange, Process], Iterator[Deviation]]
@@ -35,7 +36,7 @@ RULES: tuple[Rule, ...] = (
 
 def is_untouched(exchange: Exchange, process: Process) -> bool:
     """Whether the call went straight through, as in the control run. Most do, and no rule may find fault with one."""
-    call, control = exchange.call, exchange.control
+    call, counterpart = exchange.call, exchange.counterpart
     if (
         len(exchange.sent) != 1
         or exchange.own
@@ -46,16 +47,16 @@ def is_untouched(exchange: Exchange, process: Process) -> bool:
         return False
     below = exchange.sent[0]
     return (
-        call.result == below.result == (control or below).result
+        call.result == below.result == (counterpart[2] if counterpart else below.result)
         and call.outputs == below.outputs
-        and call.returned
+        and call.flags & RETURNED != 0
         and not call.broken_guards
         and is_identical(call, below)
     )
 
 
 def compare(exchange: Exchange, process: Process) -> list[Deviation]:
-    if not exchange.call.hooked:
+    if not exchange.call.flags & HOOKED:
         return list(routing.bypassed_call(exchange, process))
     if is_untouched(exchange, process):
         return []

@@ -10,7 +10,7 @@ from cuconform.judge.compare.routing import addresses_of, borrowed_address
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Owner, Route
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import NOBODY, PENDING, Lookup
 
 _POINTERS: dict[int, str] = {Owner.NOBODY: "", Owner.STILL_NULL: "", Owner.UNTOUCHED: UNTOUCHED}
 _NO_FUNCTION = frozenset(("", UNTOUCHED))
@@ -29,7 +29,7 @@ def compare_lookup(lookup: Lookup, process: Process) -> list[Deviation]:
 
 def is_plain_answer(lookup: Lookup, hook: Interception) -> bool:
     """Whether `compare_lookup` finds nothing in a resolver's answer, in whichever process it is given."""
-    return lookup.owner != Owner.PENDING and lookup.entry not in RESOLVERS and not wrong_answer(lookup, hook)
+    return lookup.owner != PENDING and lookup.entry not in RESOLVERS and not wrong_answer(lookup, hook)
 
 
 def _wrong_resolver(lookup: Lookup, process: Process) -> Iterator[Deviation]:
@@ -45,7 +45,7 @@ def wrong_answer(lookup: Lookup, hook: Interception) -> Deviation | None:
         return _wrong_resolution(lookup, lookup.via, hook.profile)
     library = library_of(lookup.name)
     exists = lookup.name in (hook.nvml if library == "nvml" else hook.profile.entry_points)
-    if library == "runtime" or exists == (lookup.owner != Owner.NOBODY):
+    if library == "runtime" or exists == (lookup.owner != NOBODY):
         return None
     replaces = library in hook.replaced
     if not exists:

@@ -5,8 +5,7 @@ from functools import cached_property
 
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.interception import Interception
-from cuconform.layouts.trace import Owner
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import OF_HOOK, Lookup
 from cuconform.trace.steps import Outcome
 
 
@@ -32,12 +31,7 @@ class Process:
         names = defaultdict(set)
         for step in self.outcome.trace.steps.values():
             for event in step.events:
-                if (
-                    isinstance(event, Lookup)
-                    and event.via is None
-                    and event.owner == Owner.HOOK
-                    and event.entry
-                ):
+                if isinstance(event, Lookup) and event.via is None and event.owner == OF_HOOK and event.entry:
                     names[event.target].add(event.entry)
         return names
 
