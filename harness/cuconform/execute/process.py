@@ -136,18 +136,19 @@ def _prepare(job: Job, folder: Path) -> None:
     around = Surroundings(
         folder, home / "scratch", driver, hook, node.identities if node else driver.identities
     )
-    standin = str(shim().folder / "libcuconform_standin.so")
+    built, of_driver = shim().folder, driver.folder
+    standin = f"{built}/libcuconform_standin.so"
     libraries = [around.plain(path) for path in hook.libraries] if hook else []
     before, after = ([around.plain(path) for path in others] for others in (job.before, job.after))
     replacement = libraries[0] if hook and hook.replaces else ""
     of_nvml = [around.plain(hook.nvml)] if hook and hook.nvml else []
     paths = [
-        str(driver.folder / "table"),
-        str(driver.folder / "libcuda.so.1"),
+        f"{of_driver}/table",
+        f"{of_driver}/libcuda.so.1",
         str(driver.library or standin),
-        str(driver.folder / "libnvidia-ml.so.1") if driver.nvml or not driver.is_live else "",
+        f"{of_driver}/libnvidia-ml.so.1" if driver.nvml or not driver.is_live else "",
         str(driver.nvml or standin),
-        "" if driver.is_live else str(driver.folder / "runtime/libcudart.so"),
+        "" if driver.is_live else f"{of_driver}/runtime/libcudart.so",
         replacement,
         *(of_nvml or [""]),
         str(node_file or ""),
@@ -162,7 +163,7 @@ def _prepare(job: Job, folder: Path) -> None:
     own_paths = [paths[0], _NO_DRIVER, *paths[2:]] if job.without_driver else paths
     create_trace(folder / "trace", options, job.trace_limit, own_paths, **_trap(job))
 
-    searched = [*job.library_folders, shim().folder, *([] if job.without_driver else [driver.folder])]
+    searched = [*job.library_folders, built, *([] if job.without_driver else [of_driver])]
     if driver.library:
         searched.append(driver.library.parent)  # a forward-compatibility library brings its own compilers
     dropped = _DROPPED if driver.is_live or job.terminal else (*_DROPPED, *_OF_REAL_DEVICES)
@@ -171,7 +172,7 @@ def _prepare(job: Job, folder: Path) -> None:
     search = [*map(around.plain_folder, searched), *around.driver_links(), plain.get("LD_LIBRARY_PATH", "")]
     witness = {
         "CUCONFORM_TRACE": str(folder / "trace"),
-        "LD_AUDIT": around.plain(shim().folder / "libcuconform_witness.so"),
+        "LD_AUDIT": around.plain(built / "libcuconform_witness.so"),
         "LD_LIBRARY_PATH": ":".join(filter(None, search)),
     }
     served = witness
@@ -201,7 +202,7 @@ def _prepare(job: Job, folder: Path) -> None:
     pairs = [
         *(("argument", argument) for argument in command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),
-        *((key, str(folder / key)) for key in ("trace", "output", "report")),
+        *((key, f"{folder}/{key}") for key in ("trace", "output", "report")),
         ("folder", str(around.scratch)),
         ("stall", "0" if job.terminal else str(stall)),
         ("parent", str(os.getpid())),

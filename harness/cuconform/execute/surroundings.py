@@ -12,11 +12,12 @@ from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import Manifest, expand
 
 Pair = tuple[str, str]  # a key and a value of the launcher's job
+_SPLITTING = re.compile(r"[\s:;$]")
 
 
 def is_plain(path: str) -> bool:
     """Whether the loader's lists can hold this path: they split at spaces and colons, and expand `$`."""
-    return not re.search(r"[\s:;$]", path)
+    return not _SPLITTING.search(path)
 
 
 def encoded(text: str) -> bytes:
@@ -63,6 +64,8 @@ class Surroundings:
 
     def plain(self, path: Path) -> str:
         """A path to this library that the loader can take, with the same neighbours for `$ORIGIN`."""
+        if is_plain(text := str(path)):
+            return text
         if is_plain(path.name):
             return f"{self.plain_folder(path.parent)}/{path.name}"
         mirror = self._new_name()

@@ -102,12 +102,13 @@ def _quota(results: Results) -> Iterator[str]:
         yield f"over the limit, {outcome}: {', '.join(paths)}"
 
 
-def _verdict(results: Results) -> str:
+def _verdict(results: Results, status: int) -> str:
     run = results.run
-    if run.finding and not results.status:
+    if run.finding and not status:
         return f"{run.finding} is {'still a warning' if results.findings else 'not found'} in {run.hook}"
-    verdict = ("conforms", "does not conform", f"could not be judged: {results.undecided}")[results.status]
-    return f"{run.hook} {verdict}"
+    if status == 2:
+        return f"{run.hook} could not be judged: {results.undecided}"
+    return f"{run.hook} {'does not conform' if status else 'conforms'}"
 
 
 def print_summary(results: Results, folder: Path) -> None:
@@ -130,8 +131,8 @@ def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
     yield _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}")
-    style = "bold red" if results.status else "bold green"
-    yield _plain(f"{_verdict(results)} ({_tally(results.findings)})", style) + _plain(
+    style = "bold red" if (status := results.status) else "bold green"
+    yield _plain(f"{_verdict(results, status)} ({_tally(results.findings)})", style) + _plain(
         f": {extent_of(results)}"
     )
     yield _plain(f"results: {folder}")

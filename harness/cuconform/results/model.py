@@ -268,7 +268,7 @@ class Results:
 
     @property
     def details(self) -> list[Detail]:
-        return [check.detail for check in self.checks if check.detail]
+        return list(filter(None, map(attrgetter("detail"), self.checks)))
 
     @property
     def missing(self) -> list[str]:

@@ -11,7 +11,7 @@ from cuconform.build.driver import Driver
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
-from cuconform.results.model import CellResult, Check, Detail, Verdict
+from cuconform.results.model import CellResult, Check, Detail, Fact, Verdict
 from cuconform.runner.again import without_other_findings
 from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import Cell, plan
@@ -75,12 +75,23 @@ class Session:
         runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
         return runner(cell, self.surveyed(cell.driver), self.bundle)
 
+    def _run_program(self, cell: Cell) -> tuple[list[Check], str, list[Fact]]:
+        """Of lists of calls, those that had the finding come first. A fault may need the others, so all must pass."""
+        runner, had_it = self.runner(cell), {name.partition(" ")[0] for name in self.selection.checks}
+        if cell.case.kind == "calls" and (few := [name for name in runner.names if name in had_it]):
+            runner.names = few
+            checks, output, facts = runner.run()
+            if any(check.finding == self.selection.finding for check in checks):
+                return checks, output, facts
+            runner = self.runner(cell)
+        return runner.run()
+
     def _fill(self, result: CellResult, cell: Cell) -> None:
         terms = self.surveyed(cell.driver).terms
         if cell.case.kind == "sweep":
             checks, result.output = SweepRun(cell, self.surveyed(cell.driver), self.selection.entries).run()
         else:
-            checks, result.output, result.facts = self.runner(cell).run()
+            checks, result.output, result.facts = self._run_program(cell)
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = [terms.accept(check) if check.detail else check for check in checks]

@@ -14,6 +14,7 @@ from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.files import cached_while_unchanged
 from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm
 from cuconform.scripts.encode import encode
@@ -84,8 +85,11 @@ class Replay:
 
 def replay_for(path: Path, driver: Driver) -> Replay:
     """For the stand-in. Drivers whose tables have the same names share one script."""
-    key = digest(path, _code_key(), _names_key(driver.folder))
+    key = digest(_content_key(path), _code_key(), _names_key(driver.folder))
     return _load(cached("replay", key, lambda folder: write_replay(folder, path, driver, exactly=False)))
+
+
+_content_key = cached_while_unchanged(digest)
 
 
 @cache
