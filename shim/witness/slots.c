@@ -30,6 +30,7 @@ void slots_watch(struct slot slot)
         return;
     }
     take(&slot, slot.seen);
+    slot.entry = table_find(table, slot.name);
     slots[number] = slot;
     is_filled[number] = true;
 }
@@ -98,9 +99,10 @@ void slots_wait(void)
 uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t target)
 {
     struct slot *slot = NULL;
+    unsigned entry = table_find(table, name);
     for (uint32_t number = 0, count = lookup_is_wrapped(name) ? slot_count : 0; number < count && !slot; number++)
-        if (live_slot(number) && slots[number].object == caller && slots[number].route != ROUTE_NOPLT &&
-            !strcmp(slots[number].name, name))
+        if (live_slot(number) && slots[number].entry == entry && slots[number].object == caller &&
+            slots[number].route != ROUTE_NOPLT && !strcmp(slots[number].name, name))
             slot = &slots[number];
     if (slot && *slot->address != slot->seen)
         slots_refresh();

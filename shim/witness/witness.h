@@ -167,6 +167,7 @@ struct slot {
     const char *name;
     struct lookup_record *lookup;
     enum route route;
+    unsigned entry;
     bool is_variable; /* a pointer in the program's data, and no part of its GOT */
 };
 void slots_watch(struct slot slot);

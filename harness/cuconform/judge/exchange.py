@@ -1,5 +1,6 @@
 """One of the program's calls, with what stands for it below and in the control run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cuconform.api.catalogue import Entry
@@ -24,7 +25,7 @@ class Exchange:
     step: str
     counterpart: tuple[Step, int, int] | None  # the control call's step, its place there and its result
     sent: list[Call] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: Sequence[Piece] = ()
     is_covered: bool = False  # by its pieces
     own: list[Call] = field(default_factory=list)
     is_late: bool = False

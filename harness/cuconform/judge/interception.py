@@ -55,5 +55,9 @@ class Interception:
     def libraries(self) -> frozenset[str]:
         return frozenset(map(library_of, self.routes))
 
+    @cached_property
+    def driver_entries(self) -> list[str]:
+        return sorted(self.routes.keys() & self.profile.entry_points)
+
     def exports(self, name: str) -> bool:
         return Route.NOPLT in self.routes.get(name, ())

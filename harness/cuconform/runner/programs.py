@@ -85,7 +85,7 @@ def about_hook(surveyed: Surveyed) -> list[str]:
     """What probes are told of the hook, in the control run too."""
     manifest, hook = surveyed.hook, surveyed.terms.hook
     return [
-        f"--names={','.join(sorted(hook.routes.keys() & hook.profile.entry_points))}",
+        f"--names={','.join(hook.driver_entries)}",
         f"--limit={','.join(map(str, manifest.memory_limits))}",
         f"--scope={manifest.memory_scope}",
         *(["--replaced=1"] if "driver" in hook.replaced else []),

@@ -21,7 +21,7 @@ from cuconform.runner.play import Player
 from cuconform.runner.survey import Surveyed, private_imports
 from cuconform.scripts.sweep import Probe, Variant
 from cuconform.trace.file import Alike, Skim
-from cuconform.trace.format import Lookup
+from cuconform.trace.format import PENDING, Lookup
 from cuconform.trace.steps import Outcome
 
 
@@ -96,7 +96,7 @@ class SweepRun:
             # A query's true answer depends on the calls before it, so a probe by itself has a control by itself.
             control = control_of(tried.steps) if len(tried.steps) == 1 < len(probes) else whole
             # The answers are judged in a cell of their own. Here they only say which routes give an address.
-            skim = Skim(lambda lookup: lookup.owner != Owner.PENDING, Alike.ADDRESS)
+            skim = Skim(lambda lookup: lookup.owner != PENDING, Alike.ADDRESS)
             slices = [probes[name].blocks for name in tried.steps]
             hooked = self.player.play(slices, self.hook, tried, ["--hook-only"], skim=skim)
             self.reached |= any(call.hooked for step in hooked.trace.steps.values() for call in step.calls)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -73,14 +73,22 @@ class Replay:
 
     def results(self, step: str = "") -> dict[str, list[tuple[str, int]]]:
         """The calls that those arguments make, by the step that they are then in."""
-        found: dict[str, list[tuple[str, int]]] = {}
-        before = set(self.preludes.get(step, ()))
-        for call in self.calls:
-            if not step or call.block in before or call.block in range(*self.spans[step]):
-                found.setdefault(START if call.block in before else call.step, []).append(
-                    (call.entry, call.result)
-                )
-        return found
+        if not step:
+            return self._all_results
+        before, span = set(self.preludes[step]), range(*self.spans[step])
+        early = (call._replace(step=START) for call in self.calls if call.block in before)
+        return _by_step([*early, *(call for call in self.calls if call.block in span)])
+
+    @cached_property
+    def _all_results(self) -> dict[str, list[tuple[str, int]]]:
+        return _by_step(self.calls)
+
+
+def _by_step(calls: list[Played]) -> dict[str, list[tuple[str, int]]]:
+    found: dict[str, list[tuple[str, int]]] = {}
+    for call in calls:
+        found.setdefault(call.step, []).append((call.entry, call.result))
+    return found
 
 
 def replay_for(path: Path, driver: Driver) -> Replay:
@@ -105,7 +113,7 @@ def _names_key(folder: Path) -> str:
 @cache
 def _load(folder: Path) -> Replay:
     index = json.loads((folder / "index.json").read_text())
-    index |= {"needs": [Need(*n) for n in index["needs"]], "calls": [Played(*c) for c in index["calls"]]}
+    index |= {"needs": [Need(*n) for n in index["needs"]], "calls": list(map(Played._make, index["calls"]))}
     return Replay(folder / "script", **index)
 
 

@@ -274,15 +274,19 @@ class _Decoder:
             if not skim:
                 continue
             answer = (entry, target, owner) if by_address else data[start + _QUESTION : end]
-            if answer not in plain.get((pid, via), ()):
-                lookup = self._lookup((base + start) >> 3, data[start:end])
-                if lookup.via and skim.is_plain(lookup):
-                    plain[pid, via] = skim.seen[(pid, via) if by_address else lookup.via.entry]
-                    plain[pid, via].add(answer)
-                yield lookup
-            elif by_way and (way := (pid, via, entry, target, data[start + _NAME : end])) not in ways:
+            is_plain = answer in plain.get((pid, via), ())
+            if is_plain and (
+                not by_way or (way := (pid, via, entry, target, data[start + _NAME : end])) in ways
+            ):
+                continue
+            lookup = self._lookup((base + start) >> 3, data[start:end])
+            if is_plain:
                 ways.add(way)
-                yield self._lookup((base + start) >> 3, data[start:end])
+            elif lookup.via and (is_plain := skim.is_plain(lookup)):
+                plain[pid, via] = skim.seen[(pid, via) if by_address else lookup.via.entry]
+                plain[pid, via].add(answer)
+            lookup.is_plain = is_plain and not by_address
+            yield lookup
         return at
 
     def _lookup(self, reference: int, data: bytes) -> Lookup:

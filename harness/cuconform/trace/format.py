@@ -137,6 +137,7 @@ class Lookup(_Pickled):
     pid: int
     at: int = 0
     wrapper: Frame | None = None  # where the address is, if the hook's
+    is_plain: bool = False  # as a skim has found
 
     @property
     def route_name(self) -> str:

@@ -21,8 +21,9 @@ _NULL_SUCCESS = (
 
 
 def compare_lookup(lookup: Lookup, process: Process) -> list[Deviation]:
-    wrong = wrong_answer(lookup, process.hook)
-    if wrong:
+    if lookup.is_plain:
+        return []
+    if wrong := wrong_answer(lookup, process.hook):
         return [wrong._replace(addresses=addresses_of(lookup)), *_wrong_resolver(lookup, process)]
     return list(borrowed_address(lookup, process)) if lookup.entry in RESOLVERS else []
 
