@@ -105,11 +105,15 @@ def _cells(case: Case, column: str, driver: Driver, toolkits: list[str]) -> Iter
         yield Cell(case, driver, column)
 
 
-def _matches(cell: Cell, keyword: str) -> bool:
+def _matching(cells: list[Cell], keyword: str) -> list[Cell]:
     from _pytest.mark.expression import Expression
 
+    def is_chosen(name: str) -> bool:
+        return expression.evaluate(lambda word, /, **_: word.lower() in name)
+
     try:
-        return Expression.compile(keyword).evaluate(lambda name, /, **_: name.lower() in cell.id.lower())
+        expression = Expression.compile(keyword)
+        return [cell for cell in cells if is_chosen(cell.id.lower())]
     except Exception as error:  # its class differs between releases of pytest
         raise CannotJudge(f"-k: {keyword!r} is not an expression: {error}") from error
 
@@ -155,8 +159,9 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
         for case in cases
         if not (case.one_profile and driver.name in others)
         for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
-        if not selection.keyword or _matches(cell, selection.keyword)
     ]
+    if selection.keyword:
+        cells = _matching(cells, selection.keyword)
     if wanted_cells := set(selection.cells):
         cells = [cell for cell in cells if cell.id in wanted_cells]
     if not cells:
