@@ -11,6 +11,14 @@ cases:
       blames: [dlsym]
     steps: {next-twice: []}
 
+  - id: loader.reused-name
+    harm: crash
+    requirement: A lookup goes by the text of its name, wherever that is kept.
+    fix: Copy a name that you remember, and compare names with strcmp. Bindings for other languages put them in one buffer.
+    <<: *manners
+    one_profile: true
+    steps: {one-buffer: []}
+
   - id: loader.threads
     requirement: One thread's lookup has no effect on another's.
     fix: Keep what you remember of a thread in thread-local storage, or compare threads with pthread_equal.

@@ -52,6 +52,28 @@ cases:
     <<: *world
     steps: {descriptors: &any [cuMemAlloc_v2], threads: *any, device-memory: *any, objects: *any, host-memory: *any}
 
+  - id: world.crowds
+    harm: crash
+    requirement: A program can hold thousands of objects at once, and allocate more than 4 GiB over time.
+    fix: Let your tables grow, and keep totals in 64 bits.
+    <<: *world
+    program: driver/crowds.c
+    fills: true
+    steps:
+      allocations: *any
+      pinned: [cuMemHostAlloc]
+      events: [cuEventCreate]
+      streams: [cuStreamCreate]
+      modules: [cuModuleLoadData]
+      turnover: *any
+
+  - id: world.heirs
+    requirement: Memory, streams and events outlast the thread that made them.
+    fix: They belong to the context. End none of them in a thread's destructor.
+    <<: *world
+    program: driver/crowds.c
+    steps: {outlive: *any}
+
   - id: world.records
     harm: formality
     requirement: Small records do not pile up over many calls.

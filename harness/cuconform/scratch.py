@@ -18,7 +18,7 @@ _ROOM_IN_MEMORY = 2 << 30  # a container's usual 64 MiB would not hold a long tr
 
 def quick_base() -> str:
     """A place in memory for short-lived files; empty if the user has chosen another, or it is unfit."""
-    if "TMPDIR" in os.environ or not os.access(_MEMORY, os.W_OK):
+    if os.environ.get("TMPDIR") or not os.access(_MEMORY, os.W_OK):
         return ""
     state = os.statvfs(_MEMORY)
     return _MEMORY * (state.f_bavail * state.f_frsize >= _ROOM_IN_MEMORY and not state.f_flag & os.ST_NOEXEC)

@@ -144,3 +144,10 @@ def test_a_run_is_not_resumed_once_a_library_of_the_hook_has_changed(tmp_path):
 def test_clang_builds_all_that_a_run_needs(tmp_path):
     done = cuconform("run", "--driver=580", "--suite=calls", "--out", tmp_path / "out", env={"CC": "clang"})
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_scaffolded_hook_with_asan_starts_with_the_loader_left_alone(tmp_path, cli):
+    if not can_sanitize(tmp_path, "gcc", "address"):
+        pytest.skip("there is no gcc with the library for -fsanitize=address")
+    hook = instrumented(tmp_path, "-fsanitize=address", "-Wl,-z,undefs", compiler="gcc")
+    assert cli("exec", "--hook", hook, "--", "true").returncode == 0

@@ -35,7 +35,9 @@ def launched(monkeypatch):
     return hooked
 
 
-@pytest.mark.parametrize("name", ["flag-ignored", "resolvers-mixed-up", "size-truncated"])
+@pytest.mark.parametrize(
+    "name", ["flag-ignored", "resolvers-mixed-up", "size-truncated", "failure-status", "resolver-self"]
+)
 @pytest.mark.parametrize(
     "chosen", [SOME, {"entries": ["cuMemAlloc", "cuLaunchKernel"]}], ids=["programs", "sweep"]
 )
@@ -101,3 +103,19 @@ def test_a_worker_whose_interrupt_is_lost_still_ends(tmp_path, monkeypatch):
     monkeypatch.setattr(Session, "run", run)
     with pytest.raises(CannotJudge, match="its worker was killed"):
         spread_run(tmp_path / "spread")
+
+
+def test_a_kept_control_run_has_the_calls_of_a_fresh_one():
+    session = Session(Selection(drivers=["580"], keyword="calls.basics[resolver"))
+    runner = session.runner(session.cells[0])
+    job = runner.job(runner.names, None)
+    controls.kept_control(job)
+    kept, fresh = controls.kept_control(job).trace.steps, process.execute(job, called_only=True).trace.steps
+    assert list(kept) == list(fresh)
+    for name, step in fresh.items():
+        assert (kept[name].outline(), kept[name].reached()) == (step.outline(), step.reached())
+        assert kept[name].answers() == step.answers()
+        assert [[below.entry for below in call.children] for call in kept[name].calls] == [
+            [below.entry for below in call.children] for call in step.calls
+        ]
+    assert any(step.outline() for step in kept.values())

@@ -1,7 +1,9 @@
 """The machine around a run: its cache, its limits, its temporary folder and its log."""
 
+import os
 import platform
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -165,3 +167,19 @@ def test_a_processor_has_its_own_profile_where_one_is_shipped(monkeypatch):
 
     assert entry_points("aarch64", "535") - entry_points("x86_64", "535") == {"cuEventCreateFromEGLSync"}
     assert entry_points("aarch64", "580") == entry_points("x86_64", "580")
+
+
+@pytest.mark.parametrize(
+    ("free", "flags", "chosen", "is_used"),
+    [
+        (4 << 30, 0, "", True),
+        (64 << 20, 0, "", False),
+        (4 << 30, os.ST_NOEXEC, "", False),
+        (4 << 30, 0, "/tmp", False),
+    ],
+)
+def test_memory_holds_the_traces_only_where_it_is_fit(monkeypatch, tmp_path, free, flags, chosen, is_used):
+    monkeypatch.setattr(scratch, "_MEMORY", str(tmp_path))
+    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_bavail=free, f_frsize=1, f_flag=flags))
+    monkeypatch.setenv("TMPDIR", chosen)
+    assert scratch.quick_base() == str(tmp_path) * is_used

@@ -71,6 +71,38 @@ static void next_twice(void)
     twice(RTLD_DEFAULT, "puts");
 }
 
+typedef int (*resolver_fn)(const char *name, void **function, int version, uint64_t flags, int *status);
+
+static void *found_by(void *driver, resolver_fn resolver, const char *name)
+{
+    void *function = NULL;
+    return !resolver ? dlsym(driver, name) : resolver(name, &function, 11030, 0, NULL) ? NULL : function;
+}
+
+/* A hook that makes a new address for each lookup cannot be told from one that mixes them up. */
+static void through_one_buffer(void *driver, const char *asked, resolver_fn resolver)
+{
+    static const char *const names[] = {"cuMemAlloc", "cuMemFree", "cuLaunchKernel", "cuMemcpyHtoD", "cuInit", "cuDeviceGet", NULL};
+    static char buffer[64];
+    for (const char *const *name = names; *name; name++) {
+        void *reused = found_by(driver, resolver, strcpy(buffer, *name)), *own = found_by(driver, resolver, *name);
+        if (reused == own || own != found_by(driver, resolver, *name))
+            continue;
+        probe_explain(NULL, asked);
+        DEMAND(0, "a name in a reused buffer gives its own function", "%s gives another for %s", asked, *name);
+    }
+}
+
+static void one_buffer(void)
+{
+    static const char *const resolvers[] = {"cuGetProcAddress", "cuGetProcAddress_v2"};
+    void *driver = open_library("libcuda.so.1", RTLD_LOCAL);
+    through_one_buffer(driver, "dlsym", NULL);
+    for (int index = 0; index < 2; index++)
+        if (dlsym(driver, resolvers[index]))
+            through_one_buffer(driver, resolvers[index], (resolver_fn)dlsym(driver, resolvers[index]));
+}
+
 /* Both libraries define library_name. The first asks for the next one, and must not find itself. */
 static void next_from_library(void)
 {
@@ -195,6 +227,7 @@ static void from_threads(void)
     }
 }
 
-STEPS({"from-threads", from_threads}, {"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
+STEPS({"one-buffer", one_buffer}, {"from-threads", from_threads},
+      {"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
       {"private-handle", private_handle}, {"driver-name-elsewhere", driver_name_elsewhere}, {"dlerror", errors},
       {"origin", origin}, {"namesake", namesake}, {"no-cuda", no_cuda})

@@ -27,11 +27,17 @@ int probe_main(int argc, char **argv, const struct probe_step *steps);
 /* Must hold in the control run too. A failure ends the step, or the thread that it happens on. */
 void probe_expect(int holds, const char *what);
 #define EXPECT(condition) probe_expect(!!(condition), #condition)
-#define OK(call) probe_expect((call) == 0, #call " succeeds")
 
 /* EXPECT in words, for a finding to show: what should be so, and a printf format for what is so instead. */
 void probe_demand(int holds, const char *expected, const char *actual, ...) __attribute__((format(printf, 3, 4)));
 #define DEMAND(condition, ...) probe_demand(!!(condition), __VA_ARGS__)
+
+/* For a call that gives 0 if it succeeds. */
+static inline void probe_ok(long long code, const char *what)
+{
+    probe_demand(!code, what, "it gives %lld", code);
+}
+#define OK(call) probe_ok((long long)(call), #call " succeeds")
 
 /* Must be the same with the hook as without it, whatever it is. */
 void probe_observe(const char *what, int64_t value);

@@ -8,7 +8,10 @@
 #include "hook.h"
 #include "jump.h"
 
-dlsym_fn hook_next_dlsym(void)
+/* A sanitizer's runtime sets itself up through dlsym, before which its checks cannot run. */
+#define UNCHECKED __attribute__((no_sanitize_address, no_sanitize_thread))
+
+UNCHECKED dlsym_fn hook_next_dlsym(void)
 {
     static _Atomic dlsym_fn next;
     if (!next)
@@ -112,7 +115,7 @@ static int defines(void *caller, const char *name)
     return own && dladdr(own, &definer) && definer.dli_fbase == asker.dli_fbase;
 }
 
-dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
+UNCHECKED dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 {
     /* A sanitizer's runtime looks strcmp up through here, before strcmp can be called. */
     struct hook_entry *entry = name[0] == 'c' && name[1] == 'u' ? hook_named(name) : NULL;

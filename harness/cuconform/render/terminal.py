@@ -105,7 +105,8 @@ def _quota(results: Results) -> Iterator[str]:
 def _verdict(results: Results, status: int) -> str:
     run = results.run
     if run.finding and not status:
-        return f"{run.finding} is {'still a warning' if results.findings else 'not found'} in {run.hook}"
+        is_there = any(finding.id == run.finding for finding in results.findings)
+        return f"{run.finding} is {'still a warning' if is_there else 'not found'} in {run.hook}"
     if status == 2:
         return f"{run.hook} could not be judged: {results.undecided}"
     return f"{run.hook} {'does not conform' if status else 'conforms'}"
