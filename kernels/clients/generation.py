@@ -6,9 +6,8 @@ import sys
 import torch
 from client_steps import run_steps
 
-sys.path.pop(
-    0
-)  # torchvision tries to import a package `pytorch`, and would run the program of that name here
+# torchvision tries to import a package `pytorch`, and would run the program of that name here.
+sys.path.pop(0)
 
 from transformers import LlamaConfig, LlamaForCausalLM
 
