@@ -16,8 +16,6 @@ from cuconform.trace.format import Lookup
 from cuconform.trace.steps import Outcome, Step
 
 _READ_BY_PROGRAMS = (b"CUDA_MODULE", b"LD_", b"GLIBC_", b"MALLOC_")  # as prefixes of variables
-
-
 _Kept = TypeVar("_Kept")
 
 
