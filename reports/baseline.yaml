@@ -623,6 +623,7 @@ covered:
   - {case: loader.no-cuda, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.no-driver, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.origin, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: loader.reused-name, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: loader.stacked-first, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.stacked-last, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.threads, evidence: standin, variants: [resolver], drivers: [580]}
@@ -644,7 +645,9 @@ covered:
   - {case: textures.reference, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: trouble.own-calls, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: trouble.surroundings, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.crowds, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.files, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.heirs, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.leaks, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.locks, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.managed-queries, evidence: standin, variants: [resolver], drivers: [580]}
