@@ -35,10 +35,13 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
     frames = {index: [frame for frame in each if frame.path in own] for index, each in frames.items()}
     threads = (frame for d in details.values() for _, stack in _of(d).threads for frame in stack)
     lines = _lines([*(frame for each in frames.values() for frame in each), *threads])
-    located = list(checks)
+    located, doors = list(checks), set(hook.wrappers.values())
     for index, check in enumerate(checks):
         if check.detail and index in details:
-            where = dict.fromkeys(line for frame in frames[index] for line in lines[frame])
+            # What was inlined at a wrapper's very start has no part in a fault, unless a thread died there.
+            idle = () if _of(check.detail).threads else doors
+            places = (lines[frame][-1:] if frame in idle else lines[frame] for frame in frames[index])
+            where = dict.fromkeys(line for place in places for line in place)
             stacks = tuple(_stack(title, stack, lines) for title, stack in _of(check.detail).threads)
             detail = check.detail._replace(where=_each_once(list(where))[:_MOST_PLACES], stacks=stacks)
             located[index] = check._replace(detail=detail)
