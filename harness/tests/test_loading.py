@@ -12,7 +12,7 @@ from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
-from cuconform.layouts.processor import processor
+from cuconform.layouts.processor import PROCESSORS, processor
 from small_hooks import HOOKS, assert_conforms, assert_refused, built, cuconform, small_run
 from user_programs import build, linked_program, standin
 
@@ -151,3 +151,17 @@ def test_a_scaffolded_hook_with_asan_starts_with_the_loader_left_alone(tmp_path,
         pytest.skip("there is no gcc with the library for -fsanitize=address")
     hook = instrumented(tmp_path, "-fsanitize=address", "-Wl,-z,undefs", compiler="gcc")
     assert cli("exec", "--hook", hook, "--", "true").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "distance"),
+    [
+        ("x86_64", "e8f0ffffff", -16),
+        ("x86_64", "e9f0ffffff", None),
+        ("aarch64", "04000094", 12),
+        ("aarch64", "ffffff97", -8),
+        ("aarch64", "04000014", None),
+    ],
+)
+def test_each_processors_direct_call_is_read(name, code, distance):
+    assert PROCESSORS[name].direct_call(bytes.fromhex(code)) == distance

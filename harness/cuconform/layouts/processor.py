@@ -1,6 +1,7 @@
 """The processors that cuconform runs on. Each has its code in a folder of its name under `shim/processor/`."""
 
 import platform
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from cuconform.errors import CannotJudge
 
 
 class Processor(NamedTuple):
-    """`name` is uname's. With `refers_to_structs`, one of over 16 bytes is passed by reference."""
+    """`name` is uname's. With `refers_to_structs`, one of over 16 bytes is passed by reference.
+    `direct_call` reads the `call_size` bytes of one, and gives the distance from their end to its callee."""
 
     name: str
     title: str
@@ -16,12 +18,23 @@ class Processor(NamedTuple):
     oldest_glibc: tuple[int, int]
     integer_registers: int
     refers_to_structs: bool
+    call_size: int
+    direct_call: Callable[[bytes], int | None]
+
+
+def _call_rel32(code: bytes) -> int | None:
+    return int.from_bytes(code[1:], "little", signed=True) if code[:1] == b"\xe8" else None
+
+
+def _branch_with_link(code: bytes) -> int | None:
+    opcode, words = divmod(int.from_bytes(code, "little"), 1 << 26)
+    return 4 * (words - (words >> 25 << 26) - 1) if opcode == 0b100101 else None
 
 
 PROCESSORS = {
-    "x86_64": Processor("x86_64", "x86-64", "EM_X86_64", (2, 28), 6, False),
+    "x86_64": Processor("x86_64", "x86-64", "EM_X86_64", (2, 28), 6, False, 5, _call_rel32),
     # Under an audit module, an older loader loses x8, which says where a function is to return a struct.
-    "aarch64": Processor("aarch64", "aarch64", "EM_AARCH64", (2, 35), 8, True),
+    "aarch64": Processor("aarch64", "aarch64", "EM_AARCH64", (2, 35), 8, True, 4, _branch_with_link),
 }
 
 

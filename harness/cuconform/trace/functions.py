@@ -12,9 +12,10 @@ from elftools.dwarf.callframe import CallFrameInfo
 from elftools.dwarf.structs import DWARFStructs
 from elftools.elf.elffile import ELFFile
 
+from cuconform.layouts.processor import processor
+
 _SYMBOL = struct.Struct("<IBxHQQ")  # pyelftools takes seconds over a large table
 _STT_FUNC, _STB_LOCAL = 2, 0
-_DIRECT_CALL = 0xE8
 _STUB_BYTES = 48
 _USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
 _ON_ENTRY = (7, 8)  # the frame's address is %rsp + 8: nothing is pushed but the return address
@@ -125,18 +126,22 @@ class _Functions:
         symbol = self._by_name.get(name)
         if symbol is None:
             return []
-        code = self._code(symbol.start, symbol.start + symbol.size) if symbol.size <= _STUB_BYTES else b""
-        calls = (at for at in range(len(code) - 4) if code[at] == _DIRECT_CALL)
-        called = {symbol.start + at + 5 + struct.unpack_from("<i", code, at + 1)[0] for at in calls}
-        return [*called.intersection(each.start for each in self.symbols), symbol.start]
+        ends = range(processor().call_size, symbol.size + 1) if symbol.size <= _STUB_BYTES else ()
+        called = {self._callee(symbol.start + end) for end in ends}
+        return [*{each.start for each in self.symbols if each.start in called}, symbol.start]
 
     @cached_property
     def _by_name(self) -> dict[str, _Symbol]:
         return {self._name(symbol): symbol for symbol in self.symbols}
 
+    def _callee(self, end: int) -> int | None:
+        """Of the direct call that ends here, if one does."""
+        distance = processor().direct_call(self._code(end - processor().call_size, end))
+        return None if distance is None else end + distance
+
     def _callee_returns(self, last_byte: int) -> bool:
-        opcode, distance = struct.unpack("<Bi", self._code(last_byte - 4, last_byte + 1).ljust(5))
-        return opcode != _DIRECT_CALL or self._may_return(last_byte + 1 + distance)
+        callee = self._callee(last_byte + 1)
+        return callee is None or self._may_return(callee)
 
     def _name(self, symbol: _Symbol) -> str:
         return self.names[symbol.name_at : self.names.index(0, symbol.name_at)].decode("ascii", "replace")

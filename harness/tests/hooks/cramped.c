@@ -20,11 +20,10 @@ __attribute__((constructor)) static void set_up(void)
     pthread_key_create(&last_of_thread, free_at_threads_end);
 }
 
-static _Atomic int allocations, streams;
+static _Atomic int32_t allocations, streams, total;
 
 EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
-    static _Atomic int32_t total;
     if ((IS("few-allocations") && allocations == 4096) || (IS("narrow-total") && (total += (int32_t)size) < 0))
         return CUDA_ERROR_OUT_OF_MEMORY;
     CUresult result = REAL(cuMemAlloc_v2)(memory, size);
