@@ -69,8 +69,8 @@ def check_replay(control: Outcome, recorded: Mapping[str, Sequence[tuple[str, in
     for name, results in recorded.items():
         step = control.trace.steps.get(name)
         played = [(entry, result) for entry, _, result in step.outline()] if step else []
-        for old, new in zip_longest(results, played, fillvalue=("nothing", 0)) if played != results else ():
-            if tuple(old) != new:
+        for old, new in zip_longest(results, played, fillvalue=("nothing", 0)):
+            if old != new:
                 return [
                     Check(
                         name,

@@ -192,12 +192,10 @@ class _StepJudge:
 
     def _met_an_error(self) -> bool:
         """The player goes on after an error, where the recorded program would have stopped."""
+        if not self.case.replayed or self.step.name == EXIT:
+            return False
         pairs = zip(self.control.outline(), self.step.calls, strict=False)
-        return (
-            self.case.replayed
-            and self.step.name != EXIT
-            and any(new.result and not result for (_, _, result), new in pairs)
-        )
+        return any(new.result and not result for (_, _, result), new in pairs)
 
     def _blames(self) -> tuple[str, ...]:
         last = tuple(call.entry for call in self.step.calls[-1:])

@@ -7,8 +7,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cuconform.api.names import library_of
-from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind, Owner
-from cuconform.trace.format import BELOW, Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
+from cuconform.layouts.trace import CallFlag, FaultKind, MarkKind
+from cuconform.trace.format import BELOW, NOBODY, Call, Fault, Frame, Loaded, Lookup, Mark, Record, Stacked
 
 START = "start"  # what happens before the first step
 EXIT = "exit"  # and after the last
@@ -26,8 +26,7 @@ class Step:
 
     def answers(self) -> frozenset[tuple[str, int, bool]]:
         """Each name that was looked up, with its route and whether nothing was found."""
-        nobody = Owner.NOBODY
-        return frozenset((e.name, e.route, e.owner == nobody) for e in self.events if isinstance(e, Lookup))
+        return frozenset((e.name, e.route, e.owner == NOBODY) for e in self.events if isinstance(e, Lookup))
 
     def outline(self) -> list[tuple[str, int, int]]:
         """Each call's entry point, need and result."""
