@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from cuconform.build.shim import shim
-from cuconform.cli.options import progress
 from cuconform.execute.process import execute
+from cuconform.progress import progress
 from cuconform.runner.front import build_programs
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import job_for, why_unsupported

@@ -15,7 +15,8 @@ from cuconform.reproduce.reproducer import write_reproducer
 def on_gpu(hook: Path, folder: Path) -> list[int]:
     """Its exit status without the hook, and with it."""
     subprocess.run(["make", "-sC", folder], check=True)
-    commands = ([folder / "reproducer"], ["env", f"LD_PRELOAD={hook}", folder / "reproducer"])
+    program = str(folder / "reproducer")
+    commands = ([program], ["env", f"LD_PRELOAD={hook}", program])
     return [subprocess.run(command, capture_output=True).returncode for command in commands]
 
 
