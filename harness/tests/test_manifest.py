@@ -60,17 +60,23 @@ def test_values_mean_what_was_written(load):
     [
         SAMPLE.encode("utf-8-sig"),
         SAMPLE.encode("utf-16"),
-        SAMPLE.encode("cp1252"),
+        SAMPLE.replace("  MODE", "\N{NO-BREAK SPACE} MODE"),
         SAMPLE.replace("\n", "\r\n"),
         f"---\n{SAMPLE}...\n",
         SAMPLE.replace("[allocate, cuLaunchKernel]", "allocate, cuLaunchKernel"),
         SAMPLE.replace("1.5GiB", "1536 m"),
         SAMPLE + "driver_names:\n#  - libreal.so\n",
     ],
-    ids=["bom", "utf-16", "cp1252", "crlf", "marks", "claims-as-text", "other-unit", "empty-key"],
+    ids=["bom", "utf-16", "no-break-space", "crlf", "marks", "claims-as-text", "other-unit", "empty-key"],
 )
 def test_other_ways_of_saving_it_give_the_same_manifest(load, content):
     assert load(content) == load(SAMPLE)
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16-le", 1), ("utf-32", 1)])
+def test_another_encoding_is_refused_with_its_line(load, encoding, line):
+    with pytest.raises(CannotJudge, match=rf"hook\.yaml:{line}: .*; save it as UTF-8"):
+        load(SAMPLE.encode(encoding))
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from cuconform.execute.node import Node, open_node
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
+from cuconform.inputs.secrets import masked
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
 from cuconform.room import TRACE_BYTES, blame_limits, require_room
 from cuconform.scratch import quick_base, scratch_folder
@@ -121,6 +122,7 @@ def witnessed(job: Job) -> Iterator[Finished]:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), base)
             output = folder / "output"
             text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
+            text = _masked(job, text)
             blame_limits(text)
             ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
             yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
@@ -128,6 +130,11 @@ def witnessed(job: Job) -> Iterator[Finished]:
         raise CannotJudge(
             f"{error.filename or base}: cannot run a program: {error.strerror or error}"
         ) from error
+
+
+def _masked(job: Job, text: str) -> str:
+    """All that a hook prints comes in by this way, so nothing that is shown or stored later has a secret in it."""
+    return masked(text, job.hook.secrets if job.hook else frozenset())
 
 
 def _prepare(job: Job, folder: Path) -> None:
@@ -263,15 +270,16 @@ def _death(line: str) -> Fault:
 
 def _ending(job: Job, report: str, output: str) -> Ending:
     kind, _, rest = report.strip().partition(" ")
+    reason = _masked(job, rest)
     if kind == "daemon" and job.hook:
         raise DaemonDown(
-            f"{job.hook.path}: the daemon did not come up: {rest}. It printed:\n{output or '(nothing)'}"
+            f"{job.hook.path}: the daemon did not come up: {reason}. It printed:\n{output or '(nothing)'}"
         )
     if kind == "namespaces":
         raise NoNamespaces(
-            f"the manifest's files and daemon need user namespaces, which this system refuses: {rest}. "
+            f"the manifest's files and daemon need user namespaces, which this system refuses: {reason}. "
             + how_to_allow()
         )
     if kind not in ("exit", "signal", "stalled", "overran"):
-        raise CannotJudge(rest or "the launcher left no report: the disk is full, or something killed it")
+        raise CannotJudge(reason or "the launcher left no report: the disk is full, or something killed it")
     return Ending(kind, int(rest or 0))

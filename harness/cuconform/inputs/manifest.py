@@ -5,7 +5,8 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import claim_problem
 from cuconform.api.names import family_of
+from cuconform.inputs.secrets import secrets_in
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 from cuconform.layouts.node import MAX_CARDS
 
@@ -21,6 +23,7 @@ _OF_DEVICES = [
 ]
 VARIABLES = ["library", "driver", "nvml", "scratch", "here", "uuids", *_OF_DEVICES]
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
+_MOST_SETTINGS = 64 << 10  # bytes; a larger file is not searched for secrets
 RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
 
 
@@ -48,14 +51,14 @@ class PrivateFile:
     """With neither `text` nor `source`, an empty folder."""
 
     place: str
-    text: str | None = None
+    text: str | None = field(default=None, repr=False)
     source: str = ""
 
 
 @dataclass(frozen=True)
 class Daemon:
-    command: tuple[str, ...]
-    environment: Mapping[str, str]
+    command: tuple[str, ...] = field(repr=False)
+    environment: Mapping[str, str] = field(repr=False)
     ready: Mapping[str, str]
     timeout: float
     calls_driver: bool
@@ -64,12 +67,14 @@ class Daemon:
 
 @dataclass(frozen=True)
 class Manifest:
+    """Its `repr` leaves out whatever may hold one of its `secrets`, since pytest prints that in a failure."""
+
     path: Path  # of the manifest, or of the library where there is none
     name: str
     libraries: tuple[Path, ...]
     replaces: bool = False
     driver_names: tuple[str, ...] = ()
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     claims: tuple[str, ...] = ()
     memory_limit: int = 0
     allow: tuple[Allowance, ...] = ()
@@ -83,6 +88,7 @@ class Manifest:
     further_limits: tuple[int, ...] = ()  # from the second device on; the last serves for the rest
     memory_scope: str = "process"
     compute_limit: float = 0  # percent
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
     def memory_limits(self) -> tuple[int, ...]:
@@ -125,7 +131,7 @@ def load_manifest(path: Path) -> Manifest:
     limits = [_size(document, *item) for item in _each(raw, "memory_limit")] or [0]
     if "memory_scope" in raw and not limits[0]:
         document.fail(("memory_scope",), "it says whom `memory_limit` binds, and there is none")
-    return Manifest(
+    hook = Manifest(
         path=path,
         name=raw.get("name") or found[0].name,
         libraries=found,
@@ -146,6 +152,25 @@ def load_manifest(path: Path) -> Manifest:
         accept=accept,
         nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
     )
+    return replace(hook, secrets=_secrets(hook))
+
+
+def _secrets(hook: Manifest) -> frozenset[str]:
+    """A file's name says whether its whole text is secret, as a variable's does."""
+    return secrets_in(hook.environment).union(
+        *(
+            secrets_in(daemon.environment, [shlex.join(daemon.command), *daemon.command])
+            for daemon in hook.daemons
+        ),
+        *(secrets_in({Path(file.place).name: _text_of(file).strip()}) for file in hook.files),
+    )
+
+
+def _text_of(file: PrivateFile) -> str:
+    if os.path.isfile(file.source) and os.path.getsize(file.source) <= _MOST_SETTINGS:
+        with suppress(OSError, UnicodeError):
+            return Path(file.source).read_text("utf-8")
+    return file.text or ""
 
 
 def _listed(value: str | list[str]) -> list[str]:

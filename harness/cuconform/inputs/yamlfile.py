@@ -4,6 +4,7 @@ The schema also decides what a scalar is: where it wants text, `12.10`, `007` an
 """
 
 import json
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from typing import Any, NoReturn
 import yaml
 
 from cuconform.errors import CannotJudge
+from cuconform.inputs.secrets import masked, secrets_in
 
 SCHEMAS = Path(__file__).parent / "schemas"
 MOST_BYTES = 1 << 20
@@ -42,7 +44,10 @@ class Document:
         while known and known not in self.lines:
             known = known[:-1]
         where = ".".join(part for part in place if isinstance(part, str))
-        raise CannotJudge(f"{self.path}:{self.lines.get(known, 1)}: {where}{': ' if where else ''}{problem}")
+        # Either may quote the file, as when a variable is written NAME=value.
+        quoted = secrets_in({}, [*map(str, place), *re.findall(r"'(.*)", problem)])
+        said = masked(f"{where}{': ' if where else ''}{problem}", quoted)
+        raise CannotJudge(f"{self.path}:{self.lines.get(known, 1)}: {said}")
 
 
 @cache
@@ -74,20 +79,6 @@ def read_yaml(path: Path, schema_name: str, older: Mapping[int, str] = {}, shipp
     return document
 
 
-def _decode(path: Path, raw: bytes) -> str:
-    if raw[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        encoding = "utf-16"
-    else:
-        encoding = "utf-16-le" if raw[1:2] == b"\0" else "utf-8-sig"
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding == "utf-8-sig" and b"\0" not in raw:
-            return raw.decode("cp1252", "replace")  # as older Windows editors save it
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise CannotJudge(f"{path}:{line}: not a text file: {error.reason}") from error
-
-
 def _compose(path: Path) -> yaml.Node | None:
     try:
         if path.exists() and not path.is_file():
@@ -98,25 +89,28 @@ def _compose(path: Path) -> yaml.Node | None:
         raise CannotJudge(f"{path}: {error.strerror}") from error
     if len(raw) > MOST_BYTES:
         raise CannotJudge(f"{path}: larger than the limit of 1 MiB")
-    text = _decode(path, raw).replace("\N{NO-BREAK SPACE}", " ").rstrip("\x1a")
+    raw = raw.replace("\N{NO-BREAK SPACE}".encode(), b" ")  # as text that is copied from a web page has them
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         depth = 0
-        for event in yaml.parse(text, loader):  # the composer recurses, so depth is checked first
+        for event in yaml.parse(raw, loader):  # the composer recurses, so depth is checked first
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MOST_DEPTH:
                 line = event.start_mark.line if event.start_mark else 0
                 raise CannotJudge(f"{path}:{line + 1}: nested more than {MOST_DEPTH} deep")
-        roots = [node for node in yaml.compose_all(text, loader) if not _is_null(node)]
+        roots = [node for node in yaml.compose_all(raw, loader) if not _is_null(node)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        source = [*text.splitlines(), ""][min(line, len(text.splitlines()))]
-        advice = "; indent with spaces, not tabs" if "\t" in source else ""
-        advice = advice or ("; take out the Markdown fence" if source.startswith("```") else "")
-        advice = advice or ('; put a value with "${...}" in quotes' if "${" in source else "")
+        source = b"".join(raw.splitlines()[line : line + 1])
+        advice = "; indent with spaces, not tabs" if b"\t" in source else ""
+        advice = advice or ("; take out the Markdown fence" if source.startswith(b"```") else "")
+        advice = advice or ('; put a value with "${...}" in quotes' if b"${" in source else "")
         raise CannotJudge(f"{path}:{line + 1}: not valid YAML: {error.problem}{advice}") from error
-    except yaml.YAMLError as error:
-        raise CannotJudge(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+    except yaml.reader.ReaderError as error:
+        line = raw.count(b"\n", 0, error.position)
+        raise CannotJudge(
+            f"{path}:{line + 1}: cannot be read as text: {error.reason}; save it as UTF-8"
+        ) from error
     if len(roots) > 1:
         raise CannotJudge(f"{path}:{roots[1].start_mark.line + 1}: a second YAML document; one is allowed")
     return roots[0] if roots else None

@@ -12,6 +12,7 @@ from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
 from cuconform.execute.process import Job, witnessed
 from cuconform.inputs.manifest import Manifest
+from cuconform.inputs.secrets import masked, secrets_in
 from cuconform.judge import doubt
 from cuconform.judge.allow import Terms
 from cuconform.judge.attribute import Judge, judgement_of, worst
@@ -108,6 +109,8 @@ def watch(job: Job, timeline: Path | None) -> tuple[Usage, Outcome]:
 
 
 def audit_cell(command: list[str], driver: Driver, checks: list[Check]) -> CellResult:
+    secrets = secrets_in({}, [shlex.join(command), *command])
+    command = [masked(word, secrets) for word in command]
     name = f"gpu-{driver.profile.name}" if driver.is_live else driver.name
     return CellResult(
         id=f"audit[{driver.name}]",
