@@ -94,3 +94,16 @@ def test_the_manuals_examples_run(number, run_hook, tmp_path):
 @pytest.mark.parametrize("name", suite_names())
 def test_a_shipped_suite_keeps_to_the_schema(name):
     assert read_yaml(SUITES / f"{name}.yaml", "cases").data["cases"]
+
+
+def test_a_case_of_a_program_that_was_split_keeps_every_step(tmp_path):
+    text = "cases: [{id: mine, requirement: r, kind: driver, program: driver/quota.c, steps: %s}]"
+    text %= "{plain: [], churn: [], pool: [], nvml-dlsym: []}"
+    assert [(case.id, case.program.name, list(case.steps)) for case in load(tmp_path, text)] == [
+        ("mine", "over_limit.c", ["plain", "pool"]),
+        ("mine.churn", "counting.c", ["churn"]),
+        ("mine.nvml-dlsym", "totals.c", ["nvml-dlsym"]),
+    ]
+    (tmp_path / "driver").mkdir()
+    (tmp_path / "driver/quota.c").touch()
+    assert [case.program for case in load(tmp_path, text + "\n")] == [tmp_path / "driver/quota.c"]

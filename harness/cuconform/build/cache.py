@@ -4,19 +4,22 @@ import fcntl
 import hashlib
 import json
 import os
-import shutil
 import stat
 import tempfile
 import zlib
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
+from cuconform.build.pruning import hold, lock_of, partial_of, prune, remove
 from cuconform.build.system import compiler_facts, machine_facts
 from cuconform.errors import CannotJudge
 
 SEAL = ".seal"  # in each entry: the files that it was made with, and their checksums
+_NEEDS = ".needs"  # the entries that were asked for while it was made, and whose paths it may have in it
 _sound: set[Path] = set()  # the entries that this process has checked
+_asked: ContextVar[set[str]] = ContextVar("asked")  # by the entry that is being made
 
 
 def cache_root() -> Path:
@@ -65,38 +68,55 @@ def place_of(name: str, key: str, compiled: bool = True) -> Path:
 
 
 def cached(name: str, key: str, make: Callable[[Path], object], compiled: bool = True) -> Path:
-    """The folder that `make` fills for this key. It appears whole or not at all, and is made again if damaged."""
+    """The folder that `make` fills for this key. It appears whole or not at all, and is made again if damaged.
+
+    It is there for as long as this process lives."""
     folder = place_of(name, key, compiled)
+    _asked.get(set()).add(folder.name)
     if is_sound(folder):
         return folder
-    partial = folder.with_name(f"{folder.name}.partial")
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with folder.with_name(f"{folder.name}.lock").open("w") as lock:
+        hold(folder)
+        prune(folder.parent)
+        with lock_of(folder).open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not is_sound(folder):
-                _remove(partial)
-                partial.mkdir()
-                try:
-                    make(partial)
-                    names = sorted(os.fspath(path.relative_to(partial)) for path in partial.rglob("*"))
-                    (partial / SEAL).write_text(json.dumps({each: _state(partial / each) for each in names}))
-                    _remove(folder)
-                    partial.rename(folder)
-                    _sound.add(folder)
-                finally:
-                    _remove(partial)
+                _make(folder, make)
     except OSError as error:
         raise CannotJudge(f"{folder}: cannot build into the cache: {error.strerror or error}") from error
     return folder
+
+
+def _make(folder: Path, make: Callable[[Path], object]) -> None:
+    partial = partial_of(folder)
+    remove(partial)
+    partial.mkdir()
+    outer = _asked.set(needs := set[str]())
+    try:
+        make(partial)
+        if needs:
+            (partial / _NEEDS).write_text(json.dumps(sorted(needs)))
+        names = sorted(os.fspath(path.relative_to(partial)) for path in partial.rglob("*"))
+        (partial / SEAL).write_text(json.dumps({each: _state(partial / each) for each in names}))
+        remove(folder)
+        partial.rename(folder)
+        _sound.add(folder)
+    finally:
+        _asked.reset(outer)
+        remove(partial)
 
 
 def is_sound(folder: Path) -> bool:
     if folder in _sound:
         return folder.is_dir()
     try:
+        hold(folder)
         sealed = json.loads((folder / SEAL).read_bytes())
         if any(_state(folder / name) != state for name, state in sealed.items()):
+            return False
+        needs = json.loads((folder / _NEEDS).read_bytes()) if _NEEDS in sealed else ()
+        if not all(is_sound(folder.with_name(name)) for name in needs):
             return False
     except (OSError, ValueError, AttributeError):
         return False
@@ -113,8 +133,3 @@ def _state(path: Path) -> str:
         while chunk := file.read(1 << 20):
             checksum = zlib.crc32(chunk, checksum)
     return f"{checksum:08x}{'x' * bool(mode & stat.S_IXUSR)}"
-
-
-def _remove(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    path.unlink(missing_ok=True)

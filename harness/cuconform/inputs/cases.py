@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.errors import CannotJudge
 from cuconform.files import KERNELS, SUITES, cached_while_unchanged
+from cuconform.inputs.migration import migrated
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep", "calls"]
@@ -32,7 +33,8 @@ class Expectation(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """`program` is a source file or a recording; for a sweep, only its name counts."""
+    """`program` is a source file or a recording; for a sweep, only its name counts.
+    A `one_off` program is run once, so nothing that is made from it is kept."""
 
     id: str
     suite: str
@@ -58,10 +60,11 @@ class Case:
     card_order: tuple[int, ...] = (0,)
     visible: tuple[int, ...] = ()
     seeds: range = range(0)
+    one_off: bool = False
 
     @property
     def is_shipped(self) -> bool:
-        return self.suite_file.parent == SUITES
+        return self.suite_file.parent == SUITES and not self.one_off
 
     @property
     def real_program(self) -> str:
@@ -134,10 +137,12 @@ def _of_recording(path: Path) -> Case:
 def _load(path: Path) -> list[Case]:
     document = read_yaml(path, "cases", shipped=path.parent == SUITES)
     cases: dict[str, Case] = {}
-    for index, raw in enumerate(document.data["cases"]):
-        if raw["id"] in cases:
-            document.fail(("cases", index, "id"), f"{raw['id']} is used twice")
-        cases[raw["id"]] = _case(document, ("cases", index), raw)
+    for index, written in enumerate(document.data["cases"]):
+        is_own = os.path.isfile(path.parent / written.get("program", ""))
+        for raw in [written] if is_own else migrated(written):
+            if raw["id"] in cases:
+                document.fail(("cases", index, "id"), f"{raw['id']} is used twice")
+            cases[raw["id"]] = _case(document, ("cases", index), raw)
     return list(cases.values())
 
 

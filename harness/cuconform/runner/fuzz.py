@@ -1,7 +1,6 @@
 """Seeded random programs of two sorts: playing them, shrinking a failure, and saving it as a case."""
 
 import random
-import shutil
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,6 @@ import yaml
 from cuconform.behaviours.generate import move_seeds, random_sequence
 from cuconform.results.model import Check, Verdict
 from cuconform.runner.plan import Cell
-from cuconform.runner.sequences import lowered
 from cuconform.runner.session import Session
 from cuconform.scratch import scratch_folder
 
@@ -111,7 +109,7 @@ class _Actors(_Sort[str]):
         return list(moves)
 
     def play(self, session: Session, moves: Sequence[str]) -> list[Check]:
-        case = replace(self.cell.case, id="fuzz.random", options={"moves": "; ".join(moves)})
+        case = replace(self.cell.case, id="fuzz.random", options={"moves": "; ".join(moves)}, one_off=True)
         return session.run(replace(self.cell, case=case)).checks
 
     def files(self, moves: Sequence[str], seed: int, stem: str) -> dict[str, str]:
@@ -132,9 +130,7 @@ class Sequences(_Sort[int]):
     def cell_of(self, moves: Sequence[int]) -> Iterator[Cell]:
         with scratch_folder() as folder:
             (path := folder / "one.calls").write_text(self.files(moves, 0, "")[".calls"])
-            case = replace(self.cell.case, program=path, seeds=range(0))
-            yield replace(self.cell, case=case)
-            shutil.rmtree(lowered(case, self.cell.driver))  # or the cache would grow with each
+            yield replace(self.cell, case=replace(self.cell.case, program=path, seeds=range(0), one_off=True))
 
     def play(self, session: Session, moves: Sequence[int]) -> list[Check]:
         with self.cell_of(moves) as cell:

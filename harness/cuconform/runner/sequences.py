@@ -77,6 +77,9 @@ def lowered(case: Case, driver: Driver) -> Path:
         (folder / "script").write_bytes(encode(whole.script, driver.names))
         (folder / "steps").write_bytes(pickle.dumps(steps, protocol=5))
 
+    if case.one_off:  # its program has a scratch folder of its own
+        write(case.program.parent)
+        return case.program.parent
     source = repr(case.seeds) if case.seeds else case.program
     return cached("sequences", digest(_code_key(), source, driver.folder.name), write)
 
