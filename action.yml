@@ -23,6 +23,9 @@ outputs:
   folder:
     description: The run's folder, with results.json, report.html, junit.xml, report.md and report.sarif.
     value: ${{ steps.run.outputs.folder }}
+  sarif:
+    description: The path of report.sarif, also when the gate fails. Empty if the run could not start.
+    value: ${{ steps.report.outputs.sarif }}
   status:
     description: The exit status of `cuconform run`.
     value: ${{ steps.run.outputs.status }}
@@ -47,7 +50,7 @@ runs:
 
     - id: python
       continue-on-error: true # it has none for some systems, and the next step then takes the system's own
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -93,6 +96,7 @@ runs:
         # A baseline that is missing or corrupt fails the last step, and must not cost the report.
         "$CUCONFORM" report "$FOLDER" --html --junit --markdown --sarif ${BASELINE:+--baseline "$BASELINE"} ||
           "$CUCONFORM" report "$FOLDER" --html --junit --markdown --sarif
+        echo "sarif=$FOLDER/report.sarif" >> "$GITHUB_OUTPUT"
         cat "$FOLDER/report.md" >> "$GITHUB_STEP_SUMMARY"
         # The baseline that would accept this run goes with the report, for review.
         if [ -f "$BASELINE" ]; then cp -- "$BASELINE" "$FOLDER/baseline.yaml"; fi
@@ -100,7 +104,7 @@ runs:
           rm -f "$FOLDER/baseline.yaml"
 
     - if: inputs.artifact != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.run.outputs.folder }}

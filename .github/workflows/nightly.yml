@@ -16,10 +16,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: bash .github/action/allow-namespaces.sh
@@ -29,10 +29,27 @@ jobs:
         if: ${{ !cancelled() && hashFiles('cuconform-runs/nightly/report.md') != '' }}
         run: cat cuconform-runs/nightly/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: cuconform
           path: cuconform-runs/nightly
+
+  lowest:
+    name: The lowest versions that we admit
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: bash .github/action/allow-namespaces.sh
+      - run: python -m pip install uv && python -m venv .venv
+      - run: uv pip install --python .venv --resolution lowest-direct -e '.[test]'
+      - run: .venv/bin/cuconform run
+      - run: .venv/bin/pytest -n auto
 
   systems:
     name: ${{ matrix.name }}
@@ -68,7 +85,7 @@ jobs:
       CUCONFORM_CFLAGS: -Werror
     steps:
       - run: ${{ matrix.install }}
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: ${{ matrix.python }} -m venv .venv && .venv/bin/pip install -e '.[test]'
@@ -82,7 +99,7 @@ jobs:
     runs-on: [self-hosted, "${{ vars.GPU_RUNNER }}"]
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: ./

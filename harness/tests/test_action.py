@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -135,3 +136,43 @@ def test_clients_are_installed_only_with_a_gpu():
     )
     assert re.fullmatch(r"pip install cuda-bindings==12\S+ cupy-cuda12x==\S+ numpy\n", with_gpu)
     assert "pip" not in without
+
+
+NIGHTLY = yaml.safe_load((ROOT / ".github/workflows/nightly.yml").read_text())["jobs"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+DOCUMENTED = yaml.safe_load(
+    re.search(r"```yaml\n(on:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+)
+FIRST_ON_NODE_24 = {
+    "actions/checkout": 5, "actions/setup-python": 6, "actions/upload-artifact": 6,
+    "github/codeql-action/upload-sarif": 4,
+}  # fmt: skip
+
+
+def test_every_action_that_we_use_runs_on_node_24():
+    jobs = (ACTION["runs"], *NIGHTLY.values(), *DOCUMENTED["jobs"].values())
+    used = {tuple(s["uses"].split("@v")) for job in jobs for s in job["steps"] if "@v" in s.get("uses", "")}
+    assert {name for name, major in used if int(major) >= FIRST_ON_NODE_24[name]} == FIRST_ON_NODE_24.keys()
+    assert len(used) == len(FIRST_ON_NODE_24)
+
+
+def test_the_documented_sarif_upload_has_its_permission_and_outlives_a_failed_gate(step, tmp_path):
+    job = DOCUMENTED["jobs"]["conform"]
+    assert job["permissions"]["security-events"] == "write"
+    assert "!cancelled()" in job["steps"][-1]["if"]
+    (tmp_path / "report.md").touch()
+    command = script(tmp_path / "command", '[ "$1" = report ]')
+    values = {"steps.install.outputs.command": command, "steps.run.outputs.folder": tmp_path}
+    done = step("report", values, GITHUB_STEP_SUMMARY=str(tmp_path / "summary"))
+    assert done.outputs == {"sarif": f"{tmp_path}/report.sarif"}
+
+
+def test_the_lowest_versions_are_tested_at_night():
+    commands = "\n".join(step.get("run", "") for step in NIGHTLY["lowest"]["steps"])
+    assert re.search(r"--resolution lowest-direct.*pytest", commands, re.DOTALL)
+    assert all(">=" in wanted for wanted in PROJECT["project"]["dependencies"])
+
+
+def test_the_scripts_and_the_clients_are_type_checked():
+    """That is what notices an import which no longer works."""
+    assert {"scripts", "kernels/clients"} <= set(PROJECT["tool"]["mypy"]["files"])
