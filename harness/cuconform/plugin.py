@@ -99,7 +99,7 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     try:
         require_loading(session.hook, session.cells[0].driver)
-        run = recorder.describe_run(session.selection, session.hook, [cell.id for cell in session.cells])
+        run = recorder.describe_session(session, session.cells)
         config.stash[_FOLDER] = recorder.begin(Path(out) if out else None, run)
     except CannotJudge as error:
         raise pytest.UsageError(str(error)) from error
@@ -134,16 +134,18 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     if _FOLDER not in config.stash:
         return
     from cuconform.public import gate_results
-    from cuconform.render.changes import change_in_words
+    from cuconform.render.changes import change_in_words, gate_in_words
+    from cuconform.render.terminal import verdict_in_words
     from cuconform.runner.recorder import finish
 
     results, baseline = finish(config.stash[_FOLDER]), config.option.cuconform_baseline
     lines = [f"{finding.severity}: {finding.id}: {finding.summary}" for finding in results.findings]
+    lines.append(verdict_in_words(results))
     if baseline:
         gate = gate_results(results, baseline)
         lines += [
             *map(change_in_words, gate.changes),
-            f"gate {'failed' if gate.failures else 'passed'} against {baseline}",
+            "".join(gate_in_words(gate, results)),
         ]
         if gate.failures and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -9,7 +9,7 @@ from unittest import mock
 from cuconform.cli.main import main
 from cuconform.judge.findings import conclude
 from cuconform.results import store
-from cuconform.results.model import CellResult, Check, Detail, Run, Verdict
+from cuconform.results.model import CellResult, Check, Detail, Run, Scope, Verdict
 
 HOSTILE = "</script><img src=x onerror=alert(1)>]]>&amp; `*x*` | [a](b) $(id) '\" \x1b[2J\x00\udcff\ufffe"
 
@@ -50,7 +50,7 @@ def results_of(*cells, bench=(), **fields):
     usual = {
         "version": "1.0", "started": "2030-01-01T00:00:00+00:00", "hook": "libhook.so", "hook_id": "abc",
         "hook_arguments": ["--hook", "libhook.so"], "planned": [c.id for c in cells],
-        "cases": [c.case for c in cells],
+        "cases": [c.case for c in cells], "scopes": [Scope()],
     }  # fmt: skip
     results = conclude(Run(**usual | fields), sorted(cells, key=lambda c: c.key))
     results.bench = list(bench)

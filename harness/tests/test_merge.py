@@ -45,6 +45,7 @@ def test_each_machine_gives_a_column_and_shared_cells_count_once(tmp_path):
         ({"shard": [1, 2]}, [A], {"shard": [1, 2]}, "shard 1/2 is given twice"),
         ({"shard": [1, 2]}, [B], {"shard": [2, 3]}, "one of 3 shards"),
         ({"shard": [1, 2]}, [A], {"shard": [2, 2]}, "different selections"),
+        ({}, [B], {"finding": "bypassed.not-exported"}, "only the checks of bypassed.not-exported"),
         ({"shard": [1, 2]}, [B, C, cell(driver="595")], {"shard": [2, 2]}, "different selections"),
     ],
 )
@@ -63,3 +64,17 @@ def test_neither_an_input_nor_a_strangers_folder_is_overwritten(tmp_path):
     assert [command("merge", *runs, "--out", out).status for out in ("a", "mine")] == [2, 2]
     assert load_results(runs[0]).cells == [A]
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["notes"]
+
+
+@pytest.mark.parametrize(
+    "selections",
+    [
+        ({"keyword": "calls.basics"}, {"keyword": "calls.odd"}),
+        ({"entries": ["cuMemAlloc"]}, {"entries": ["cuMemFree"]}),
+    ],
+)
+def test_even_shards_of_different_selections_are_refused(run_hook, selections):
+    for index, selection in enumerate(selections, 1):
+        run_hook(shard=[index, 2], **selection)
+    ended = command("merge", "run0", "run1", "--out", "all")
+    assert ended.status == 2 and "shards of different selections" in ended.err

@@ -190,8 +190,7 @@ def test_junit_has_times():
 def test_sarif_puts_a_finding_on_the_hooks_own_line(tmp_path):
     where = (Where("memcpy", "/usr/include/string.h", 3), Where("wrapper", f"{tmp_path}/src/my hook.c", 12))
     save(RUN, cell(passed("cuInit"), bypassed("[a](b){0}", where=where), misled()))
-    command("gate", RUN, "--baseline", "b.yaml", "--update")
-    (run,) = json.loads(rendered("--sarif", RUN, "--baseline", "b.yaml"))["runs"]
+    (run,) = json.loads(rendered("--sarif"))["runs"]
     results = {result["ruleId"]: result for result in run["results"]}
     places = {name: result["locations"][0]["physicalLocation"] for name, result in results.items()}
     assert {name: (p["artifactLocation"]["uri"], p["region"]["startLine"]) for name, p in places.items()} == {
@@ -200,7 +199,32 @@ def test_sarif_puts_a_finding_on_the_hooks_own_line(tmp_path):
     }
     assert results.keys() == {rule["id"] for rule in run["tool"]["driver"]["rules"]}
     assert r"\[a\](b){{0}}" in results["bypassed.not-exported"]["message"]["text"]
-    assert {result["baselineState"] for result in results.values()} == {"unchanged"}
+
+
+@pytest.mark.parametrize(
+    ("more", "shown"),
+    [
+        ([], {}),
+        ([misled()], {"wrong-entry.wrong-version": "new"}),
+        ([bypassed(route="now")], {"bypassed.not-exported": "updated"}),
+    ],
+)
+def test_sarif_leaves_out_a_known_finding_unless_it_got_worse(more, shown):
+    command("gate", save(RUN, cell(passed("cuInit"), bypassed())), "--baseline", "b.yaml", "--update")
+    save(RUN, cell(passed("cuInit"), bypassed(), *more))
+    (run,) = json.loads(rendered("--sarif", RUN, "--baseline", "b.yaml"))["runs"]
+    assert {result["ruleId"]: result["baselineState"] for result in run["results"]} == shown
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == list(shown)
+
+
+def test_the_body_of_each_junit_outcome_has_its_message():
+    command("gate", save(RUN, cell(passed())), "--baseline", "b.yaml", "--update")
+    save(RUN, cell(bypassed()), cell(UNSUPPORTED, driver="418"), finished=False)
+    outcomes = ElementTree.fromstring(rendered("--junit", RUN, "--baseline", "b.yaml")).findall(
+        ".//*[@message]"
+    )
+    assert sorted(each.tag for each in outcomes) == ["error", "failure", "failure", "skipped"]
+    assert [each.get("message") for each in outcomes] == [each.text.splitlines()[0] for each in outcomes]
 
 
 def test_the_summary_fits_a_screen_and_leads_with_what_hurts():

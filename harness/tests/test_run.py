@@ -74,6 +74,7 @@ def test_shards_merge_into_the_plain_run(tmp_path, cli, flawed, plain):
     assert cli("merge", "shard1", "shard3", "--out", "short").returncode == 2
     cli("merge", "shard1", "shard2", "shard3", "--out", "merged")
     assert checks_in(tmp_path / "merged") == plain
+    assert store.load_run(tmp_path / "merged").scopes == store.load_run(tmp_path / "plain").scopes
 
 
 def test_two_socket_workers_give_the_plain_run(tmp_path, cli, flawed, plain):
@@ -120,6 +121,7 @@ def test_plain_pytest_runs_the_cells_with_the_plugin(tmp_path, flawed):
     assert (done.returncode, "1 failed" in done.stdout, "bypassed" in done.stdout) == (1, True, True), (
         done.stdout
     )
+    assert "narrowed to --driver 580 --toolkit 10.0 -k 'memory.pitch and legacy'" in done.stdout
     assert [cell.id for cell in store.load_results(tmp_path / "run").cells] == [
         "memory.pitch[10.0-shared-legacy-580]"
     ]

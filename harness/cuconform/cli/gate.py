@@ -25,5 +25,5 @@ def gate(
         print_update(before, gate_results(results, baseline), results, baseline)
         return
     outcome = gate_results(results, baseline)
-    print_gate(outcome, results, baseline)
+    print_gate(outcome, results)
     raise typer.Exit(1 if outcome.failures else 0)

@@ -26,14 +26,14 @@ def bench(
     """Measure what a hook adds to a call, a launch, an allocation, a lookup and a process's start."""
     from cuconform.render.terminal import print_rows
     from cuconform.results import store
-    from cuconform.runner.recorder import describe_run
+    from cuconform.runner.recorder import hook_id
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
     from cuconform.runner.survey import require_loading
     from cuconform.workloads.bench import bench as measure
 
     manifest = chosen_hook(absolute(hook), claims)
     column, results = one_driver(driver, manifest), store.load_results(into) if into else None
-    if results and results.run.hook_id != describe_run(Selection(absolute(hook)), manifest, []).hook_id:
+    if results and results.run.hook_id != hook_id(Selection(absolute(hook)), manifest):
         raise CannotJudge(f"{into}: that run is of another hook, {results.run.hook}")
     require_loading(manifest, column)
     with progress("timing", rounds) as advance:

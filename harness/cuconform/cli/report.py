@@ -101,8 +101,8 @@ def report(
             print_summary(shown, path)
             if reason := why_unfinished(shown):
                 typer.echo(f"{reason}; `cuconform run --resume` finishes it")
-        if subject.gate and baseline:
-            print_gate(subject.gate, results, baseline)
+        if subject.gate:
+            print_gate(subject.gate, results)
 
 
 def _check_targets(targets: list[Path], runs: list[Path], baseline: Path | None) -> None:

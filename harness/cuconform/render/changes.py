@@ -8,6 +8,7 @@ from rich.text import Text
 from cuconform.gate.changes import Change, Gate, Kind
 from cuconform.gate.wording import counted, listed
 from cuconform.render.command import finding_command
+from cuconform.render.scope import with_scope
 from cuconform.render.text import one_line
 from cuconform.results.model import Results
 
@@ -34,24 +35,26 @@ def _print_change(change: Change, results: Results) -> None:
         _say(f"  {finding_command(finding)}")
 
 
-def print_gate(gate: Gate, results: Results, baseline: Path) -> None:
+def gate_in_words(gate: Gate, results: Results) -> tuple[str, str]:
+    """The outcome, and the rest of its line."""
+    known = sum(gate.known_as(finding) in gate.known for finding in results.findings)
+    grounds = (
+        f"{listed(change.kind.label for change in gate.failures)};"
+        if gate.failures
+        else f"{counted(results.verdicts.total(), 'check')},"
+    )
+    against = with_scope(f" against {gate.baseline}", results)
+    return (
+        f"gate {'failed' if gate.failures else 'passed'}",
+        f"{against}: {grounds} {counted(known, 'known finding')}",
+    )
+
+
+def print_gate(gate: Gate, results: Results) -> None:
     for change in gate.changes:
         _print_change(change, results)
-    known = counted(
-        sum(gate.known_as(finding) in gate.known for finding in results.findings), "known finding"
-    )
-    if gate.failures:
-        _say(
-            f" against {baseline}: {listed(c.kind.label for c in gate.failures)}; {known}",
-            "gate failed",
-            "bold red",
-        )
-    else:
-        _say(
-            f" against {baseline}: {counted(results.verdicts.total(), 'check')}, {known}",
-            "gate passed",
-            "bold green",
-        )
+    outcome, rest = gate_in_words(gate, results)
+    _say(rest, outcome, "bold red" if gate.failures else "bold green")
 
 
 def print_update(before: Gate | None, after: Gate, results: Results, baseline: Path) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cuconform.gate.wording import counted, listed
+from cuconform.render.scope import scope_of
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
@@ -75,9 +76,10 @@ def untested_of(results: Results) -> list[str]:
     left_out = {case.partition(".")[0] for case in results.run.cases} - {
         case.partition(".")[0] for case in chosen
     }
-    limits = untested_limits(results)
+    limits, scope = untested_limits(results), scope_of(results)
     return [
         *["anything on a GPU"] * all(cell.evidence != "gpu" for cell in results.cells),
+        *[f"anything that is not {scope}"] * bool(scope),
         *[limits] * bool(limits),
         *[f"suites that did not run: {', '.join(sorted(left_out))}"] * bool(left_out),
         *(f"{counted(count, 'check')} {reason}" for count, reason in _untested(results)),

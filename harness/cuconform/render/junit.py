@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cuconform.gate.wording import counted, listed
 from cuconform.render.changes import change_in_words
 from cuconform.render.command import cell_command
 from cuconform.render.pagedata import shortened
+from cuconform.render.scope import with_scope
 from cuconform.render.subject import State, Subject, conclusion_of, state_of
 from cuconform.render.text import printable
-from cuconform.results.model import CellResult, Check, Verdict
+from cuconform.results.model import CellResult, Check, Results, Verdict
 
 _MOST_CHECKS = 20
 _MOST_OUTPUT = 2000
@@ -26,6 +27,11 @@ def _add(parent: Element, tag: str, body: str = "", **attributes: str) -> Elemen
     element = SubElement(parent, tag, {key: _xml(value) for key, value in attributes.items()})
     element.text = _xml(body) or None
     return element
+
+
+def _add_outcome(test: Element, tag: str, message: str, lines: Iterable[str] = (), **attributes: str) -> None:
+    """Some viewers show the message alone, and GitLab the body alone."""
+    _add(test, tag, "\n".join((message, *lines)), **attributes, message=message)
 
 
 def _lines(checks: list[Check]) -> Iterator[str]:
@@ -46,25 +52,37 @@ def _add_cell(suite: Element, cell: CellResult, subject: Subject, known: set[str
     fresh = [check for check in errors if check.finding not in known]
     broken = [check for check in cell.checks if check.verdict == Verdict.BROKEN]
     if faults := fresh or broken:
-        body = "\n".join([cell.requirement, *_lines(faults), cell_command(subject.results.run, cell)])
+        lines = [cell.requirement, *_lines(faults), cell_command(subject.results.run, cell)]
         message = f"{counted(len(faults), 'check')}: {listed(check.finding for check in faults)}"
-        _add(test, "failure" if fresh else "error", body, type=faults[0].verdict, message=message)
+        _add_outcome(test, "failure" if fresh else "error", message, lines, type=faults[0].verdict)
         if cell.output:
             _add(test, "system-out", shortened(cell.output, _MOST_OUTPUT))
     elif errors:
-        _add(test, "skipped", message=f"known in the baseline: {listed(check.finding for check in errors)}")
+        _add_outcome(test, "skipped", f"known in the baseline: {listed(check.finding for check in errors)}")
     elif all(check.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE) for check in cell.checks):
-        _add(test, "skipped", message=next(_lines(cell.checks), "no checks"))
+        _add_outcome(test, "skipped", next(_lines(cell.checks), "no checks"))
     elif warnings := [check for check in cell.checks if state_of(check) == State.WARNING]:
         _add(test, "system-out", f"warnings: {listed(check.finding for check in warnings)}")
 
 
+def _add_run(root: Element, results: Results) -> None:
+    """A narrowed run is named in a test of its own, since viewers do not show the root."""
+    conclusion = conclusion_of(results)
+    if not (conclusion.caveat or conclusion.scope):
+        return
+    suite = _add(root, "testsuite", name="run")
+    if conclusion.caveat:
+        test = _add(suite, "testcase", classname="run", name="the run can be judged")
+        _add_outcome(test, "error", conclusion.caveat, results.missing, type="undecided")
+    if conclusion.scope:
+        test = _add(suite, "testcase", classname="run", name=f"all that is not {conclusion.scope}")
+        _add_outcome(test, "skipped", f"{results.run.hook} {conclusion.verdict}")
+
+
 def render_junit(subject: Subject) -> str:
-    results, root = (
-        subject.results,
-        Element("testsuites", name=_xml(f"cuconform: {subject.results.run.hook}")),
-    )
-    known = {finding.id for finding in results.findings if subject.standing(finding) in ("known", "stale")}
+    results = subject.results
+    root = Element("testsuites", name=_xml(with_scope(f"cuconform: {results.run.hook}", results)))
+    known = {finding.id for finding in results.findings if subject.is_known(finding)}
     suites: dict[str, list[CellResult]] = defaultdict(list)
     for cell in results.cells:
         suites[cell.suite].append(cell)
@@ -72,18 +90,14 @@ def render_junit(subject: Subject) -> str:
         suite = _add(root, "testsuite", name=name)
         for cell in cells:
             _add_cell(suite, cell, subject, known)
-    if caveat := conclusion_of(results).caveat:
-        test = _add(
-            _add(root, "testsuite", name="run"), "testcase", classname="run", name="the run can be judged"
-        )
-        _add(test, "error", "\n".join(results.missing), type="undecided", message=caveat)
+    _add_run(root, results)
     if subject.gate:
         test = _add(
             _add(root, "testsuite", name="gate"), "testcase", classname="gate", name="the baseline holds"
         )
         if failures := subject.gate.failures:
-            body = "\n".join(map(change_in_words, failures))
-            _add(test, "failure", body, type="gate", message=listed(change.kind.label for change in failures))
+            message = listed(change.kind.label for change in failures)
+            _add_outcome(test, "failure", message, map(change_in_words, failures), type="gate")
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         element.set("time", f"{sum(float(test.get('time', 0)) for test in element.iter('testcase')):.3f}")

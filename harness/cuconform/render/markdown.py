@@ -9,6 +9,7 @@ from cuconform.render import tables
 from cuconform.render.chart import duration
 from cuconform.render.command import finding_command
 from cuconform.render.finding import brief
+from cuconform.render.scope import with_scope
 from cuconform.render.subject import EVIDENCE_NAMES, Subject, conclusion_of, grounds_of, worst_state
 from cuconform.render.text import printable
 from cuconform.results.model import Results
@@ -35,7 +36,7 @@ def _code(line: str) -> str:
 
 def _head(results: Results) -> Iterator[str]:
     conclusion, counts = conclusion_of(results), results.verdicts
-    yield f"## {conclusion.state.sign} {_text(results.run.hook)} {conclusion.words}"
+    yield f"## {conclusion.state.sign} {_text(results.run.hook)} {_text(conclusion.verdict)}"
     if conclusion.caveat:
         yield f"**Note: {_text(conclusion.caveat)}.**"
     verdicts = ", ".join(f"{number:,} {verdict}" for verdict, number in counts.most_common())
@@ -46,8 +47,8 @@ def _head(results: Results) -> Iterator[str]:
     yield f"Evidence: {'; '.join(evidence) or 'none'}.{'' if grounds[0].cells else ' No GPU was used.'}"
 
 
-def _gate(gate: Gate) -> Iterator[str]:
-    yield f"### The gate {'fails' if gate.failures else 'passes'}"
+def _gate(gate: Gate, results: Results) -> Iterator[str]:
+    yield f"### The gate {_text(with_scope('fails' if gate.failures else 'passes', results))}"
     yield f"The baseline is {_text(gate.baseline)}."
     lines = []
     for change in gate.changes:
@@ -60,7 +61,7 @@ def _gate(gate: Gate) -> Iterator[str]:
 def _comparison(comparison: tables.Comparison) -> Iterator[str]:
     yield "### Runs compared"
     rows = [
-        ["Verdict", *(run.conclusion.words for run in comparison.runs)],
+        ["Verdict", *(run.conclusion.verdict for run in comparison.runs)],
         ["Evidence", *(run.evidence for run in comparison.runs)],
     ]
     for finding, each in comparison.findings:
@@ -121,7 +122,7 @@ def _tables(results: Results) -> Iterator[str]:
 def render_markdown(subject: Subject) -> str:
     blocks = [
         *_head(subject.results),
-        *(_gate(subject.gate) if subject.gate else ()),
+        *(_gate(subject.gate, subject.results) if subject.gate else ()),
         *(_comparison(tables.compare(subject.runs)) if len(subject.runs) > 1 else ()),
         *_findings(subject),
         *_tables(subject.results),

@@ -56,11 +56,7 @@ def _result(finding: Finding, subject: Subject, root: Path) -> Json:
         "partialFingerprints": {"cuconformFinding/v1": finding.id},
     }
     if subject.gate:
-        known = subject.gate.known.get(subject.gate.known_as(finding))
-        is_waived = known and subject.standing(finding) in ("known", "stale")
-        result["baselineState"] = "unchanged" if is_waived else "updated" if known else "new"
-        reason = {"justification": one_line(known.reason)} if known and known.reason else {}
-        result["suppressions"] = [{"kind": "external", **reason}] if is_waived else []
+        result["baselineState"] = "updated" if subject.gate.known_as(finding) in subject.gate.known else "new"
     return result
 
 
@@ -75,14 +71,18 @@ def _rule(finding: Finding) -> Json:
 
 
 def render_sarif(subject: Subject) -> str:
-    """Paths are relative to the working folder, which in CI is the repository's root."""
-    results, root, caveat = subject.results, Path.cwd(), conclusion_of(subject.results).caveat
+    """Paths are relative to the working folder, which in CI is the repository's root.
+    Known findings are left out, since GitHub shows a suppressed result like any other."""
+    results, root, conclusion = subject.results, Path.cwd(), conclusion_of(subject.results)
+    caveat, verdict = conclusion.caveat, f"{results.run.hook} {conclusion.verdict}"
     notes = [{"level": "error", "message": _message(caveat)}] * bool(caveat)
-    tool = {"name": "cuconform", "version": results.run.version, "rules": [*map(_rule, subject.findings)]}
+    notes += [{"level": "note", "message": _message(verdict)}] * bool(conclusion.scope)
+    findings = [finding for finding in subject.findings if not subject.is_known(finding)]
+    tool = {"name": "cuconform", "version": results.run.version, "rules": [*map(_rule, findings)]}
     run = {
         "tool": {"driver": tool},
         "invocations": [{"executionSuccessful": not caveat, "toolExecutionNotifications": notes}],
-        "results": [_result(finding, subject, root) for finding in subject.findings],
+        "results": [_result(finding, subject, root) for finding in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"

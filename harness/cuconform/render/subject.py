@@ -11,6 +11,7 @@ from cuconform.gate.changes import Gate
 from cuconform.gate.failures import why_unfinished
 from cuconform.gate.wording import counted, listed
 from cuconform.render.extent import extent_of
+from cuconform.render.scope import scope_of
 from cuconform.results.model import FAILURES, CellResult, Check, Evidence, Finding, Results, Verdict
 
 EVIDENCE_NAMES: dict[Evidence, str] = {"gpu": "GPU", "standin": "Stand-in", "replay": "Replay"}
@@ -68,25 +69,31 @@ def natural(name: str) -> list[tuple[str, int, str]]:
 
 
 class Conclusion(NamedTuple):
-    """`caveat` says why the run proves less than it seems to, and `extent` what was and was not tested."""
+    """`words` follow the hook's name, and `scope` says what the run was narrowed to. `caveat` says why the run
+    proves less than it seems to, and `extent` what was and was not tested."""
 
     state: State
     words: str
     tally: str
     caveat: str
     extent: str
+    scope: str
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.words} {self.scope}".rstrip()
 
 
 def conclusion_of(results: Results) -> Conclusion:
     errors = sum(finding.severity == "error" for finding in results.findings)
     tally = f"{counted(errors, 'error')}, {counted(len(results.findings) - errors, 'warning')}"
     caveat = why_unfinished(results) or results.undecided
-    extent = extent_of(results)
-    if errors:
-        return Conclusion(State.ERROR, "does not conform", tally, caveat, extent)
-    if caveat:
-        return Conclusion(State.UNDECIDED, "could not be judged", tally, caveat, extent)
-    return Conclusion(State.PASS, "conforms", tally, "", extent)
+    state = State.ERROR if errors else State.UNDECIDED if caveat else State.PASS
+    words = "does not conform" if errors else "could not be judged" if caveat else "conforms"
+    if state == State.PASS and results.run.finding:
+        is_there = any(finding.id == results.run.finding for finding in results.findings)
+        words = "still has the warning" if is_there else "does not have the finding"
+    return Conclusion(state, words, tally, caveat, extent_of(results), scope_of(results))
 
 
 class Ground(NamedTuple):
@@ -132,6 +139,10 @@ class Subject:
         name = self.gate.known_as(finding)
         failing = (change.kind.label for change in self.gate.failures if change.finding == name)
         return next(failing, "known" if name in self.gate.known else "new")
+
+    def is_known(self, finding: Finding) -> bool:
+        """Whether the baseline has it, and it has not got worse."""
+        return self.standing(finding) in ("known", "stale")
 
     @property
     def findings(self) -> list[Finding]:

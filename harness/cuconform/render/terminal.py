@@ -14,6 +14,7 @@ from cuconform.judge.causes import UNMET
 from cuconform.render.command import finding_command
 from cuconform.render.extent import extent_of, untested_limits
 from cuconform.render.finding import brief, example_of, in_full, what_happened
+from cuconform.render.scope import with_scope
 from cuconform.render.subject import cells_that_ran
 from cuconform.render.tables import quota_of
 from cuconform.render.text import one_line
@@ -112,6 +113,10 @@ def _verdict(results: Results, status: int) -> str:
     return f"{run.hook} {'does not conform' if status else 'conforms'}"
 
 
+def verdict_in_words(results: Results) -> str:
+    return with_scope(f"{_verdict(results, results.status)} ({_tally(results.findings)})", results)
+
+
 def print_summary(results: Results, folder: Path) -> None:
     console = Console(highlight=False, soft_wrap=True, width=None if sys.stdout.isatty() else 110)
     grounds = list(_grounds(results, folder))
@@ -132,8 +137,6 @@ def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
     yield _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}")
-    style = "bold red" if (status := results.status) else "bold green"
-    yield _plain(f"{_verdict(results, status)} ({_tally(results.findings)})", style) + _plain(
-        f": {extent_of(results)}"
-    )
+    style = "bold red" if results.status else "bold green"
+    yield _plain(verdict_in_words(results), style) + _plain(f": {extent_of(results)}")
     yield _plain(f"results: {folder}")

@@ -23,11 +23,14 @@ def join(parts: Sequence[Part]) -> Joined:
     _check_alike(parts)
     _check_shards([part for part in parts if part[1].run.shard])
     runs = [results.run for _, results in parts]
+    scopes = [scope for run in runs for scope in run.scopes]
     run = replace(
         runs[0],
         started=min(run.started for run in runs),
         planned=list(dict.fromkeys(cell for run in runs for cell in run.planned)),
         shard=[],
+        scopes=[scope for number, scope in enumerate(scopes) if scope not in scopes[:number]],
+        plan_id="",
     )
     bench = {measure[:2]: measure for _, results in parts for measure in results.bench}
     return Joined(run, _cells(parts), list(bench.values()))
@@ -46,6 +49,9 @@ def _check_alike(parts: Sequence[Part]) -> None:
             )
         if run.version != model.version:
             raise CannotJudge(f"{folder} is from release {run.version}, and {first} from {model.version}")
+        if run.finding != model.finding:
+            narrowed, finding = (folder, run.finding) if run.finding else (first, model.finding)
+            raise CannotJudge(f"{narrowed}: it has only the checks of {finding}, so it cannot be joined")
 
 
 def _check_shards(shards: Sequence[Part]) -> None:
@@ -60,6 +66,11 @@ def _check_shards(shards: Sequence[Part]) -> None:
             raise CannotJudge(f"{folder} is one of {of} shards, and {first} one of {count}")
         if index in given:
             raise CannotJudge(f"shard {index}/{count} is given twice: {given[index]} and {folder}")
+        if results.run.plan_id != shards[0][1].run.plan_id:
+            raise CannotJudge(
+                f"{folder} and {first} are shards of different selections: "
+                "give each shard the same options, and a GPU to all or to none"
+            )
         given[index] = folder
         for cell in results.run.planned:
             if planned.setdefault(cell, folder) != folder:

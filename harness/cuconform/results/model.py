@@ -203,9 +203,21 @@ class Finding:
 
 
 @dataclass
+class Scope:
+    """The options that narrowed a run. With none, it had the whole matrix."""
+
+    drivers: list[str] = field(default_factory=list)
+    toolkits: list[str] = field(default_factory=list)
+    suites: list[str] = field(default_factory=list)
+    keyword: str = ""
+    entries: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Run:
     """`hook_id` changes with the hook's libraries and its manifest. `planned` holds the ids of the cells that
-    this run was to do; `cases` those of every case that this release has, chosen or not. `shard` is [I, N]."""
+    this run was to do; `cases` those of every case that this release has, chosen or not. `shard` is [I, N].
+    A merged run has the `scopes` of all its parts."""
 
     version: str
     started: str
@@ -216,6 +228,8 @@ class Run:
     cases: list[str]
     shard: list[int] = field(default_factory=list)
     finding: str = ""  # the one whose checks alone it has
+    scopes: list[Scope] = field(default_factory=list)
+    plan_id: str = ""  # of what all the shards together were to do
 
 
 class Measure(NamedTuple):

@@ -288,9 +288,7 @@ def save_results(folder: Path, results: Results, lines: list[str] | None = None)
     findings = [{**vars(f), "where": [where._asdict() for where in f.where]} for f in results.findings]
     head = {"format": FORMAT, "summary": summary, "findings": findings}
     cells = ",\n".join(lines or map(dump_cell, results.cells))
-    rest = (
-        f',\n"run": {_json(vars(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
-    )
+    rest = f',\n"run": {_json(asdict(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
     write_atomically(folder / RESULTS_FILE, json.dumps(head, indent=1)[:-2] + rest)
     (folder / CELLS_FILE).unlink(missing_ok=True)
 

@@ -53,8 +53,7 @@ def build_programs(session: Session, cells: Sequence[Cell], progress: Progress) 
 def start(session: Session, out: Path | None, resuming: bool) -> tuple[Path, list[Cell]]:
     """The run's folder, and the cells that are left to do."""
     refused = _refused(session)
-    planned = [cell.id for cell in session.cells[: 1 if refused else None]]
-    run = recorder.describe_run(session.selection, session.hook, planned)
+    run = recorder.describe_session(session, session.cells[: 1 if refused else None])
     folder = (out or store.latest_run()) if resuming else recorder.begin(out, run)
     done = set(recorder.resume(folder, run, session.hook) if resuming else ())
     if refused and not done:

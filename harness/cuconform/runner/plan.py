@@ -124,7 +124,7 @@ def _has_entry(case: Case, entries: list[str]) -> bool:
 
 
 def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[Cell]:
-    """Every chosen cell, the slowest first. Sharding deals them out in that order."""
+    """Every chosen cell, of all shards, the slowest first."""
     cases, toolkits = load_suites(selection.suites), chosen_toolkits(selection.toolkits)
     columns = chosen_drivers(selection, hook)
     families = {
@@ -174,5 +174,4 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
             cell.case.kind != "calls",
         )
     )
-    index, count = selection.shard or (1, 1)
-    return cells[index - 1 :: count]
+    return cells

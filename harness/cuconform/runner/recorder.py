@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cuconform import __version__
+from cuconform.api.names import family_of
 from cuconform.build.cache import digest
 from cuconform.errors import CannotJudge
 from cuconform.execute.loading import closure
@@ -14,23 +16,38 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge.findings import conclude
 from cuconform.results import store
 from cuconform.results.model import Results, Run
+from cuconform.runner.plan import Cell
 from cuconform.runner.selection import Selection
+from cuconform.runner.session import Session
+
+
+def hook_id(selection: Selection, hook: Manifest) -> str:
+    # The reference hook is built on each machine, so its bytes say nothing.
+    files = dict.fromkeys((*hook.all_libraries, hook.path)) if selection.hook else {}
+    return digest(*files, *hook.claims)
 
 
 def describe_run(selection: Selection, hook: Manifest, planned: Sequence[str]) -> Run:
-    # The reference hook is built on each machine, so its bytes say nothing.
-    files = dict.fromkeys((*hook.all_libraries, hook.path)) if selection.hook else {}
     return Run(
         version=__version__,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         hook=hook.name,
-        hook_id=digest(*files, *hook.claims),
+        hook_id=hook_id(selection, hook),
         hook_arguments=selection.hook_arguments,
         planned=list(planned),
         cases=[case.id for case in load_suites()],
         shard=selection.shard,
         finding=selection.finding,
+        scopes=[selection.scope],
     )
+
+
+def describe_session(session: Session, cells: Sequence[Cell]) -> Run:
+    """Two plans with the same cells still differ if they make other checks in them."""
+    selection = session.selection
+    within = (*sorted(set(map(family_of, selection.entries))), selection.finding, str(selection.managed))
+    plan_id = digest(*(cell.id for cell in session.of_all_shards), *within)
+    return replace(describe_run(selection, session.hook, [cell.id for cell in cells]), plan_id=plan_id)
 
 
 def begin(out: Path | None, run: Run) -> Path:
@@ -56,7 +73,7 @@ def resume(folder: Path, run: Run, hook: Manifest) -> list[str]:
     for what, old, new in (
         ("release", earlier.version, run.version),
         ("hook", earlier.hook_id, run.hook_id),
-        ("selection", earlier.planned, run.planned),
+        ("selection", (earlier.planned, earlier.plan_id), (run.planned, run.plan_id)),
     ):
         if old != new:
             raise CannotJudge(f"{folder}: cannot resume: that run was started with another {what}")

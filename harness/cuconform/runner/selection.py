@@ -14,7 +14,7 @@ from cuconform.build.hooks import reference_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import is_users_suite
 from cuconform.inputs.manifest import Manifest, load_manifest, split_claims
-from cuconform.results.model import REFERENCE
+from cuconform.results.model import REFERENCE, Scope
 
 GPU = "gpu"
 
@@ -41,6 +41,13 @@ class Selection:
 
     def dump(self) -> str:
         return json.dumps(asdict(self))
+
+    @property
+    def scope(self) -> Scope:
+        """A finding's suites, toolkits and entry points are all that it has, so they narrow nothing further."""
+        if self.cells:
+            return Scope(self.drivers)
+        return Scope(self.drivers, self.toolkits, self.suites, self.keyword, self.entries)
 
     @property
     def hook_arguments(self) -> list[str]:

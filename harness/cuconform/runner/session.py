@@ -39,7 +39,9 @@ class Session:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.hook = chosen_hook(selection.hook, selection.claims)
-        self.cells = plan(selection, self.hook, bool(runtime_exports(self.hook)))
+        self.of_all_shards = plan(selection, self.hook, bool(runtime_exports(self.hook)))
+        index, count = selection.shard or (1, 1)
+        self.cells = self.of_all_shards[index - 1 :: count]
         self._surveys: dict[str, Surveyed] = {}
 
     @cached_property
