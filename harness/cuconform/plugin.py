@@ -7,6 +7,7 @@ import gc
 import json
 import os
 from collections.abc import Generator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -86,21 +87,25 @@ def pytest_configure(config: pytest.Config) -> None:
     if not _is_wanted(config) or config.option.cuconform_selection or hasattr(config, "workerinput"):
         return
     from cuconform.errors import CannotJudge
-    from cuconform.results import store
+    from cuconform.results.folder import reserved, retire
     from cuconform.runner import recorder
     from cuconform.runner.items import Collector
     from cuconform.runner.survey import require_loading
 
-    out = config.option.cuconform_out
-    store.retire(Path(out) if out and not config.option.collectonly else None)
-    session = _session(config)
-    _known(config)
-    if config.option.collectonly:
-        return
+    out = Path(config.option.cuconform_out) if config.option.cuconform_out else None
+    held = ExitStack()
+    config.add_cleanup(held.close)
     try:
-        require_loading(session.hook, session.cells[0].driver)
-        run = recorder.describe_session(session, session.cells)
-        config.stash[_FOLDER] = recorder.begin(Path(out) if out else None, run)
+        retire(None if config.option.collectonly else out)
+        session = _session(config)
+        _known(config)
+        if config.option.collectonly:
+            return
+        hook, driver = session.hook, session.cells[0].driver
+        require_loading(hook, driver)
+        folder = held.enter_context(reserved(out))
+        recorder.begin(folder, recorder.describe_session(session, session.cells), hook, driver)
+        config.stash[_FOLDER] = folder
     except CannotJudge as error:
         raise pytest.UsageError(str(error)) from error
     config.pluginmanager.register(Collector(config.stash[_FOLDER]))
@@ -133,12 +138,17 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     config = session.config
     if _FOLDER not in config.stash:
         return
+    from cuconform.errors import CannotJudge
     from cuconform.public import gate_results
     from cuconform.render.changes import change_in_words, gate_in_words
     from cuconform.render.terminal import verdict_in_words
     from cuconform.runner.recorder import finish
 
-    results, baseline = finish(config.stash[_FOLDER]), config.option.cuconform_baseline
+    try:
+        results, baseline = finish(config.stash[_FOLDER]), config.option.cuconform_baseline
+    except CannotJudge as error:
+        config.stash[_SUMMARY], session.exitstatus = [str(error)], pytest.ExitCode.INTERRUPTED
+        return
     lines = [f"{finding.severity}: {finding.id}: {finding.summary}" for finding in results.findings]
     lines.append(verdict_in_words(results))
     if baseline:

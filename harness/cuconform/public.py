@@ -14,6 +14,7 @@ from cuconform.gate.failures import why_empty, why_unfinished
 from cuconform.gate.file import load_baseline, save_baseline
 from cuconform.judge.findings import conclude
 from cuconform.results import store
+from cuconform.results.folder import reserved, retire
 from cuconform.results.model import CellResult, Finding, Results, Run, Verdict
 
 __all__ = [
@@ -49,10 +50,11 @@ def run_hook(
         os.path.abspath(hook) if hook else "", ",".join(_listed(claims)), _listed(drivers), _listed(toolkits),
         suite_arguments(_listed(suites)), keyword, _listed(entries),
     )  # fmt: skip
-    store.retire(Path(out) if out else None)
+    retire(Path(out) if out else None)
     session = Session(selection)
-    folder, cells = front.start(session, Path(out) if out else None, resuming=False)
-    return front.run_cells(session, folder, cells, workers, (), lambda *_: nullcontext(lambda: None))
+    with reserved(Path(out) if out else None) as folder:
+        _, cells = front.start(session, folder, resuming=False)
+        return front.run_cells(session, folder, cells, workers, (), lambda *_: nullcontext(lambda: None))
 
 
 def load_results(run: StrPath | None = None) -> Results:

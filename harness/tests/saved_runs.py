@@ -9,6 +9,7 @@ from unittest import mock
 from cuconform.cli.main import main
 from cuconform.judge.findings import conclude
 from cuconform.results import store
+from cuconform.results.folder import clear
 from cuconform.results.model import CellResult, Check, Detail, Run, Scope, Verdict
 
 HOSTILE = "</script><img src=x onerror=alert(1)>]]>&amp; `*x*` | [a](b) $(id) '\" \x1b[2J\x00\udcff\ufffe"
@@ -59,7 +60,7 @@ def results_of(*cells, bench=(), **fields):
 
 def save(folder, *cells, finished=True, **fields):
     results = results_of(*cells, **fields)
-    store.save_run(store.claim_folder(folder), results.run)
+    store.save_run(clear(folder), results.run)
     if finished:
         store.save_results(folder, results)
     else:

@@ -8,6 +8,7 @@ import pytest
 from cuconform.build.samples import sample_hook
 from cuconform.render.text import printable
 from cuconform.results import store
+from cuconform.results.folder import clear
 from cuconform.results.model import Check, Detail, Fact, Measure, Stack, Verdict, Where
 from saved_runs import HOSTILE, bypassed, cell, command, misled, passed, save
 
@@ -219,7 +220,7 @@ def test_a_hook_that_floods_its_output_gives_a_small_page(show, tmp_path):
 def show_run(show, run_hook, tmp_path):
     def opened(name, address="", **selection):
         results = run_hook(sample_hook("flawed", name), **selection)
-        store.save_run(folder := store.claim_folder(tmp_path / "real"), results.run)
+        store.save_run(folder := clear(tmp_path / "real"), results.run)
         store.save_results(folder, results)
         return show(folder, address=address)
 

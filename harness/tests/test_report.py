@@ -52,7 +52,9 @@ def test_the_folder_and_the_file_are_both_optional(line, written):
     save(RUN, cell(bypassed()))
     before = set(Path().rglob("*"))
     assert command("report", *line.split()).status == 0
-    assert {str(path) for path in set(Path().rglob("*")) - before if path.is_file()} == set(written.split())
+    assert {str(path) for path in set(Path().rglob("[!.]*")) - before if path.is_file()} == set(
+        written.split()
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -94,7 +95,7 @@ def main() -> None:
         arguments[1:] = report.normalise(arguments[1:])
     begun = time.time_ns()
     status = _status_of(arguments)
-    if status == 2 and arguments[:1] in (["run"], ["audit"], ["replay"]):
+    if status == 2 and arguments[:1] in (["run"], ["audit"], ["replay"], ["merge"]):
         _retire_old_results(arguments, begun)
     sys.exit(status)
 
@@ -117,10 +118,16 @@ def _status_of(arguments: list[str]) -> str | int | None:
 def _retire_old_results(arguments: list[str], begun: int) -> None:
     """The options may be the very thing that was wrong, so only this one is read."""
     from cuconform.results import store
+    from cuconform.results.folder import retire
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--out", type=Path, nargs="?")
-    folder = parser.parse_known_args(arguments)[0].out
-    results = folder and folder / store.RESULTS_FILE
-    if results and os.path.isfile(results) and results.stat().st_mtime_ns < begun:
-        store.retire(folder)
+    given, others = parser.parse_known_args(arguments)
+    if not given.out:
+        return
+    results = given.out / store.RESULTS_FILE
+    inputs = set(map(os.path.realpath, others[1:])) if others[0] == "merge" else set()
+    is_input = not inputs.isdisjoint(map(os.path.realpath, (given.out, results)))
+    if not is_input and os.path.isfile(results) and results.stat().st_mtime_ns < begun:
+        with suppress(CannotJudge):  # the command has given its own reason
+            retire(given.out)

@@ -26,6 +26,7 @@ def bench(
     """Measure what a hook adds to a call, a launch, an allocation, a lookup and a process's start."""
     from cuconform.render.terminal import print_rows
     from cuconform.results import store
+    from cuconform.results.folder import locked
     from cuconform.runner.recorder import hook_id
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
     from cuconform.runner.survey import require_loading
@@ -46,8 +47,11 @@ def bench(
     print_rows(["operation", "control ns", "hooked ns", "added ns", "ratio", "spread"], rows)
     typer.echo(printable(f"{'control' if control else manifest.name}, {rounds} rounds; {column.note}"))
     if into and results:
-        results.bench = measures
-        store.save_results(into if into.is_dir() else into.parent, results)
+        with locked(folder := into if into.is_dir() else into.parent):
+            if store.load_results(into, details_only=True).run != results.run:
+                raise CannotJudge(f"{into}: another run has taken its place, so the figures were not added")
+            results.bench = measures
+            store.save_results(folder, results)
 
 
 def agreement(

@@ -16,6 +16,7 @@ def merge(
     from cuconform.public import concluded, load_results
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
+    from cuconform.results.folder import clear, reserved
     from cuconform.results.merge import join
 
     places = [(path.parent if path.is_file() else path).resolve() for path in folders]
@@ -24,9 +25,9 @@ def merge(
     run, cells, bench = join([(folder, load_results(folder)) for folder in folders])
     results = concluded(run, cells, folders[0])
     results.bench = bench
-    store.claim_folder(out)
-    store.save_run(out, run)
-    store.save_results(out, results)
+    with reserved(out):
+        store.save_run(clear(out), run)
+        store.save_results(out, results)
     store.remember_as_latest(out)
     print_summary(results, out)
     raise typer.Exit(results.status)

@@ -77,6 +77,7 @@ def report(
     from cuconform.render.subject import Subject
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
+    from cuconform.results.folder import note_report
 
     runs = [(folder, load_results(folder)) for folder in folders or [store.latest_run()]]
     folder, results = runs[-1]
@@ -89,13 +90,15 @@ def report(
     }
     home = folder.parent if folder.is_file() else folder
     wanted = [
-        (Path(name) if name else home / _DEFAULT_FILES[option], render)
+        (Path(name) if name else home / _DEFAULT_FILES[option], home / _DEFAULT_FILES[option], render)
         for option, (name, render) in formats.items()
         if name is not None
     ]
-    _check_targets([path for path, _ in wanted], [path for path, _ in runs], baseline)
-    for path, render in wanted:
-        _write(path, render(subject))
+    _check_targets([path for path, *_ in wanted], [path for path, _ in runs], baseline)
+    for path, usual, render in wanted:
+        content = render(subject).encode("utf-8", "backslashreplace")
+        _write(path, content)
+        note_report(home, usual if str(path) == _STDOUT else path, content)  # the shell may put it there
     if not wanted:
         for path, shown in runs:
             print_summary(shown, path)
@@ -118,12 +121,12 @@ def _check_targets(targets: list[Path], runs: list[Path], baseline: Path | None)
         taken[path.resolve()] = "named for two formats"
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, content: bytes) -> None:
     from cuconform.files import write_atomically
     from cuconform.render.text import printable
 
     if str(path) == _STDOUT:
-        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.write(content)
     else:
-        write_atomically(path, text)
+        write_atomically(path, content)
         typer.echo(printable(f"wrote {path}"), err=True)

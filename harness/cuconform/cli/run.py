@@ -68,6 +68,7 @@ def run(
     """Test a hook. Exit status: 0 it conforms, 1 it has an error, 2 it could not be judged."""
     from cuconform.render.terminal import print_summary
     from cuconform.results import store
+    from cuconform.results.folder import reserved, retire
     from cuconform.runner import front
     from cuconform.runner.again import for_finding
     from cuconform.runner.recordings import stale_recordings
@@ -79,20 +80,21 @@ def run(
         parse_shard(shard), absolute(bundle), managed,
     )  # fmt: skip
     selection = for_finding(selection, finding) if finding else selection
-    store.retire(None if resume else out)
+    retire(None if resume else out)
     session = Session(selection)
     for path in stale_recordings(session.cells):
         advice = "its program has changed since it was recorded; `cuconform recordings` renews it on a GPU"
         typer.echo(printable(f"cuconform: warning: {path}: {advice}"), err=True)
     if build or bundle:
         front.build_programs(session, session.cells if build else [], progress)
-    folder, cells = front.start(session, out, resume)
-    try:
-        results = front.run_cells(session, folder, cells, workers, remote or [], progress)
-    except KeyboardInterrupt:
-        raise CannotJudge(
-            f"interrupted; to finish, repeat the command with --resume --out {folder}"
-        ) from None
+    with reserved(store.latest_run() if resume and not out else out) as folder:
+        _, cells = front.start(session, folder, resume)
+        try:
+            results = front.run_cells(session, folder, cells, workers, remote or [], progress)
+        except KeyboardInterrupt:
+            raise CannotJudge(
+                f"interrupted; to finish, repeat the command with --resume --out {folder}"
+            ) from None
     print_summary(results, folder)
     raise typer.Exit(results.status)
 

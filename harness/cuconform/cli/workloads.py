@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from cuconform.execute.process import Job
     from cuconform.inputs.manifest import Manifest
     from cuconform.layouts.trace import Option
+    from cuconform.workloads.audit import Use
 
 Command = Annotated[
     list[str], typer.Argument(help="The program and its arguments, after --.", metavar="COMMAND")
@@ -38,6 +40,14 @@ def program_job(
     return Job(command, driver, hook, options=options, terminal=True, trace_limit=_TRACE_LIMIT)
 
 
+def _print_uses(uses: "list[Use]", column: "Driver", is_hooked: bool) -> None:
+    from cuconform.render.terminal import print_rows
+
+    heads = ["entry point", "capability", "calls", "route", "called by", *["seen by the hook"] * is_hooked]
+    print_rows(heads, [(*use[:5], "yes" if use.seen else "no")[: len(heads)] for use in uses])
+    typer.echo(printable(f"{len({use.entry for use in uses})} entry points; {column.note}\n"))
+
+
 def audit(
     command: Command,
     hook: OptionalHook = None,
@@ -50,46 +60,38 @@ def audit(
 ) -> None:
     """List the entry points that a program uses, and whether the hook sees them."""
     from cuconform.layouts.trace import Option
-    from cuconform.render.terminal import print_rows, print_summary
+    from cuconform.render.terminal import print_summary
     from cuconform.results import store
+    from cuconform.results.folder import reserved, retire
     from cuconform.runner import recorder
     from cuconform.runner.selection import Selection, chosen_hook, one_driver
     from cuconform.runner.survey import require_loading, survey
     from cuconform.workloads.audit import audit_cell, watch
 
+    retire(out)
     manifest = chosen_hook(absolute(hook), claims) if hook else None
     column = one_driver(driver, manifest)
     job = program_job(command, column, Option.SHALLOW | (Option.TIME if timeline else Option.COUNT), manifest)
     if manifest:
         require_loading(manifest, column)
-        cell = audit_cell(command, column, [])
-        folder = recorder.begin(
-            out, recorder.describe_run(Selection(absolute(hook), claims), manifest, [cell.id])
-        )
-    usage, outcome = watch(job, timeline)
-    uses = usage.uses(bool(manifest))
-    heads = [
-        "entry point",
-        "capability",
-        "calls",
-        "route",
-        "called by",
-        *(["seen by the hook"] if manifest else []),
-    ]
-    print_rows(heads, [(*use[:5], "yes" if use.seen else "no")[: len(heads)] for use in uses])
-    typer.echo(printable(f"{len({use.entry for use in uses})} entry points; {column.note}\n"))
-    status = 0
-    if manifest:
-        cell.checks = usage.checks(manifest, survey(manifest, column).terms, outcome)
-        store.append_cell(folder, store.dump_cell(cell))
-        results = recorder.finish(folder)
-        print_summary(results, folder)
-        typer.echo(
-            "An audit judges who sees each call. `cuconform run` also checks what the hook does with it."
-        )
-        status = results.status
-        if any(finding.kind == "crashed" for finding in results.findings):
-            raise typer.Exit(status)
+    status, cell = 0, audit_cell(command, column, [])
+    with reserved(out) if manifest else nullcontext() as folder:
+        if manifest and folder:
+            run = recorder.describe_run(Selection(absolute(hook), claims), manifest, [cell.id])
+            recorder.begin(folder, run, manifest, column)
+        usage, outcome = watch(job, timeline)
+        _print_uses(uses := usage.uses(bool(manifest)), column, bool(manifest))
+        if manifest and folder:
+            cell.checks = usage.checks(manifest, survey(manifest, column).terms, outcome)
+            store.append_cell(folder, store.dump_cell(cell))
+            results = recorder.finish(folder)
+            print_summary(results, folder)
+            typer.echo(
+                "An audit judges who sees each call. `cuconform run` also checks what the hook does with it."
+            )
+            status = results.status
+            if any(finding.kind == "crashed" for finding in results.findings):
+                raise typer.Exit(status)
     if outcome.ending != ("exit", 0):
         needs_gpu = not column.is_live and usage.below["cuGetExportTable"]
         raise CannotJudge(
@@ -151,6 +153,7 @@ def replay(
 
     On the stand-in, a hook is judged as in `cuconform run`."""
     from cuconform.cli.run import run
+    from cuconform.results.folder import retire
     from cuconform.runner.selection import chosen_hook, one_driver
     from cuconform.runner.survey import require_loading
     from cuconform.trace.recording import read_events, read_origin
@@ -162,6 +165,7 @@ def replay(
         for line in list_calls(read_events(recording)):
             print(printable(line))
         return
+    retire(out)
     manifest = chosen_hook(absolute(hook), claims) if hook else None
     column = one_driver(driver, manifest)
     if manifest and not column.is_live:

@@ -16,6 +16,7 @@ from cuconform.gate.naming import known_as
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import REFERENCE, Example, Finding, Results, Verdict
+from cuconform.results.stamps import changed_files
 
 _EXAMPLES = 3
 
@@ -24,6 +25,7 @@ class Kind(Enum):
     """A label, and whether it fails the gate; in the order in which changes are shown."""
 
     OTHER_HOOK = ("another hook", True)
+    OUT_OF_DATE = ("out of date", True)
     UNFINISHED = ("unfinished", True)
     EMPTY = ("empty", True)
     UNDECIDED = ("undecided", True)
@@ -151,6 +153,8 @@ class _Comparison:
     def wholeness(self) -> Iterator[Change]:
         if reason := why_another_hook(self.results, self.baseline):
             yield Change(Kind.OTHER_HOOK, reason)
+        if changed := changed_files(self.results.run):
+            yield Change(Kind.OUT_OF_DATE, f"{listed(changed)} changed after the run; run it again")
         if reason := why_unfinished(self.results):
             yield Change(Kind.UNFINISHED, f"{reason}; `cuconform run --resume` finishes it")
         elif reason := why_empty(self.results):

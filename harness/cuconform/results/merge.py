@@ -31,6 +31,7 @@ def join(parts: Sequence[Part]) -> Joined:
         shard=[],
         scopes=[scope for number, scope in enumerate(scopes) if scope not in scopes[:number]],
         plan_id="",
+        stamps=list(dict.fromkeys(stamp for run in runs for stamp in run.stamps)),
     )
     bench = {measure[:2]: measure for _, results in parts for measure in results.bench}
     return Joined(run, _cells(parts), list(bench.values()))

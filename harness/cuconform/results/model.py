@@ -213,6 +213,14 @@ class Scope:
     entries: list[str] = field(default_factory=list)
 
 
+class Stamp(NamedTuple):
+    """A file that the hook was made of. Its libraries have no `machine`; the rest may differ on another."""
+
+    path: str
+    content: str
+    machine: str = ""
+
+
 @dataclass
 class Run:
     """`hook_id` changes with the hook's libraries and its manifest. `planned` holds the ids of the cells that
@@ -230,6 +238,7 @@ class Run:
     finding: str = ""  # the one whose checks alone it has
     scopes: list[Scope] = field(default_factory=list)
     plan_id: str = ""  # of what all the shards together were to do
+    stamps: list[Stamp] = field(default_factory=list)
 
 
 class Measure(NamedTuple):

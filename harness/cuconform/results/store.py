@@ -4,9 +4,8 @@ import gc
 import json
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +27,6 @@ from cuconform.results.records import Malformed, read, unexpected
 FORMAT = 1
 RUNS = Path("cuconform-runs")
 RUN_FILE, CELLS_FILE, RESULTS_FILE = "run.json", "cells.jsonl", "results.json"
-RETIRED_FILE = "results.old.json"
 MOST_BYTES = 512 << 20
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
@@ -150,26 +148,13 @@ def _versioned(path: Path, data: bytes) -> dict[str, Any]:
     return raw
 
 
-def claim_folder(folder: Path | None) -> Path:
-    """An empty folder for a new run. An earlier run's files make way; anyone else's are refused."""
-    try:
-        if folder is None:
-            RUNS.mkdir(exist_ok=True)
-            (RUNS / ".gitignore").write_text("*\n")
-            folder = RUNS / datetime.now().strftime("%Y%m%d-%H%M%S-%f")
-        if folder.exists() and not folder.is_dir():
-            raise CannotJudge(f"{folder}: is a file, not a folder for a run")
-        if folder.is_dir() and any(folder.iterdir()) and not _is_run(folder):
-            raise CannotJudge(f"{folder}: is neither empty nor a cuconform run, so it is left alone")
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in (RESULTS_FILE, CELLS_FILE, RETIRED_FILE):
-            (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise CannotJudge(f"{folder or RUNS}: cannot write a run here: {error.strerror}") from error
-    return folder
+def make_runs_folder() -> Path:
+    RUNS.mkdir(exist_ok=True)
+    (RUNS / ".gitignore").write_text("*\n")
+    return RUNS
 
 
-def _is_run(folder: Path) -> bool:
+def is_run(folder: Path) -> bool:
     try:
         return bool(load_run(folder))
     except CannotJudge:
@@ -190,7 +175,7 @@ def latest_run() -> Path:
 
 def earlier_runs() -> Iterator[tuple[Path, Run]]:
     """The latest first."""
-    return ((folder, load_run(folder)) for folder in _by_age() if _is_run(folder))
+    return ((folder, load_run(folder)) for folder in _by_age() if is_run(folder))
 
 
 def remember_as_latest(folder: Path) -> None:
@@ -198,21 +183,12 @@ def remember_as_latest(folder: Path) -> None:
     if RUNS.resolve() in folder.resolve().parents:
         return
     try:
-        RUNS.mkdir(exist_ok=True)
-        (RUNS / ".gitignore").write_text("*\n")
-        for link in RUNS.glob("elsewhere*"):
+        for link in make_runs_folder().glob("elsewhere*"):
             if link.is_symlink() and (not link.exists() or link.resolve() == folder.resolve()):
                 link.unlink(missing_ok=True)
         (RUNS / f"elsewhere-{digest(str(folder.resolve()))}").symlink_to(folder.resolve())
     except OSError:
         return  # the current folder need not be writable
-
-
-def retire(folder: Path | None) -> None:
-    """A run that was to replace this one has not done so. Its results stay, but can no longer pass for the new one's."""
-    if folder and _is_run(folder):
-        with suppress(OSError):
-            (folder / RESULTS_FILE).replace(folder / RETIRED_FILE)
 
 
 def save_run(folder: Path, run: Run) -> None:

@@ -50,12 +50,15 @@ def build_programs(session: Session, cells: Sequence[Cell], progress: Progress) 
     return built
 
 
-def start(session: Session, out: Path | None, resuming: bool) -> tuple[Path, list[Cell]]:
-    """The run's folder, and the cells that are left to do."""
-    refused = _refused(session)
+def start(session: Session, folder: Path, resuming: bool) -> tuple[Path, list[Cell]]:
+    """The run's folder, which the caller has reserved, and the cells that are left to do."""
+    refused, driver = _refused(session), session.of_all_shards[0].driver
     run = recorder.describe_session(session, session.cells[: 1 if refused else None])
-    folder = (out or store.latest_run()) if resuming else recorder.begin(out, run)
-    done = set(recorder.resume(folder, run, session.hook) if resuming else ())
+    done = set()
+    if resuming:
+        done = {cell.id for cell in recorder.resume(folder, run, session.hook, driver)}
+    else:
+        recorder.begin(folder, run, session.hook, driver)
     if refused and not done:
         store.append_cell(folder, store.dump_cell(refused))
     return folder, [] if refused else [cell for cell in session.cells if cell.id not in done]

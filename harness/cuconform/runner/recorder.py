@@ -1,6 +1,5 @@
 """Writing a run's results as its cells come in, and concluding it."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,13 +8,16 @@ from pathlib import Path
 from cuconform import __version__
 from cuconform.api.names import family_of
 from cuconform.build.cache import digest
+from cuconform.build.driver import Driver
 from cuconform.errors import CannotJudge
-from cuconform.execute.loading import closure
 from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.findings import conclude
 from cuconform.results import store
-from cuconform.results.model import Results, Run
+from cuconform.results.folder import clear, remove_reports
+from cuconform.results.model import REFERENCE, CellResult, Results, Run
+from cuconform.results.stamps import changed_files
+from cuconform.runner.parts import changed_since, stamps_of
 from cuconform.runner.plan import Cell
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
@@ -50,24 +52,14 @@ def describe_session(session: Session, cells: Sequence[Cell]) -> Run:
     return replace(describe_run(selection, session.hook, [cell.id for cell in cells]), plan_id=plan_id)
 
 
-def begin(out: Path | None, run: Run) -> Path:
-    folder = store.claim_folder(out)
-    store.save_run(folder, run)
+def begin(folder: Path, run: Run, hook: Manifest, driver: Driver) -> None:
+    """In a folder that is reserved for this run."""
+    stamps = stamps_of(hook, driver) if run.hook != REFERENCE else []
+    store.save_run(clear(folder), replace(run, stamps=stamps))
     store.remember_as_latest(folder)
-    return folder
 
 
-def _made_of(hook: Manifest) -> list[Path]:
-    """What `hook_id` leaves out, since it differs from machine to machine: the libraries it needs, and its daemons."""
-    search = hook.environment.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", ""))
-    search = search.replace("${here}", str(hook.path.parent))
-    words = (word for daemon in hook.daemons for word in daemon.command)
-    programs = [Path(word.replace("${here}", str(hook.path.parent))) for word in words if "/" in word]
-    needed = closure([str(path) for path in hook.all_libraries], search).found
-    return [path for path in (*needed, *programs) if os.path.isfile(path) and path not in hook.all_libraries]
-
-
-def resume(folder: Path, run: Run, hook: Manifest) -> list[str]:
+def resume(folder: Path, run: Run, hook: Manifest, driver: Driver) -> list[CellResult]:
     """The cells that the run in this folder has done. It must be the same run."""
     earlier = store.load_run(folder)
     for what, old, new in (
@@ -78,17 +70,22 @@ def resume(folder: Path, run: Run, hook: Manifest) -> list[str]:
         if old != new:
             raise CannotJudge(f"{folder}: cannot resume: that run was started with another {what}")
     started = (folder / store.RUN_FILE).stat().st_mtime_ns
-    if changed := [path for path in _made_of(hook) if path.stat().st_mtime_ns > started]:
+    if run.hook != REFERENCE and (changed := changed_since(earlier.stamps, started, hook, driver)):
         raise CannotJudge(f"{folder}: cannot resume: {changed[0]} has changed since that run was started")
     if (folder / store.RESULTS_FILE).exists():
         for cell in store.load_results(folder).cells:
             store.append_cell(folder, store.dump_cell(cell))
         (folder / store.RESULTS_FILE).unlink()
-    return [cell.id for cell in store.load_cells(folder)]
+    return store.load_cells(folder)
 
 
 def finish(folder: Path, journal: store.Journal | None = None) -> Results:
-    journal = journal or store.Journal(folder)
-    results = conclude(store.load_run(folder), journal.cells)
+    journal, run = journal or store.Journal(folder), store.load_run(folder)
+    if changed := changed_files(run):
+        raise CannotJudge(
+            f"{changed[0]} changed during the run, so its cells tested two builds; run it again"
+        )
+    results = conclude(run, journal.cells)
+    remove_reports(folder)  # any that were made of the unfinished run
     store.save_results(folder, results, journal.lines)
     return results
