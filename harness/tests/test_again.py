@@ -8,8 +8,11 @@ import pytest
 from cuconform.build.samples import sample_hook
 from cuconform.files import SHIM
 from cuconform.render.terminal import print_summary
+from cuconform.results.model import Check, Detail, Verdict
 from cuconform.results.store import load_results
-from saved_runs import cell, misled, save
+from cuconform.runner.again import for_finding, without_other_findings
+from cuconform.runner.selection import Selection
+from saved_runs import bypassed, cell, misled, passed, results_of, save
 from small_hooks import manifest, with_moods
 
 needs_make = pytest.mark.skipif(not shutil.which("make"), reason="make is not on PATH")
@@ -83,3 +86,36 @@ def test_another_warning_in_its_place_is_not_the_finding(capsys, tmp_path):
     results.run.finding = "diverged.resolver-status"
     print_summary(results, tmp_path)
     assert "diverged.resolver-status is not found" in capsys.readouterr().out
+
+
+def fault(cause, verdict=Verdict.DIVERGED, subject="cuMemAlloc_v2", route="lazy", site=""):
+    return Check("malloc", subject, route, verdict, Detail(cause, "error", "a", "b", (subject,), site=site))
+
+
+CHANGED = fault("argument-changed", route="now")
+CRASH = fault("crash", Verdict.CRASHED, "cuMemFree_v2", site="null-in-cuMemFree")
+
+
+@pytest.mark.parametrize(
+    ("beside", "now", "status"),
+    [
+        ([CHANGED], [bypassed(), CHANGED], 1),
+        ([CHANGED], [fault("argument-changed"), CHANGED], 0),
+        ([CRASH], [passed(), CRASH], 0),
+        ([CRASH._replace(step="other")], [passed(), CRASH], 0),
+        ([], [fault("argument-changed")], 1),
+        ([fault("argument-changed", subject="cuMemsetD8_v2")], [fault("argument-changed")], 1),
+        ([], [passed(), CRASH], 1),
+        ([CRASH._replace(step="other")], [CRASH], 1),
+    ],
+    ids=[
+        "not fixed", "a known fault was behind it", "a known crash follows it", "it now gets as far as a known crash",
+        "a new fault", "a known cause in a new family", "a new crash", "a known crash now comes first",
+    ],
+)  # fmt: skip
+def test_after_a_fix_only_a_new_fault_or_an_unmade_check_fails(beside, now, status, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "cuconform-runs/earlier", cell(bypassed(), *beside))
+    selection = for_finding(Selection(), "bypassed.not-exported")
+    kept = without_other_findings(cell(passed("cuInit"), *now), selection)
+    assert results_of(cell(*kept)).status == status

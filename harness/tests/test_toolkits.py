@@ -3,12 +3,12 @@
 import hashlib
 import io
 import json
+import socket
 import subprocess
 import sys
 import tarfile
 
 import pytest
-import rattler
 
 from cuconform.build import cache, download, toolkits
 from cuconform.build.toolkits import find_toolkit, obtain_toolkit
@@ -49,8 +49,7 @@ def channel(tmp_path, monkeypatch):
     root = tmp_path / "channel"
     (root / "noarch").mkdir(parents=True)
     packages = {}
-    solve = rattler.solve
-    monkeypatch.setattr(rattler, "solve", lambda _, specs, **rest: solve([root.as_uri()], specs, **rest))
+    monkeypatch.setattr(download, "_CHANNEL", root.as_uri())
 
     async def copy(_client, url, writer):
         writer.write((root / "noarch" / url.rpartition("/")[2]).read_bytes())
@@ -167,7 +166,9 @@ def test_a_corrupt_download_leaves_nothing_in_the_cache(tmp_path, channel):
 
 
 def test_an_unreachable_channel_is_one_line(channel):
-    with pytest.raises(CannotJudge, match=r"^cannot fetch CUDA 12\.4 from conda-forge: [^\n]+\Z"):
+    with pytest.raises(
+        CannotJudge, match=r"^cannot fetch CUDA 12\.4: conda-forge cannot be reached: [^\n]+\Z"
+    ):
         obtain_toolkit("12.4")
 
 
@@ -178,3 +179,41 @@ def test_a_damaged_toolkit_is_fetched_again(tmp_path, channel, monkeypatch):
     runtime.write_bytes(b"damaged")
     monkeypatch.setattr(cache, "_sound", set())  # as in another process
     assert obtain_toolkit("10.0").shared_runtime.read_bytes() == whole
+
+
+def test_a_network_that_does_not_answer_is_tried_once(tmp_path, monkeypatch):
+    fake_toolkit(tmp_path / "local/cuda", "13.0")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(download, "_CHANNEL", f"https://127.0.0.1:{silent.getsockname()[1]}/channel")
+        monkeypatch.setattr(download, "_SECONDS_TO_CONNECT", 0.1)
+        monkeypatch.setattr(download, "_fetch_wheels", lambda *_: pytest.fail("PyPI was tried"))
+        supply = toolkits.Supply()
+        reasons = {
+            version: supply.why_missing(version) for version in ("10.0", "11.8", "12.4", "13.0", "13.5")
+        }
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+    assert reasons.pop("13.0") == ""
+    assert all(reason.startswith("conda-forge cannot be reached") for reason in reasons.values())
+
+
+def test_a_toolkit_that_the_channel_lacks_does_not_stop_the_next(tmp_path, channel):
+    channel("cudatoolkit", "10.0.1", fake_toolkit(tmp_path / "package", "10.0", "libcudart.so.10.0", "lib"))
+    supply = toolkits.Supply()
+    assert ("has no CUDA 11.2" in supply.why_missing("11.2"), supply.why_missing("10.0")) == (True, "")
+
+
+def test_a_missing_pip_is_not_blamed_on_the_network(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pip", None)
+    with pytest.raises(CannotJudge, match=r"^cannot fetch CUDA 13\.5 from PyPI: pip is missing; .*ensurepip"):
+        obtain_toolkit("13.5")
+
+
+def test_the_machines_whole_toolkits_are_listed(tmp_path):
+    for version in ("12.6", "13.0", "12.2"):
+        root = fake_toolkit(tmp_path / f"local/cuda-{version}", version)
+    (root / "include/cuda_runtime.h").unlink()
+    assert toolkits.installed_toolkits() == ["12.6", "13.0"]

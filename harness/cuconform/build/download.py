@@ -2,11 +2,15 @@
 
 import asyncio
 import hashlib
+import http.client
 import importlib.util
 import shutil
+import ssl
 import subprocess
 import sys
 import tempfile
+import urllib.error
+import urllib.request
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +31,33 @@ _COMPILER_WHEELS = {
         "nvidia-cuda-runtime==13.5.76", "nvidia-cuda-cccl==13.3.5.0.6",
     )
 }  # fmt: skip
+_CHANNEL = "https://conda.anaconda.org/conda-forge"
+_SECONDS_TO_CONNECT = 5
+
+
+class NoNetwork(CannotJudge):
+    """conda-forge, which has most of the toolkits, cannot be reached."""
+
+    def __init__(self, version: str, cause: str) -> None:
+        super().__init__(version, cause)  # as a worker must be able to hand it on
+        self.version, self.reason = version, f"conda-forge cannot be reached: {cause}"
+
+    def __str__(self) -> str:
+        return f"cannot fetch CUDA {self.version}: {self.reason}"
+
+
+def _require_network(version: str) -> None:
+    """Where packets are dropped, rattler would wait for minutes. Any answer will do, and so will a slow one."""
+    request = urllib.request.Request(f"{_CHANNEL}/noarch/repodata.json", method="HEAD")
+    try:
+        urllib.request.build_opener().open(request, timeout=_SECONDS_TO_CONNECT).close()
+    except urllib.error.HTTPError:
+        return
+    except urllib.error.URLError as error:
+        if not isinstance(error.reason, ssl.SSLError):  # rattler has certificates of its own
+            raise NoNetwork(version, str(error.reason)) from error
+    except (OSError, http.client.HTTPException):
+        return
 
 
 def fetch_compiler(version: str, folder: Path) -> None:
@@ -71,6 +102,10 @@ def _announce(version: str, source: str) -> None:
 
 
 def _fetch_wheels(version: str, pins: Sequence[str], folder: Path, keep: Callable[[Path], None]) -> None:
+    if not importlib.util.find_spec("pip"):
+        raise CannotJudge(
+            f"cannot fetch CUDA {version} from PyPI: pip is missing; `{sys.executable} -m ensurepip` installs it"
+        )
     _announce(version, "PyPI")
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         options = ["--no-deps", "--no-input", "--only-binary=:all:", "--retries=1"]
@@ -79,12 +114,14 @@ def _fetch_wheels(version: str, pins: Sequence[str], folder: Path, keep: Callabl
         if done.returncode:
             errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR: ")]
             cause = errors[-1].removeprefix("ERROR: ") if errors else f"status {done.returncode}"
-            raise CannotJudge(f"cannot fetch CUDA {version} from PyPI (is the network up?): pip: {cause}")
+            cause = "it cannot be reached" if "connection broken" in done.stderr else f"pip: {cause}"
+            raise CannotJudge(f"cannot fetch CUDA {version} from PyPI: {cause}")
         keep(Path(scratch))
 
 
 def _fetch_packages(version: str, specs: list[str], folder: Path, keep: Callable[[Path], None]) -> None:
     """Unpack each CUDA package that `specs` need, hand it to `keep`, and delete what is left of it."""
+    _require_network(version)
     with tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
         try:
@@ -105,7 +142,7 @@ def _fetch_packages(version: str, specs: list[str], folder: Path, keep: Callable
 
 async def _solve(specs: list[str], index: Path) -> list[rattler.RepoDataRecord]:
     records = await rattler.solve(
-        ["conda-forge"],
+        [_CHANNEL],
         specs,
         gateway=rattler.Gateway(cache_dir=index),
         virtual_packages=rattler.VirtualPackage.detect(),

@@ -36,6 +36,39 @@ class Toolkit:
     nvcc_flags: tuple[str, ...] = ()
 
 
+class Supply:
+    """Obtains what it can for one run, and tries a network that is down only once."""
+
+    def __init__(self) -> None:
+        self._missing: dict[str, str] = {}
+        self._no_network = ""
+
+    def why_missing(self, version: str) -> str:
+        """Empty once the toolkit is there."""
+        if version not in self._missing:
+            self._missing[version] = "" if find_toolkit(version) else self._no_network or self._fetch(version)
+        return self._missing[version]
+
+    def _fetch(self, version: str) -> str:
+        from cuconform.build.download import NoNetwork  # slow to import, and seldom needed
+
+        try:
+            fetch_toolkit(version)
+        except NoNetwork as error:
+            self._no_network = error.reason
+            return error.reason
+        except CannotJudge as error:
+            return str(error)
+        return ""
+
+
+def installed_toolkits() -> list[str]:
+    """The versions of the whole toolkits that this machine has, whether or not they are in the matrix."""
+    said = (_ask(nvcc, "--version") for _, nvcc in _installed())
+    versions = {found[1] for text in said if (found := re.search(r"release (\d+\.\d+),", text))}
+    return sorted(filter(find_toolkit, versions))
+
+
 def find_toolkit(version: str) -> Toolkit | None:
     """The toolkit of this major.minor version, if the machine or the cache has all of it."""
     if not re.fullmatch(r"1[0-3]\.[0-9]", version):
@@ -81,6 +114,12 @@ def _soname(version: str) -> str:
 
 
 def _candidates(version: str) -> Iterator[tuple[Path, Path]]:
+    yield from _installed()
+    if is_sound(root := place_of(f"toolkit-{version}", "", compiled=False)):
+        yield root, root / "bin/nvcc"
+
+
+def _installed() -> Iterator[tuple[Path, Path]]:
     """Each place where a toolkit may be, as its root and its nvcc, the user's own choice first."""
     for root in _from_environment("CUDA_HOME", "CUDA_PATH"):
         yield root, root / "bin/nvcc"
@@ -92,8 +131,6 @@ def _candidates(version: str) -> Iterator[tuple[Path, Path]]:
             yield Path(here[1]).parent, nvcc.resolve()
         yield nvcc.parent.parent, nvcc  # a distribution's package: the libraries are in /usr/lib
     for root in (*sorted(_SYSTEM.glob("cuda*")), *_from_environment("CONDA_PREFIX")):
-        yield root, root / "bin/nvcc"
-    if is_sound(root := place_of(f"toolkit-{version}", "", compiled=False)):
         yield root, root / "bin/nvcc"
 
 

@@ -26,9 +26,11 @@ def lasting_id(finding: str) -> str:
     return _less_site(finding) if _OFFSET in finding else finding
 
 
+def in_wrappers(finding: str) -> str:
+    """The id that a death gets once those in many wrappers have been made one finding."""
+    return f"{finding.partition('-in-')[0]}-in-wrappers"
+
+
 def is_known(finding: str, known: Container[str]) -> bool:
     """For a check by itself, before deaths in many wrappers have been made one finding."""
-    return (
-        known_as(finding, known, is_older=True) in known
-        or f"{finding.partition('-in-')[0]}-in-wrappers" in known
-    )
+    return known_as(finding, known, is_older=True) in known or in_wrappers(finding) in known

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from cuconform.gate.wording import counted, listed
 from cuconform.render.scope import scope_of
-from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Results, Verdict
+from cuconform.results.model import FAILURES, NO_TOOLKIT, NOT_REACHED, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
 _BY_CAUSE = {
     NOT_REACHED: "nothing in their cells reached the hook",
+    NO_TOOLKIT: "their toolkit could not be fetched",
     "follows": "they follow another failure",
     "skipped": "something that they need failed",
     "unmodelled": "they follow a call that the stand-in does not model",
@@ -41,6 +42,17 @@ def untested_limits(results: Results) -> str:
         if kinds
         else ""
     )
+
+
+def missing_toolkits(results: Results) -> list[str]:
+    """A line for each reason."""
+    toolkits: dict[str, set[str]] = {}
+    for cell in results.cells:
+        if cell.lacks_toolkit and (detail := cell.checks[0].detail):
+            toolkits.setdefault(detail.actual, set()).add(cell.toolkit)
+    return [
+        f"CUDA {', '.join(sorted(names))} did not run on the GPU: {why}" for why, names in toolkits.items()
+    ]
 
 
 def _accepted(details: list[Detail]) -> Iterator[str]:
@@ -79,7 +91,8 @@ def untested_of(results: Results) -> list[str]:
     limits, scope = untested_limits(results), scope_of(results)
     return [
         *["anything on a GPU"] * all(cell.evidence != "gpu" for cell in results.cells),
-        *[f"anything that is not {scope}"] * bool(scope),
+        *[f"the rest of the matrix: the verdict holds only {scope}"] * bool(scope),
+        *missing_toolkits(results),
         *[limits] * bool(limits),
         *[f"suites that did not run: {', '.join(sorted(left_out))}"] * bool(left_out),
         *(f"{counted(count, 'check')} {reason}" for count, reason in _untested(results)),

@@ -75,7 +75,7 @@ def _add_run(root: Element, results: Results) -> None:
         test = _add(suite, "testcase", classname="run", name="the run can be judged")
         _add_outcome(test, "error", conclusion.caveat, results.missing, type="undecided")
     if conclusion.scope:
-        test = _add(suite, "testcase", classname="run", name=f"all that is not {conclusion.scope}")
+        test = _add(suite, "testcase", classname="run", name=f"the verdict holds only {conclusion.scope}")
         _add_outcome(test, "skipped", f"{results.run.hook} {conclusion.verdict}")
 
 

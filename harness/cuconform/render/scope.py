@@ -17,7 +17,7 @@ def _options(scope: Scope) -> list[str]:
     return [f"{option} {','.join(dict.fromkeys(names))}" for option, names in given.items() if names]
 
 
-def scope_of(results: Results) -> str:
+def _narrowing(results: Results) -> str:
     """Empty for a run of the whole matrix, and for a merged one that has such a part."""
     run = results.run
     if any(cell.case == "audit" for cell in results.cells):
@@ -28,6 +28,14 @@ def scope_of(results: Results) -> str:
     if not all(parts):
         return ""
     return f"in {'a run' if len(parts) == 1 else 'runs'} narrowed to {', and to '.join(parts)}"
+
+
+def scope_of(results: Results) -> str:
+    """The options that narrowed it, and the toolkits that could not be had."""
+    narrowing = _narrowing(results)
+    if missing := sorted({cell.toolkit for cell in results.cells if cell.lacks_toolkit}):
+        return f"{f'{narrowing},' if narrowing else 'in a run'} without CUDA {', '.join(missing)} on the GPU"
+    return narrowing
 
 
 def with_scope(verdict: str, results: Results) -> str:

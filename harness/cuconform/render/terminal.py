@@ -12,7 +12,7 @@ from rich.text import Text
 from cuconform.gate.wording import counted, title_of
 from cuconform.judge.causes import UNMET
 from cuconform.render.command import finding_command
-from cuconform.render.extent import extent_of, untested_limits
+from cuconform.render.extent import extent_of, missing_toolkits, untested_limits
 from cuconform.render.finding import brief, example_of, in_full, what_happened
 from cuconform.render.scope import with_scope
 from cuconform.render.subject import cells_that_ran
@@ -128,7 +128,9 @@ def print_summary(results: Results, folder: Path) -> None:
 def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     if results.findings:
         yield _plain("`cuconform explain ID` has all that is known of a finding")
-    yield from map(_plain, filter(None, (*_quota(results), untested_limits(results))))
+    yield from map(
+        _plain, filter(None, (*_quota(results), untested_limits(results), *missing_toolkits(results)))
+    )
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
     yield _plain(f"{counts.total():,} checks: {verdicts}")

@@ -92,6 +92,7 @@ class Detail(NamedTuple):
 Judgement = tuple[Verdict, Detail | None]
 REFERENCE = "the reference hook"  # as a run names it
 NOT_REACHED = "not-reached"  # the cause of a check that would have passed with no hook at all
+NO_TOOLKIT = "no-toolkit"  # the cause of a cell's only check, where its toolkit could not be had
 
 
 class Check(NamedTuple):
@@ -169,6 +170,10 @@ class CellResult:
     def key(self) -> tuple[str, str]:
         """Machines with different drivers each run the cell that is planned for "the GPU"."""
         return (self.id, self.driver)
+
+    @property
+    def lacks_toolkit(self) -> bool:
+        return any(check.detail and check.detail.cause == NO_TOOLKIT for check in self.checks[:1])
 
 
 class Example(NamedTuple):

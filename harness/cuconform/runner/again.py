@@ -7,9 +7,10 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 from cuconform.gate.failures import Sighting, sightings_of
+from cuconform.gate.naming import in_wrappers, lasting_id
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results import store
-from cuconform.results.model import CellResult, Check, Finding, Results, Run, Verdict
+from cuconform.results.model import UNDECIDED, CellResult, Check, Finding, Results, Run, Verdict
 from cuconform.runner.selection import Selection
 
 
@@ -49,6 +50,37 @@ def of_cells(base: Selection, seen: list[Sighting]) -> Selection:
     )
 
 
+def steps_of(checks: Iterable[str]) -> set[str]:
+    return {name.partition(" ")[0] for name in checks}
+
+
+def _may_block(cell: CellResult, check: Check) -> bool:
+    """Whether it can keep a later check of its step from being made."""
+    return cell.suite != "sweep" and check.verdict in (
+        Verdict.CRASHED,
+        Verdict.TIMED_OUT,
+        Verdict.INCONCLUSIVE,
+    )
+
+
+def _as_it_was(chosen: Selection, seen: list[Sighting], results: Results) -> Selection:
+    checks: dict[str, list[str]] = {}
+    known: dict[str, list[str]] = {}
+    for cell, check in seen:
+        checks.setdefault(cell.id, []).append(check.id)
+    for other in results.findings:
+        if other.severity == "error" and lasting_id(other.id) != lasting_id(chosen.finding):
+            known.setdefault(lasting_id(other.id), []).extend(set(map(family_of, other.entries)))
+    beside = {
+        cell.id: [
+            check.id for check in cell.checks if _may_block(cell, check) and check.finding != chosen.finding
+        ]
+        for cell in results.cells
+        if cell.id in checks
+    }
+    return replace(chosen, checks=checks, known=known, beside=beside)
+
+
 def for_finding(given: Selection, name: str) -> Selection:
     """From the latest run that is whole or is of this finding. With no earlier run of the hook, every chosen cell."""
     runs = [(folder, run) for folder, run in store.earlier_runs() if (folder / store.RESULTS_FILE).exists()]
@@ -63,22 +95,31 @@ def for_finding(given: Selection, name: str) -> Selection:
             seen = sightings_of(results, finding_in(results, name, folder).id)
             seen = [s for s in seen if _values([s.cell.selection], "--driver")[0] in given.drivers] or seen
             chosen = of_cells(of_hook(replace(given, finding=name), run, seen[0]), seen)
-            return replace(chosen, checks=sorted({check.id for _, check in seen}))
+            return _as_it_was(chosen, seen, results)
     return replace(given, finding=name)
 
 
+def _is_known(check: Check, known: dict[str, list[str]]) -> bool:
+    """One cause on a family that did not have it is a new fault."""
+    families = set(map(family_of, check.detail.entries if check.detail else ()))
+    names = known.keys() & {lasting_id(check.finding), in_wrappers(check.finding)}
+    return any(not families or not families.isdisjoint(known[name]) for name in names)
+
+
 def without_other_findings(cell: CellResult, selection: Selection) -> list[Check]:
-    """Another fault counts only where it has taken this one's place, or kept one of its checks from being made."""
-    wanted = set(selection.checks)
-    steps = {name.partition(" ")[0] for name in wanted}
+    """Another fault counts only if it is new and has taken this one's place, or if it now keeps one of this one's
+    checks from being made."""
+    wanted, beside = set(selection.checks.get(cell.id, ())), set(selection.beside.get(cell.id, ()))
+    steps = steps_of(wanted)
+    unmade = steps_of(wanted - {check.id for check in cell.checks if check.verdict not in UNDECIDED})
 
     def is_kept(check: Check) -> bool:
-        is_in_the_way = check.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT, Verdict.INCONCLUSIVE)
-        return (
-            check.verdict in (Verdict.PASS, Verdict.BROKEN)
-            or check.finding == selection.finding
-            or check.id in wanted
-            or (is_in_the_way and cell.suite != "sweep" and check.step in steps)
-        )
+        if check.verdict in (Verdict.PASS, Verdict.BROKEN) or check.finding == selection.finding:
+            return True
+        may_block = _may_block(cell, check)
+        if may_block and check.step in unmade and check.id not in beside:
+            return True
+        is_new_death = may_block and check.verdict != Verdict.INCONCLUSIVE and check.step in steps
+        return (check.id in wanted or is_new_death) and not _is_known(check, selection.known)
 
     return list(filter(is_kept, cell.checks))

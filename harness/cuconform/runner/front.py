@@ -56,7 +56,9 @@ def start(session: Session, folder: Path, resuming: bool) -> tuple[Path, list[Ce
     run = recorder.describe_session(session, session.cells[: 1 if refused else None])
     done = set()
     if resuming:
-        done = {cell.id for cell in recorder.resume(folder, run, session.hook, driver)}
+        done = {
+            cell.id for cell in recorder.resume(folder, run, session.hook, driver) if not cell.lacks_toolkit
+        }
     else:
         recorder.begin(folder, run, session.hook, driver)
     if refused and not done:
@@ -85,7 +87,7 @@ def run_cells(
     remote: Sequence[str],
     progress: Progress,
 ) -> Results:
-    if live := [cell for cell in cells if cell.driver.is_live and cell.variant and not cell.driver.refusal]:
+    if live := [cell for cell in cells if cell.live_toolkit and not session.why_no_toolkit(cell)]:
         build_programs(session, live, progress)
     if workers is None:
         weight = len(cells) + 30 * sum(

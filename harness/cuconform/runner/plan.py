@@ -1,7 +1,7 @@
 """From cases to cells: a case on one toolkit, linkage, stream mode and driver."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +48,13 @@ class Cell:
     @property
     def is_replayed(self) -> bool:
         return not self.driver.is_live and self.case.kind in ("runtime", "client", "recording")
+
+    @property
+    def live_toolkit(self) -> str:
+        """The toolkit that must be there to build its program, if any."""
+        return (
+            self.variant.toolkit if self.variant and self.driver.is_live and not self.driver.refusal else ""
+        )
 
     @property
     def evidence(self) -> Evidence:
@@ -123,8 +130,10 @@ def _has_entry(case: Case, entries: list[str]) -> bool:
     return not entries or (case.kind == "sweep" and case.library in map(library_of, entries))
 
 
-def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[Cell]:
-    """Every chosen cell, of all shards, the slowest first."""
+def plan(
+    selection: Selection, hook: Manifest, at_runtime_level: bool, installed: Sequence[str] = ()
+) -> list[Cell]:
+    """Every chosen cell, of all shards, the slowest first. A GPU also runs the `installed` toolkits."""
     cases, toolkits = load_suites(selection.suites), chosen_toolkits(selection.toolkits)
     columns = chosen_drivers(selection, hook)
     families = {
@@ -158,7 +167,12 @@ def plan(selection: Selection, hook: Manifest, at_runtime_level: bool) -> list[C
         for column, driver in columns
         for case in cases
         if not (case.one_profile and driver.name in others)
-        for cell in _cells(case, os.path.abspath(column) if os.sep in column else column, driver, toolkits)
+        for cell in _cells(
+            case,
+            os.path.abspath(column) if os.sep in column else column,
+            driver,
+            [*toolkits, *installed] if driver.is_live else toolkits,
+        )
     ]
     if selection.keyword:
         cells = _matching(cells, selection.keyword)

@@ -22,7 +22,8 @@ GPU = "gpu"
 @dataclass(frozen=True)
 class Selection:
     """The options of `cuconform run`. `skip` holds the cells that an interrupted run has already done.
-    `cells` and `checks` are those that the `finding` had in an earlier run."""
+    `cells` and their `checks` are those that the `finding` had in an earlier run. `known` has the families of that
+    run's other errors, by id, and `beside` each cell's other checks that had died or were left undecided."""
 
     hook: str = ""
     claims: str = ""
@@ -37,7 +38,9 @@ class Selection:
     skip: list[str] = field(default_factory=list)
     finding: str = ""
     cells: list[str] = field(default_factory=list)
-    checks: list[str] = field(default_factory=list)
+    checks: dict[str, list[str]] = field(default_factory=dict)
+    known: dict[str, list[str]] = field(default_factory=dict)
+    beside: dict[str, list[str]] = field(default_factory=dict)
 
     def dump(self) -> str:
         return json.dumps(asdict(self))

@@ -3,18 +3,19 @@
 import gc
 import time
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.build.driver import Driver
+from cuconform.build.toolkits import Supply, installed_toolkits
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
-from cuconform.results.model import CellResult, Check, Detail, Fact, Verdict
-from cuconform.runner.again import without_other_findings
+from cuconform.results.model import NO_TOOLKIT, CellResult, Check, Detail, Fact, Verdict
+from cuconform.runner.again import steps_of, without_other_findings
 from cuconform.runner.compute import ComputeRun
-from cuconform.runner.plan import Cell, plan
+from cuconform.runner.plan import TOOLKITS, Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.replays import ReplayRun
 from cuconform.runner.selection import GPU, Selection, chosen_hook
@@ -39,10 +40,28 @@ class Session:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.hook = chosen_hook(selection.hook, selection.claims)
-        self.of_all_shards = plan(selection, self.hook, bool(runtime_exports(self.hook)))
+        self._supply = Supply()
+        self.of_all_shards = self._plan()
         index, count = selection.shard or (1, 1)
         self.cells = self.of_all_shards[index - 1 :: count]
         self._surveys: dict[str, Surveyed] = {}
+
+    def _plan(self) -> list[Cell]:
+        """Where a toolkit of the matrix cannot be had, those of the machine are run too."""
+        planned = partial(plan, self.selection, self.hook, bool(runtime_exports(self.hook)))
+        cells = planned()
+        if not any(map(self._may_lack_toolkit, cells)):
+            return cells
+        others = [version for version in installed_toolkits() if version not in TOOLKITS]
+        return planned(others) if others and any(map(self.why_no_toolkit, cells)) else cells
+
+    def _may_lack_toolkit(self, cell: Cell) -> bool:
+        """One that was asked for by name must be there."""
+        return bool(cell.live_toolkit) and not (self.selection.toolkits or self.selection.bundle)
+
+    def why_no_toolkit(self, cell: Cell) -> str:
+        """It fetches the cell's toolkit, if that is needed."""
+        return self._supply.why_missing(cell.live_toolkit) if self._may_lack_toolkit(cell) else ""
 
     @cached_property
     def bundle(self) -> Bundle | None:
@@ -52,6 +71,9 @@ class Session:
         result = blank_result(cell)
         if reason := why_unsupported(cell, self.hook, self.selection.managed):
             result.checks = [Check("", "", "", Verdict.UNSUPPORTED, Detail(actual=reason))]
+            return result
+        if reason := self.why_no_toolkit(cell):
+            result.checks = [Check("", "", "", Verdict.UNSUPPORTED, Detail(NO_TOOLKIT, actual=reason))]
             return result
         gc.disable()  # a trace is many small objects and no garbage, so collecting meanwhile only takes time
         try:
@@ -79,7 +101,7 @@ class Session:
 
     def _run_program(self, cell: Cell) -> tuple[list[Check], str, list[Fact]]:
         """Of lists of calls, those that had the finding come first. A fault may need the others, so all must pass."""
-        runner, had_it = self.runner(cell), {name.partition(" ")[0] for name in self.selection.checks}
+        runner, had_it = self.runner(cell), steps_of(self.selection.checks.get(cell.id, ()))
         if cell.case.kind == "calls" and (few := [name for name in runner.names if name in had_it]):
             runner.names = few
             checks, output, facts = runner.run()
