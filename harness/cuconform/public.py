@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
-from cuconform.gate.baseline import Baseline, updated
+from cuconform.gate.baseline import Baseline, untested_by, updated
 from cuconform.gate.changes import Change, Gate, hold, why_another_hook
 from cuconform.gate.failures import why_empty, why_unfinished
 from cuconform.gate.file import load_baseline, save_baseline
@@ -92,7 +92,7 @@ def why_no_baseline(results: Results) -> str:
     return why_unfinished(results) or why_empty(results) or (results.undecided if results.status == 2 else "")
 
 
-def update_baseline(results: Results, baseline: StrPath) -> Gate | None:
+def update_baseline(results: Results, baseline: StrPath, *, prune: bool = False) -> Gate | None:
     """As `cuconform gate --update`. Returns the gate as it stood before, or None for a new file."""
     path = Path(baseline)
     if reason := why_no_baseline(results):
@@ -102,5 +102,11 @@ def update_baseline(results: Results, baseline: StrPath) -> Gate | None:
     old = Baseline() if is_new else load_baseline(path)
     if reason := why_another_hook(results, old):
         raise CannotJudge(f"{path}: {reason}, so it is left as it was")
-    save_baseline(path, updated(old, results))
+    kept = None if prune else untested_by(results, old)
+    if kept and old.passes is not None:
+        raise CannotJudge(
+            f"{path}: this run lacks a part of it, which format 1 cannot carry over, so it is left as it was; "
+            "update it from a run of all its cells, or add --prune to drop that part"
+        )
+    save_baseline(path, updated(old, results, kept))
     return before

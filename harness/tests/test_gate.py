@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuconform.results.model import Check, Detail, Measure, Verdict
+from cuconform.results.model import Check, Detail, Measure, Scope, Verdict
 from saved_runs import bypassed, cell, command, misled, passed, save
 
 FREE = passed("cuMemFree_v2")
@@ -15,8 +15,10 @@ class Nights:
     def __init__(self, folder):
         self.run, self.file = folder / "run", folder / "baseline.yaml"
 
-    def accept(self, *cells, **fields):
-        ended = command("gate", save(self.run, *cells, **fields), "--baseline", self.file, "--update")
+    def accept(self, *cells, options=(), **fields):
+        ended = command(
+            "gate", save(self.run, *cells, **fields), "--baseline", self.file, "--update", *options
+        )
         assert ended.status == 0, ended.err
         return ended.out
 
@@ -266,3 +268,62 @@ def test_update_keeps_what_people_wrote_and_says_what_it_accepts_and_drops(night
     assert "accepted spread" in nights.accept(cell(bypassed(), bypassed("cuMemFree_v2")))
     assert notes in nights.file.read_text()
     assert "removed bypassed.not-exported (Zoë: #1 next; https://example.org/1)" in nights.accept(cell(FREE))
+
+
+WHOLE = [
+    cell(bypassed(), passed("cuInit"), Check("x", "", "", Verdict.UNSUPPORTED), driver="535"),
+    cell(bypassed(), FREE),
+    cell(misled(), FREE, case="calls.odd"),
+    cell(bypassed("cuMemCreate", step=""), FREE, case="sweep.lookups"),
+    cell(bypassed(), FREE, driver="gpu-580", evidence="gpu"),
+]
+
+
+@pytest.mark.parametrize(
+    ("cells", "fields"),
+    [
+        (WHOLE[:1], {"scopes": [Scope(drivers=["535"])]}),
+        (WHOLE[:2], {"scopes": [Scope(suites=["memory"])]}),
+        (WHOLE[1:2], {"scopes": [Scope(keyword="pitch")], "cases": [each.case for each in WHOLE]}),
+        (WHOLE[1:2], {"scopes": [Scope(toolkits=["12"])], "cases": [each.case for each in WHOLE]}),
+        (WHOLE[1:2], {"shard": [1, 5], "cases": [each.case for each in WHOLE]}),
+        ([cell(FREE, case="sweep.lookups")], {"scopes": [Scope(entries=["cuMemFree"])]}),
+        (WHOLE[:4], {}),
+        ([*WHOLE[:2], cell(Check("", "", "", Verdict.UNSUPPORTED), case="calls.odd"), *WHOLE[3:]], {}),
+    ],
+    ids=["driver", "suite", "keyword", "toolkit", "shard", "entry", "no GPU", "unsupported cell"],
+)
+def test_update_keeps_all_that_the_run_did_not_cover(nights, cells, fields):
+    nights.accept(*WHOLE)
+    nights.edit("reason: ''", "reason: Not ours.")
+    nights.edit("known:\n", "known:\n  - {id: crashed.crash, reason: Typed in.}\n")
+    nights.accept(*cells, **fields)
+    assert "Typed in." in nights.file.read_text() and nights.file.read_text().count("Not ours.") == 2
+    assert labels(nights.gate(*WHOLE)[1]) == ["stale", "fixed"]  # the typed one alone
+    assert (
+        labels(nights.gate(cell(bypassed(), bypassed("cuInit"), driver="535"), *WHOLE[1:])[1])[0] == "spread"
+    )
+
+
+def test_a_narrowed_update_takes_the_fix_in_its_own_cells(nights):
+    nights.accept(*WHOLE[:2])
+    fixed = cell(passed(), FREE)
+    assert "--prune" in nights.accept(fixed, scopes=[Scope(["580"])])
+    assert nights.gate(WHOLE[0], fixed)[0] == 0
+    assert labels(nights.gate(*WHOLE[:2])[1]) == ["spread"]
+    assert "removed bypassed.not-exported" in nights.accept(
+        fixed, scopes=[Scope(["580"])], options=["--prune"]
+    )
+    assert nights.gate(fixed)[0] == 0
+
+
+def test_update_drops_a_case_that_a_whole_run_no_longer_has(nights):
+    nights.accept(cell(FREE), cell(bypassed(), case="memory.removed"))
+    assert "removed bypassed.not-exported" in nights.accept(cell(FREE), version="2.0")
+    assert nights.gate(cell(FREE), version="2.0")[0] == 0
+
+
+def test_a_finding_in_a_family_that_was_not_swept_is_not_called_fixed(nights):
+    nights.accept(WHOLE[3])
+    status, out = nights.gate(cell(FREE, case="sweep.lookups"), scopes=[Scope(entries=["cuMemFree"])])
+    assert status == 1 and "fixed" not in labels(out)

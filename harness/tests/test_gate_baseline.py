@@ -58,9 +58,12 @@ def test_format_1_becomes_format_2_with_what_people_wrote(tmp_path):
     file.write_text(
         OLD.read_text().replace("    reason: ''\n", notes).replace("dlsym-missed", "not-exported")
     )
-    assert (
-        command("gate", save(tmp_path / "run", cell(bypassed())), "--baseline", file, "--update").status == 0
+    update, before = (
+        ["gate", save(tmp_path / "run", cell(bypassed())), "--baseline", file, "--update"],
+        file.read_text(),
     )
+    assert (command(*update).status, file.read_text()) == (2, before)  # the run lacks some of its cells
+    assert command(*update, "--prune").status == 0
     assert notes in file.read_text() and "format: 2" in file.read_text() and "which" not in file.read_text()
 
 

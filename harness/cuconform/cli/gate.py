@@ -12,16 +12,21 @@ def gate(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
     baseline: Annotated[Path, typer.Option(help="The known findings, and what passed.", metavar="FILE")],
     update: Annotated[bool, typer.Option("--update", help="Write the baseline from this run.")] = False,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="With --update: also drop what this run did not cover.")
+    ] = False,
 ) -> None:
     """Hold a run against a baseline. Exit status: 0 the gate passes, 1 it fails, 2 it could not be judged."""
     from cuconform.public import gate_results, load_results, update_baseline, why_no_baseline
     from cuconform.render.changes import print_gate, print_update
 
+    if prune and not update:
+        raise CannotJudge("--prune: it needs --update")
     results = load_results(folder)
     if update and (reason := why_no_baseline(results)):
         raise CannotJudge(f"{folder}: cannot be a baseline: {reason}")
     if update:
-        before = update_baseline(results, baseline)
+        before = update_baseline(results, baseline, prune=prune)
         print_update(before, gate_results(results, baseline), results, baseline)
         return
     outcome = gate_results(results, baseline)

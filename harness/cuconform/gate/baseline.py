@@ -5,10 +5,26 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from cuconform.gate.coverage import Block, Box, Faults, Names, Spot, blocks_of, boxes_of, families_of, spot_of
+from cuconform.gate.coverage import (
+    Block,
+    Box,
+    Faults,
+    Names,
+    Place,
+    Spot,
+    blocks_of,
+    boxes_of,
+    cells_in,
+    cells_of,
+    families_of,
+    faults_in,
+    spot_of,
+)
+from cuconform.gate.failures import grouped
 from cuconform.gate.naming import known_as, lasting_id
+from cuconform.gate.reach import Reach
 from cuconform.gate.wording import title_of
-from cuconform.results.model import CellResult, Check, Results, Verdict
+from cuconform.results.model import CellResult, Check, Evidence, Results, Verdict
 
 WARNING, UNDECIDED = "warning", "undecided"  # in place of a fault
 
@@ -68,21 +84,61 @@ def exceptions(results: Results, name_of: Callable[[str], str]) -> dict[str, Fau
     return found
 
 
-def updated(old: Baseline, results: Results) -> Baseline:
-    """The baseline that this run passes, with what people wrote in the old one. A flaky finding stays though the run
-    lacks it."""
-    earlier = {known.id: known for known in old.known}
+@dataclass(frozen=True)
+class Untested:
+    """The part of a baseline that a run says nothing about. `faults` is as `exceptions` gives it."""
+
+    cells: dict[Place, Evidence]
+    faults: dict[str, Faults]
+    families: Names
+
+    def __bool__(self) -> bool:
+        return bool(self.cells or self.families or any(self.faults.values()))
+
+
+def untested_by(results: Results, baseline: Baseline) -> Untested:
+    reach = Reach(results)
+    faults = {known.id: faults_in(known.seen) for known in baseline.known}
+    failing = {spot.place for each in faults.values() for spot in each}
+    cells = {
+        place: evidence
+        for place, evidence in cells_of(baseline.covered).items()
+        if (place in failing and reach.is_unjudged(place))
+        or (reach.cells[place].lacks_toolkit if place in reach.cells else not reach.would_have(place))
+    }
+    faults = {
+        name: {spot: names for spot, names in each.items() if spot.place in cells or reach.is_unswept(spot)}
+        for name, each in (faults | {"": faults_in(baseline.undecided)}).items()
+    }
+    tested = {*reach.families, *(() if cells else families_of(results))}
+    families = set(baseline.families) - tested if cells or reach.families else ()
+    return Untested(cells, faults, tuple(families))
+
+
+def updated(old: Baseline, results: Results, kept: Untested | None = None) -> Baseline:
+    """The baseline that this run passes, with what people wrote in the old one, and with what is `kept` of that.
+    A flaky finding stays though the run lacks it."""
+    kept, earlier = kept or Untested({}, {}, ()), {known.id: known for known in old.known}
     is_older, found = old.release not in ("", results.run.version), exceptions(results, lasting_id)
-    known: dict[str, Known] = {}
-    for finding in results.findings:
-        name = lasting_id(finding.id)
-        was = known.get(name) or replace(
-            earlier.get(known_as(name, earlier, is_older), Known("")),
-            id=name, summary=title_of(finding), severity=finding.severity, seen=boxes_of(found[name]), cases=(),
-        )  # fmt: skip
-        known[name] = replace(was, flaky=was.flaky or finding.flaky)
-    known = {name: each for name, each in earlier.items() if each.flaky} | known
+
+    def seen(name: str) -> tuple[Box, ...]:
+        new = {spot: faults for spot, faults in found[name].items() if spot.place not in kept.cells}
+        return boxes_of(kept.faults.get(name, {}) | new)
+
+    # One with no `seen` may be in any cell, so only a run of them all can narrow or remove it.
+    anywhere = {name for name, each in earlier.items() if kept and not each.seen}
+    known = {name: each for name, each in earlier.items() if each.flaky or name in anywhere}
+    known |= {name: replace(earlier[name], seen=seen(name)) for name in earlier if kept.faults.get(name)}
+    for name, (finding, _) in grouped(results, lasting_id).items():
+        was = earlier.get(known_as(name, earlier, is_older), Known(""))
+        has_kept_error = any(faults - {WARNING, UNDECIDED} for faults in kept.faults.get(name, {}).values())
+        if name not in anywhere:
+            known[name] = replace(
+                was, id=name, summary=title_of(finding), severity="error" if has_kept_error else finding.severity,
+                flaky=was.flaky or finding.flaky, seen=seen(name), cases=(),
+            )  # fmt: skip
     return Baseline(
-        results.run.version, results.run.hook, sorted(known.values(), key=lambda each: (each.severity, each.id)),
-        old.budgets, blocks_of(results), families_of(results), boxes_of(found[""]),
+        old.release if kept else results.run.version,  # what is kept was judged by that release
+        results.run.hook, sorted(known.values(), key=lambda each: (each.severity, each.id)), old.budgets,
+        blocks_of(cells_in(results) | kept.cells), families_of(results, kept.families), seen(""),
     )  # fmt: skip

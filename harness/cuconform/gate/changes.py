@@ -13,6 +13,7 @@ from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, excepti
 from cuconform.gate.coverage import Faults, Place, Spot, cells_of, families_of, faults_in, place_of, spot_of
 from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
 from cuconform.gate.naming import known_as
+from cuconform.gate.reach import Reach
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import REFERENCE, Example, Finding, Results, Verdict
@@ -123,7 +124,8 @@ class _Comparison:
         self.results, self.baseline = results, baseline
         self.known = {known.id: known for known in baseline.known}
         self.covered, self.families = cells_of(baseline.covered), frozenset(baseline.families)
-        self.cells = {place_of(cell): cell for cell in results.cells}
+        self.reach = Reach(results)
+        self.cells = self.reach.cells
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
         self.is_same_release = baseline.release in ("", results.run.version)
         self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
@@ -249,10 +251,14 @@ class _Comparison:
             yield Change(Kind.FIXED, known.summary or "the run does not have it", known.id)
             yield Change(Kind.STALE, "the baseline still lists it; --update removes it", known.id)
         else:
-            yield Change(Kind.STALE, "not found, but some of the cells that had it were not judged", known.id)
+            yield Change(
+                Kind.STALE, "not found, but some of the checks that had it were not judged", known.id
+            )
 
     def _was_tested(self, known: Known) -> bool:
-        """Whether every cell that could have shown this finding was run and judged."""
+        """Whether every check that could have shown this finding was run and judged."""
+        if any(self.reach.is_unswept(s) or self.reach.is_unjudged(s.place) for s in self.before[known.id]):
+            return False
         places = {spot.place for spot in self.before[known.id]} or (
             p for p in self.covered if p.case in known.cases
         )

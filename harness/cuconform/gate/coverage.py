@@ -107,10 +107,14 @@ def faults_in(boxes: Iterable[Box]) -> Faults:
     return dict(found)
 
 
-def blocks_of(results: Results) -> list[Block]:
+def cells_in(results: Results) -> dict[Place, Evidence]:
+    return {place_of(cell): cell.evidence for cell in results.cells}
+
+
+def blocks_of(places: dict[Place, Evidence]) -> list[Block]:
     cases: dict[tuple[str, Evidence], set[Names]] = defaultdict(set)
-    for cell in results.cells:
-        cases[cell.case, cell.evidence].add(place_of(cell)[1:])
+    for place, evidence in places.items():
+        cases[place.case, evidence].add(place[1:])
     return [Block(*key, *sides) for key, cells in sorted(cases.items()) for sides in _joined(cells, (0, 1))]
 
 
@@ -118,9 +122,9 @@ def cells_of(blocks: Iterable[Block]) -> dict[Place, Evidence]:
     return {Place(b.case, *pair): b.evidence for b in blocks for pair in product(b.variants, b.drivers)}
 
 
-def families_of(results: Results) -> Names:
-    """Those that the hook intercepts or was blamed for."""
-    held, left = set[str](), set[str]()
+def families_of(results: Results, earlier: Iterable[str] = ()) -> Names:
+    """Those that the hook intercepts or was blamed for, and the `earlier` ones unless it now leaves them alone."""
+    held, left = set(earlier), set[str]()
     for check in _checks(results):
         if check.verdict in (Verdict.PASS, *FAILURES) or (check.detail and check.detail.severity):
             held.add(check.subject)

@@ -76,6 +76,8 @@ def print_update(before: Gate | None, after: Gate, results: Results, baseline: P
             "still fails ",
             "bold red",
         )
+    if any(change.kind in (Kind.LOST, Kind.STALE) for change in after.failures):
+        _say("what this run did not cover is kept as it was; --update --prune drops it")
     unexplained = sum(not known.reason for known in after.known.values())
     advice = f", {unexplained} with no reason yet" if unexplained else ""
     cells, findings = counted(len(results.cells), "cell"), counted(len(after.known), "known finding")
