@@ -19,13 +19,12 @@ from cuconform.runner.play import Player
 from cuconform.trace.file import read_records
 from cuconform.trace.format import Loaded
 
-_EVERYDAY = ("cuMemAlloc", "cuMemFree", "cuMemcpyHtoD", "cuLaunchKernel")
-
 
 def _opened(hook: Manifest, driver: Driver, every_call: bool) -> list[Path]:
-    """The libraries that are loaded while the hook gets made-up calls, which go to the stand-in only."""
+    """The libraries that are loaded as a program starts the driver, or also makes the sweep's calls. Made-up calls go
+    to the stand-in only."""
     player = Player(Driver(driver.name, driver.profile))
-    probes = (probe for probe in player.sweep.probes.values() if every_call or probe.family in _EVERYDAY)
+    probes = player.sweep.probes.values() if every_call else ()
     job = player.job([player.sweep.opening, *(probe.blocks for probe in probes)], hook, ["--hook-only"])
     try:
         with witnessed(job) as finished:
@@ -72,7 +71,7 @@ def stamps_of(hook: Manifest, driver: Driver, every_call: bool = False) -> list[
 
 
 def changed_since(earlier: Sequence[Stamp], started_ns: int, hook: Manifest, driver: Driver) -> list[str]:
-    """A library that only a rare call opens has no earlier stamp, so the time of its last change decides."""
+    """A library that only a later call opens has no earlier stamp, so the time of its last change decides."""
     now = stamps_of(hook, driver, every_call=True)
     was, still = ({stamp.content for stamp in stamps} for stamps in (earlier, now))
     return [
