@@ -10,6 +10,7 @@ from cuconform.api.device import Identity
 from cuconform.build.driver import Driver
 from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import Manifest, expand
+from cuconform.trace.aliases import ALIAS
 
 Pair = tuple[str, str]  # a key and a value of the launcher's job
 _SPLITTING = re.compile(r"[\s:;$]")
@@ -51,14 +52,14 @@ class Surroundings:
             },
         }
 
-    def _new_name(self) -> Path:
+    def _new_name(self, kind: str = "item") -> Path:
         self.links += 1
-        return self.folder / f"item{self.links}"
+        return self.folder / f"{kind}{self.links}"
 
     def plain_folder(self, folder: Path) -> str:
         if is_plain(str(folder)):
             return str(folder)
-        link = self._new_name()
+        link = self._new_name(ALIAS)
         link.symlink_to(folder)
         return str(link)
 
@@ -68,7 +69,7 @@ class Surroundings:
             return text
         if is_plain(path.name):
             return f"{self.plain_folder(path.parent)}/{path.name}"
-        mirror = self._new_name()
+        mirror = self._new_name(ALIAS)
         mirror.mkdir()
         for neighbour in path.parent.iterdir():
             (mirror / neighbour.name).symlink_to(neighbour)

@@ -30,6 +30,7 @@ from cuconform.layouts.trace import (
     Route,
     Side,
 )
+from cuconform.trace.aliases import lasting_path
 from cuconform.trace.format import (
     BELOW,
     RETURNED,
@@ -248,7 +249,7 @@ class _Decoder:
 
     def _seldom(self, kind: int, flags: int, reference: int, data: bytes) -> Iterator[Record]:
         if kind == _OBJECT:
-            self.objects[reference] = _text(data[RECORD.size :])
+            self.objects[reference] = lasting_path(_text(data[RECORD.size :]))
             self.sides[reference] = flags
             yield Loaded(flags, self.objects[reference])
         elif kind == RecordType.HOST:
