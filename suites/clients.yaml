@@ -138,6 +138,14 @@ cases:
     steps:
       gradient: [cuMemAlloc_v2, cuMemHostAlloc, cuMemCreate, cuMemMap, cuLaunchKernelEx]
 
+  - id: clients.jax-async
+    requirement: The hook sees JAX's allocator use the driver's stream-ordered pool.
+    kind: client
+    program: clients/jax_async.py
+    from: 13.0
+    steps:
+      growth: [cuMemAllocFromPoolAsync, cuMemFreeAsync, cuLaunchKernelEx]
+
   - id: clients.cupy-per-thread
     requirement: The hook sees CuPy's kernels on each thread's default stream.
     kind: client

@@ -76,20 +76,22 @@ def test_with_no_fault_switched_on_it_conforms(run_mood):
     assert (results.status, found(results), results.verdicts["inconclusive"]) == (0, {}, 0)
 
 
+# Each key, with whether a finding offers it: it does so only where the program's results stay the same.
 ALLOWED = [
-    ("becomes", "waits-on-host", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, becomes: cuEventRecord}"),
-    ("argument", "flags-changed", "cuStreamCreate", "{family: cuStreamCreate, argument: Flags}"),
-    ("output", "more-devices", "cuDeviceGetCount", "{family: cuDeviceGetCount, output: count}"),
-    ("result", "no-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, result: 801}"),
-    ("answers", "ignores-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, answers: true}"),
-    ("repeats", "twice", "cuEventRecord", "{family: cuEventRecord, repeats: true}"),
-]
+    ("becomes", "with-priority", "cuStreamCreate", "{family: cuStreamCreate, becomes: cuStreamCreateWithPriority}", True),
+    ("becomes", "waits-on-host", "cuStreamWaitEvent", "{family: cuStreamWaitEvent, becomes: cuEventRecord}", False),
+    ("argument", "flags-changed", "cuStreamCreate", "{family: cuStreamCreate, argument: Flags}", False),
+    ("output", "more-devices", "cuDeviceGetCount", "{family: cuDeviceGetCount, output: count}", True),
+    ("result", "no-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, result: 801}", True),
+    ("answers", "ignores-cache", "cuCtxSetCacheConfig", "{family: cuCtxSetCacheConfig, answers: true}", False),
+    ("repeats", "twice", "cuEventRecord", "{family: cuEventRecord, repeats: true}", False),
+]  # fmt: skip
 
 
-@pytest.mark.parametrize(("key", "mood", "where", "line"), ALLOWED)
-def test_the_line_that_a_finding_offers_allows_it(key, mood, where, line, run_mood):
+@pytest.mark.parametrize(("key", "mood", "where", "line", "is_offered"), ALLOWED)
+def test_a_line_allows_its_change(key, mood, where, line, is_offered, run_mood):
     (finding,) = found(run_mood(mood, where)).values()
-    assert finding.fix.endswith(f"allow: [{line}]")
+    assert finding.fix.endswith(f"allow: [{line}]") == is_offered
     family, value = re.fullmatch(r"\{family: (\w+), \w+: (\w+)\}", line).groups()
     value = {"true": True, "801": 801}.get(value, value)
     assert run_mood(mood, where, allow=[{"family": family, key: value}]).status == 0
@@ -376,6 +378,8 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
 
 # Tested where their hooks are.
 ELSEWHERE = {
+    "fixed-driver-path": "test_allowances.py",
+    "limit-not-stated": "test_attribution.py",
     "program-failed": "test_workloads.py",
     "name-missed": "test_ways.py",
     "hooked-late": "test_ways.py",

@@ -184,14 +184,6 @@ def test_a_general_fault_is_not_blamed_on_the_loaders_cases(name, finding, run_h
     assert [found.id for found in results.findings] == [finding]
 
 
-def test_the_manifest_line_of_a_finding_allows_that_change(run_hook, tmp_path):
-    library, selection = sample_hook("flawed", "output-changed"), {"entries": ["cuMemAllocPitch"]}
-    (finding,) = run_hook(library, **selection).findings
-    manifest = tmp_path / "hook.yaml"
-    manifest.write_text(f"library: {library}\n{finding.fix.partition('add to the manifest: ')[2]}\n")
-    assert run_hook(manifest, **selection).status == 0
-
-
 def test_no_hook_that_hangs_goes_to_a_gpu():
     safe = {name: suites for name, _, suites, _ in gpu_samples()}
     assert safe["flawed/dlsym-missed"] == ["memory"]

@@ -153,6 +153,15 @@ def test_a_scaffolded_hook_with_asan_starts_with_the_loader_left_alone(tmp_path,
     assert cli("exec", "--hook", hook, "--", "true").returncode == 0
 
 
+def test_a_hook_whose_dlsym_asan_cannot_start_with_does_not_conform(tmp_path):
+    if not can_sanitize(tmp_path, "gcc", "address"):
+        pytest.skip("there is no gcc with the library for -fsanitize=address")
+    checked = ("-fsanitize=address", "-Wl,-z,undefs", "-Dno_sanitize_address=unused")
+    done = small_run(tmp_path, instrumented(tmp_path, *checked, compiler="gcc"))
+    assert done.returncode == 1, done.stdout
+    assert "no_sanitize_address" in done.errors[0]["fix"]
+
+
 @pytest.mark.parametrize(
     ("name", "code", "distance"),
     [

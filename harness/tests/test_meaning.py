@@ -29,7 +29,12 @@ def below(type_name, path):
 def types_at(family, key):
     member, _, path = key.rpartition("/")
     name, _, rest = path.partition(".")
-    params = (p for e in KNOWN.families[family] if member in ("", e.name) for p in e.params or ())
+    params = (
+        p
+        for e in (e for e in KNOWN.entries.values() if e.family == family)
+        if member in ("", e.name)
+        for p in e.params or ()
+    )
     return [found for p in params if p.name == name and (found := below(p.type, rest))]
 
 
@@ -92,7 +97,7 @@ def test_a_family_names_only_what_it_has(library):
     wrong, kinds = [], TABLE.kinds[library]
     for name, family in families(library).items():
         paths = [*family.pointers, *family.creates, *family.destroys, *family.size_if, *family.limited]
-        paths += [*family.part_of, *family.part_of.values()]
+        paths += [*family.part_of, *family.part_of.values(), *family.needed]
         paths += [path for path in family.varies if path != "result"]
         paths += [path for factors in family.size.values() for path in factors]
         for length, places in family.splits.items():

@@ -128,20 +128,23 @@ struct trace_header read_header(int trace)
 }
 
 /* Gives the program's status, unless it hangs. Progress is the program's own: a hook's background thread may
- * write to the trace for ever. */
+ * write to the trace for ever. It may start processes for ever too, so only a few starts in a row count. */
 static int wait_for_program(pid_t program, int trace)
 {
     double stall = atof(job_value("stall")), looked = now(), spent = 0, moved = 0;
-    int status;
-    for (uint64_t progress = 0; !has_ended(program, &status, 50);) {
+    enum { MOST_STARTS = 4 };
+    int status, starts_left = MOST_STARTS;
+    for (uint64_t progress = 0, starts = 0; !has_ended(program, &status, 50);) {
         struct trace_header header = read_header(trace);
         /* Patience slows the clock, so a slow call is not held against the program once it is over. */
         double time = now();
         spent += (time - looked) / (header.arm.patience > 1 ? header.arm.patience : 1);
         looked = time;
         if (header.progress != progress)
+            starts_left = MOST_STARTS;
+        if (header.progress != progress || (header.starts != starts && starts_left-- > 0))
             moved = spent;
-        progress = header.progress;
+        progress = header.progress, starts = header.starts;
         bool stalled = spent - moved > stall;
         if (stall > 0 && (stalled || spent > 60 * stall)) {
             ask_for_stacks(trace);

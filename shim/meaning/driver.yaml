@@ -56,7 +56,7 @@ families:
     cuLaunchGridAsync: {<<: *old-launch}
     # The parameters go one way or the other, never both.
     cuLaunchKernel: {<<: *launch, pointers: {kernelParams: "arguments[f]", extra: extra}, values: {<<: [*shared, &either-way {kernelParams: [~, 0], extra: [0, ~]}]}}
-    cuLaunchKernelEx: {<<: *launch, pointers: {config: in, kernelParams: "arguments[f]", extra: extra}, values: *either-way}
+    cuLaunchKernelEx: {<<: *launch, needed: [config.numAttrs], pointers: {config: in, kernelParams: "arguments[f]", extra: extra}, values: *either-way}
   copy:
     # A wide copy goes to the far half of the memory, so that its two ranges do not overlap.
     cuMemcpy: &copy {effect: work, splits: {ByteCount: {dst: 1, src: 1}}, values: {dst: &far ["@device-memory+524288", "@large-memory+8589934592"]}}
@@ -660,6 +660,11 @@ families:
     cuProfilerInitialize: {effect: set, pointers: {configFile: text, outputFile: text}, values: {configFile: guess, outputFile: /dev/null}}
     cuProfilerStart: {effect: set, undone_by: [cuProfilerStop]}
     cuProfilerStop: {effect: set, undone_by: [cuProfilerStart]}
+
+changes:
+  policy: [priority]
+  may_grow: [sharedMemBytes, alignment]
+  kernels: [CUfunction, CUkernel]
 
 value_sizes:
   CUgraphMem_attribute: {default: 8}

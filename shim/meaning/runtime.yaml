@@ -75,7 +75,7 @@ families:
     cudaLaunchCooperativeKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
     cudaLaunchCooperativeKernelMultiDevice: {effect: work, pointers: {launchParamsList: "in[numDevices]"}, values: {numDevices: 1, flags: [0, 1]}}
     cudaLaunchKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
-    cudaLaunchKernelExC: {effect: work, pointers: {config: in, func: address, args: opaque}}
+    cudaLaunchKernelExC: {effect: work, needed: [config.numAttrs], pointers: {config: in, func: address, args: opaque}}
   copy:
     cudaMemcpy: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
     cudaMemcpy2D: {effect: work, pointers: {dst: address, src: address}, values: {<<: [*copy, *rows], dpitch: *pitch, spitch: [2048, 1049600]}, splits: {height: {dst: dpitch, src: spitch}}}
@@ -87,14 +87,14 @@ families:
     cudaMemcpy2DToArrayAsync: {effect: work, pointers: {src: address}, values: {<<: [*in-array, *array-rows], src: *from, spitch: [1024, 4096]}, splits: {height: {hOffset: 1, src: spitch}}}
     cudaMemcpy3D: {effect: work, pointers: {p: in}}
     cudaMemcpy3DAsync: {effect: work, pointers: {p: in}}
-    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]"}, values: {flags: 0}}
+    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]", failIdx: out}, values: {flags: 0}}
     cudaMemcpy3DPeer: {effect: work, pointers: {p: in}}
     cudaMemcpy3DPeerAsync: {effect: work, pointers: {p: in}}
     cudaMemcpy3DWithAttributesAsync: {effect: work, pointers: {op: in}, values: {flags: 0}}
     cudaMemcpyArrayToArray: {effect: work, values: {<<: *between-arrays, count: [256, 2048]}, splits: {count: {wOffsetDst: 1, wOffsetSrc: 1}}}
     cudaMemcpyAsync: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
     cudaMemcpyBatchAsync:
-      {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]"},
+      {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]", failIdx: out},
        values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: zero}}
     cudaMemcpyFromArray: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
     cudaMemcpyFromArrayAsync: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
@@ -319,7 +319,7 @@ families:
     cudaMemSetMemPool: {effect: set, pointers: {location: in}, values: {type: cudaMemAllocationTypePinned}, read_by: [cudaMemGetMemPool, cudaDeviceGetMemPool], pretend: true}
     cudaMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, absent]}}
     cudaMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}
-    cudaPointerGetAttributes: {effect: query, pointers: {attributes: out, ptr: address}, values: {ptr: *to}}
+    cudaPointerGetAttributes: {effect: query, no_context: true, pointers: {attributes: out, ptr: address}, values: {ptr: *to}}
   stream:
     cudaLaunchHostFunc: {effect: work, pointers: {userData: opaque}, values: {syncMode: [0, 1]}}
     cudaStreamAddCallback: {effect: work, pointers: {userData: opaque}, values: {flags: 0}}
@@ -353,30 +353,30 @@ families:
     cudaDevResourceGenerateDesc: {effect: create, pointers: {phDesc: out, resources: "in[nbResources]"}, creates: {phDesc: cudaDevResourceDesc_t}}
     cudaDevSmResourceSplit: {effect: query, pointers: {result: "out[nbGroups]", input: in, remainder: out, groupParams: "inout[nbGroups]"}, values: {flags: 0}}
     cudaDevSmResourceSplitByCount: {effect: query, pointers: {result: "out[nbGroups]", nbGroups: inout, input: in, remaining: out}, values: {flags: [0, 1], minCount: [8, 16]}}
-    cudaDeviceCanAccessPeer: {effect: query, pointers: {canAccessPeer: out}, values: {device: [0, absent], peerDevice: [1, 0]}}
+    cudaDeviceCanAccessPeer: {effect: query, no_context: true, pointers: {canAccessPeer: out}, values: {device: [0, absent], peerDevice: [1, 0]}}
     cudaDeviceDisablePeerAccess: {effect: act, values: {peerDevice: absent}}
     cudaDeviceEnablePeerAccess: {effect: act, values: {peerDevice: absent, flags: 0}, undone_by: [cudaDeviceDisablePeerAccess]}
     cudaDeviceFlushGPUDirectRDMAWrites: {effect: act, values: {target: cudaFlushGPUDirectRDMAWritesTargetCurrentDevice}}
-    cudaDeviceGetAttribute: {effect: query, pointers: {value: out}, values: {device: [0, absent]}}
-    cudaDeviceGetByPCIBusId: {effect: query, pointers: {device: out, pciBusId: text}, values: {pciBusId: ["0000:01:00.0", "01:00.0"]}}
+    cudaDeviceGetAttribute: {effect: query, no_context: true, pointers: {value: out}, values: {device: [0, absent]}}
+    cudaDeviceGetByPCIBusId: {effect: query, no_context: true, pointers: {device: out, pciBusId: text}, values: {pciBusId: ["0000:01:00.0", "01:00.0"]}}
     cudaDeviceGetCacheConfig: {effect: query, pointers: {pCacheConfig: out}}
-    cudaDeviceGetDefaultMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, absent]}}
+    cudaDeviceGetDefaultMemPool: {effect: query, no_context: true, pointers: {memPool: out}, values: {device: [0, absent]}}
     cudaDeviceGetDevResource: {effect: query, pointers: {resource: out}, values: {device: [0, absent], type: *resource-type}}
     cudaDeviceGetExecutionCtx: {effect: query, pointers: {ctx: out}, values: {device: [0, absent]}}
     cudaDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, values: {device: [0, absent]}, varies: [value]}
     cudaDeviceGetHostAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {device: [0, absent]}}
     cudaDeviceGetLimit: {effect: query, pointers: {pValue: out}}
-    cudaDeviceGetMemPool: {effect: query, pointers: {memPool: out}, values: {device: [0, absent]}}
+    cudaDeviceGetMemPool: {effect: query, no_context: true, pointers: {memPool: out}, values: {device: [0, absent]}}
     cudaDeviceGetNvSciSyncAttributes: {effect: set, pointers: {nvSciSyncAttrList: address}, values: {device: [0, absent], flags: [1, 2]}}
     cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
     cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
-    cudaDeviceGetPCIBusId: {effect: query, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, absent]}, private: true}
+    cudaDeviceGetPCIBusId: {effect: query, no_context: true, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, absent]}, private: true}
     cudaDeviceGetSharedMemConfig: {effect: query, pointers: {pConfig: out}}
     cudaDeviceGetStreamPriorityRange: {effect: query, pointers: {leastPriority: out, greatestPriority: out}}
     cudaDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out, fmtDesc: in}, values: {device: [0, absent]}}
     cudaDeviceGraphMemTrim: {effect: set, lapses: true, values: {device: [0, absent]}}
     cudaDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, values: {device: [0, absent]}, creates: {callback: cudaAsyncCallbackHandle_t}}
-    cudaDeviceReset: {effect: act, pretend: true}
+    cudaDeviceReset: {effect: act, no_context: true, pretend: true}
     cudaDeviceSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
     cudaDeviceSetGraphMemAttribute:
       {effect: set, lapses: true, pointers: {value: "in[by attr]"}, values: {device: [0, absent], attr: [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh], value: guess},
@@ -385,12 +385,12 @@ families:
     cudaDeviceSetMemPool: {effect: set, values: {device: [0, absent]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}
     cudaDeviceSetSharedMemConfig: {effect: set, read_by: [cudaDeviceGetSharedMemConfig]}
     cudaDeviceUnregisterAsyncNotification: {effect: destroy, values: {device: [0, absent]}, destroys: {callback: cudaAsyncCallbackHandle_t}}
-    cudaDriverGetVersion: {effect: query, pointers: {driverVersion: out}}
+    cudaDriverGetVersion: {effect: query, no_context: true, pointers: {driverVersion: out}}
   other:
     __cudaGetKernel: {effect: query, pointers: {kernel: out, hostFunction: address}}
     __cudaPopCallConfiguration: {effect: act, pointers: {gridDim: out, blockDim: out, sharedMem: out, stream: out}, unswept: needs a push just before it}
     __cudaPushCallConfiguration: {effect: act, undone_by: [__cudaPopCallConfiguration], unswept: returns no status code}
-    cudaChooseDevice: {effect: query, pointers: {device: out, prop: in}}
+    cudaChooseDevice: {effect: query, no_context: true, pointers: {device: out, prop: in}}
     cudaCreateChannelDesc: {effect: query, unswept: returns no status code}
     cudaCreateSurfaceObject: {effect: create, pointers: {pSurfObject: out, pResDesc: in}, values: {pResDesc.resType: cudaResourceTypeArray}, creates: {pSurfObject: surface}, varies: [pSurfObject]}
     cudaCreateTextureObject:
@@ -406,16 +406,16 @@ families:
     cudaExecutionCtxSynchronize: {effect: wait}
     cudaExecutionCtxWaitEvent: {effect: act}
     cudaGetChannelDesc: {effect: query, pointers: {desc: out}}
-    cudaGetDevice: {effect: query, pointers: {device: out}}
-    cudaGetDeviceCount: {effect: query, pointers: {count: out}}
-    cudaGetDeviceFlags: {effect: query, pointers: {flags: out}}
-    cudaGetDeviceProperties: {effect: query, pointers: {prop: out}, values: {device: [0, absent]}, limited: [prop.totalGlobalMem], private: true}
-    cudaGetErrorName: {effect: query, unswept: returns no status code}
-    cudaGetErrorString: {effect: query, unswept: returns no status code}
+    cudaGetDevice: {effect: query, no_context: true, pointers: {device: out}}
+    cudaGetDeviceCount: {effect: query, no_context: true, pointers: {count: out}}
+    cudaGetDeviceFlags: {effect: query, no_context: true, pointers: {flags: out}}
+    cudaGetDeviceProperties: {effect: query, no_context: true, pointers: {prop: out}, values: {device: [0, absent]}, limited: [prop.totalGlobalMem], private: true}
+    cudaGetErrorName: {effect: query, no_context: true, unswept: returns no status code}
+    cudaGetErrorString: {effect: query, no_context: true, unswept: returns no status code}
     cudaGetExportTable: {effect: query, pointers: {ppExportTable: lent, pExportTableId: in}, values: {pExportTableId: guess}}
     cudaGetFuncBySymbol: {effect: query, pointers: {functionPtr: out, symbolPtr: address}}
     cudaGetKernel: {effect: query, pointers: {kernelPtr: out, entryFuncAddr: address}}
-    cudaGetLastError: {effect: act, scripted: true}
+    cudaGetLastError: {effect: act, no_context: true, scripted: true}
     cudaGetMipmappedArrayLevel: {effect: query, pointers: {levelArray: out}, values: {level: [0, 1]}}
     cudaGetSurfaceObjectResourceDesc: {effect: query, pointers: {pResDesc: out}, values: {surfObject: "@surface"}}
     cudaGetSymbolAddress: {effect: query, pointers: {devPtr: out, symbol: address}}
@@ -425,17 +425,17 @@ families:
     cudaGetTextureObjectTextureDesc: {effect: query, pointers: {pTexDesc: out}, values: {texObject: "@texture"}}
     cudaHostGetDevicePointer: {effect: query, pointers: {pDevice: out, pHost: address}, values: {pHost: ["@host-memory", "@host-memory+1024"], flags: 0}}
     cudaHostGetFlags: {effect: query, pointers: {pFlags: out, pHost: address}, values: {pHost: "@host-memory"}}
-    cudaInitDevice: {effect: set, values: {device: [0, absent], deviceFlags: [0, 4], flags: [0, 1]}, read_by: [cudaGetDeviceFlags]}
+    cudaInitDevice: {effect: set, no_context: true, values: {device: [0, absent], deviceFlags: [0, 4], flags: [0, 1]}, read_by: [cudaGetDeviceFlags]}
     cudaLogsCurrent: {effect: query, pointers: {iterator_out: out}, values: {flags: 0}, varies: [iterator_out]}
     cudaLogsDumpToFile: {effect: act, pointers: {iterator: inout, pathToFile: text}, values: {iterator: [0, guess], pathToFile: /dev/null, flags: 0}, varies: [iterator]}
     cudaLogsDumpToMemory: {effect: query, pointers: {iterator: inout, buffer: "out[size]", size: inout}, values: {iterator: [0, guess], flags: 0}, varies: [iterator, buffer, size]}
     cudaLogsRegisterCallback: {effect: create, pointers: {userData: opaque, callback_out: out}, creates: {callback_out: cudaLogsCallbackHandle}}
     cudaLogsUnregisterCallback: {effect: destroy, destroys: {callback: cudaLogsCallbackHandle}}
-    cudaPeekAtLastError: {effect: query, scripted: true}
+    cudaPeekAtLastError: {effect: query, no_context: true, scripted: true}
     cudaProfilerStart: {effect: set, undone_by: [cudaProfilerStop]}
     cudaProfilerStop: {effect: set, undone_by: [cudaProfilerStart]}
-    cudaRuntimeGetVersion: {effect: query, pointers: {runtimeVersion: out}}
-    cudaSetDevice: {effect: set, values: {device: [0, absent]}, read_by: [cudaGetDevice]}
+    cudaRuntimeGetVersion: {effect: query, no_context: true, pointers: {runtimeVersion: out}}
+    cudaSetDevice: {effect: set, no_context: true, values: {device: [0, absent]}, read_by: [cudaGetDevice]}
     cudaSetDeviceFlags: {effect: set, values: {flags: [1, 4]}, read_by: [cudaGetDeviceFlags]}
     cudaSetDoubleForDevice: {effect: query, pointers: {d: inout}}
     cudaSetDoubleForHost: {effect: query, pointers: {d: inout}}
@@ -446,6 +446,10 @@ families:
     cudaThreadSetCacheConfig: {effect: set, read_by: [cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig]}
     cudaThreadSetLimit: {<<: *limit}
     cudaThreadSynchronize: {effect: wait}
+
+changes:
+  may_grow: [sharedMem, dynamicSmemBytes]
+  kernels: [cudaKernel_t, cudaFunction_t]
 
 value_sizes:
   cudaGraphMemAttributeType: {default: 8}

@@ -130,6 +130,7 @@ EXPORT void la_preinit(uintptr_t *cookie)
     (void)cookie;
     zeroes_map();
     catch_up();
+    trace->starts++;
 }
 
 EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,
@@ -141,7 +142,7 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (!object_is_ours(caller) || !symbol->st_value)
         return symbol->st_value;
-    uintptr_t target = past_sanitizer(caller, name, symbol->st_value);
+    uintptr_t target = past_sanitizer(name, symbol->st_value);
     uintptr_t wrapper = is_dlsym ? 0 : wrapper_for(caller, name, target);
     if (wrapper)
         return wrapper;

@@ -76,17 +76,27 @@ static uint64_t own_answer(unsigned id, void *target, uint64_t *words)
     return trace->options & OPTION_STANDIN ? modelled(id, target, words) : invoke_entry(table, table_entry(table, id), target, words);
 }
 
+/* Whether the armed error is for this function too, since a hook may call it in the meant one's place. */
+static bool fails_instead(const struct arm *arm, unsigned id)
+{
+    const struct entry *meant = table_entry(table, arm->entry), *entry = table_entry(table, id);
+    if (arm->mode == ARM_WITH_ITS_LIKE && meant->capability == entry->capability && meant->library == entry->library)
+        return true;
+    bool is_error = (arm->mode == ARM_ALWAYS || arm->mode == ARM_WITH_ITS_LIKE) && arm->result == UNKNOWN_ERROR;
+    return is_error && trace->becomes[arm->entry] & BECOMES_SOURCE && trace->becomes[id] & BECOMES_TARGET;
+}
+
 uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags)
 {
     const struct entry *entry = table_entry(table, id);
     struct arm *arm = &trace->arm;
     const struct entry *meant = arm->mode ? table_entry(table, arm->entry) : NULL;
-    if (arm->mode == ARM_WITH_ITS_LIKE && meant->capability == entry->capability && meant->library == entry->library)
-        return scripted(entry, words, flags);
     bool armed = meant && meant->family == entry->family;
     arm->hits += armed;
+    if (meant && fails_instead(arm, id))
+        return scripted(entry, words, flags);
     if (entry->library == RUNTIME && trace->options & OPTION_STANDIN)
-        ((void (*)(void))standin_service(DRIVER, "start_runtime"))();
+        ((void (*)(bool))standin_service(DRIVER, "start_runtime"))(!entry->no_context);
     if (armed && arm->mode == ARM_ALWAYS)
         return scripted(entry, words, flags);
     uint64_t result = armed && arm->mode == ARM_AS_IF_UNMODELLED ? STANDIN_UNMODELLED : own_answer(id, target, words);

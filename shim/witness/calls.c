@@ -318,6 +318,7 @@ static uint64_t unwatched_call(unsigned id, void *target, uint64_t *words, const
 
 struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
 {
+    id = entry_in_use(id);
     struct call_record *above = echoed_call(id, words);
     if (above)
         return (struct outcome){.value = echo_call(id, above, words)};

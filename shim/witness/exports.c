@@ -32,7 +32,7 @@ bool exports_adopt(struct object *object, enum library library)
     libraries[library].stubs = stub;
     libraries[library].count = descriptor->count;
     for (unsigned index = 0; index < descriptor->count; index++, stub += STUB_SIZE) {
-        uint16_t entry = stub_entry(stub);
+        uint16_t entry = (uint16_t)entry_in_use(stub_entry(stub));
         libraries[library].entries[index] = entry;
         addresses[entry] = (void *)stub;
         patches_expect(entry, stub);

@@ -39,7 +39,7 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
             .is_variable = type == RELOCATION_WORD,
         };
         if (!is_lazy && !binding_at(value)) {
-            uintptr_t target = past_sanitizer(object, slot.name, value);
+            uintptr_t target = past_sanitizer(slot.name, value);
             slot.seen = object->side == SIDE_HOOK ? lookup_from_hook(object, slot.name, target)
                                                   : lookup_linked(object, slot.route, slot.name, target, &slot.lookup);
         }

@@ -10,7 +10,7 @@ bool lookup_is_wanted(const char *name)
     if (name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z')
         return true;
     bool likely = !strncmp(name, "cuda", 4) || !strncmp(name, "__cuda", 6) || !strncmp(name, "nvml", 4);
-    return likely && table_find(table, name) != NO_ENTRY;
+    return likely && entry_named(name) != NO_ENTRY;
 }
 
 struct lookup_record *lookup_begin(enum route route, unsigned entry, const char *name, struct object *caller)
@@ -72,7 +72,7 @@ static enum binding_kind kind_of(const char *name)
 /* Whether the program gets a thunk when it is linked to this name. */
 bool lookup_is_wrapped(const char *name)
 {
-    return kind_of(name) != BINDING_ABOVE || (lookup_is_wanted(name) && table_find(table, name) != NO_ENTRY);
+    return kind_of(name) != BINDING_ABOVE || (lookup_is_wanted(name) && entry_named(name) != NO_ENTRY);
 }
 
 /* Writes into the record that it is given, or else gives a new one. */
@@ -83,7 +83,7 @@ uintptr_t lookup_linked(struct object *caller, enum route route, const char *nam
     if (kind != BINDING_ABOVE && target)
         return binding_thunk((struct binding){
             .target = target, .caller = caller, .kind = kind, .owner = owner_of(target, true)});
-    unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;
+    unsigned entry = lookup_is_wanted(name) ? entry_named(name) : NO_ENTRY;
     if (entry == NO_ENTRY)
         return target;
     /* Libraries have functions of their own under the driver's names, and the runtime calls itself. */
@@ -106,7 +106,7 @@ void lookup_anew(struct binding *binding)
 /* The real runtime has no generated library in front of it, so a hook that wraps it is seen from below by wrapping its bindings. */
 uintptr_t lookup_from_hook(struct object *hook, const char *name, uintptr_t target)
 {
-    unsigned entry = lookup_is_wanted(name) ? table_find(table, name) : NO_ENTRY;
+    unsigned entry = lookup_is_wanted(name) ? entry_named(name) : NO_ENTRY;
     if (entry == NO_ENTRY || table_entry(table, entry)->library != RUNTIME)
         return target;
     struct object *definer = object_at(target);
@@ -121,7 +121,7 @@ uintptr_t lookup_dlsym(struct binding *binding, const uint64_t *words, uintptr_t
     void *handle = (void *)words[0];
     const char *name = (const char *)words[1];
     enum route route = handle == RTLD_DEFAULT ? ROUTE_DEFAULT : handle == RTLD_NEXT ? ROUTE_NEXT : ROUTE_DLSYM;
-    struct lookup_record *lookup = lookup_begin(route, table_find(table, name), name, binding->caller);
+    struct lookup_record *lookup = lookup_begin(route, entry_named(name), name, binding->caller);
     return lookup_end(lookup, binding->caller, invoke_from(return_address, binding->target, words));
 }
 

@@ -142,11 +142,13 @@ bool object_is_c_library(const struct object *object)
     return slash && (!strcmp(slash, "/libc.so.6") || !strcmp(slash, "/libpthread.so.0") || !strcmp(slash, "/libdl.so.2"));
 }
 
-void *c_library_symbol(const char *name)
+/* The first definition in a hook or in the C library. */
+void *symbol_past_program(const char *name)
 {
     void *found = NULL;
     for (const struct object *object = objects; object < objects + object_count && !found; object++)
-        found = object_is_c_library(object) ? object_symbol(object, name) : NULL;
+        if (object_is_c_library(object) || (object->map && is_hook(object->map->l_name)))
+            found = object_symbol(object, name);
     return found;
 }
 

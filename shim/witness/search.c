@@ -125,6 +125,27 @@ static enum side side_asking(const char *name, const struct object *asker)
     return asker->side;
 }
 
+/* Such as libcuda.so.470.57.02 on driver 580. */
+static bool is_of_other_version(const char *name, const char *stem)
+{
+    char spaced[64];
+    const char *end = base_name(name) + strlen(stem), *version = end + !!*end;
+    snprintf(spaced, sizeof spaced, " %s ", version);
+    return strspn(version, "0123456789") >= 3 && strcmp(version, table_at(table, table->version)) && !strstr(trace->versions, spaced);
+}
+
+/* The hook finds a library in any folder, but a folder of its own choice is noted. Another version's file is not there. */
+static const char *as_hook_finds(const char *name, enum library library, const char *path)
+{
+    struct stat named, own;
+    bool is_given = !stat(name, &named) && !stat(path, &own) && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+    bool is_other = is_of_other_version(name, replaceables[library].stem);
+    if (is_given || !(is_other || *name == '/'))
+        return path;
+    trace_mark(MARK_DRIVER_PATH, name, 0);
+    return is_other || trace->options & OPTION_NO_FOLDERS ? "/nonexistent/library.so" : path;
+}
+
 struct found search_library(const char *name, const struct object *asker)
 {
     enum side side = side_asking(name, asker);
@@ -150,6 +171,9 @@ struct found search_library(const char *name, const struct object *asker)
     } else if (is_library(name, "libcudart.so")) {
         found = (struct found){*trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name, own_side};
     }
+    for (enum library each = DRIVER; each <= NVML; each++)
+        if (side == SIDE_HOOK && found.path != name && is_library(name, replaceables[each].stem))
+            found.path = as_hook_finds(name, each, found.path);
     return found;
 }
 

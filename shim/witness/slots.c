@@ -30,7 +30,7 @@ void slots_watch(struct slot slot)
         return;
     }
     take(&slot, slot.seen);
-    slot.entry = table_find(table, slot.name);
+    slot.entry = entry_named(slot.name);
     slots[number] = slot;
     is_filled[number] = true;
 }
@@ -99,7 +99,7 @@ void slots_wait(void)
 uintptr_t slots_bind_lazily(struct object *caller, const char *name, uintptr_t target)
 {
     struct slot *slot = NULL;
-    unsigned entry = table_find(table, name);
+    unsigned entry = entry_named(name);
     for (uint32_t number = 0, count = lookup_is_wrapped(name) ? slot_count : 0; number < count && !slot; number++)
         if (live_slot(number) && slots[number].entry == entry && slots[number].object == caller &&
             slots[number].route != ROUTE_NOPLT && !strcmp(slots[number].name, name))

@@ -18,6 +18,15 @@ bool trace_open(void);
 const char *trace_path(unsigned index);
 void trace_mark(enum mark kind, const char *text, int64_t value);
 uint32_t process_id(void);
+/* The entry with the signature that this one's name has in this process. */
+static inline unsigned entry_in_use(unsigned id)
+{
+    return trace->options & OPTION_OLDER_RUNTIME && id != NO_ENTRY ? table_entry(table, id)->older : id;
+}
+static inline unsigned entry_named(const char *name)
+{
+    return entry_in_use(table_find(table, name));
+}
 static inline uint32_t reference(const void *record)
 {
     return record ? (uint32_t)(((const char *)record - (const char *)trace) / 8) : 0;
@@ -76,11 +85,11 @@ Elf64_Dyn *object_item(const struct object *object, int64_t tag);
 uintptr_t object_dynamic(const struct object *object, int64_t tag);
 void *object_symbol(const struct object *object, const char *name);
 bool object_is_c_library(const struct object *object);
-void *c_library_symbol(const char *name);
+void *symbol_past_program(const char *name);
 uint64_t objects_hook_digest(void);
 
 /* sanitizers.c */
-uintptr_t past_sanitizer(const struct object *caller, const char *name, uintptr_t target);
+uintptr_t past_sanitizer(const char *name, uintptr_t target);
 
 /* search.c */
 #define DRIVER_TELLTALE "cudbgApiClientPid" /* every driver exports it */

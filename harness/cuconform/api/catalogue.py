@@ -46,13 +46,17 @@ class Param(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One exported function. `params` is None where no header describes it."""
+    """One exported function. `params` is None where no header describes it.
+
+    The runtime of CUDA 13 changed some signatures and kept their names. The earlier one is filed under the name with
+    `_v1`, and its `symbol` is the name that it is exported by."""
 
     name: str
     family: str
     since: int = 0
     returns: str = "int"
     params: tuple[Param, ...] | None = None
+    symbol: str = ""
 
     @property
     def meaning(self) -> Family:
@@ -97,12 +101,14 @@ class Catalogue:
     entries: dict[str, Entry]
     types: dict[str, Type]
     families: dict[str, list[Entry]] = field(init=False)
+    older: dict[str, str] = field(init=False)  # by symbol, the name of the entry with its earlier signature
 
     def __post_init__(self) -> None:
-        families = defaultdict(list)
+        families: dict[str, list[Entry]] = defaultdict(list)
         for entry in sorted(self.entries.values(), key=lambda e: (e.per_thread, e.since, e.name)):
-            families[entry.family].append(entry)
+            families[entry.family] += [entry] * (not entry.symbol)
         self.families = dict(families)
+        self.older = {entry.symbol: entry.name for entry in self.entries.values() if entry.symbol}
 
     def entry(self, name: str) -> Entry:
         """The entry point of this name; one that is newer than the catalogue has no signature."""
@@ -135,7 +141,7 @@ def _type(raw: dict[str, Any]) -> Type:
 
 def _entry(name: str, raw: dict[str, Any]) -> Entry:
     params = tuple(Param(*item) for item in raw["params"]) if "params" in raw else None
-    return Entry(name, raw["family"], raw["since"], raw.get("returns", "int"), params)
+    return Entry(name, raw["family"], raw["since"], raw.get("returns", "int"), params, raw.get("symbol", ""))
 
 
 @cache

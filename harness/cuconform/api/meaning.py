@@ -105,6 +105,7 @@ class Family:
     lapses: bool | Mapping[str, list[int]] = False
     size: Mapping[str, list[str]] = field(default_factory=dict)
     size_if: Mapping[str, int] = field(default_factory=dict)
+    needed: tuple[str, ...] = ()
     commits: bool = False
     limited: tuple[str, ...] = ()
     part_of: Mapping[str, str] = field(default_factory=dict)
@@ -113,6 +114,7 @@ class Family:
     managed: bool = False
     external: bool = False
     private: bool = False
+    no_context: bool = False
     pretend: bool = False
     scripted: bool = False
     unswept: str = ""
@@ -142,6 +144,14 @@ class Kind:
     bytes: int = 0
 
 
+class Changes(NamedTuple):
+    """Arguments that a hook may change on purpose, by the last name of their paths, and the types of kernels."""
+
+    policy: set[str]
+    may_grow: set[str]
+    kernels: set[str]
+
+
 @dataclass(frozen=True)
 class Meaning:
     """`kinds` are by library, since each makes its own objects. `unrecorded` has a reason by family or capability."""
@@ -151,6 +161,7 @@ class Meaning:
     kinds: dict[str, dict[str, Kind]] = field(default_factory=dict)
     value_sizes: dict[str, Mapping[str, int]] = field(default_factory=dict)
     unrecorded: dict[str, str] = field(default_factory=dict)
+    changes: Changes = field(default_factory=lambda: Changes(set(), set(), set()))
 
 
 def is_among(path: str, paths: tuple[str, ...]) -> bool:
@@ -177,5 +188,7 @@ def meaning() -> Meaning:
         known.unrecorded.update(
             (name, why) for why, names in raw.get("unrecorded", {}).items() for name in names
         )
+        for key, names in raw.get("changes", {}).items():
+            getattr(known.changes, key).update(names)
         known.value_sizes.update(raw.get("value_sizes", {}))
     return known

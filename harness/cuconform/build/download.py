@@ -31,7 +31,7 @@ _COMPILER_WHEELS = {
         "nvidia-cuda-runtime==13.5.76", "nvidia-cuda-cccl==13.3.5.0.6",
     )
 }  # fmt: skip
-_CHANNEL = "https://conda.anaconda.org/conda-forge"
+_CHANNEL = "conda-forge"
 _SECONDS_TO_CONNECT = 5
 
 
@@ -48,7 +48,9 @@ class NoNetwork(CannotJudge):
 
 def _require_network(version: str) -> None:
     """Where packets are dropped, rattler would wait for minutes. Any answer will do, and so will a slow one."""
-    request = urllib.request.Request(f"{_CHANNEL}/noarch/repodata.json", method="HEAD")
+    request = urllib.request.Request(
+        f"{rattler.Channel(_CHANNEL).base_url}noarch/repodata.json", method="HEAD"
+    )
     try:
         urllib.request.build_opener().open(request, timeout=_SECONDS_TO_CONNECT).close()
     except urllib.error.HTTPError:

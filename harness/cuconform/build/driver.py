@@ -65,7 +65,7 @@ class Driver:
         numbers = {name: number for number, name in enumerate(names)}
         (folder / "names").write_text("\n".join(names))
         (folder / "table").write_bytes(pack_table(self.profile, self.nvml_names))
-        runtime = [name for name, entry in catalogue().entries.items() if entry.library == "runtime"]
+        runtime = sorted(self.exports("runtime"))
         for stem, functions, data, behind in (
             ("libcuda.so", self.profile.functions, self.profile.data, "cuda"),
             ("libnvidia-ml.so", self.nvml_names, {}, "nvml"),
@@ -84,7 +84,9 @@ class Driver:
     def exports(self, library: str) -> frozenset[str]:
         """The entry points of the driver, of NVML or of the runtime."""
         if library == "runtime":
-            return frozenset(name for name, entry in catalogue().entries.items() if entry.library == library)
+            return frozenset(
+                n for n, e in catalogue().entries.items() if e.library == library and not e.symbol
+            )
         return self.profile.entry_points if library == "driver" else frozenset(self.nvml_names)
 
     def link_libraries(self, library: str = "driver") -> list[Path]:
@@ -119,7 +121,7 @@ def _stub_library(
 
 
 def _links(folder: Path, label: str, target: Path, names: Iterable[str], numbers: Mapping[str, int]) -> None:
-    numbered = [(numbers[name], name) for name in names]
+    numbered = [(numbers[name], catalogue().entry(name).symbol or name) for name in names]
     for kind, binding in LINK_KINDS.items():
         source = render("probe/links.S.j2", folder / f"{label}-{kind}.s", kind=kind, names=numbered)
         compile_c(

@@ -1,6 +1,7 @@
 """What a shared library says about itself."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from elftools.elf.elffile import ELFFile
 
 _LINKER_NAMES = ("_init", "_fini", "_end", "_edata", "__bss_start")
+_OF_COVERAGE = (
+    b"GCOV_PREFIX",
+    b"LLVM_PROFILE_FILE",
+)  # each compiler links code in that reads one of these variables
+_OF_RUNTIME = (b"cudaErrorInsufficientDriver", b"cuGetExportTable")
+_RUNTIME_NAME = re.compile(rb"\bcuda(?:[A-Z]\w+)?\0")
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class Library:
     private_imports: tuple[str, ...]
     sanitizers: frozenset[str] = frozenset()  # whose runtimes it calls
     counts_coverage: bool = False
+    names_runtime: bool = False  # a string in it is like the name of a runtime function
+    has_runtime: bool = False  # the CUDA runtime is linked into it
 
 
 class Segments(NamedTuple):
@@ -97,16 +106,13 @@ def _symbols(elf: "ELFFile") -> Library:
         elif kind in ("STT_FUNC", "STT_LOOS", "STT_NOTYPE") and not symbol.name.startswith(_LINKER_NAMES):
             functions.append(symbol.name)
     needed = tuple(tag.needed for tag in dynamic.iter_tags("DT_NEEDED"))
+    section = elf.get_section_by_name(".rodata")
+    texts = section.data() if section else b""
     return Library(
         tuple(sorted(set(functions))), dict(sorted(data.items())), needed, tuple(sorted(imports)), frozenset(sanitizers),
-        _counts_coverage(elf),
+        counts_coverage=any(name in texts for name in _OF_COVERAGE), names_runtime=bool(_RUNTIME_NAME.search(texts)),
+        has_runtime=all(text in texts for text in _OF_RUNTIME),
     )  # fmt: skip
-
-
-def _counts_coverage(elf: "ELFFile") -> bool:
-    """Both compilers link a runtime in that reads one of these variables."""
-    texts = elf.get_section_by_name(".rodata")
-    return texts is not None and any(name in texts.data() for name in (b"GCOV_PREFIX", b"LLVM_PROFILE_FILE"))
 
 
 def _private_versions(elf: "ELFFile") -> set[int]:

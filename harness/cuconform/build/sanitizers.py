@@ -29,7 +29,7 @@ def sanitizer_settings() -> dict[str, str]:
 
 
 def runtimes_for(libraries: Sequence[Library], loaded: Sequence[Path]) -> list[str]:
-    """They are preloaded, so that they come before the C library. gcc links a library to them, and clang does not."""
+    """They are preloaded first, as a user must preload them. gcc links a library to them, and clang does not."""
     if linked := [str(path) for path in loaded if RUNTIME.search(str(path))]:
         return linked
     kinds = {kind for library in libraries for kind in library.sanitizers}

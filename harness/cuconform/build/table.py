@@ -160,6 +160,7 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
             ENTRY.pack(
                 name=file.text(name), query_name=file.text(query), query_version=version,
                 family=families.setdefault(entry.family, len(families)), plain=numbers[plain],
+                older=numbers[catalogue().older.get(name, name)],
                 first_pointee=len(pointees), pointees=len(own), words=_passed_words(entry),
                 library=Library[entry.library.upper()], special=_SPECIAL.get(plain, Special.PLAIN),
                 stream_word=layout.stream.word if layout.stream else NO_WORD, exported=name in exported,
@@ -167,7 +168,7 @@ def _entries(file: _File, profile: Profile, nvml: Sequence[str], numbers: dict[s
                 is_simple=plain not in _SPECIAL and not places and _is_simple(entry), places=places,
                 gives_struct=entry.params is not None and gives_struct(name),
                 capability=CAPABILITIES.index(entry.capability), gives_only_pointers=gives_only_pointers(name),
-                is_copy=entry.capability == "copy" and entry.library == "driver",
+                is_copy=entry.capability == "copy" and entry.library == "driver", no_context=entry.meaning.no_context,
             )
         )  # fmt: skip
         pointees += own

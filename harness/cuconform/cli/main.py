@@ -30,6 +30,7 @@ from cuconform.cli import (
     workloads,
 )
 from cuconform.errors import CannotJudge
+from cuconform.inputs.secrets import masked
 from cuconform.render.text import printable
 
 app = typer.Typer(
@@ -106,7 +107,7 @@ def _status_of(arguments: list[str]) -> str | int | None:
     except SystemExit as ending:
         return ending.code
     except CannotJudge as error:
-        print(f"cuconform: {printable(str(error))}", file=sys.stderr)
+        print(f"cuconform: {printable(masked(str(error)))}", file=sys.stderr)
     except Exception:  # status 1 would say that the hook is at fault
         import traceback
 

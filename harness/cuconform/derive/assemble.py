@@ -41,7 +41,7 @@ def _entry(entry: Entry) -> dict[str, object]:
     raw: dict[str, object] = {"family": entry.family, "since": entry.since}
     if entry.params is not None:
         raw |= {"returns": entry.returns, "params": entry.params}
-    return raw
+    return raw | ({"symbol": entry.symbol} if entry.symbol else {})
 
 
 def _type(item: Type) -> dict[str, object]:

@@ -2,11 +2,12 @@
 
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cuconform.api.catalogue import Entry, Field, Kind, Param, Type
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of, plain_form
 from cuconform.build.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
@@ -25,7 +26,8 @@ _SYSTEM_HEADERS = ("GL/gl.h", "EGL/egl.h", "EGL/eglext.h")
 
 
 class Headers:
-    """Collects entries and types. Where several toolkits describe a name, the first one read counts."""
+    """Collects entries and types. Where several toolkits describe a name, the first one read counts.
+    A runtime function with another signature in the next toolkit gets a second entry."""
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
@@ -50,8 +52,18 @@ class Headers:
         for node in unit.cursor.get_children():
             name = node.spelling
             is_api = node.kind.name == "FUNCTION_DECL" and re.match(r"cu[A-Z]|(__)?cuda[A-Z]|nvml", name)
-            if is_api and node.storage_class.name != "STATIC" and name not in self.entries:
-                self.entries[name] = self._entry(node)
+            if is_api and node.storage_class.name != "STATIC":
+                self._keep(name, node)
+
+    def _keep(self, name: str, node: Any) -> None:
+        if name not in self.entries:
+            self.entries[name] = self._entry(node)
+        elif library_of(name) == "runtime":
+            entry = self._entry(node)
+            earlier = f"{plain_form(name)}_v1{name.removeprefix(plain_form(name))}"
+            types = ([param.type for param in each.params or ()] for each in (entry, self.entries[name]))
+            if next(types) != next(types):
+                self.entries.setdefault(earlier, replace(entry, name=earlier, symbol=name))
 
     def _entry(self, node: Any) -> Entry:
         params = tuple(

@@ -80,4 +80,4 @@ def loader_settings(
     settings |= sanitizer_settings() if runtimes else {}
     # Of each variable's items the last counts, so the user's own come after ours.
     joined = {key: ":".join(filter(None, (value, environment.get(key)))) for key, value in settings.items()}
-    return joined | {"LD_PRELOAD": ":".join((*preloaded, *runtimes))}
+    return joined | {"LD_PRELOAD": ":".join((*runtimes, *preloaded))}

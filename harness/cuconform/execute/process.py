@@ -18,6 +18,7 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.loading import loader_settings, require_runtime
 from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.node import Node, open_node
+from cuconform.execute.statements import stated_versions, substitutes
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
@@ -167,8 +168,9 @@ def _prepare(job: Job, folder: Path) -> None:
     options = job.options | (Option(0) if driver.is_live else Option.STANDIN)
     if hook and any(allowance.defers for allowance in hook.allow):
         options |= Option.SETTLE
+    stated = {"becomes": substitutes(hook, driver.names), "versions": stated_versions(hook)} if hook else {}
     own_paths = [paths[0], _NO_DRIVER, *paths[2:]] if job.without_driver else paths
-    create_trace(folder / "trace", options, job.trace_limit, own_paths, **_trap(job))
+    create_trace(folder / "trace", options, job.trace_limit, own_paths, **_trap(job), **stated)
 
     searched = [*job.library_folders, built, *([] if job.without_driver else [of_driver])]
     if driver.library:

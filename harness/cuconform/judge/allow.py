@@ -13,7 +13,7 @@ from cuconform.judge import causes, describe
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.interception import Interception
 from cuconform.judge.memory import OUT_OF_MEMORY, Usage
-from cuconform.results.model import Check, Verdict
+from cuconform.results.model import Check, Fact, Verdict
 from cuconform.trace.format import Call
 
 # The capabilities whose families all have one effect. The others are only topics.
@@ -22,11 +22,13 @@ BY_LIMIT = "refused, as the memory limit allows"
 
 
 class Allowed(NamedTuple):
-    """`left` are the deviations that stand. `note` says how a call's code was changed on purpose, if it was."""
+    """`left` are the deviations that stand, and `excused` the others. `note` says how a call's code was changed on
+    purpose, if it was."""
 
     left: list[Deviation]
     note: str = ""
     is_unclaimed: bool = False
+    excused: tuple[Deviation, ...] = ()
 
 
 def _names(entry: Entry) -> tuple[str, ...]:
@@ -38,6 +40,16 @@ class Terms:
 
     def __init__(self, manifest: Manifest, hook: Interception) -> None:
         self._manifest, self.hook = manifest, hook
+        self._used: set[str] = set()
+
+    def take_used(self) -> list[Fact]:
+        """The `allow` lines that have excused something since this was last called."""
+        used, self._used = self._used, set()
+        return [Fact("allowance", "", line) for line in sorted(used)]
+
+    @property
+    def has_memory_limit(self) -> bool:
+        return bool(self._manifest.memory_limit)
 
     def usage(self, fills: bool = False) -> Usage:
         """A count of memory for one process, to be shown each of its calls."""
@@ -68,16 +80,20 @@ class Terms:
     def allow(
         self, deviations: Iterable[Deviation], call: Call | None = None, usage: Usage | None = None
     ) -> Allowed:
-        left, note, is_unclaimed = [], "", False
+        left, excused, note, is_unclaimed = [], [], "", False
         for deviation in deviations:
             excuse = next((e for e in deviation.excuses if self._holds(e, call, usage)), None)
             if excuse is None:
                 standing = self._weighed(deviation, call, usage)
                 is_unclaimed |= standing is None
                 left += [standing] if standing else []
-            elif excuse.changes_result:
+                continue
+            excused.append(deviation)
+            if item := self._allowance_for(excuse):
+                self._used.add(_line(item.family, excuse.key, getattr(item, excuse.key)))
+            if excuse.changes_result:
                 note = BY_LIMIT if excuse.key == "limit" else f"{deviation.actual}, as the manifest allows"
-        return Allowed(left, note, is_unclaimed)
+        return Allowed(left, note, is_unclaimed, tuple(excused))
 
     def defers(self, entry: str) -> bool:
         return self._holds(Excuse(entry, "defers"), None, None)
@@ -97,7 +113,6 @@ class Terms:
         return (item for item in self._manifest.allow if family_of(item.family) in _names(entry))
 
     def _holds(self, excuse: Excuse, call: Call | None, usage: Usage | None) -> bool:
-        entry = catalogue().entry(excuse.entry)
         if excuse.key == "limit":
             is_refusal = (
                 excuse.value == OUT_OF_MEMORY
@@ -106,12 +121,18 @@ class Terms:
                 and usage.is_over(call)
             )
             return is_refusal or (excuse.value == "output" and bool(self._manifest.memory_limit))
+        return self._allowance_for(excuse) is not None
+
+    def _allowance_for(self, excuse: Excuse) -> Allowance | None:
+        entry = catalogue().entry(excuse.entry)
         values: tuple[object, ...] = (excuse.value,)
         if excuse.key == "becomes":
             other = catalogue().entry(str(excuse.value))
             # Another form in the same family must be named outright: it may be the wrong version or stream mode.
             values = (other.name, *(() if other.family == entry.family else (other.family, other.capability)))
-        return any(getattr(item, excuse.key) in values for item in self._allowances(entry))
+        return next(
+            (item for item in self._allowances(entry) if getattr(item, excuse.key, None) in values), None
+        )
 
     def _weighed(self, deviation: Deviation, call: Call | None, usage: Usage | None) -> Deviation | None:
         """A deviation that no line allows, as the claims and the limit make it. None for an unclaimed bypass."""
@@ -124,8 +145,8 @@ class Terms:
             return deviation._replace(
                 cause=causes.REFUSAL_CODE, expected=describe.code(OUT_OF_MEMORY), advice="", excuses=()
             )
-        if cause is causes.OUT_OF_MEMORY and not self._manifest.memory_limit:
-            return deviation._replace(excuses=(Excuse(deviation.entries[0], "limit", is_offered=True),))
+        if not self.has_memory_limit and any(e.key == "limit" and e.is_offered for e in deviation.excuses):
+            return deviation._replace(cause=causes.LIMIT_NOT_STATED, severity="warning", excuses=())
         return deviation
 
     def _bypass(self, deviation: Deviation) -> Deviation | None:
@@ -140,12 +161,11 @@ class Terms:
         return deviation if is_vital else deviation._replace(severity="warning")
 
     def _escape(self, deviation: Deviation) -> Deviation:
-        """No call allocates the heap, managed memory need not be on the device, and claims may omit a path."""
+        """Claims have no say here. But no call allocates the heap, and managed memory need not be on the device."""
         entry = catalogue().entry(deviation.entries[0])
         is_open = {"allocate", "launch"}.isdisjoint(
             (entry.capability, *entry.meaning.also)
         ) or entry.meaning.managed
-        is_open |= bool(self._manifest.claims) and entry.family not in self.claimed
         return deviation._replace(severity="warning") if is_open else deviation
 
     def accept(self, check: Check) -> Check:
@@ -163,14 +183,16 @@ class Terms:
         )
 
 
+def _line(family: str, key: str, value: object) -> str:
+    return f"{{family: {family}, {key}: {'true' if value is True else value}}}"
+
+
 def manifest_line(excuses: Iterable[Excuse]) -> str:
     """What to offer for a deviation, if anything."""
-    excuse = next((excuse for excuse in excuses if excuse.is_offered), None)
+    excuse = next((excuse for excuse in excuses if excuse.is_offered and excuse.key != "limit"), None)
     if excuse is None:
         return ""
-    if excuse.key == "limit":
-        return "memory_limit: <the hook's limit>"
-    value = "true" if excuse.value is True else excuse.value
-    if excuse.key == "becomes" and family_of(str(value)) != family_of(excuse.entry):
+    family, value = family_of(excuse.entry), excuse.value
+    if excuse.key == "becomes" and family_of(str(value)) != family:
         value = family_of(str(value))
-    return f"{{family: {family_of(excuse.entry)}, {excuse.key}: {value}}}"
+    return _line(family, excuse.key, value)

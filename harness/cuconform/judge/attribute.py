@@ -15,6 +15,7 @@ from cuconform.layouts.trace import Side
 from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import Call, Frame, Lookup
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
+from cuconform.trace.values import outputs_of
 
 PASSED: Judgement = (Verdict.PASS, None)
 _MOST_CALLS = 8
@@ -68,7 +69,9 @@ class Judge:
         self.exchanges: dict[Call, Exchange] = {exchange.call: exchange for exchange in exchanges}
         self.process = Process(hooked, exchanges, terms.hook)
         self.terms, self.usage = terms, terms.usage(fills)
-        self.doubts = doubt.Doubts(hooked, exchanges, trusts_answers)
+        self.doubts = doubt.Doubts(self.process, trusts_answers)
+        self._changed_to: set[int | None] = set()  # the values of arguments that were changed on purpose
+        self._changed_outputs: set[Call] = set()
 
     @classmethod
     def of_lookups(cls, terms: Terms, hooked: Outcome | None = None) -> "Judge":
@@ -80,9 +83,20 @@ class Judge:
         call = exchange.call
         deviations = compare(exchange, self.process)
         allowed = self.terms.allow(deviations, call, self.usage) if deviations else None
-        self.usage.count(call)
+        if (
+            call.hooked
+            or exchange.entry.capability != "free"
+            or exchange.entry.family not in self.terms.hook.families
+        ):
+            self.usage.count(call)  # a free that passes its wrapper by is a bypass, and no fault of the count
         if allowed is None:
             return doubt.unproven(exchange) or PASSED
+        self._changed_to.update(each.received for each in allowed.excused)
+        if (
+            any(each.cause is causes.OUTPUT_CHANGED for each in allowed.excused)
+            and not exchange.entry.meaning.limited
+        ):
+            self._changed_outputs.add(call)
         if not allowed.left:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
         deviation = _explaining(allowed.left)
@@ -98,8 +112,14 @@ class Judge:
         self, deviation: Deviation, allowed: Allowed, exchange: Exchange | None, until: int
     ) -> Judgement:
         verdict, detail = judgement_of(deviation)
-        detail = detail and detail._replace(faults=_faults(allowed.left))
+        is_settled = all(manifest_line(each.excuses) for each in allowed.left if each.severity == "error")
+        detail = detail and detail._replace(faults=_faults(allowed.left), allow=detail.allow * is_settled)
         return self.doubts.weigh(deviation, (verdict, detail), exchange, until)
+
+    def shows_an_intended_change(self, call: Call) -> bool:
+        """Whether this query gives a value that the manifest lets the hook put there."""
+        values = (value.number for value in outputs_of(call).values())
+        return call in self._changed_outputs or not self._changed_to.isdisjoint(values)
 
     def code_of(self, is_wanted: Callable[[Exchange], bool]) -> tuple[Frame, ...]:
         """What the hook ran in the last such call of each entry point, the latest first."""

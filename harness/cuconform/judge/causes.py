@@ -534,6 +534,14 @@ STATE_DIFFERS = Cause(
 )
 
 # Something goes wrong around the hook.
+FIXED_DRIVER_PATH = Cause(
+    "fixed-driver-path",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The hook finds the driver only at a fixed path",
+    why="The driver's folder and version differ between machines. Where that file is absent, programs fail.",
+    fix="Open libcuda.so.1 and libnvidia-ml.so.1 by those names, or fall back on them, or take the path from a setting.",
+)
 UNPREPARED_CRASH = Cause(
     "unprepared-crash",
     Verdict.CRASHED,
@@ -575,6 +583,16 @@ MACHINE_BUSY = Cause(
     title="The machine was too busy to measure a share of the device's time",
     why="Hooks pace work by sleeping, and sleepers were woken late.",
     fix="Run the suite `compute` again while less else runs.",
+)
+LIMIT_NOT_STATED = Cause(
+    "limit-not-stated",
+    Verdict.INCONCLUSIVE,
+    Stage.EFFECT,
+    title="The hook limits memory, but the manifest has no `memory_limit`",
+    why="Without the limit, a fair refusal or a smaller total cannot be told from a wrong one.",
+    fix="Add `memory_limit: SIZE` to a manifest, with the limit that the hook is given here. If the hook is not meant "
+    "to limit memory, these refusals and totals are faults.",
+    formerly=("diverged.out-of-memory", "diverged.refused", "diverged.output-changed"),
 )
 PROGRAM_FAILED = Cause(
     "program-failed",
@@ -632,3 +650,6 @@ BROKEN = Cause(
     why="This is the fault of the suite or the machine, never the hook's, and those checks say nothing.",
     fix="Run that cell with no hook. If it still fails, report it with this run's results.",
 )
+
+# The changes for which a finding may offer an `allow` line.
+OFFERING = frozenset(c.name for c in (ARGUMENT_CHANGED, OUTPUT_CHANGED, REROUTED, SWALLOWED, REPEATED))

@@ -34,4 +34,5 @@ class Deviation(NamedTuple):
     advice: str = ""
     reached: str = ""
     part: str = ""  # the argument, output or requirement that is wrong
+    received: int | None = None  # the value of an argument that the driver got
     addresses: Addresses | None = None

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Sequence
 from cuconform.api.layout import gives_only_pointers
 from cuconform.judge import causes, describe
 from cuconform.judge.causes import Cause, Stage
+from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Side
 from cuconform.results.model import FAILURES, NOT_REACHED, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import RETURNED, UNMODELLED, Call
-from cuconform.trace.steps import Ending, Outcome
-from cuconform.trace.values import Sort, outputs_of
+from cuconform.trace.steps import Ending, Manner, Outcome
+from cuconform.trace.values import Sort, inputs_of, outputs_of
 
 FOLLOWS = "follows"  # the cause of a failure that an earlier one could have caused; it makes no finding
 PROCESS = "the process"  # a gap that is in no one call
@@ -50,7 +51,8 @@ def _got_made_up_memory(exchange: Exchange) -> bool:
 class Doubts:
     """What has happened in one process, told in the order of the program's calls."""
 
-    def __init__(self, hooked: Outcome, exchanges: Sequence[Exchange], trusts_answers: bool = False) -> None:
+    def __init__(self, process: Process, trusts_answers: bool = False) -> None:
+        self.process, hooked, exchanges = process, process.outcome, process.exchanges
         self.unmodelled = [
             below for below in _unanswered(hooked, exchanges) if below.result or not trusts_answers
         ]
@@ -67,6 +69,10 @@ class Doubts:
         )
         if deviation.cause is causes.UNSEEN:
             doubtful = _gap(causes.UNSEEN, "", deviation.actual, deviation.entries[0], *deviation.entries)
+        if deviation.cause is causes.LIMIT_NOT_STATED:
+            doubtful = _gap(*deviation[:3], deviation.entries[0], *deviation.entries)
+            is_refusal = exchange and exchange.call.result and not exchange.is_made_up
+            self.earlier = self.earlier or f"{deviation.entries[0]} was refused" * bool(is_refusal)
         if doubtful is None and deviation.severity == "error" and _disturbs(deviation, exchange):
             self.earlier = self.earlier or f"the fault in {next(iter(deviation.entries), 'an earlier step')}"
         return doubtful or judgement
@@ -89,7 +95,8 @@ class Doubts:
                 where,
                 where,
             )
-        if lacking := self._lacking(deviation, exchange, until):
+        lacking = self._lacking(deviation, exchange, until)
+        if lacking and not (exchange and self._is_despite_own_runtime(deviation, exchange, lacking)):
             reason = f"{actual}, after a call to {lacking.entry}, which the stand-in does not model"
             # A step fails in one way wherever its other process dies, so that proves nothing on a second try.
             is_telling = exchange or deviation.site or not self.has_deaths
@@ -97,6 +104,19 @@ class Doubts:
             suspected = Check("", "", "", *judgement).finding if can_be_tried else ""
             return _gap(causes.UNMODELLED, expected, reason, where, lacking.entry, suspected=suspected)
         return None
+
+    def _is_despite_own_runtime(self, deviation: Deviation, exchange: Exchange, lacking: Call) -> bool:
+        """A runtime that is linked into the hook cannot start on the stand-in, and tells the hook so. That does not
+        explain a death on the program's null pointer, nor a failure of an entry point that has worked since then."""
+        if not (self.process.hook.has_own_runtime and gives_only_pointers(lacking.entry)):
+            return False
+        call, manner = exchange.call, deviation.site.partition("-in-")[0]
+        if manner == Manner.NULL and any(p[0] == "&" and not v.number for p, v in inputs_of(call).items()):
+            return True
+        earlier = (other.call for other in self.process.exchanges[: self.process.places[exchange]])
+        return manner not in (Manner.EXIT, Manner.ABORT) and any(
+            c.entry == call.entry and c.returned and not c.result and c.end > lacking.at for c in earlier
+        )
 
     def _can_be_answered(self, until: int) -> bool:
         return all(gives_only_pointers(below.entry) for below in self.unmodelled if below.at < until)

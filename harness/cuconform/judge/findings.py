@@ -4,26 +4,20 @@ import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import VITAL
 from cuconform.api.names import family_of
-from cuconform.judge.causes import CAUSES, Cause, cause_of_case
+from cuconform.judge.affected import Failure, affected
+from cuconform.judge.causes import CAUSES, LIMIT_NOT_STATED, OFFERING, Cause, cause_of_case
 from cuconform.judge.harm import harm_of, urgency
-from cuconform.results.model import CellResult, Check, Detail, Example, Finding, Results, Run, Where
+from cuconform.results.model import CellResult, Check, Example, Finding, Results, Run, Where
 from cuconform.trace.reach import mode_of, recorded_reaches
 
 _EXAMPLES = 12
 _MOST_LOCATED = _MOST_OFFERED = 4
 _MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
-
-
-class _Failure(NamedTuple):
-    cell: CellResult
-    check: Check
-    detail: Detail
 
 
 def cause_of(check: Check, cell: CellResult | None = None) -> Cause:
@@ -47,19 +41,34 @@ def _join_wrappers(cells: list[CellResult]) -> None:
             cell.checks[index] = check._replace(detail=detail._replace(site=f"{manner}-in-wrappers"))
 
 
+def _withdraw_offers(cells: list[CellResult]) -> None:
+    """An `allow` line is offered for a family only if every change that was seen there left the effect intact."""
+    changed = [
+        (cell, index, check, check.detail)
+        for cell in cells
+        for index, check in enumerate(cell.checks)
+        if check.detail and check.detail.cause in OFFERING and check.detail.entries
+    ]
+    damaged = {family_of(detail.entries[0]) for *_, detail in changed if not detail.allow}
+    for cell, index, check, detail in changed:
+        if detail.allow and family_of(detail.entries[0]) in damaged:
+            cell.checks[index] = check._replace(detail=detail._replace(allow=""))
+
+
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with the most harmful finding first."""
     _join_wrappers(cells)
-    groups: dict[str, list[_Failure]] = defaultdict(list)
+    _withdraw_offers(cells)
+    groups: dict[str, list[Failure]] = defaultdict(list)
     for cell in cells:
         for check in cell.checks:
             if check.detail and check.detail.severity:
-                groups[check.finding].append(_Failure(cell, check, check.detail))
+                groups[check.finding].append(Failure(cell, check, check.detail))
     findings = [_finding(run, failures) for failures in groups.values()]
     return Results(run, cells, sorted(findings, key=urgency))
 
 
-def _telling(failure: _Failure) -> tuple[object, ...]:
+def _telling(failure: Failure) -> tuple[object, ...]:
     """The best example is an error, in a real program, that needs no GPU, on an everyday entry point."""
     cell, check, detail = failure
     entry = catalogue().entry(detail.entries[0] if detail.entries else "")
@@ -81,7 +90,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _reproduce(run: Run, failures: Sequence[_Failure]) -> str:
+def _reproduce(run: Run, failures: Sequence[Failure]) -> str:
     """With no earlier run to go by, it runs the default cells. So it names any others."""
     cell, check, _ = failures[0]
     if cell.case == "audit":
@@ -95,7 +104,7 @@ def _reproduce(run: Run, failures: Sequence[_Failure]) -> str:
     return shlex.join(["cuconform", "run", *run.hook_arguments, *named, *managed, "--finding", check.finding])
 
 
-def _functions(failures: Sequence[_Failure]) -> list[str]:
+def _functions(failures: Sequence[Failure]) -> list[str]:
     """Those of the runtime that make the failing calls."""
     calls = {(c.case, k.step, c.toolkit, mode_of(c.variant), k.subject) for c, k, _ in failures if c.toolkit}
     reaches = recorded_reaches() if calls else ()
@@ -105,7 +114,7 @@ def _functions(failures: Sequence[_Failure]) -> list[str]:
     )
 
 
-def _where(failures: Sequence[_Failure]) -> list[Where]:
+def _where(failures: Sequence[Failure]) -> list[Where]:
     """The best example's, and then those of a few other entry points."""
     firsts: dict[tuple[str, ...], tuple[Where, ...]] = {}
     for failure in (failure for failure in failures if failure.detail.where):
@@ -120,10 +129,10 @@ def _of(count: int) -> str:
     return f" (for the first {_MOST_OFFERED} of {count})" * (count > _MOST_OFFERED)
 
 
-def _offer(failures: Sequence[_Failure]) -> str:
+def _offer(failures: Sequence[Failure]) -> str:
     """The manifest's line that would settle a finding, if there is one."""
     first = failures[0].detail
-    if first.gap:
+    if first.gap and first.cause != LIMIT_NOT_STATED.name:
         names = dict.fromkeys(
             family_of(name) for f in failures for name in f.detail.entries[:1] if not f.detail.accepted
         )
@@ -134,15 +143,11 @@ def _offer(failures: Sequence[_Failure]) -> str:
             else ""
         )
     lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != first.allow, line))
-    line = (
-        lines[0]
-        if lines and lines[0].startswith("memory_limit")
-        else f"allow: [{', '.join(lines[:_MOST_OFFERED])}]"
-    )
+    line = f"allow: [{', '.join(lines[:_MOST_OFFERED])}]"
     return f" If this is intended{_of(len(lines))}, add to the manifest: {line}" if lines else ""
 
 
-def _fix(cause: Cause, failures: Sequence[_Failure]) -> str:
+def _fix(cause: Cause, failures: Sequence[Failure]) -> str:
     """What was seen in the example, and the general fix too where some failures showed nothing more."""
     first = failures[0].detail
     is_general_too = (
@@ -164,7 +169,7 @@ def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: st
     return "; ".join(filter(None, (site.replace("-in-", " in "), named, *columns)))
 
 
-def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
+def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
     """One cause at one site is one thing to mend, so it is one finding: an error if any of its checks is."""
     ordered = sorted(failures, key=_telling)
     cell, check, detail = ordered[0]
@@ -178,6 +183,7 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
     examples: dict[tuple[str, ...], Example] = {}  # one for each entry point, and any flaky check first
     for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
         examples.setdefault(failure.detail.entries[:1], Example(*failure.cell.key, failure.check.id))
+    affects, seen_to_fail = affected(failures)
     return Finding(
         id=check.finding,
         kind=check.verdict,
@@ -195,7 +201,8 @@ def _finding(run: Run, failures: Sequence[_Failure]) -> Finding:
         flaky=any(f.detail.attempts for f in failures),
         examples=list(examples.values())[:_EXAMPLES],
         harm=harm_of(cause, cell),
-        affects=sorted({f.cell.program for f in failures if f.detail.severity == detail.severity} - {""}),
+        affects=affects,
+        seen_to_fail=seen_to_fail,
         functions=_functions(failures),
         where=_where(ordered),
     )

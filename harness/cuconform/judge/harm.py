@@ -27,7 +27,6 @@ _BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {
         causes.LEGACY_MISSED, causes.RTLD_NEXT, causes.SIBLING,
     ),
 }  # fmt: skip
-_MET = 2  # a fault that a real program meets counts as so many steps worse
 
 
 def harm_of(cause: Cause, cell: CellResult) -> Harm:
@@ -41,14 +40,17 @@ def harm_of(cause: Cause, cell: CellResult) -> Harm:
 
 
 def urgency(finding: Finding) -> tuple[object, ...]:
-    """A sort key. Among warnings, those that keep a run from being judged lead."""
+    """A sort key. A finding moves up one step of harm if a real program takes its path, and another if one fails there.
+    Among warnings, those that keep a run from being judged lead."""
     step = get_args(Harm).index(finding.harm)
-    met = _MET if finding.affects and finding.harm != "formality" else 0
+    met = (bool(finding.affects) + bool(finding.seen_to_fail)) * (finding.harm != "formality")
     return (
         finding.severity != "error",
         finding.kind not in UNDECIDED,
         step - met,
+        -len(finding.seen_to_fail),
         step,
+        -len(finding.affects),
         -finding.checks,
         finding.id,
     )

@@ -40,6 +40,15 @@ def judge_imports(private: tuple[str, ...]) -> Check:
     return Check("imports", "", "", Verdict.DIVERGED, judgement_of(deviation._replace(severity="warning"))[1])
 
 
+def judge_paths(paths: Sequence[str]) -> list[Check]:
+    """`paths` are the only ones at which the hook looks for the driver."""
+    deviation = Deviation(
+        causes.FIXED_DRIVER_PATH, "it finds the driver wherever that is installed", f"it needs {' or '.join(paths)}",
+        ("dlopen",), severity="warning", advice=f"It opens {', '.join(paths)}. {causes.FIXED_DRIVER_PATH.fix}",
+    )  # fmt: skip
+    return [Check("driver-path", "", "", *judgement_of(deviation))] * bool(paths)
+
+
 def judge_refusal(private: tuple[str, ...], reason: str) -> Check:
     """For one that the loader refuses because of them."""
     deviation = Deviation(

@@ -37,7 +37,8 @@ def _indirection(name: str, route: int) -> tuple[bool, bool, bool]:
 @dataclass
 class Interception:
     """`routes` is what `intercepted_by` gives. `forwarders` are the families that a replacement exports only because
-    it must. `starts` says whether a program gets as far as its first step."""
+    it must. `starts` says whether a program gets as far as its first step. With `has_own_runtime`, the CUDA runtime is
+    linked into the hook."""
 
     profile: Profile
     routes: dict[str, set[int]]
@@ -46,6 +47,8 @@ class Interception:
     forwarders: frozenset[str] = frozenset()
     starts: bool = True
     wrappers: dict[str, Frame] = field(default_factory=dict)
+    has_own_runtime: bool = False
+    has_asan: bool = False
 
     @cached_property
     def families(self) -> frozenset[str]:

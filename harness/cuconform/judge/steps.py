@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
+from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.judge.allow import BY_LIMIT, Terms
@@ -13,7 +15,6 @@ from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
-from cuconform.judge.quota import is_passed_by
 from cuconform.layouts.trace import MarkKind, Owner
 from cuconform.results.model import FAILURES, Addresses, Check, Detail, Judgement, Severity, Verdict
 from cuconform.trace.format import LAST_LINKED, PENDING, Call, Lookup, Mark
@@ -29,8 +30,8 @@ class Expectations:
     """What a case adds. `blames` are named by a failure that no call explains. With `routed` false, who sees a call
     is beside the point: the program's outcome is judged, and calls only explain it. With `replayed` true there is
     no program to check its own results, and of all that the player is linked to, the program `calls` only some.
-    With `limited` true it expects refusals, and with `fills` it judges them too. One that `branches` leaves out calls
-    after a refusal, so the rest of that step has no control."""
+    With `limited` true it expects refusals, and with `fills` it judges them too. One that `counts` tests the hook's
+    count of memory. One that `branches` leaves out calls after a refusal, so the rest of that step has no control."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -40,6 +41,7 @@ class Expectations:
     replayed: bool = False
     limited: bool = False
     fills: bool = False
+    counts: bool = False
     branches: bool = False
     calls: frozenset[str] = frozenset()
 
@@ -58,6 +60,16 @@ def judge_steps(
         else:
             judged[name] = _StepJudge(judge, step, control.trace.steps[name], case).checks()
     return judged
+
+
+def _without_offer(judgement: Judgement) -> Judgement:
+    """The change has made the program fail, so its effect is not intact."""
+    verdict, detail = judgement
+    return verdict, detail and detail._replace(allow="")
+
+
+def _bears_on_count(entry: Entry) -> bool:
+    return entry.capability in ("allocate", "free") or bool(entry.meaning.limited)
 
 
 class _StepJudge:
@@ -155,14 +167,10 @@ class _StepJudge:
             skips = [(Verdict.UNSUPPORTED, Detail(actual=m.text)) for m in self.step.marks(MarkKind.SKIP)]
             return (self._met_an_error() and self._explanation()) or next(iter(skips), PASSED)
         is_apart = self.died and deaths.is_on_own_thread(self.judge.process)
-        if explanation := not is_apart and (self._explanation() or self._intended()):
+        if explanation := not is_apart and self._explanation():
+            return explanation if self.case.branches else _without_offer(explanation)
+        if explanation := not is_apart and not self.died and (self._intended() or self._passed_by(deviation)):
             return explanation
-        if deviation.cause is causes.QUOTA_ESCAPE and is_passed_by(
-            self.step, deviation.entries, self.judge.terms
-        ):
-            return Verdict.UNSUPPORTED, Detail(
-                actual="the call passed the hook by, so its count was not tried"
-            )
         if not self.died:
             deviation = deaths.of_child(self.judge.process, self.step) or deviation
         until = max((below.end for below in self.step.below), default=0) + 1
@@ -184,11 +192,42 @@ class _StepJudge:
         has_gone_on = self.case.limited and self.step.calls and not self.step.calls[-1].result
         if has_gone_on or self.case.fills:
             notes = [note for note in notes if note != BY_LIMIT]
-        return (
-            (Verdict.UNSUPPORTED, Detail(actual=f"the program could not go on from a call: {notes[0]}"))
-            if notes and not self.died
-            else None
+        if notes:
+            return Verdict.UNSUPPORTED, Detail(actual=f"the program could not go on from a call: {notes[0]}")
+        queries = takewhile(
+            lambda call: catalogue().entry(call.entry).effect.only_reads, reversed(self.step.calls)
         )
+        if not self.case.branches and any(map(self.judge.shows_an_intended_change, queries)):
+            return Verdict.UNSUPPORTED, Detail(
+                actual="the program read a value that the manifest lets the hook change"
+            )
+        return None
+
+    def _passed_by(self, deviation: Deviation) -> Judgement | None:
+        """A count of memory cannot be right if a call that changes or shows it went past the hook."""
+        missed = {
+            call.entry: entry
+            for call in self.step.calls
+            if self.case.counts
+            and not call.hooked
+            and _bears_on_count(entry := catalogue().entry(call.entry))
+        }
+        if deviation.cause is causes.QUOTA_ESCAPE:  # with no wrapper at all, it is just what its name says
+            missed = {
+                name: missed[name]
+                for name in deviation.entries
+                if name in missed and name in self.hook.routes
+            }
+        for check in self.found:
+            if check.subject in missed and check.verdict == Verdict.BYPASSED and check.detail:
+                actual = f"{check.detail.actual}, so {deviation.actual}"
+                return check.verdict, check.detail._replace(severity=deviation.severity, actual=actual)
+        unwrapped = (
+            name for name in deviation.entries if name in missed and missed[name].capability == "allocate"
+        )
+        if name := next(unwrapped, ""):
+            return self.judge.other([deviation._replace(cause=causes.QUOTA_ESCAPE, entries=(name,))])
+        return None
 
     def _met_an_error(self) -> bool:
         """The player goes on after an error, where the recorded program would have stopped."""

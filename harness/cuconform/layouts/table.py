@@ -58,11 +58,12 @@ class Pointer(IntEnum):
 
 
 # The query is one that makes the resolver give this entry. `plain` is the same function on the legacy stream.
-# `is_simple`: all its arguments are in registers, and point to small outputs if to anything.
+# `is_simple`: all its arguments are in registers, and point to small outputs if to anything. `older` is the entry with
+# the signature that this name had in the runtime of CUDA 12; for most it is the same one.
 ENTRY = Layout(
     "entry", name=U32, query_name=U32, query_version=U32, family=U16, plain=U16, first_pointee=U16, pointees=U8,
     words=U8, library=U8, special=U8, stream_word=U8, exported=U8, is_simple=U8, capability=U8,
-    gives_only_pointers=U8, is_copy=U8, gives_struct=U8, function_word=U8, unused=U8.times(2), places=U32,
+    gives_only_pointers=U8, is_copy=U8, gives_struct=U8, function_word=U8, older=U16, places=U32, no_context=U32,
 )  # fmt: skip
 # Where the processor passes a frame's words in another order, `places` has one for each that it passes, ended by
 # NO_WORD. With `referred`, it passes the address of so many bytes of the frame.

@@ -8,7 +8,7 @@ from enum import IntEnum, IntFlag
 from cuconform.layouts.fields import CHAR, I32, I64, U8, U16, U32, U64, Constants, Layout
 
 MAGIC = b"cucotr02"
-ARM_ROOM = 4096
+ARM_ROOM, BECOMES_ROOM, VERSIONS_ROOM = 4096, 4096, 256
 ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
 ZEROES_SIZE = 8 << 30
 MADE_UP_TEXT = ZEROES - (64 << 10)  # and a string here, a page before on any system
@@ -38,6 +38,15 @@ class Option(IntFlag):
     )
     RECORDING = 1024  # no hook is there: ask the driver about the program's kernels, and mark forks
     STACKS = 2048  # keep the stack of each call below
+    OLDER_RUNTIME = 4096  # the runtime's functions have the signatures of CUDA 12
+    NO_FOLDERS = 8192  # the hook finds no driver in a folder of its own choice
+
+
+class Becomes(IntFlag):
+    """An error that is injected into a SOURCE is injected into every TARGET too."""
+
+    SOURCE = 1
+    TARGET = 2
 
 
 class Problem(IntFlag):
@@ -141,6 +150,7 @@ class MarkKind(IntEnum):
     BLAME = 10  # a function that it is to name
     FORKED = 11  # from the process in the text, after the record in the value
     FOUND = 12  # the function in the value came from no witnessed call; the text has its module or library, and its name
+    DRIVER_PATH = 13  # the hook asked for the driver or NVML by this path, or by this name of another version
 
 
 class FaultKind(IntEnum):
@@ -178,11 +188,13 @@ TRAP = Layout(
     "trap", mode=U32.atomic, entry=U32, pid=U32, skipped=I32, times=I32, seen=U32.atomic, sprung=U32.atomic,
     at_barrier=U32.atomic,
 )  # fmt: skip
-# `progress` changes whenever the program, not the hook, gets something done. `paths` are in the order of
-# PathIndex, each ended by a zero; an empty one ends the hooks.
+# `progress` changes whenever the program, not the hook, gets something done, and `starts` counts the processes that
+# have reached `main`. `becomes` has a Becomes for each entry point. `versions` are further ones that the driver's file
+# goes by, each between spaces. `paths` are in the order of PathIndex, each ended by a zero; an empty one ends the hooks.
 HEADER = Layout(
     "trace_header", magic=CHAR.times(8), options=U32, problems=U32.atomic, limit=U64, start=U64, next=U64.atomic,
-    progress=U64.atomic, arm=ARM, trap=TRAP, paths=CHAR.times(0),
+    progress=U64.atomic, starts=U64.atomic, arm=ARM, trap=TRAP, becomes=U8.times(BECOMES_ROOM),
+    versions=CHAR.times(VERSIONS_ROOM), paths=CHAR.times(0),
 )  # fmt: skip
 # An object's record has its side in `flags`, and its path after this.
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
@@ -226,5 +238,6 @@ CONSTANTS = [
     Constants("call_flag", "CALL_", CallFlag), Constants("mark", "MARK_", MarkKind),
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
     Constants("fault_kind", "FAULT_", FaultKind), Constants("trap_mode", "TRAP_", TrapMode),
+    Constants("becomes", "BECOMES_", Becomes),
 ]  # fmt: skip
 LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, HOST, FRAME]

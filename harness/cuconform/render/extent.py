@@ -73,11 +73,21 @@ def _unconfirmed(details: list[Detail]) -> list[str]:
     return [f"{counted(once, 'failure')} not confirmed by a second run"] * bool(once)
 
 
+def _allowances(results: Results) -> list[str]:
+    used = {fact.text for cell in results.cells for fact in cell.facts if fact.kind == "allowance"}
+    return [f"{counted(len(used), 'allowance')} used"] * bool(used)
+
+
 def extent_of(results: Results) -> str:
     counts, details = results.verdicts, results.details
     decided = sum(counts[verdict] for verdict in (Verdict.PASS, *FAILURES))
     untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(results))
-    parts = [f"{counted(decided, 'check')} decided", *_unconfirmed(details), *_accepted(details)]
+    parts = [
+        f"{counted(decided, 'check')} decided",
+        *_allowances(results),
+        *_unconfirmed(details),
+        *_accepted(details),
+    ]
     return "; ".join(parts + [f"not tested: {untested}"] * bool(untested))
 
 

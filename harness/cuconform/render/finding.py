@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.names import family_of
@@ -24,9 +25,15 @@ def place(where: Where, short: bool = False) -> str:
     return f"{where.function} ({source})" if source else where.function
 
 
-def whom(finding: Finding) -> str:
-    met = [*finding.affects, *([listed(finding.functions, 3)] if finding.functions else [])]
-    return ", ".join(met) or "no recorded program, though yours may meet it"
+def whom(finding: Finding, most: int = _MOST_FAMILIES) -> str:
+    """Empty where nothing is known, which does not mean that nobody is affected."""
+    others = [name for name in finding.affects if name not in finding.seen_to_fail]
+    parts = (
+        finding.seen_to_fail and f"{listed(finding.seen_to_fail, most)} (seen to fail)",
+        others and f"{listed(others, most)} (on the faulty path)",
+        finding.functions and f"callers of {listed(finding.functions, most)}",
+    )
+    return "; ".join(part for part in parts if part)
 
 
 def example_of(finding: Finding, results: Results) -> tuple[CellResult, Check]:
@@ -44,8 +51,8 @@ def what_happened(cell: CellResult, check: Check) -> str:
 
 
 def brief(finding: Finding) -> str:
-    where = f"; in {place(finding.where[0], short=True)}" if finding.where else ""
-    return f"affects {whom(finding)}{where}"
+    where = f"in {place(finding.where[0], short=True)}" if finding.where else ""
+    return "; ".join(filter(None, (where, whom(finding) and f"affects {whom(finding, 3)}")))
 
 
 def in_full(finding: Finding, results: Results) -> Iterator[str]:
@@ -55,7 +62,7 @@ def in_full(finding: Finding, results: Results) -> Iterator[str]:
     if finding.where:
         yield f"where: {', '.join(place(where, short=True) for where in finding.where[:3])}"
     if finding.severity == "error":
-        yield f"affects: {whom(finding)}"
+        yield from [f"affects: {whom(finding, 6)}"] * bool(whom(finding))
         yield f"why: {finding.why}"
     yield f"fix: {finding.fix}"
 
@@ -76,7 +83,7 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     for stack in detail.stacks:
         yield f"Stack of {stack.thread}", [place(frame) for frame in stack.frames]
     yield "The hook's last output", _last_words(cell.output) if detail.stacks else []
-    yield "Affects", [", ".join((*finding.affects, *finding.functions)) or whom(finding)]
+    yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))
     yield "Entry points", [", ".join(finding.entries)] * bool(finding.entries)
     sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", finding.routes))
     yield "Seen with", [f"{side}: {', '.join(names)}" for side, names in sides if names]

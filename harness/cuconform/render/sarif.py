@@ -47,7 +47,7 @@ def _result(finding: Finding, subject: Subject, root: Path) -> Json:
         "message": _message(
             finding.summary,
             seen,
-            f"Affects {whom(finding)}.",
+            whom(finding) and f"Affects {whom(finding)}.",
             f"Fix: {finding.fix}",
             finding_command(finding),
         ),

@@ -63,7 +63,7 @@ class _Layout:
     def brief(self, finding: Finding) -> list[Text]:
         is_error = finding.severity == "error"
         more = brief(finding) if is_error else what_happened(*example_of(finding, self.results))
-        return [*self.line(finding), self._cut(_plain(f"  {more}"))]
+        return [*self.line(finding), *[self._cut(_plain(f"  {more}"))] * bool(more)]
 
     def full(self, finding: Finding) -> list[Text]:
         lines = [self._head(finding) + _plain(finding.summary, "bold" * (finding.severity == "error"))]

@@ -133,10 +133,11 @@ class Fact(NamedTuple):
     blind-spot: `subject` is a step, `text` what it did with no public entry point, `value` the bytes, or 0.
     share: `subject` is a step, `text` the seconds since its start, `value` the thousandths of the device's time that
     it had until then, since the fact before. With no `subject`, `value` is the limit.
+    allowance: `text` is a line of the manifest's `allow` that excused something in this cell.
     observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
     """
 
-    kind: Literal["quota", "blind-spot", "share", "observed"]
+    kind: Literal["quota", "blind-spot", "share", "observed", "allowance"]
     subject: str
     text: str
     value: int = 0
@@ -184,7 +185,8 @@ class Example(NamedTuple):
 
 @dataclass
 class Finding:
-    """`affects` are the real programs that meet it, and `functions` those of the runtime."""
+    """`affects` are the recorded programs that take the faulty path, and `seen_to_fail` those of them that failed there
+    in this run. `functions` are those of the runtime that take it."""
 
     id: str
     kind: Verdict
@@ -205,6 +207,7 @@ class Finding:
     affects: list[str] = field(default_factory=list)
     functions: list[str] = field(default_factory=list)
     where: list[Where] = field(default_factory=list)
+    seen_to_fail: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -259,6 +262,7 @@ class Measure(NamedTuple):
 
 
 _DECIDERS = {
+    "limit-not-stated": "the hook limits memory in {}, so `memory_limit` in a manifest would decide them",
     "unmodelled": "the stand-in has no model of {}, so a run on a GPU would decide them",
     "guess": "the hook died on guessed arguments to {}; they would pass if it left those to the driver",
     "machine-busy": "the machine was too busy to time {}, so a run on a quieter one would decide them",
@@ -274,7 +278,7 @@ def _what_would_decide(gaps: list[Detail]) -> str:
         ", ".join(list(names)[:3]) + f" and {len(names) - 3} more" * (len(names) > 3) or "a step"
     )
     count = f"{len(gaps):,} checks are" if len(gaps) > 1 else "1 check is"
-    can_accept = first.cause != "program-failed"
+    can_accept = first.cause not in ("program-failed", "limit-not-stated")
     return f"{count} undecided: {reason}" + ", or `accept` in a manifest would leave them open" * can_accept
 
 

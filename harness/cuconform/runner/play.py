@@ -21,8 +21,15 @@ def as_tried(job: Job, tried: Try) -> Job:
 
 
 class Player:
-    def __init__(self, driver: Driver, library: str = "driver", node: Node | None = None) -> None:
-        self.driver, self.sweep, self.node = driver, sweep_for(driver, library), node
+    def __init__(
+        self, driver: Driver, library: str = "driver", node: Node | None = None, options: int = 0
+    ) -> None:
+        self.driver, self.sweep, self.node, self.options = (
+            driver,
+            sweep_for(driver, library),
+            node,
+            Option(options),
+        )
 
     def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
         """What the slices need is played once, and first."""
@@ -30,7 +37,8 @@ class Player:
         needed = {block for blocks in slices for block in blocks[:-1]}
         blocks = [*sorted(needed), *(blocks[-1] for blocks in slices if blocks[-1] not in needed)]
         command = [str(shim().folder / "player"), str(self.sweep.script), *options, *map(str, blocks)]
-        return Job(command, self.driver, hook, self.driver.link_libraries(self.sweep.library), node=self.node)
+        links = self.driver.link_libraries(self.sweep.library)
+        return Job(command, self.driver, hook, links, options=self.options, node=self.node)
 
     def play(
         self,

@@ -152,6 +152,7 @@ class ProgramRun:
         self.case = Expectations(
             case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
             limited=case.setting in ("limit", "group"), fills=case.fills,
+            counts=self.terms.has_memory_limit and (case.setting in ("limit", "group") or case.fills),
         )  # fmt: skip
         self.names = list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}

@@ -19,7 +19,7 @@ from cuconform.runner.plan import TOOLKITS, Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.replays import ReplayRun
 from cuconform.runner.selection import GPU, Selection, chosen_hook
-from cuconform.runner.survey import Surveyed, runtime_exports, survey
+from cuconform.runner.survey import Surveyed, runtime_routes, survey
 from cuconform.runner.sweeps import SweepRun
 from cuconform.runner.trouble import OwnCallsRun, SurroundingsRun
 
@@ -48,7 +48,7 @@ class Session:
 
     def _plan(self) -> list[Cell]:
         """Where a toolkit of the matrix cannot be had, those of the machine are run too."""
-        planned = partial(plan, self.selection, self.hook, bool(runtime_exports(self.hook)))
+        planned = partial(plan, self.selection, self.hook, bool(runtime_routes(self.hook)))
         cells = planned()
         if not any(map(self._may_lack_toolkit, cells)):
             return cells
@@ -116,6 +116,7 @@ class Session:
             checks, result.output = SweepRun(cell, self.surveyed(cell.driver), self.selection.entries).run()
         else:
             checks, result.output, result.facts = self._run_program(cell)
+        result.facts += terms.take_used()
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = [terms.accept(check) if check.detail else check for check in checks]

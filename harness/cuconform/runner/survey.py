@@ -1,6 +1,7 @@
 """Getting to know a hook before any cell runs: does it load, and what does it intercept on each driver?"""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
@@ -18,14 +19,15 @@ from cuconform.judge.allow import Terms
 from cuconform.judge.compare.answers import is_plain_answer
 from cuconform.judge.interception import Interception, intercepted_by
 from cuconform.judge.steps import Expectations, judge_steps
-from cuconform.layouts.trace import Route, Side
+from cuconform.layouts.trace import MarkKind, Option, Route, Side
 from cuconform.results.model import Check, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
+from cuconform.runner.selection import standin_for
 from cuconform.trace.file import Skim
 from cuconform.trace.format import Frame, Lookup
-from cuconform.trace.steps import START
+from cuconform.trace.steps import START, Outcome
 
 _LOADER_ERROR = re.compile(
     r".*(cannot be preloaded|error while loading shared|symbol lookup error|version `.*not found"
@@ -42,10 +44,30 @@ def private_imports(hook: Manifest) -> tuple[str, ...]:
     return tuple(name for library in libraries_of(hook) for name in library.private_imports)
 
 
-def runtime_exports(hook: Manifest) -> list[str]:
+def _runtime_exports(hook: Manifest) -> list[str]:
     entries = catalogue().entries
     names = (name for library in libraries_of(hook) for name in library.functions)
     return [name for name in names if name in entries and entries[name].library == "runtime"]
+
+
+def _intercepted(player: Player, hook: Manifest) -> tuple[Outcome, list[Lookup]]:
+    outcome = player.play([player.sweep.survey], hook)
+    events = (event for step in outcome.trace.steps.values() for event in step.events)
+    return outcome, [event for event in events if isinstance(event, Lookup)]
+
+
+def runtime_routes(hook: Manifest) -> dict[str, set[int]]:
+    """A hook that rewrites the GOT exports nothing, but it has the names that it looks for."""
+    routes: dict[str, set[int]] = {name: {Route.NOPLT} for name in _runtime_exports(hook)}
+    if routes or not any(library.names_runtime for library in libraries_of(hook)):
+        return routes
+    return intercepted_by(_intercepted(Player(standin_for(""), "runtime"), hook)[1])
+
+
+def runtime_releases(hook: Manifest) -> set[int]:
+    """The major versions of the runtime that the hook is linked to."""
+    names = (name.removeprefix("libcudart.so.") for library in libraries_of(hook) for name in library.needed)
+    return {int(major) for name in names if (major := name.partition(".")[0]).isdecimal()}
 
 
 def load_failure(hook: Manifest, chosen: Driver, node: Node | None = None) -> str:
@@ -96,6 +118,18 @@ def last_words(hook: Manifest, driver: Driver) -> str:
     return f"the program {outcome.ending}\n{outcome.output}" if outcome.died else ""
 
 
+def fixed_paths(hook: Manifest, driver: Driver) -> list[str]:
+    """The paths of its own at which the hook looks for the driver, unless an everyday program works without them."""
+    job = _basics(hook, driver)
+    steps = execute(job).trace.steps.values()
+    asked = {mark.text for step in steps for mark in step.marks(MarkKind.DRIVER_PATH)}
+    if not (asked := asked - {*hook.environment.values(), *(file.place for file in hook.files)}):
+        return []
+    without = execute(replace(job, options=Option.NO_FOLDERS))
+    has_failed = without.died or any(step.marks(MarkKind.EXPECT) for step in without.trace.steps.values())
+    return sorted(asked) if has_failed else []
+
+
 class Surveyed(NamedTuple):
     """`hang` is the check on an everyday call that never returns. Waiting for it again in every cell would take hours."""
 
@@ -128,13 +162,10 @@ def _everyday_hang(hook: Manifest, driver: Driver, terms: Terms) -> Check | None
 
 def interception_of(hook: Manifest, driver: Driver) -> Interception:
     exported = {name for library in libraries_of(hook) for name in library.functions}
-    routes: dict[str, set[int]] = {name: {Route.NOPLT} for name in runtime_exports(hook)}
+    routes = runtime_routes(hook)
     wrappers: dict[str, Frame] = {}
     for library in ("nvml", "driver") if driver.nvml or not driver.is_live else ("driver",):
-        player = Player(driver, library)
-        outcome = player.play([player.sweep.survey], hook)
-        events = (event for step in outcome.trace.steps.values() for event in step.events)
-        lookups = [event for event in events if isinstance(event, Lookup)]
+        outcome, lookups = _intercepted(Player(driver, library), hook)
         routes |= intercepted_by(lookups)
         wrappers |= {each.entry: each.wrapper for each in reversed(lookups) if each.wrapper}
         # What it exports counts even if it died before it could be asked.
@@ -150,8 +181,10 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
     replaced = frozenset(["driver"] * hook.replaces + ["nvml"] * bool(hook.nvml))
     starts = outcome.trace.last_step != START
     return Interception(
-        driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts, wrappers
-    )
+        driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts, wrappers,
+        has_own_runtime=any(library.has_runtime for library in libraries_of(hook)),
+        has_asan=any("asan" in library.sanitizers for library in libraries_of(hook)),
+    )  # fmt: skip
 
 
 def survey(hook: Manifest, driver: Driver) -> Surveyed:

@@ -8,21 +8,24 @@ from cuconform.api.names import family_of
 from cuconform.execute.controls import kept_answers, kept_control
 from cuconform.execute.process import execute
 from cuconform.judge import doubt
+from cuconform.judge.attribute import worst
 from cuconform.judge.compare.answers import is_plain_answer
 from cuconform.judge.control import check_sweep
-from cuconform.judge.hook import judge_imports
+from cuconform.judge.hook import judge_imports, judge_paths
 from cuconform.judge.interception import Interception
 from cuconform.judge.sweep import judge_lookups, judge_probes
-from cuconform.layouts.trace import Owner
+from cuconform.layouts.trace import Option, Owner
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
 from cuconform.runner.play import Player
-from cuconform.runner.survey import Surveyed, private_imports
+from cuconform.runner.survey import Surveyed, fixed_paths, private_imports, runtime_releases
 from cuconform.scripts.sweep import Probe, Variant
 from cuconform.trace.file import Alike, Skim
 from cuconform.trace.format import PENDING, Lookup
 from cuconform.trace.steps import Outcome
+
+_NEWER_RUNTIME = 13
 
 
 class SweepRun:
@@ -42,7 +45,11 @@ class SweepRun:
                 [name for name in self.families if name in self.terms.hook.families]
             )
             checks, output = checks + called, printed or output
-        checks += [judge_imports(private_imports(self.hook))] if self.which == "lookups" else []
+        if self.which == "lookups":
+            checks += [
+                judge_imports(private_imports(self.hook)),
+                *judge_paths(fixed_paths(self.hook, self.player.driver)),
+            ]
         return checks if self.reached else doubt.without_idle_passes(checks), output
 
     def _broken(self, control: Outcome) -> list[Check]:
@@ -78,15 +85,33 @@ class SweepRun:
                 *checks,
                 Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook owns no address to call")),
             ], ""
+        older = {
+            name: probes.pop(name) for name in list(probes) if catalogue().entry(probes[name].entry).symbol
+        }
         for is_first in (False, True):
             if chosen := {n: p for n, p in probes.items() if (p.variant == Variant.FIRST) == is_first}:
                 found, printed = self._probes(chosen, is_first)
                 checks, output = checks + found, output or printed
-        return checks, output
+        return self._with_older(checks, older), output
 
-    def _probes(self, probes: dict[str, Probe], fresh: bool) -> tuple[list[Check], str]:
+    def _with_older(self, checks: list[Check], probes: dict[str, Probe]) -> list[Check]:
+        """Some of the runtime's signatures differ between CUDA 12 and 13. A hook is held to those of the runtime that it
+        is linked to. One that is linked to none may have either."""
+        releases = runtime_releases(self.hook)
+        if not probes or min(releases, default=0) >= _NEWER_RUNTIME:
+            return checks
+        changed = catalogue().older.keys()
+        newer = [check for check in checks if check.subject in changed]
+        older = [_by_symbol(check) for check in self._probes(probes, False, Option.OLDER_RUNTIME)[0]]
+        if not releases and _faults(newer) <= _faults(older):
+            return checks
+        return worst([*(check for check in checks if check.subject not in changed), *older])
+
+    def _probes(self, probes: dict[str, Probe], fresh: bool, options: int = 0) -> tuple[list[Check], str]:
+        player = Player(self.player.driver, self.sweep.library, options=options)
+
         def control_of(names: Sequence[str]) -> Outcome:
-            return kept_control(self.player.job([probes[name].blocks for name in names], None))
+            return kept_control(player.job([probes[name].blocks for name in names], None))
 
         whole = control_of(list(probes))
         if whole.died:
@@ -98,7 +123,7 @@ class SweepRun:
             # The answers are judged in a cell of their own. Here they only say which routes give an address.
             skim = Skim(lambda lookup: lookup.owner != PENDING, Alike.ADDRESS)
             slices = [probes[name].blocks for name in tried.steps]
-            hooked = self.player.play(slices, self.hook, tried, ["--hook-only"], skim=skim)
+            hooked = player.play(slices, self.hook, tried, ["--hook-only"], skim=skim)
             self.reached |= any(call.hooked for step in hooked.trace.steps.values() for call in step.calls)
             return Attempt(hooked, judge_probes(control, hooked, self.terms, probes, tried.other_answers))
 
@@ -112,6 +137,18 @@ class SweepRun:
             return probes[name].variant, probes[name].entry
 
         return run_steps(Steps(list(probes), attempt, fresh=fresh, key=key, doomed_by=doomed_by))
+
+
+def _faults(checks: Sequence[Check]) -> int:
+    return sum(bool(check.detail and check.detail.severity) for check in checks)
+
+
+def _by_symbol(check: Check) -> Check:
+    def symbol(name: str) -> str:
+        return catalogue().entry(name).symbol or name
+
+    detail = check.detail and check.detail._replace(entries=tuple(map(symbol, check.detail.entries)))
+    return check._replace(subject=symbol(check.subject), detail=detail)
 
 
 def _unswept(families: Sequence[str]) -> list[Check]:

@@ -119,7 +119,10 @@ class _Writer:
         return families
 
     def save(self, folder: Path) -> None:
-        script, present = self.script, sorted(self.driver.exports(self.library))
+        script, exported = self.script, self.driver.exports(self.library)
+        present = sorted(
+            {*exported, *(name for symbol, name in catalogue().older.items() if symbol in exported)}
+        )
         self.ways = {name: [] for name in present}
         self.objects = Objects(script, self.library, self.functions)
         index: dict[str, object] = {"library": self.library, "opening": [self._opening()]}

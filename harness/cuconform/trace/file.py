@@ -79,7 +79,9 @@ _PROBLEMS: dict[int, str] = {
 }
 
 
-def create_trace(path: Path, options: Option, limit: int, paths: Sequence[str], **fields: int) -> None:
+def create_trace(
+    path: Path, options: Option, limit: int, paths: Sequence[str], **fields: int | bytes
+) -> None:
     """`paths` are in the order of PathIndex, and `fields` the header's. The file is sparse."""
     text = b"".join(os.fsencode(item) + b"\0" for item in paths) + b"\0"
     start = (HEADER.size + len(text) + 7) // 8 * 8

@@ -38,13 +38,15 @@ class Reach(NamedTuple):
 
 
 class Use(NamedTuple):
-    """`caller` is the library that looked the entry point up."""
+    """`caller` is the library that looked the entry point up. `counts` is false where it takes memory only with an
+    argument that the program never gave."""
 
     program: str
     entry: str
     route: str
     caller: str
     calls: int
+    counts: bool
 
 
 def _kept(name: str, paths: Iterable[Path], rows: Callable[[], list[Any]]) -> list[Any]:
@@ -91,13 +93,17 @@ def _route(lookup: LookedUp, lookups: list[LookedUp]) -> str:
 def _uses(path: Path, program: str) -> Iterator[Use]:
     lookups: list[LookedUp] = []
     counts: Counter[tuple[str, str, str]] = Counter()
+    counting = set()
     for event in read_events(path):
         if isinstance(event, LookedUp):
             lookups.append(event)
         elif isinstance(event, Called) and library_of(event.entry) != "runtime":
             lookup = lookups[event.lookup - 1]
             counts[event.entry, _route(lookup, lookups), lookup.caller] += 1
-    return (Use(program, *key, count) for key, count in counts.items())
+            condition = catalogue().entry(event.entry).meaning.size_if.items()
+            if all(event.arguments.get(name, value) == value for name, value in condition):
+                counting.add(event.entry)
+    return (Use(program, *key, count, key[0] in counting) for key, count in counts.items())
 
 
 @dataclass

@@ -3,6 +3,7 @@
  *
  *     -DLATE     leaves cuMemAlloc_v2 alone until the first dlopen
  *     -DTAIL     makes tail calls
+ *     -DRUNTIME  takes cudaMalloc in its place
  *     -DHALVED   has a fault: it halves the size */
 #include <dlfcn.h>
 #include <link.h>
@@ -14,6 +15,12 @@
 #define PASS(call) return call
 #else
 #define PASS(call) __typeof__(call) volatile result = call; return result
+#endif
+
+#ifdef RUNTIME
+#define WANTED "cudaMalloc"
+#else
+#define WANTED "cuMemAlloc_v2"
 #endif
 
 static int (*real_alloc)(uint64_t *, size_t);
@@ -67,7 +74,7 @@ static void rewrite_table(const struct link_map *map, int64_t table, int64_t siz
         const Elf64_Sym *symbol = (const Elf64_Sym *)item(map, DT_SYMTAB) + ELF64_R_SYM(relocations[index].r_info);
         const char *name = (const char *)item(map, DT_STRTAB) + symbol->st_name;
         void **slot = (void **)(map->l_addr + relocations[index].r_offset);
-        if (wants_alloc && !strcmp(name, "cuMemAlloc_v2"))
+        if (wants_alloc && !strcmp(name, WANTED))
             put(slot, wrap_alloc, &real_alloc);
         else if (!strcmp(name, "dlsym"))
             put(slot, wrap_dlsym, &real_dlsym);

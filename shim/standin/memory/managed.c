@@ -4,25 +4,45 @@
 
 enum { PAGE = 4096, ON_HOST = -1, NOWHERE_YET = -2, ATTACH_SINGLE = 4 };
 
-/* A place is a device or ON_HOST, less NOWHERE_YET, so that a new page has none. */
+/* Neighbouring pages that are alike. A place is a device or ON_HOST, less NOWHERE_YET, so that a new page has none. */
+struct stretch {
+    uint64_t start, size;
+    unsigned char read_mostly, preferred, prefetched;
+    unsigned short accessed_by;
+    struct stretch *next;
+};
+
 struct advice {
     uint64_t resident[MAX_CARDS];
-    struct page {
-        unsigned char read_mostly, preferred, prefetched;
-        unsigned short accessed_by;
-    } pages[];
+    struct stretch first;
 };
 
 static void release_advice(struct memory *memory)
 {
     for (int device = 0; device < device_count; device++)
         give_memory(device, memory->advice->resident[device]);
+    for (struct stretch *each = memory->advice->first.next, *next; each; each = next)
+        next = each->next, free(each);
     free(memory->advice);
+}
+
+/* The stretch that starts at this offset, which is made by splitting one if need be. Null at the end. */
+static struct stretch *stretch_from(struct stretch *each, uint64_t offset)
+{
+    while (each && each->start + each->size <= offset)
+        each = each->next;
+    if (!each || each->start == offset)
+        return each;
+    struct stretch *rest = zeroed(sizeof *rest);
+    *rest = *each;
+    rest->start = offset;
+    rest->size -= each->size = offset - each->start;
+    return each->next = rest;
 }
 
 struct pages {
     struct advice *advice;
-    struct page *first, *end;
+    struct stretch *first, *end;
 };
 
 static CUresult find_pages(struct pages *pages, CUdeviceptr address, size_t size)
@@ -32,12 +52,13 @@ static CUresult find_pages(struct pages *pages, CUdeviceptr address, size_t size
         return UNMODELLED;
     REQUIRE(memory && memory->kind == MANAGED && size && is_reachable(address, size, false), INVALID_VALUE);
     if (!memory->advice) {
-        memory->advice = zeroed(sizeof(struct advice) + (memory->size / PAGE + 1) * sizeof(struct page));
+        memory->advice = zeroed(sizeof(struct advice));
+        memory->advice->first.size = round_up(memory->size, PAGE);
         memory->release = release_advice;
     }
     uint64_t offset = address - memory->address;
-    ANSWER(pages, ((struct pages){memory->advice, memory->advice->pages + offset / PAGE,
-                                  memory->advice->pages + round_up(offset + size, PAGE) / PAGE}));
+    struct stretch *first = stretch_from(&memory->advice->first, offset / PAGE * PAGE);
+    ANSWER(pages, ((struct pages){memory->advice, first, stretch_from(first, round_up(offset + size, PAGE))}));
 }
 
 static CUresult place_at(unsigned char *place, CUmemLocation location)
@@ -62,7 +83,7 @@ MODEL(cuMemAdvise_v2)(CUdeviceptr address, size_t size, CUmem_advise advice, CUm
     REQUIRE(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY, INVALID_VALUE);
     if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY)
         TRY(place_at(&place, location));
-    for (struct page *page = pages.first; page < pages.end; page++) {
+    for (struct stretch *page = pages.first; page != pages.end; page = page->next) {
         if (advice <= CU_MEM_ADVISE_UNSET_READ_MOSTLY)
             page->read_mostly = advice == CU_MEM_ADVISE_SET_READ_MOSTLY;
         else if (advice <= CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION)
@@ -87,9 +108,9 @@ static CUresult migrate(CUdeviceptr address, size_t size, unsigned char place, C
     TRY(find_pages(&pages, address, size));
     TRY(open_stream(&stream, handle));
     TRY(refuse_capture(stream));
-    for (struct page *page = pages.first; page < pages.end; page++) {
-        change[page->prefetched] -= PAGE;
-        change[page->prefetched = place] += PAGE;
+    for (struct stretch *page = pages.first; page != pages.end; page = page->next) {
+        change[page->prefetched] -= (int64_t)page->size;
+        change[page->prefetched = place] += (int64_t)page->size;
     }
     for (int device = 0; device < device_count; device++) {
         int64_t bytes = change[device - NOWHERE_YET];
@@ -147,10 +168,11 @@ MODEL(cuMemRangeGetAttribute)(void *data, size_t room, CUmem_range_attribute att
     ENTER(INIT);
     TRY(find_pages(&pages, address, size));
     REQUIRE(data && room && room % 4 == 0 && (room == 4 || attribute == CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY), INVALID_VALUE);
-    struct page all = *pages.first;
-    for (const struct page *page = pages.first; page < pages.end; page++)
-        all = (struct page){all.read_mostly & page->read_mostly, all.preferred * (all.preferred == page->preferred),
-                            all.prefetched * (all.prefetched == page->prefetched), all.accessed_by & page->accessed_by};
+    struct stretch all = *pages.first;
+    for (const struct stretch *page = pages.first; page != pages.end; page = page->next) {
+        all.read_mostly &= page->read_mostly, all.accessed_by &= page->accessed_by;
+        all.preferred *= all.preferred == page->preferred, all.prefetched *= all.prefetched == page->prefetched;
+    }
     int *values = data, preferred = all.preferred + NOWHERE_YET, prefetched = all.prefetched + NOWHERE_YET;
     switch (attribute) {
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: ANSWER(values, all.read_mostly);

@@ -52,10 +52,10 @@ RUNTIME(cudaSetDevice)(int device)
 }
 
 /* The witness calls this before every runtime function, since a real runtime starts the driver on its first call. */
-EXPORT void start_runtime(void)
+EXPORT void start_runtime(bool with_context)
 {
     CUcontext context;
-    if (standin_cuInit(0))
+    if (standin_cuInit(0) || !with_context)
         return;
     LOCK(NOTHING);
     const struct context *current = find(current_context(), CTX);
@@ -68,10 +68,24 @@ RUNTIME(cudaInitDevice)(int device, unsigned device_flags, unsigned flags)
     return noted(start_device(&(CUcontext){NULL}, device) ?: flags ? standin_cuDevicePrimaryCtxSetFlags_v2(device, device_flags) : CUDA_SUCCESS);
 }
 
+/* A thread with no context is on the first device. */
+RUNTIME(cudaGetDevice)(int *device)
+{
+    REFUSE_UNLESS(device, cudaErrorInvalidValue);
+    if (standin_cuCtxGetDevice(device))
+        *device = 0;
+    return cudaSuccess;
+}
+
+RUNTIME(cudaGetDeviceFlags)(unsigned *flags)
+{
+    return standin_cuCtxGetFlags(flags) ? DRIVER(cuDevicePrimaryCtxGetState, 0, flags, &(int){0}) : cudaSuccess;
+}
+
 RUNTIME(cudaDeviceReset)(void)
 {
     int device;
-    return DRIVER(cuCtxGetDevice, &device) ?: DRIVER(cuDevicePrimaryCtxReset_v2, device);
+    return standin_cudaGetDevice(&device) ?: DRIVER(cuDevicePrimaryCtxReset_v2, device);
 }
 
 static CUcontext primary_or_null(int device)
@@ -80,9 +94,7 @@ static CUcontext primary_or_null(int device)
     return start_device(&context, device) ? NULL : context;
 }
 
-AS(cudaGetDevice, cuCtxGetDevice, (int *device), device)
 AS(cudaGetDeviceCount, cuDeviceGetCount, (int *count), count)
-AS(cudaGetDeviceFlags, cuCtxGetFlags, (unsigned *flags), flags)
 AS(cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), flags)
 AS(cudaDriverGetVersion, cuDriverGetVersion, (int *version), version)
 AS(cudaRuntimeGetVersion, cuDriverGetVersion, (int *version), version)

@@ -17,6 +17,10 @@ _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the p
 REMEMBERED = "The hook did not ask the driver. Drop what you remember of an object in each call that changes or ends it."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
 
+_BEFORE_ASAN = (
+    "AddressSanitizer calls dlsym before it has started. Mark your dlsym, and all that it calls for names that are not "
+    "yours, with __attribute__((no_sanitize_address)), and call no string function there."
+)
 _MANNERS = {
     Manner.NULL: ("used a null pointer", "Test the pointer before you use it."),
     Manner.NULL_CALL: ("called a null function", "Find the real function before its first use, and check that it exists."),
@@ -88,6 +92,8 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
         parts += [_before_death(exchange, manner), _circumstance(exchange, process)]
     elif site and process.pid and site.pid != process.pid and not site.in_daemon:
         parts.append(_elsewhere(process))
+    if site and process.hook.has_asan and not process.hook.starts:
+        parts.append(_BEFORE_ASAN)
     if after_error and manner == Manner.LOCK:
         parts.append("The call before it had failed, so look at that call's way out.")
     return " ".join(filter(None, parts))

@@ -18,6 +18,7 @@ from cuconform.trace.values import Sort, number_at
 
 _CAPTURE_ERRORS = range(900, 909)
 _NOT_DURING_CAPTURE = 900
+_LEAST_LIMIT = 32 << 20  # no limit explains why a smaller allocation is refused by itself
 _TAKES_LAST_ERROR = "cudaGetLastError"
 
 
@@ -52,11 +53,14 @@ def _result_cause(exchange: Exchange, answer: Call) -> Cause:
 
 def _result_excuses(exchange: Exchange, answer: Call, process: Process) -> Iterator[Excuse]:
     name, got = exchange.entry.name, exchange.call.result
-    # To offer these would be to offer to drop an error, or to refuse a free.
-    is_offered = bool(got and not answer.result and exchange.entry.effect != Effect.DESTROY)
+    # Only a plain refusal is offered: not a dropped error, an error for what was done, or a refused free.
+    is_offered = bool(
+        got and not (answer.result or exchange.sent) and exchange.entry.effect != Effect.DESTROY
+    )
     yield Excuse(name, "result", got, is_offered and got != OUT_OF_MEMORY, changes_result=True)
     if got:
-        yield Excuse(name, "limit", got, changes_result=True)
+        is_like_a_limit = got == OUT_OF_MEMORY and requested_bytes(exchange.call) >= _LEAST_LIMIT
+        yield Excuse(name, "limit", got, is_like_a_limit, changes_result=True)
     elif not exchange.sent or exchange.is_late or not exchange.sent[-1].parent:
         yield Excuse(name, "defers", changes_result=True)
     yield from _late_errors(exchange.call, process) if got else ()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
-from cuconform.api.structs import leaves_of
-from cuconform.judge import causes, describe
+from cuconform.api.names import library_of
+from cuconform.judge import causes, damage, describe
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
@@ -14,25 +14,27 @@ from cuconform.judge.differences import Difference, between, changed_arguments, 
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.pieces import can_be_piece, pieces_among, spoilt_buffers
 from cuconform.trace.format import Call
-from cuconform.trace.values import Sort, Value, Values, has_nothing_to_do, inputs_of, shared_arguments
+from cuconform.trace.values import (
+    Sort,
+    Value,
+    Values,
+    has_nothing_to_do,
+    inputs_of,
+    number_at,
+    shared_arguments,
+)
 
 _SAME_BYTES = "its pieces move the same bytes to the same places"
 
 
-def _could_be_meant(exchange: Exchange, difference: Difference) -> bool:
-    """A line for a value that is cut, a lost pointer, a length, a copy or a fill would be an offer to spoil data."""
-    followed = [argument for argument in layout_of(exchange.entry.name).arguments if argument.element]
-    lengths = {a.pointer.count_from for a in followed if a.pointer}
-    lengths |= {a.name + leaf.counter.path for a in followed for leaf in leaves_of(a.type.to) if leaf.counter}
-    is_length = difference.path in lengths
-    return not (difference.cut or difference.is_pointer_lost or is_length or exchange.entry.meaning.splits)
+def _all_changed(exchange: Exchange, differences: list[Difference], process: Process) -> Iterator[Deviation]:
+    for difference in differences:
+        yield _changed(exchange, difference, damage.of_argument(exchange, difference, differences, process))
 
 
-def _changed(exchange: Exchange, difference: Difference) -> Deviation:
+def _changed(exchange: Exchange, difference: Difference, impact: damage.Impact) -> Deviation:
     name, (sent, received) = exchange.entry.name, difference.words
-    excuses = [
-        Excuse(name, "argument", difference.parameter, is_offered=_could_be_meant(exchange, difference))
-    ]
+    excuses = damage.excuses(exchange, "argument", difference, impact)
     excuses += [Excuse(name, "handles")] * difference.is_reference
     # A hook that answers by itself may make calls of the same family later, for itself.
     excuses += [Excuse(name, "answers")] * exchange.is_late
@@ -41,8 +43,9 @@ def _changed(exchange: Exchange, difference: Difference) -> Deviation:
         return Deviation(causes.STREAM_LOST, expected, actual, (name,))
     told = advice.for_difference(difference)
     return Deviation(
-        causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path
-    )
+        causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path,
+        received=None if difference.is_reference else difference.received.number,
+    )  # fmt: skip
 
 
 def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
@@ -50,7 +53,7 @@ def arguments(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     if below and not exchange.pieces:
         is_same = is_equivalent(call, below)
         differences = changed_arguments(call, below) if is_same else _changed_on_the_way(exchange, below)
-        yield from (_changed(exchange, difference) for difference in differences)
+        yield from _all_changed(exchange, differences, process)
 
 
 def _by_last_name(call: Call) -> Values:
@@ -87,6 +90,18 @@ def _changed_on_the_way(exchange: Exchange, below: Call) -> list[Difference]:
     ]
 
 
+def _lost(exchange: Exchange, below: Call) -> Iterator[Deviation]:
+    """What the function that did the work has no place for, or too little room."""
+    call, name, theirs = exchange.call, exchange.entry.name, _by_last_name(below)
+    for path in exchange.entry.meaning.needed:
+        if (count := number_at(call, path)) and path.rpartition(".")[2] not in theirs:
+            expected, actual = f"{path} is {count}, as the program gave it", f"{below.entry} got none of them"
+            yield Deviation(causes.ARGUMENT_CHANGED, expected, actual, (name,), part=path)
+    if 0 < (given := damage.least_bytes(below)) < (asked := damage.least_bytes(call)) and not call.result:
+        actual = f"{below.entry} was asked for {given}"
+        yield Deviation(causes.ARGUMENT_CHANGED, f"at least {asked} bytes", actual, (name,), part="size")
+
+
 def _ill_fitting(name: str, count: int) -> Deviation:
     actual = f"the {count} that reached the driver leave a gap, overlap, or differ in other arguments"
     return Deviation(causes.PIECES, _SAME_BYTES, actual, (name,), (Excuse(name, "handles"),))
@@ -113,16 +128,22 @@ def _undoes(one: Entry, other: Entry) -> bool:
     )
 
 
+def _is_for_program(exchange: Exchange, own: Call) -> bool:
+    """Another thread of the hook's may make the same call for itself, but not on the program's work or pointers."""
+    is_on_its_way = own.tid in (exchange.call.tid, exchange.sent[0].tid)
+    is_on_its_objects = exchange.entry.effect in (Effect.WORK, Effect.DESTROY)
+    return is_on_its_way or is_on_its_objects or _gets_a_pointer(exchange.call, own)
+
+
 def repeats(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     call, entry = exchange.call, exchange.entry
     if not (exchange.own and exchange.sent and entry.effect.counts):
         return
-    alike = sorted(
-        (*exchange.sent[:1], *(own for own in exchange.own if is_exact(call, own))), key=lambda c: c.at
-    )
+    again = (own for own in exchange.own if is_exact(call, own) and _is_for_program(exchange, own))
+    alike = sorted((*exchange.sent[:1], *again), key=lambda c: c.at)
     undone = sum(not own.result and _undoes(entry, catalogue().entry(own.entry)) for own in exchange.own)
     if sum(not earlier.result for earlier in alike[:-1]) > undone:
-        excuse = Excuse(entry.name, "repeats", is_offered=True)
+        excuse = Excuse(entry.name, "repeats", is_offered=entry.capability in ("copy", "fill"))
         yield Deviation(
             causes.REPEATED, "one call", f"{len(alike)} calls reached the driver", (entry.name,), (excuse,)
         )
@@ -163,10 +184,12 @@ def not_sent(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     expected = f"{entry.name} reaches the driver"
     if instead:
         actual = f"{instead[0].entry} did instead"
-        yield Deviation(causes.REROUTED, expected, actual, (entry.name,), _becomes(exchange, instead[0]))
+        offered = instead[0] if _is_related(exchange, instead[0]) else None
+        yield Deviation(causes.REROUTED, expected, actual, (entry.name,), _becomes(exchange, offered))
         return
-    # To offer `answers` for these would be to offer to lose work, or memory.
-    is_offered = entry.effect not in (Effect.WORK, Effect.DESTROY, Effect.WAIT)
+    is_offered = (
+        entry.effect == Effect.CREATE
+    )  # from a pool. Anything else that is left out has lost its effect
     excuses = (Excuse(entry.name, "answers", is_offered=is_offered), *_becomes(exchange, None)[1:])
     yield Deviation(
         causes.SWALLOWED, expected, "the hook returned success, and never made it", (entry.name,), excuses
@@ -205,8 +228,20 @@ def _could_be_pieces(call: Call, others: list[Call]) -> bool:
     return bool(others) and all(can_be_piece(call, other) for other in others)
 
 
-def _has_succeeded(exchange: Exchange) -> bool:
-    return exchange.call.returned and not exchange.call.result
+def _error_lost(exchange: Exchange, failed: Call) -> Iterator[Deviation]:
+    """An injected code must come back as it is, unless it is another library's. Any other may be translated."""
+    call, name = exchange.call, exchange.entry.name
+    is_exact_code = failed.scripted and library_of(failed.entry) == exchange.entry.library
+    if not call.returned or call.result == failed.result or (call.result and not is_exact_code):
+        return
+    code = describe.code(failed.result, name)
+    excuses = [Excuse(name, "result", call.result, changes_result=True)]
+    if not call.result:
+        excuses += [Excuse(name, "defers", changes_result=True), Excuse(name, "answers")]
+    actual = f"the hook returned {describe.code(call.result, name)}"
+    yield Deviation(
+        causes.ERROR_HIDDEN, f"{code}, as {failed.entry} gave in its place", actual, (name,), tuple(excuses)
+    )
 
 
 def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
@@ -215,15 +250,16 @@ def substitute(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     if exchange.sent or not exchange.own:
         return
     related = [own for own in _substitutes(exchange) if _is_related(exchange, own)]
-    if related and entry.effect.counts and all(own.result for own in related) and _has_succeeded(exchange):
-        actual = f"{related[-1].entry} gave {describe.code(related[-1].result, entry.name)} in its place"
-        excuses = (Excuse(entry.name, "defers", changes_result=True), Excuse(entry.name, "answers"))
-        yield Deviation(causes.ERROR_HIDDEN, "an error", f"success, though {actual}", (entry.name,), excuses)
+    if related and entry.effect.counts and all(own.result for own in related):
+        yield from _error_lost(exchange, related[-1])
     are_pieces = _could_be_pieces(exchange.call, related)
     if are_pieces and pieces_among(exchange.call, related)[1]:
         return
     if len(related) == 1:
-        yield from (_changed(exchange, d) for d in _changed_on_the_way(exchange, related[0]))
+        differences = _changed_on_the_way(exchange, related[0])
+        yield from (
+            _all_changed(exchange, differences, process) if differences else _lost(exchange, related[0])
+        )
     elif are_pieces and not exchange.call.result:
         yield _ill_fitting(entry.name, len(related))
 

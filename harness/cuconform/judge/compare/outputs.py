@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import is_among
-from cuconform.judge import causes
+from cuconform.judge import causes, damage
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
@@ -14,7 +14,16 @@ from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, number_at
 
 
-def _changed_output(exchange: Exchange, difference: Difference, source: str) -> Deviation:
+def _shows_a_smaller_card(exchange: Exchange) -> bool:
+    known, true = exchange.entry.meaning, exchange.below or exchange.control
+    totals = (
+        (number_at(exchange.call, path) or 0, true and number_at(true, path))
+        for path in (known.part_of.values() or known.limited)
+    )
+    return any(real and 0 < shown < real and shown != real & 0xFFFFFFFF for shown, real in totals)
+
+
+def _changed_output(exchange: Exchange, difference: Difference, source: str, process: Process) -> Deviation:
     name, (given, found) = exchange.entry.name, difference.words
     if difference.sent.sort == Sort.UNREADABLE:
         expected = f"{difference.path} points to the program's output"
@@ -24,10 +33,9 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str) -> 
     if exchange.is_late:
         excuses += [Excuse(name, "answers")] * (not difference.is_missing)
         return Deviation(causes.OUTPUT_LATE, expected, actual, (name,), tuple(excuses))
-    excuses.append(
-        Excuse(name, "output", difference.parameter, is_offered=not (difference.is_missing or difference.cut))
-    )
-    excuses += [Excuse(name, "limit", "output")] * is_among(difference.path, exchange.entry.meaning.limited)
+    excuses += damage.excuses(exchange, "output", difference, damage.of_output(exchange, difference, process))
+    if is_among(difference.path, exchange.entry.meaning.limited):
+        excuses.append(Excuse(name, "limit", "output", is_offered=_shows_a_smaller_card(exchange)))
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
@@ -55,16 +63,17 @@ def values(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         return
     if below and _gave_outputs(below) and is_equivalent(call, below):
         yield from (
-            _changed_output(exchange, d, "as the driver gave it") for d in changed_outputs(below, call)
+            _changed_output(exchange, d, "as the driver gave it", process)
+            for d in changed_outputs(below, call)
         )
     elif not below and control and _gave_outputs(control):
-        yield from _own_outputs(exchange, control)
+        yield from _own_outputs(exchange, control, process)
 
 
-def _own_outputs(exchange: Exchange, control: Call) -> Iterator[Deviation]:
+def _own_outputs(exchange: Exchange, control: Call, process: Process) -> Iterator[Deviation]:
     for difference in changed_outputs(control, exchange.call):
         if not _varies(exchange, difference):
-            yield _changed_output(exchange, difference, "as with no hook")
+            yield _changed_output(exchange, difference, "as with no hook", process)
 
 
 def _excess(call: Call | None, part: str, whole: str) -> str:

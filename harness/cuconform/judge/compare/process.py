@@ -5,8 +5,10 @@ from functools import cached_property
 
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.interception import Interception
+from cuconform.judge.memory import requested_bytes
 from cuconform.trace.format import OF_HOOK, Lookup
 from cuconform.trace.steps import Outcome
+from cuconform.trace.values import Sort, number_at, outputs_of
 
 
 class Process:
@@ -34,6 +36,30 @@ class Process:
                 if isinstance(event, Lookup) and event.via is None and event.owner == OF_HOOK and event.entry:
                     names[event.target].add(event.entry)
         return names
+
+    @cached_property
+    def has_own_references(self) -> bool:
+        """Whether the hook gives the program handles or addresses of its own."""
+        made = (e for e in self.exchanges if e.call.hooked and e.entry.meaning.creates and not e.call.result)
+        return any(
+            e.below is None
+            or any(number_at(e.call, p) != number_at(e.below, p) for p in e.entry.meaning.creates)
+            for e in made
+        )
+
+    @cached_property
+    def _given(self) -> list[range]:
+        below = (call for step in self.outcome.trace.steps.values() for call in step.below if not call.result)
+        return [
+            range(value.number, value.number + ((value.sort == Sort.ADDRESS and requested_bytes(call)) or 1))
+            for call in below
+            for value in outputs_of(call).values()
+            if value.sort in (Sort.HANDLE, Sort.STREAM, Sort.ADDRESS)
+        ]
+
+    def is_from_driver(self, reference: int) -> bool:
+        """Whether the driver has given out this handle, or the memory at this address."""
+        return any(reference in span for span in self._given)
 
     def has_had_children(self, exchange: Exchange) -> bool:
         steps = self.outcome.trace.steps
