@@ -235,7 +235,7 @@ def test_the_summary_fits_a_screen_and_leads_with_what_hurts():
 
     formalities = [failed("resolver-status", Verdict.DIVERGED, subject=f"cuThing{n}") for n in range(500)]
     crashes = [failed("crash", Verdict.CRASHED, f"null-in-helper{n}") for n in range(60)]
-    met = cell(failed("error-hidden", Verdict.DIVERGED), case="clients.some", program="some")
+    met = cell(failed("error-hidden", Verdict.DIVERGED), case="clients.pytorch", program="pytorch")
     save(RUN, cell(*formalities, *crashes, failed("quota-escape", Verdict.BYPASSED, "plain")), met)
     lines = command("report", RUN).out.splitlines()
     assert len(lines) <= 40
@@ -244,4 +244,4 @@ def test_the_summary_fits_a_screen_and_leads_with_what_hurts():
         line.split(": ")[1] for line in command("explain", "--run", RUN).out.splitlines() if ": " in line
     ]
     assert listed[-2:] == ["diverged.error-hidden", "diverged.resolver-status"]
-    assert "some" in command("explain", "diverged.error-hidden").out.partition("Affects")[2]
+    assert "pytorch" in command("explain", "diverged.error-hidden").out.partition("Affects")[2]

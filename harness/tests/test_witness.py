@@ -13,7 +13,7 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, execute
 from cuconform.files import KERNELS
 from cuconform.inputs.manifest import load_manifest
-from cuconform.layouts.trace import Option
+from cuconform.layouts.trace import HEADER, Option
 from cuconform.runner.selection import one_driver
 from cuconform.trace.values import number_at
 from user_programs import build, linked_program, standin
@@ -54,7 +54,7 @@ def test_the_trace_survives_a_crash(tmp_path):
 
 def test_a_trace_past_its_limit_is_refused_not_judged(tmp_path):
     with pytest.raises(CannotJudge, match="grew past its limit"):
-        execute(Job([linked_program(tmp_path)], standin(), trace_limit=6000))
+        execute(Job([linked_program(tmp_path)], standin(), trace_limit=HEADER.size + 1800))
 
 
 @pytest.mark.parametrize("hook", [None, "output-changed", "size-truncated", "crash"])

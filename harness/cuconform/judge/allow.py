@@ -1,7 +1,7 @@
 """Step 3: what the manifest makes of a deviation. Its claims, limit, `allow` and `accept` are read only here."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
@@ -36,10 +36,12 @@ def _names(entry: Entry) -> tuple[str, ...]:
 
 
 class Terms:
-    """What one hook is held to on one driver."""
+    """What one hook is held to on one driver. `shows_a_limit` finds out whether it gives a smaller total memory."""
 
-    def __init__(self, manifest: Manifest, hook: Interception) -> None:
-        self._manifest, self.hook = manifest, hook
+    def __init__(
+        self, manifest: Manifest, hook: Interception, shows_a_limit: Callable[[], bool] = bool
+    ) -> None:
+        self._manifest, self.hook, self._shows_a_limit = manifest, hook, cache(shows_a_limit)
         self._used: set[str] = set()
 
     def take_used(self) -> list[Fact]:
@@ -146,7 +148,9 @@ class Terms:
                 cause=causes.REFUSAL_CODE, expected=describe.code(OUT_OF_MEMORY), advice="", excuses=()
             )
         if not self.has_memory_limit and any(e.key == "limit" and e.is_offered for e in deviation.excuses):
-            return deviation._replace(cause=causes.LIMIT_NOT_STATED, severity="warning", excuses=())
+            if cause is causes.OUTPUT_CHANGED or self._shows_a_limit():
+                return deviation._replace(cause=causes.LIMIT_NOT_STATED, severity="warning", excuses=())
+            return deviation._replace(cause=causes.OUT_OF_MEMORY)
         return deviation
 
     def _bypass(self, deviation: Deviation) -> Deviation | None:

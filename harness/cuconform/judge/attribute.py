@@ -83,12 +83,9 @@ class Judge:
         call = exchange.call
         deviations = compare(exchange, self.process)
         allowed = self.terms.allow(deviations, call, self.usage) if deviations else None
-        if (
-            call.hooked
-            or exchange.entry.capability != "free"
-            or exchange.entry.family not in self.terms.hook.families
-        ):
-            self.usage.count(call)  # a free that passes its wrapper by is a bypass, and no fault of the count
+        self.usage.count(
+            call, is_passed_by=not call.hooked and exchange.entry.family in self.terms.hook.families
+        )
         if allowed is None:
             return doubt.unproven(exchange) or PASSED
         self._changed_to.update(each.received for each in allowed.excused)

@@ -502,7 +502,7 @@ OUT_OF_MEMORY = Cause(
     title="The hook refuses allocations that it has no known reason to refuse",
     why="Programs run out of memory with room to spare.",
     fix="Check that each allocation is counted at its true size, that every free and every failed allocation lowers "
-    "the count, and that a lock guards it. A memory limit must be stated in the manifest.",
+    "the count, and that a lock guards it. If the hook limits memory, add `memory_limit` to its manifest.",
     depends_on_state=True,
 )
 REFUSAL_CODE = Cause(

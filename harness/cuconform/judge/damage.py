@@ -16,6 +16,7 @@ from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, inputs_of, number_at
 
 _EXACT_WORK = ("launch", "copy", "fill")
+_WITH_OPTIONS = ("load", "module")  # their lists are of options, which a hook may leave out
 _OF_THE_CARD = ("memory-info", "device", "nvml")
 
 
@@ -62,7 +63,8 @@ def of_argument(
         return Impact.INTACT
     if _is_a_size(exchange, path):
         return Impact.INTACT if has_grown else Impact.DAMAGE
-    if difference.is_reference or not (path in lengths or _is_exact_work(exchange)):
+    is_length = path in lengths and exchange.entry.capability not in _WITH_OPTIONS
+    if difference.is_reference or not (is_length or _is_exact_work(exchange)):
         return Impact.UNKNOWN
     if any(other.sent.type_name in meaning().changes.kernels for other in others):
         return Impact.UNKNOWN  # another kernel may need another grid and other parameters

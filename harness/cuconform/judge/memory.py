@@ -12,6 +12,7 @@ OUT_OF_MEMORY = 2
 # What a hook may keep back beyond the contexts, as in kernels/driver/limit.h: a sixteenth of the limit, or this.
 _LEAST_MARGIN = 128 << 20
 _PITCH = 512
+_UNSEEN = "freed past the hook"
 _LARGEST_TEXEL = 2 * 16  # twice, for mipmaps
 
 
@@ -25,6 +26,12 @@ def requested_bytes(call: Call) -> int:
         row = {"rows": first + _PITCH - 1, "texels": first * _LARGEST_TEXEL}.get(shape, first)
         return row * prod(factor or 1 for factor in others) if first else 0
     return 0
+
+
+def total_shown(call: Call) -> int:
+    """The device's total memory, for a call that gives that; else 0."""
+    known = catalogue().entry(call.entry).meaning
+    return max((number_at(call, path) or 0 for path in known.part_of.values() or known.limited), default=0)
 
 
 def _makes_context(call: Call) -> bool:
@@ -56,14 +63,16 @@ class Usage:
         has_fitted = total + asked <= self.most_granted.get(entry.family, 0)
         return self.fills or (total + asked + kept_back > self.limit and not has_fitted)
 
-    def count(self, call: Call) -> None:
+    def count(self, call: Call, is_passed_by: bool) -> None:
+        """A free that `is_passed_by` its wrapper is a bypass. The hook's count is not wrong to miss it."""
         if not self.limit or call.result or not call.returned:
             return
         entry = catalogue().entry(call.entry)
         if _makes_context(call):
             self.contexts.add(number_at(call, "pctx"))
         for path in entry.meaning.destroys:
-            self.live.pop(number_at(call, path) or 0, None)
+            freed = self.live.pop(number_at(call, path) or 0, 0)
+            self.live[_UNSEEN] = self.live.get(_UNSEEN, 0) + freed * is_passed_by
         if entry.capability != "host-memory" and (asked := requested_bytes(call)):
             made = (number_at(call, path) for path in reversed(list(entry.meaning.creates)))
             self.live[next(filter(None, made), entry.family)] = asked

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
+from cuconform.api.device import recorded_device
 from cuconform.api.profile import shipped_names, shipped_profile
 from cuconform.build.driver import Driver
 from cuconform.build.elf import Library, known_library
@@ -18,6 +20,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge.allow import Terms
 from cuconform.judge.compare.answers import is_plain_answer
 from cuconform.judge.interception import Interception, intercepted_by
+from cuconform.judge.memory import total_shown
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import MarkKind, Option, Route, Side
 from cuconform.results.model import Check, Verdict
@@ -25,6 +28,7 @@ from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
 from cuconform.runner.selection import standin_for
+from cuconform.scripts.sweep import Variant
 from cuconform.trace.file import Skim
 from cuconform.trace.format import Frame, Lookup
 from cuconform.trace.steps import START, Outcome
@@ -187,7 +191,17 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
     )  # fmt: skip
 
 
+def _shows_a_limit(hook: Manifest, driver: Driver) -> bool:
+    player = Player(Driver(driver.name, driver.profile))  # made-up calls go to the stand-in only
+    probes = player.sweep.probes.values()
+    asking = (
+        p.blocks for p in probes if p.variant == Variant.SMALL and catalogue().entry(p.entry).meaning.limited
+    )
+    calls = (call for step in player.play(asking, hook).trace.steps.values() for call in step.calls)
+    return any(0 < total_shown(call) < recorded_device().total_memory for call in calls if not call.result)
+
+
 def survey(hook: Manifest, driver: Driver) -> Surveyed:
-    terms = Terms(hook, interception_of(hook, driver))
+    terms = Terms(hook, interception_of(hook, driver), partial(_shows_a_limit, hook, driver))
     skim = Skim(lambda lookup: is_plain_answer(lookup, terms.hook))
     return Surveyed(hook, terms, _everyday_hang(hook, driver, terms), skim)

@@ -18,7 +18,6 @@ from cuconform.trace.values import Sort, number_at
 
 _CAPTURE_ERRORS = range(900, 909)
 _NOT_DURING_CAPTURE = 900
-_LEAST_LIMIT = 32 << 20  # no limit explains why a smaller allocation is refused by itself
 _TAKES_LAST_ERROR = "cudaGetLastError"
 
 
@@ -59,7 +58,7 @@ def _result_excuses(exchange: Exchange, answer: Call, process: Process) -> Itera
     )
     yield Excuse(name, "result", got, is_offered and got != OUT_OF_MEMORY, changes_result=True)
     if got:
-        is_like_a_limit = got == OUT_OF_MEMORY and requested_bytes(exchange.call) >= _LEAST_LIMIT
+        is_like_a_limit = got == OUT_OF_MEMORY and not answer.result and requested_bytes(exchange.call) > 0
         yield Excuse(name, "limit", got, is_like_a_limit, changes_result=True)
     elif not exchange.sent or exchange.is_late or not exchange.sent[-1].parent:
         yield Excuse(name, "defers", changes_result=True)

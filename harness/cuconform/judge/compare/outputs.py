@@ -10,17 +10,15 @@ from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, changed_outputs, is_equivalent
 from cuconform.judge.exchange import Exchange
+from cuconform.judge.memory import total_shown
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, number_at
 
 
 def _shows_a_smaller_card(exchange: Exchange) -> bool:
-    known, true = exchange.entry.meaning, exchange.below or exchange.control
-    totals = (
-        (number_at(exchange.call, path) or 0, true and number_at(true, path))
-        for path in (known.part_of.values() or known.limited)
-    )
-    return any(real and 0 < shown < real and shown != real & 0xFFFFFFFF for shown, real in totals)
+    true = exchange.below or exchange.control
+    shown, real = total_shown(exchange.call), total_shown(true) if true else 0
+    return 0 < shown < real and shown != real & 0xFFFFFFFF
 
 
 def _changed_output(exchange: Exchange, difference: Difference, source: str, process: Process) -> Deviation:
@@ -35,7 +33,7 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str, pro
         return Deviation(causes.OUTPUT_LATE, expected, actual, (name,), tuple(excuses))
     excuses += damage.excuses(exchange, "output", difference, damage.of_output(exchange, difference, process))
     if is_among(difference.path, exchange.entry.meaning.limited):
-        excuses.append(Excuse(name, "limit", "output", is_offered=_shows_a_smaller_card(exchange)))
+        excuses.append(Excuse(name, "limit", "output", _shows_a_smaller_card(exchange)))
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
