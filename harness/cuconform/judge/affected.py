@@ -8,7 +8,8 @@ from cuconform.judge.steps import FAULTS
 from cuconform.results.model import CellResult, Check, Detail
 from cuconform.trace.reach import recorded_uses
 
-# No recorded program comes near a limit, so a replay cannot show these. Any call on the path meets them.
+# No recorded program comes near a limit, so a replay cannot show these. Any call of their entry points meets
+# them, unless they have a site, which needs a certain kind of work or machine.
 _OF_LIMITS = frozenset(
     cause.name
     for cause in (
@@ -27,12 +28,8 @@ class Failure(NamedTuple):
 def affected(failures: Sequence[Failure]) -> tuple[list[str], list[str]]:
     """A program that only looks an entry point up does not take its path. One fails if a step of its own does."""
     in_programs = [failure for failure in failures if failure.cell.program]
-    at_limits = {
-        entry
-        for cell, _, detail in failures
-        if detail.cause in _OF_LIMITS or cell.harm == "escape"
-        for entry in detail.entries
-    }
+    details = (failure.detail for failure in failures)
+    at_limits = {entry for d in details if d.cause in _OF_LIMITS and not d.site for entry in d.entries}
     met = {(cell.program, check.subject) for cell, check, _ in in_programs}
     uses = recorded_uses() if met or at_limits else ()
     takers = {

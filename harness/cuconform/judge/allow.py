@@ -148,9 +148,9 @@ class Terms:
                 cause=causes.REFUSAL_CODE, expected=describe.code(OUT_OF_MEMORY), advice="", excuses=()
             )
         if not self.has_memory_limit and any(e.key == "limit" and e.is_offered for e in deviation.excuses):
-            if cause is causes.OUTPUT_CHANGED or self._shows_a_limit():
+            if self._shows_a_limit():
                 return deviation._replace(cause=causes.LIMIT_NOT_STATED, severity="warning", excuses=())
-            return deviation._replace(cause=causes.OUT_OF_MEMORY)
+            return deviation._replace(cause=causes.OUT_OF_MEMORY) if cause is causes.REFUSED else deviation
         return deviation
 
     def _bypass(self, deviation: Deviation) -> Deviation | None:

@@ -11,6 +11,7 @@ _MOST_REASONS = 3
 _BY_CAUSE = {
     NOT_REACHED: "nothing in their cells reached the hook",
     NO_TOOLKIT: "their toolkit could not be fetched",
+    "limit-not-stated": "the manifest has no `memory_limit`",
     "follows": "they follow another failure",
     "skipped": "something that they need failed",
     "unmodelled": "they follow a call that the stand-in does not model",

@@ -191,17 +191,23 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
     )  # fmt: skip
 
 
-def _shows_a_limit(hook: Manifest, driver: Driver) -> bool:
-    player = Player(Driver(driver.name, driver.profile))  # made-up calls go to the stand-in only
-    probes = player.sweep.probes.values()
-    asking = (
-        p.blocks for p in probes if p.variant == Variant.SMALL and catalogue().entry(p.entry).meaning.limited
-    )
-    calls = (call for step in player.play(asking, hook).trace.steps.values() for call in step.calls)
-    return any(0 < total_shown(call) < recorded_device().total_memory for call in calls if not call.result)
+def _shows_a_limit(hook: Manifest, driver: Driver, libraries: frozenset[str]) -> bool:
+    """Whether it gives a smaller total memory than the stand-in does."""
+    for library in sorted(libraries):
+        player = Player(Driver(driver.name, driver.profile), library)
+        probes = (
+            p for p in player.sweep.probes.values() if p.variant == Variant.SMALL and not p.is_pretended
+        )
+        outcome = player.play((p.blocks for p in probes if catalogue().entry(p.entry).meaning.limited), hook)
+        calls = (call for step in outcome.trace.steps.values() for call in step.calls if not call.result)
+        whole = recorded_device().total_memory
+        if any(0 < total_shown(c) < min([whole, *filter(None, map(total_shown, c.children))]) for c in calls):
+            return True
+    return False
 
 
 def survey(hook: Manifest, driver: Driver) -> Surveyed:
-    terms = Terms(hook, interception_of(hook, driver), partial(_shows_a_limit, hook, driver))
+    found = interception_of(hook, driver)
+    terms = Terms(hook, found, partial(_shows_a_limit, hook, driver, found.libraries))
     skim = Skim(lambda lookup: is_plain_answer(lookup, terms.hook))
     return Surveyed(hook, terms, _everyday_hang(hook, driver, terms), skim)

@@ -10,15 +10,8 @@ from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import Difference, changed_outputs, is_equivalent
 from cuconform.judge.exchange import Exchange
-from cuconform.judge.memory import total_shown
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, number_at
-
-
-def _shows_a_smaller_card(exchange: Exchange) -> bool:
-    true = exchange.below or exchange.control
-    shown, real = total_shown(exchange.call), total_shown(true) if true else 0
-    return 0 < shown < real and shown != real & 0xFFFFFFFF
 
 
 def _changed_output(exchange: Exchange, difference: Difference, source: str, process: Process) -> Deviation:
@@ -33,7 +26,7 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str, pro
         return Deviation(causes.OUTPUT_LATE, expected, actual, (name,), tuple(excuses))
     excuses += damage.excuses(exchange, "output", difference, damage.of_output(exchange, difference, process))
     if is_among(difference.path, exchange.entry.meaning.limited):
-        excuses.append(Excuse(name, "limit", "output", _shows_a_smaller_card(exchange)))
+        excuses.append(Excuse(name, "limit", "output", is_offered=not difference.cut))
     excuses += [Excuse(name, "answers")] * (
         not exchange.sent and not (difference.is_reference and difference.is_missing)
     )
