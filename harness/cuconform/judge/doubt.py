@@ -134,7 +134,11 @@ def _disturbs(deviation: Deviation, exchange: Exchange | None) -> bool:
     harmless = (causes.RESOLVER_STATUS, causes.DEFERRED)
     if deviation.cause.verdict not in FAILURES - {Verdict.BYPASSED} or deviation.cause in harmless:
         return False
-    return not (exchange and exchange.entry.effect.only_reads and deviation.cause is causes.ARGUMENT_CHANGED)
+    is_misled = deviation.cause.verdict == Verdict.WRONG_ENTRY
+    if exchange is None:
+        return not is_misled  # a wrong address does nothing until it is called
+    is_unchanged = deviation.cause is causes.ARGUMENT_CHANGED or (is_misled and not exchange.call.result)
+    return not (exchange.entry.effect.only_reads and is_unchanged)
 
 
 def _guess(deviation: Deviation, exchange: Exchange) -> Judgement | None:

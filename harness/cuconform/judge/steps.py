@@ -178,8 +178,10 @@ class _StepJudge:
         return with_calls(judgement, self.control, self.step, len(self.step.calls) - 1)
 
     def _explanation(self) -> Judgement | None:
-        """A call that has been found at fault, or left in doubt, explains the rest."""
-        details = [(check.verdict, check.detail) for check in self.found if check.detail]
+        """A call that has been found at fault, or left in doubt, explains the rest. One that failed comes first."""
+        failed = {call.entry for call in self.step.calls if call.result or not call.returned}
+        found = sorted(self.found, key=lambda check: check.subject not in failed)
+        details = [(check.verdict, check.detail) for check in found if check.detail]
         faults = ((verdict, d) for verdict, d in details if verdict in FAULTS and d.severity == "error")
         gaps = ((verdict, d) for verdict, d in details if d.gap)
         return next(faults, None) or next(gaps, None)
