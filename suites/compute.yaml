@@ -1,7 +1,7 @@
 format: 1
 cases:
   - id: compute.share
-    requirement: Work gets about the compute limit's share of the device's time, however it is launched.
+    requirement: Work gets about the compute limit's share of the device's time, however and whenever it is launched.
     <<: &compute
       kind: driver
       program: driver/compute.c
@@ -24,6 +24,19 @@ cases:
       threads-apart: *plain
       processes: *plain
       forked: *plain
+      crowd: *plain
+      minutes: *plain
+      after-rest: *plain
+      calendar-back: *plain
+      calendar-on: *plain
+      microseconds-wrap: *plain
+      milliseconds-wrap: *plain
+      seconds-wrap: *plain
+    # Each is 6.5 s before a count of 31 bits wraps. The counts of 32 bits in the next smaller unit wrap with it.
+    starts:
+      microseconds-wrap: {uptime: 2140.983648, calendar: 1801440273.944928}
+      milliseconds-wrap: {uptime: 2147477.148, calendar: 1801738774.172}
+      seconds-wrap: {uptime: 4294960.796, calendar: 2147483641.5}
 
   - id: compute.inherited
     harm: crash

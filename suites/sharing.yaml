@@ -28,10 +28,10 @@ cases:
 
   - id: sharing.staying
     harm: escape
-    requirement: A process's memory counts for as long as it lives, whoever else comes and goes.
+    requirement: A process's memory counts for as long as it lives, busy or idle, whoever else comes and goes.
     fix: When a process leaves, clear its row and no other. Never move the row of one that lives.
     <<: *sharing
-    steps: {others-stay-exit: *allocates, others-stay-kill: *allocates, child-of-holder: *allocates}
+    steps: {others-stay-exit: *allocates, others-stay-kill: *allocates, child-of-holder: *allocates, idle-neighbour: *allocates}
 
   - id: sharing.shown
     requirement: CUDA and NVML show each process what the whole group holds.

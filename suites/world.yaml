@@ -105,7 +105,28 @@ cases:
     fix: Try again when a wait, a read or a write ends with EINTR. Python's handlers do not restart them.
     <<: *world
     program: driver/bystanders.c
+    clock: real  # a signal is to come at any instruction
     steps: {signals: [cuLaunchKernel]}
+
+  - id: world.time
+    harm: crash
+    requirement: Calls work as before after hours of rest, when the calendar is set, and when a count of time passes 32 bits.
+    fix: Keep times in 64 bits, and measure and wait by CLOCK_MONOTONIC.
+    <<: *world
+    program: driver/time.c
+    fresh: true
+    steps:
+      after-rest: &round [cuMemAlloc_v2, cuLaunchKernel]
+      calendar-back: *round
+      calendar-on: *round
+      microseconds-wrap: *round
+      milliseconds-wrap: *round
+      seconds-wrap: *round
+    # Each is 6.5 s before a count of 31 bits wraps. The counts of 32 bits in the next smaller unit wrap with it.
+    starts:
+      microseconds-wrap: {uptime: 2140.983648, calendar: 1801440273.944928}
+      milliseconds-wrap: {uptime: 2147477.148, calendar: 1801738774.172}
+      seconds-wrap: {uptime: 4294960.796, calendar: 2147483641.5}
 
   - id: world.output
     harm: formality

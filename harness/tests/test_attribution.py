@@ -6,7 +6,6 @@ import yaml
 from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.files import SHIM, SUITES
 from cuconform.render.finding import brief, everything
-from cuconform.runner import compute
 from small_hooks import manifest
 
 
@@ -54,11 +53,10 @@ def test_a_bypass_explains_a_wrong_count(skipped_by_resolver, run_hook):
     assert list(errors(results)) == ["bypassed.resolver-missed"]
 
 
-def test_a_bypass_explains_a_wrong_pace(skipped_by_resolver, run_hook, tmp_path, monkeypatch):
-    monkeypatch.setattr(compute, "_SECONDS", (1, 1))
+def test_a_bypass_explains_a_wrong_pace(skipped_by_resolver, run_hook, tmp_path):
     case = yaml.safe_load((SUITES / "compute.yaml").read_text())["cases"][0]
     (tmp_path / "one.yaml").write_text(
-        yaml.safe_dump({"cases": [case | {"steps": {"graph": ["cuGraphLaunch"]}}]})
+        yaml.safe_dump({"cases": [case | {"steps": {"graph": ["cuGraphLaunch"]}, "starts": {}}]})
     )
     results = run_hook(skipped_by_resolver("sharer", "cuGraphLaunch"), suites=[str(tmp_path / "one.yaml")])
     assert list(errors(results)) == ["bypassed.resolver-missed"]

@@ -102,20 +102,18 @@ def test_a_finding_that_shrinks_beside_a_regression_is_not_called_fixed(nights):
     assert (status, labels(out)) == (1, ["regression"])
 
 
-def test_a_flaky_finding_needs_a_waiver_with_a_reason_and_an_expiry(nights):
+def test_a_finding_that_comes_and_goes_fails_only_while_it_is_unknown(nights):
     flaky, elsewhere = (
         cell(bypassed(attempts=("bypassed", "pass")), FREE),
         cell(passed(), bypassed("cuMemFree_v2")),
     )
-    assert "still fails flaky" in nights.accept(flaky)
-    assert [labels(nights.gate(night)[1]) for night in (flaky, elsewhere)] == [["flaky"], ["flaky"]]
-    nights.edit("reason: ''", "reason: A race.")
-    assert labels(nights.gate(flaky)[1]) == ["flaky"]
-    nights.edit(KNOWN, f"{KNOWN}    expires: 2999-01-01\n")
+    nights.accept(cell(passed(), FREE))
+    assert labels(nights.gate(flaky)[1]) == ["regression"]
+    assert "still fails" not in nights.accept(flaky)
     assert [nights.gate(night)[0] for night in (flaky, elsewhere, cell(passed(), FREE))] == [0, 0, 0]
     assert labels(nights.gate(cell(bypassed(faults=("overrun",)), FREE))[1]) == ["spread"]
     nights.accept(cell(passed(), FREE))
-    nights.edit("2999", "2001")
+    nights.edit(KNOWN, f"{KNOWN}    expires: 2001-01-01\n")
     assert labels(nights.gate(cell(passed(), FREE))[1]) == ["expired"]
 
 

@@ -91,9 +91,9 @@ def allocation(size, address=0):
 def test_a_refusal_is_false_once_as_much_has_been_granted():
     usage = Usage(512 * MIB)
     assert usage.is_over(allocation(100 * MIB))  # the hook may be counting a context
-    usage.count(allocation(100 * MIB, address=4096))
+    usage.count(allocation(100 * MIB, address=4096), False)
     assert usage.is_over(allocation(100 * MIB))
-    usage.count(Call(0, "cuMemFree_v2", 2, None, 0, 0, 0, (4096,), b"", b"", 1, 1))
+    usage.count(Call(0, "cuMemFree_v2", 2, None, 0, 0, 0, (4096,), b"", b"", 1, 1), False)
     assert not usage.is_over(allocation(100 * MIB))
     assert not Usage(0).is_over(allocation(1 << 40))
 

@@ -3,18 +3,15 @@
 import shlex
 
 import pytest
-import yaml
 
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
-from cuconform.files import SUITES
 from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest, load_manifest
 from cuconform.judge.allow import Terms
 from cuconform.judge.compute import Timeline, Worker, judge_share
 from cuconform.render.html import render_html
 from cuconform.render.subject import Subject
-from cuconform.runner import compute
 from cuconform.runner.fuzz import random_moves, shrunk
 from faulty_code import assert_where
 from small_hooks import manifest, needs_namespaces, unruly
@@ -38,10 +35,10 @@ OF_LIMITS = {
         "timed-out.hang.wait-in-cuDevicePrimaryCtxRetain",
         "cuDevicePrimaryCtxRetain",
     ),
-    "never-paces": ("few", "bypassed.compute-escape", LAUNCH),
-    "child-unpaced": ("few", "bypassed.compute-escape.forked", LAUNCH),
-    "graphs-unpaced": ("few", "bypassed.compute-escape", "cuGraphLaunch"),
-    "starves": ("few", "diverged.starved", LAUNCH),
+    "never-paces": ("compute.share", "bypassed.compute-escape", LAUNCH),
+    "child-unpaced": ("compute.share", "bypassed.compute-escape.forked", LAUNCH),
+    "graphs-unpaced": ("compute.share", "bypassed.compute-escape", "cuGraphLaunch"),
+    "starves": ("compute.share", "diverged.starved", LAUNCH),
     "drops-limit": ("trouble.own", "bypassed.limit-dropped", "cuCtxGetDevice"),
     "asks-for-ever": ("trouble.own", "timed-out.unprepared-hang.wait-in-cuMemFree", "cuCtxGetDevice"),
     "state-file-unchecked": ("trouble.sur", "crashed.unprepared-crash.null-in-cuMemAlloc", ALLOCATE),
@@ -53,34 +50,24 @@ OF_LIMITS = {
 }
 
 
-@pytest.fixture
-def few_shares(tmp_path, monkeypatch):
-    """Three of the compute suite's steps, for a shorter time."""
-    monkeypatch.setattr(compute, "_SECONDS", (1, 1))
-    case = yaml.safe_load((SUITES / "compute.yaml").read_text())["cases"][0]
-    case |= {"id": "few", "steps": {name: case["steps"][name] for name in ("plain", "graph", "forked")}}
-    (tmp_path / "few.yaml").write_text(yaml.safe_dump({"cases": [case]}, sort_keys=False))
-    return [str(tmp_path / "few.yaml")]
-
-
 @pytest.mark.parametrize(
     "name",
     [pytest.param(n, marks=[needs_namespaces] * (row[0] == "trouble.sur")) for n, row in OF_LIMITS.items()],
 )
-def test_a_hook_that_fails_at_its_job(name, run_hook, few_shares):
+def test_a_hook_that_fails_at_its_job(name, run_hook):
     cases, wanted, entry = OF_LIMITS[name]
-    results = run_hook(sample_hook("flawed", name), suites=few_shares * (cases == "few"), keyword=cases)
-    if results.status == 2 and {f.id for f in results.findings} == {"inconclusive.machine-busy"}:
-        pytest.skip("the machine is too busy")
+    results = run_hook(sample_hook("flawed", name), keyword=cases)
     (finding,) = (finding for finding in results.findings if finding.severity == "error")
     assert (finding.id, finding.flaky) == (wanted, False)
     assert entry is None or entry in finding.entries
     assert_where(name, [finding])
 
 
-def test_the_report_draws_each_share(run_hook, few_shares, tmp_path):
-    page = render_html(Subject([(tmp_path, run_hook(sample_hook("correct", "sharer"), suites=few_shares))]))
-    assert (page.count("<polygon points="), page.count('y1="70.0"')) == (3, 3)
+def test_the_report_draws_each_share(run_hook, tmp_path):
+    page = render_html(
+        Subject([(tmp_path, run_hook(sample_hook("correct", "sharer"), keyword="compute.share"))])
+    )
+    assert (page.count("<polygon points="), page.count('y1="70.0"')) == (22, 22)
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,6 @@ HANGS = {
     "sleeps": Manner.WAIT,
     "polls": Manner.WAIT,
     "reads": Manner.WAIT,
-    "spins": Manner.SPIN,
 }
 PLACES = ["main", "thread", "child", "daemon"]
 
@@ -129,9 +128,22 @@ def test_each_thread_of_a_hung_program_says_what_it_was_doing(tmp_path, place, l
         "daemon": {"main": Manner.WAIT},
     }[place]
     for (function, manner), outcome in zip(HANGS.items(), outcomes, strict=True):
-        assert outcome.ending == ("stalled", 0)
+        assert outcome.ending.kind == ("deadlocked" if function in ("locks", "reads") else "stalled")
         assert {place_of(site, outcome): site.manner for site in outcome.sites} == {**others, place: manner}
         assert outcome.sites[-1].function == function
+
+
+def test_real_time_bounds_an_endless_loop_and_a_wait_on_the_real_clock(tmp_path):
+    """The only test that waits for a hang."""
+    file = failing("main")
+    with ThreadPoolExecutor(2) as pool:
+        loop = pool.submit(run, tmp_path, "spins", "main", file, stall=0.5)
+        wait = pool.submit(run, tmp_path, "locks", "main", file, stall=0.5, clock=None)
+    seen = [
+        (each.ending.kind, each.sites[-1].manner, each.sites[-1].function)
+        for each in (loop.result(), wait.result())
+    ]
+    assert seen == [("stalled", Manner.SPIN, "spins"), ("stalled", Manner.LOCK, "locks")]
 
 
 @pytest.mark.parametrize("function", ["pages", "forks_a_helper"])

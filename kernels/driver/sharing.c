@@ -6,7 +6,8 @@
 
 #include "shown.h"
 
-enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, MOST_GAPS = 6, RACE_MS = 50, MOST_ROUNDS = 200 };
+enum { PARTS = 32, MOST_PARTS = PARTS + 4, MOST_MEMBERS = 4, MOST_CALLS = 12, MOST_GAPS = 6, RACE_MS = 50, MOST_ROUNDS = 200,
+       MOST_SPINS = 100000 };
 static const double RECLAIM_SECONDS = 2; /* a hook may look for the dead only now and then */
 static const double CROWD_SECONDS = 0.5, IDLE_SECONDS = 0.3;
 
@@ -219,6 +220,15 @@ static void others_stay(void (*how)(struct probe_actor *))
 static void others_stay_exit(void) { others_stay(probe_quit); }
 static void others_stay_kill(void) { others_stay(probe_kill); }
 
+static void idle_neighbour(void)
+{
+    probe_need_simulated_time();
+    begin(PROBE_FORKED);
+    set(first, capacity[2] / 2);
+    probe_rest(3600);
+    fills(second, "after the first has been idle for long,");
+}
+
 static void have_a_child(void *unused)
 {
     (void)unused;
@@ -307,12 +317,12 @@ struct crowd {
     double end;
 };
 
-/* It spins, since a sleeper wakes too late to meet the other inside the hook. */
+/* It spins, since a sleeper wakes too late to meet the other inside the hook. To read the time would move a simulated clock. */
 static int meet(struct crowd *crowd)
 {
     int full = (shared->arrived++ / 2 + 1) * 2;
-    for (int spins = 0; shared->arrived < full && seconds_now() < crowd->end; spins++)
-        if (spins > 1000)
+    for (int spins = 0; shared->arrived < full && (spins < MOST_SPINS || seconds_now() < crowd->end); spins++)
+        if (spins >= MOST_SPINS)
             sched_yield();
     return shared->arrived >= full;
 }
@@ -427,6 +437,7 @@ static void dies_idle(void) { dies_in(stand_idle, 1); }
 
 STEPS({"forked", sum_forked}, {"afresh", sum_afresh}, {"newcomer", newcomer}, {"kept-by-pool", kept_by_pool}, {"exits", exits}, {"killed", killed},
       {"others-stay-exit", others_stay_exit}, {"others-stay-kill", others_stay_kill}, {"child-of-holder", child_of_holder},
+      {"idle-neighbour", idle_neighbour},
       {"child-outlives", child_outlives}, {"cuda", shown_by_cuda}, {"nvml", shown_by_nvml}, {"threads-plain", threads_plain},
       {"threads-async", threads_async}, {"threads-virtual", threads_virtual}, {"processes-plain", processes_plain},
       {"processes-async", processes_async}, {"processes-virtual", processes_virtual}, {"allocating", dies_allocating},

@@ -55,6 +55,16 @@ const char *probe_option(const char *name);
 /* False on the stand-in, which runs no device code. */
 int probe_on_gpu(void);
 
+/* False on a GPU, and under a hook that needs the real clock. The next three skip the step then. */
+int probe_time_is_simulated(void);
+void probe_need_simulated_time(void);
+
+/* The program is idle, and that is no hang. It ends early once the hook's threads have been woken 8,000 times. */
+void probe_rest(double seconds);
+
+/* Sets the calendar on, or back. The monotonic clock is not changed. */
+void probe_shift_calendar(double seconds);
+
 /* A driver function, by the route that --route names. The step is skipped if this driver lacks it. */
 void *probe_entry(const char *name);
 

@@ -1,6 +1,7 @@
 /* How our own libraries reach the witness without asking the loader, which the hook may be watching:
  * the witness fills in the variable `cuconform_link` of any object that defines one. */
 #pragma once
+#include "clock_services.h"
 #include "table.h"
 
 /* A stand-in function returns this for arguments that it has no model of. */
@@ -19,6 +20,7 @@ struct cuconform_link {
     uint32_t options;
     const struct table *table;
     const char *node; /* the stand-in's file */
+    const struct clock_services *clock; /* null where time is real */
     struct arm *arm;
     struct trap *trap;
     void (*mark)(enum mark kind, const char *text, int64_t value);

@@ -1,7 +1,7 @@
 /* The launcher runs one witnessed program, with its daemon and its private files, and outlives all of them.
  * It reads a job (cuconform/execute/process.py writes it) and prints one line:
  *
- *     exit N | signal N | stalled | overran | daemon REASON | error REASON
+ *     exit N | signal N | stalled | overran | deadlocked | real-clock REASON | daemon REASON | error REASON
  *
  * and then `daemon-died PID SIGNAL` for each process of the daemon that a signal killed, unless the launcher sent it.
  */
@@ -18,7 +18,28 @@ void finish(const char *line) __attribute__((noreturn));
 void fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 
 double now(void);
-struct trace_header read_header(int trace);
+extern const struct trace_header *header;
+
+/* keeper.c: the simulated clock */
+enum node_state { NODE_RUNNING, NODE_AT_REST, NODE_STUCK };
+bool keeper_start(void); /* false if the job has the real clock */
+void keeper_stand_back(bool is_back);
+double keeper_time(void); /* in seconds, less those for which the program was idle on purpose */
+enum node_state keeper_look(void);
+enum node_state keeper_advance(double most); /* for a node at rest: by so many seconds at the most, to the next deadline */
+bool keeper_has_sleepers(void);
+bool keeper_has_waiter(pid_t tid);
+void keeper_check_trouble(void);
+void keeper_give_up(const char *reason) __attribute__((noreturn)); /* the job needs the real clock */
+
+/* rest.c */
+bool rest_can_be_known(void);
+void rest_keep_to_one_core(void);
+bool rest_has_come(void);
+bool rest_knows(pid_t tid);
+bool rest_is_asleep(pid_t tid);
+void rest_expect_awake(pid_t tid);
+int64_t rest_processor_time(void);
 
 /* sandbox.c */
 void enter_sandbox(void);
@@ -36,7 +57,7 @@ void deaths_note(pid_t process, int status, bool while_ending);
 void deaths_report(int report);
 
 /* stacks.c */
-void ask_for_stacks(int trace);
+void ask_for_stacks(int trace, bool is_simulated);
 
 /* output.c: keeps the start and the end of what the children print */
 int output_open(void);

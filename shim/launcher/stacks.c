@@ -37,8 +37,7 @@ static unsigned count_answers(int trace, uint64_t at, double deadline)
 {
     unsigned count = 0;
     struct record record;
-    struct trace_header header = read_header(trace);
-    uint64_t end = header.next;
+    uint64_t end = header->next;
     while (at < end && now() < deadline && pread(trace, &record, sizeof record, (off_t)at) == sizeof record) {
         count += record.type == RECORD_FAULT && record.flags >= FAULT_LOCK;
         at += record.size ? record.size : 8;
@@ -46,14 +45,16 @@ static unsigned count_answers(int trace, uint64_t at, double deadline)
     return count;
 }
 
-/* A thread that blocks the signal, or has no witness, never answers. */
-void ask_for_stacks(int trace)
+/* A thread that blocks the signal, or has no witness, never answers. On a busy machine the others may take a while. */
+void ask_for_stacks(int trace, bool is_simulated)
 {
-    const double longest = 0.06;
-    struct trace_header header = read_header(trace);
-    if (header.options & OPTION_OFF)
+    const double usual = 0.06, longest = 1;
+    uint64_t start = header->next;
+    if (header->options & OPTION_OFF)
         return;
     each_number_in("/proc", ask_if_ours);
-    for (double deadline = now() + longest; now() < deadline && count_answers(trace, header.next, deadline) < asked_count;)
-        usleep(1000);
+    double began = now();
+    while (count_answers(trace, start, began + longest) < asked_count &&
+           (is_simulated ? now() < began + longest && !rest_has_come() : now() < began + usual))
+        usleep(500);
 }

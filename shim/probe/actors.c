@@ -1,18 +1,22 @@
 /* Other threads and processes that do what a step asks of them, and holding one of them inside a call. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "inside.h"
 
-enum { MOST_ACTORS = 32, MOST_ARGUMENTS = 64, NAP_MICROSECONDS = 200 };
+enum { MOST_ACTORS = 32, MOST_ARGUMENTS = 64 };
 
 /* `work` counts from the program's steps, so that it means the same in a process that was started afresh. */
 struct message {
@@ -148,13 +152,18 @@ void probe_kill(struct probe_actor *actor)
         cuconform_link->mark(MARK_KILLED, "", actor->pid);
 }
 
+static void wake_barrier(void)
+{
+    syscall(SYS_futex, &cuconform_link->trap->at_barrier, FUTEX_WAKE, INT_MAX);
+}
+
 void end_actors(void)
 {
     for (struct probe_actor *actor = actors; actor < actors + MOST_ACTORS; actor++)
         if (actor->is_live)
             actor->pid ? probe_kill(actor) : (void)end_actor(actor);
-    if (cuconform_link)
-        cuconform_link->trap->at_barrier = 0;
+    if (cuconform_link && atomic_exchange(&cuconform_link->trap->at_barrier, 0))
+        wake_barrier();
 }
 
 static struct trap *the_trap(void)
@@ -167,8 +176,10 @@ static struct trap *the_trap(void)
 void probe_barrier(unsigned count)
 {
     uint32_t full = (the_trap()->at_barrier++ / count + 1) * count;
+    if (the_trap()->at_barrier >= full)
+        wake_barrier();
     for (uint32_t there; (there = the_trap()->at_barrier) && there < full;)
-        usleep(NAP_MICROSECONDS);
+        syscall(SYS_futex, &the_trap()->at_barrier, FUTEX_WAIT, there, NULL);
 }
 
 void probe_hold(struct probe_actor *actor, const char *entry, int skipped, int after)

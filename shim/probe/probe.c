@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "inside.h"
 
@@ -99,6 +100,35 @@ const char *probe_option(const char *name)
 int probe_on_gpu(void)
 {
     return !cuconform_link || !(cuconform_link->options & OPTION_STANDIN);
+}
+
+/* The simulated clock has these, where it is preloaded. */
+void cuconform_clock_rest(int64_t nanoseconds) __attribute__((weak));
+void cuconform_clock_shift(int64_t nanoseconds) __attribute__((weak));
+
+int probe_time_is_simulated(void)
+{
+    return cuconform_clock_rest != NULL;
+}
+
+void probe_need_simulated_time(void)
+{
+    if (!probe_time_is_simulated())
+        probe_skip("it needs the simulated clock");
+}
+
+void probe_rest(double seconds)
+{
+    probe_need_simulated_time();
+    unsigned patience = alarm(0); /* of a reproducer */
+    cuconform_clock_rest((int64_t)(seconds * 1e9));
+    alarm(patience);
+}
+
+void probe_shift_calendar(double seconds)
+{
+    probe_need_simulated_time();
+    cuconform_clock_shift((int64_t)(seconds * 1e9));
 }
 
 void probe_inject(const char *entry, int error)

@@ -6,7 +6,7 @@
 #include "settings.h"
 #include "support.h"
 
-enum { OUT_OF_MEMORY = 2, UNKNOWN_ERROR = 999, MOST_BATCHES = 8192, BATCH_NANOSECONDS = 10000000 };
+enum { OUT_OF_MEMORY = 2, UNKNOWN_ERROR = 999, MOST_BATCHES = 8192 };
 
 int run_steps(int argc, char **argv);
 
@@ -25,6 +25,7 @@ static struct {
     struct arm arm;
     struct trap trap;
     _Atomic int has_failed, observations, batches;
+    int64_t batch_takes;
     struct {
         pid_t pid;
         int64_t time;
@@ -142,6 +143,8 @@ static __attribute__((format(printf, 1, 2))) void fail(const char *format, ...)
 static void take_fact(const char *text, int64_t value)
 {
     int batch = strncmp(text, "worker ", 7) ? MOST_BATCHES : shared->batches++;
+    if (!strcmp(text, "batch is to take"))
+        shared->batch_takes = value;
     if (batch < MOST_BATCHES)
         shared->batch[batch].pid = getpid(), shared->batch[batch].time = value;
     if (*probe_option("hooked") && !strcmp(text, "over the limit") && value != OUT_OF_MEMORY)
@@ -173,7 +176,7 @@ static void check_shares(void)
         double share = 0;
         for (int other = 0; other < count; other++)
             if (shared->batch[other].pid == shared->batch[one].pid && shared->batch[other].time > start)
-                share += 100.0 * BATCH_NANOSECONDS / (double)(end - start);
+                share += 100.0 * (double)shared->batch_takes / (double)(end - start);
         if (share < LEAST_SHARE || share > MOST_SHARE)
             fail("the work gets %.0f%% of the device's time", share);
     }

@@ -135,8 +135,9 @@ static inline void *drivers_own(const char *name)
 
 static inline int hook_is_present(int may_replace)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
-    if ((preloaded && *preloaded) || !access("/etc/ld.so.preload", R_OK))
+    const char *preloaded = getenv("LD_PRELOAD") ?: "";
+    int is_only_the_clock = strstr(preloaded, "libcuconform_clock.so") && !strchr(preloaded, ':');
+    if ((*preloaded && !is_only_the_clock) || !access("/etc/ld.so.preload", R_OK))
         return 1;
     return may_replace && dlopen("libcuda.so.1", RTLD_NOW) != true_library("cuInit");
 }

@@ -98,6 +98,7 @@ CUresult count_context(int device, int change);
 uint64_t free_memory(int device);
 uint64_t take_time(int device, uint64_t earliest, uint64_t length);
 bool has_reached(const struct shared_event *event, uint64_t ticket);
+uint64_t time_on(clockid_t clock);
 uint64_t clock_now(void);
 int share_file(int device, uint64_t size, uint64_t charged, const void *properties, size_t length, struct shared **shared);
 int open_shared(const struct shared *shared);

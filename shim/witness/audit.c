@@ -102,6 +102,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     if (record)
         memcpy(record + 1, map->l_name, length);
     object->record = reference(record);
+    services.clock = node_clock = node_clock ?: object_symbol(object, "cuconform_clock");
     struct cuconform_link **link = object_symbol(object, "cuconform_link");
     if (link)
         *link = &services;

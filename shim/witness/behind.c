@@ -1,6 +1,4 @@
 /* Who answers a call that has reached the lower witness: the driver, the stand-in, or a probe's script. */
-#include <unistd.h>
-
 #include "witness.h"
 
 enum { PER_THREAD_STREAM = 2, INVALID_HANDLE = 400, NOT_READY = 600 };
@@ -73,7 +71,12 @@ static uint64_t modelled(unsigned id, void *target, uint64_t *words)
 
 static uint64_t own_answer(unsigned id, void *target, uint64_t *words)
 {
-    return trace->options & OPTION_STANDIN ? modelled(id, target, words) : invoke_entry(table, table_entry(table, id), target, words);
+    if (!(trace->options & OPTION_STANDIN))
+        return invoke_entry(table, table_entry(table, id), target, words);
+    uint64_t result = modelled(id, target, words);
+    if (node_clock && (uint32_t)result == NOT_READY)
+        node_clock->charge_poll();
+    return result;
 }
 
 /* Whether the armed error is for this function too, since a hook may call it in the meant one's place. */
@@ -90,6 +93,8 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
 {
     const struct entry *entry = table_entry(table, id);
     struct arm *arm = &trace->arm;
+    if (node_clock)
+        node_clock->charge_call();
     const struct entry *meant = arm->mode ? table_entry(table, arm->entry) : NULL;
     bool armed = meant && meant->family == entry->family;
     arm->hits += armed;
@@ -101,7 +106,7 @@ uint64_t answer_below(unsigned id, void *target, uint64_t *words, uint8_t *flags
         return scripted(entry, words, flags);
     uint64_t result = armed && arm->mode == ARM_AS_IF_UNMODELLED ? STANDIN_UNMODELLED : own_answer(id, target, words);
     for (; armed && arm->mode == ARM_WHEN_READY && (uint32_t)result == NOT_READY; result = own_answer(id, target, words))
-        usleep(100);
+        nap(100);
     if (!(trace->options & OPTION_STANDIN))
         return result;
     if (armed && arm->mode == ARM_IF_REFUSED && (uint32_t)result)

@@ -19,6 +19,20 @@ static uint64_t now(void)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
+static __attribute__((noinline)) void write_pattern(void)
+{
+    char below_caller[4096];
+    memset(below_caller, 0x5a, sizeof below_caller);
+    __asm__ volatile("" : : "r"(below_caller) : "memory");
+}
+
+/* So that a variable which the hook has not set has the same value each time. It is neither a device nor an address. */
+static inline void fill_stack(void)
+{
+    if (trace->options & OPTION_STANDIN)
+        write_pattern();
+}
+
 static void learn(const struct entry *entry, const uint64_t *words)
 {
     if (entry->special == GIVES_TABLE && trace->options & OPTION_TABLES)
@@ -64,6 +78,7 @@ static inline uint64_t pass_on(unsigned id, const struct entry *entry, void *tar
         return trapped_call(id, entry, target, words, flags);
     if (below && (trace->arm.mode || trace->options & OPTION_STANDIN))
         return answer_below(id, target, words, flags);
+    fill_stack();
     return invoke_entry(table, entry, target, words);
 }
 
@@ -169,6 +184,7 @@ INLINED uint64_t simple_call_above(const struct binding *binding, unsigned side,
         kept[word] = words[word];
     uint32_t parent = open_call;
     open_call = reference(call);
+    fill_stack();
     uint64_t result = invoke((void *)binding->target, words, count);
     open_call = parent;
     store_small_outputs((char *)(kept + count), entry, words);
@@ -280,6 +296,8 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
         return (struct outcome){0};
     }
     unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
+    if (node_clock && side == CALL_HOOKED)
+        node_clock->charge_call();
     struct outcome outcome = side != CALL_BELOW && is_simple(binding->entry)
                                  ? (struct outcome){.value = simple_call_above(binding, side, words)}
                                  : call_through(binding, side, words, stack);

@@ -37,3 +37,12 @@ enum fault_kind context_activity(const ucontext_t *context)
     /* On a busy machine a short sleep is often over, and the thread is waiting for a processor. */
     return is_sleep(call.number) ? FAULT_WAIT : FAULT_SPIN;
 }
+
+/* For a thread that waits on a futex: the thread that holds it, if it is a mutex. Another kind of futex gives a number that
+ * is no thread's. */
+uintptr_t context_lock_holder(const ucontext_t *context)
+{
+    const pthread_mutex_t *mutex = (const pthread_mutex_t *)system_call_of(context).first;
+    bool is_whole = !((uintptr_t)mutex % 8) && is_readable((uintptr_t)mutex) && is_readable((uintptr_t)&mutex->__data.__owner);
+    return is_whole ? (uint32_t)mutex->__data.__owner : 0;
+}

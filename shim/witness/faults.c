@@ -35,7 +35,8 @@ static void write_fault(enum fault_kind kind, int number, int code, uintptr_t ad
 /* The thread does not go on: a sleep that the signal cut short would look like a call that returned. */
 static void stop(const ucontext_t *context)
 {
-    write_fault(context_activity(context), 0, 0, 0, context);
+    enum fault_kind kind = node_clock && node_clock->is_spinning() ? FAULT_SPIN : context_activity(context);
+    write_fault(kind, 0, 0, kind == FAULT_LOCK ? context_lock_holder(context) : 0, context);
     for (;;)
         syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
 }

@@ -32,11 +32,13 @@ bool is_readable(uintptr_t address);
 bool has_bytes(uintptr_t address, const void *bytes, size_t size);
 bool context_overflowed(const ucontext_t *context, uintptr_t address);
 enum fault_kind context_activity(const ucontext_t *context);
+uintptr_t context_lock_holder(const ucontext_t *context);
 
 /* context.c, in the processor's folder */
 struct system_call {
     enum { CALL_RESTARTS = 1, CALL_IS_OVER } state;
     long number, result;
+    uintptr_t first; /* argument, if it is still known */
 };
 struct system_call system_call_of(const ucontext_t *context);
 #pragma GCC visibility pop

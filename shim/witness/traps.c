@@ -1,5 +1,4 @@
 /* Holding a call below the hook, or failing one that the hook makes for itself. */
-#include <time.h>
 #include <unistd.h>
 
 #include "witness.h"
@@ -37,5 +36,5 @@ void trap_hold(void)
 {
     trace->trap.sprung = 1;
     while (trace->trap.mode && trace->trap.sprung)
-        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+        nap(1000);
 }

@@ -5,16 +5,20 @@
 
 enum { QUIET_MS = 20, LONGEST_SETTLING_MS = 300 };
 
+const struct clock_services *node_clock;
+
 static uint64_t milliseconds(void)
 {
     struct timespec time;
+    if (node_clock)
+        return (uint64_t)node_clock->peek(CLOCK_MONOTONIC) / 1000000;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
 }
 
-static void nap(void)
+void nap(long microseconds)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    (node_clock ? node_clock->sleep : nanosleep)(&(struct timespec){.tv_nsec = microseconds * 1000}, NULL);
 }
 
 static uint32_t delay(void)
@@ -29,7 +33,7 @@ void wait_until_settled(void)
         return;
     uint64_t start = milliseconds(), changed = start, seen = trace->next;
     for (uint64_t time = start; time - changed <= QUIET_MS + delay() && time - start < LONGEST_SETTLING_MS;) {
-        nap();
+        nap(1000);
         time = milliseconds();
         if (trace->next != seen) {
             seen = trace->next;
@@ -43,5 +47,5 @@ void wait_out_delay(const struct entry *entry)
 {
     bool is_query = entry->is_simple && entry->pointees && entry->stream_word == NO_WORD;
     for (uint64_t start = milliseconds(); !is_query && delay() && milliseconds() - start <= delay();)
-        nap();
+        nap(1000);
 }

@@ -206,6 +206,8 @@ enum trap_mode trap_for(const struct entry *entry, uint32_t open_call);
 void trap_hold(void);
 
 /* waits.c */
+extern const struct clock_services *node_clock; /* null where time is real */
+void nap(long microseconds);
 void wait_until_settled(void);
 void wait_out_delay(const struct entry *entry);
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from elftools.elf.elffile import ELFFile
 
 _LINKER_NAMES = ("_init", "_fini", "_end", "_edata", "__bss_start")
+_USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
 _OF_COVERAGE = (
     b"GCOV_PREFIX",
     b"LLVM_PROFILE_FILE",
@@ -119,3 +121,14 @@ def _private_versions(elf: "ELFFile") -> set[int]:
     section: Any = next(elf.iter_sections("SHT_GNU_verneed"), None)
     wanted = [item for _, items in section.iter_versions() for item in items] if section else []
     return {item["vna_other"] for item in wanted if item.name == "GLIBC_PRIVATE"}
+
+
+def frame_index(elf: "ELFFile") -> list[tuple[int, int]]:
+    """In their order: where each function starts, and where its entry in .eh_frame is. A stripped file has this too."""
+    index = elf.get_section_by_name(".eh_frame_hdr")
+    if not (index and (table := index.data()).startswith(_USUAL_INDEX)):
+        return []
+    (count,), base = struct.unpack_from("<I", table, 8), index["sh_addr"]
+    return [
+        (base + start, base + entry) for start, entry in struct.iter_unpack("<ii", table[12 : 12 + 8 * count])
+    ]

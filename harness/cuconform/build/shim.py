@@ -13,11 +13,11 @@ from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.header import write_header
 from cuconform.files import SHIM
-from cuconform.layouts import node, script, table, trace
+from cuconform.layouts import clock, node, script, table, trace
 from cuconform.layouts.processor import processor
 from cuconform.room import require_room
 
-_PARTS = ("include", "processor", "witness", "standin", "probe", "player", "launcher", "capture")
+_PARTS = ("include", "processor", "witness", "standin", "probe", "player", "launcher", "capture", "clock")
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -62,6 +62,7 @@ def _generate(folder: Path) -> None:
     write_header(folder / "cuda_api.h", entries)
     render("include/layouts.h.j2", folder / "layouts.h", parts=(trace, table, script))
     render("include/layouts.h.j2", folder / "node.h", parts=(node,))
+    render("include/layouts.h.j2", folder / "clock.h", parts=(clock,))
     codes = {"driver": "CUresult", "runtime": "cudaError_t", "nvml": "nvmlReturn_t"}
     render(
         "standin/models.h.j2",
@@ -88,6 +89,14 @@ def _build(folder: Path) -> None:
         "libcuconform_witness.so": (*hidden, "-Wl,-z,now", *_sources("witness"), *_sources(own)),
         "libcuconform_probe.so": ("-shared", "-Wl,-z,lazy", *_sources("probe"), "-ldl"),
         "player": ("-rdynamic", "-Wl,-z,lazy", *_sources("player"), SHIM / own / "invoke.S", "-ldl"),
+        "libcuconform_clock.so": (
+            *hidden,
+            "-Wl,-z,now",
+            *_sources("clock"),
+            "-ldl",
+            "-Wl,--no-as-needed",
+            "-lrt",
+        ),
         "launcher": tuple(_sources("launcher")),
         "device": (SHIM / "capture/device.c", "-ldl"),
         **{name: ("-c", "-fvisibility=hidden", "-O1", source) for name, source in objects.items()},

@@ -1,5 +1,6 @@
 """The command that runs a user's own command on the stand-in."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -63,17 +64,37 @@ def exec_(
         Path | None,
         typer.Option(help="Keep the node in this folder, where other commands can join it.", metavar="DIR"),
     ] = None,
+    simulated_clock: Annotated[
+        bool, typer.Option("--simulated-clock", help="Time jumps ahead whenever every thread waits.")
+    ] = False,
+    uptime: Annotated[
+        float | None,
+        typer.Option(
+            help="Start the simulated clock this long after boot.", min=1, max=1e8, metavar="SECONDS"
+        ),
+    ] = None,
+    calendar: Annotated[
+        float | None,
+        typer.Option(help="Start it this long after 1970.", min=1, max=4e9, metavar="SECONDS"),
+    ] = None,
 ) -> None:
     """Run a driver-API or NVML command on the stand-in, and exit with its status."""
     from cuconform.api.device import recorded_device
     from cuconform.execute.node import open_node
     from cuconform.execute.process import EXEC, witnessed
+    from cuconform.inputs.cases import Clock
     from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
     from cuconform.runner.survey import require_loading
     from cuconform.trace.file import read_records
     from cuconform.workloads.unmodelled import what_was_missing
 
     wanted = _chosen_node(devices, memory, cuda_order, other_pids)
+    start = {key: value for key, value in (("uptime", uptime), ("calendar", calendar)) if value is not None}
+    clock = Clock(**start) if simulated_clock or start else None
+    if clock and node:
+        raise CannotJudge("--node: commands that share a node cannot share a simulated clock")
+    if not all(map(math.isfinite, start.values())):
+        raise CannotJudge("--uptime and --calendar take a number of seconds")
     if driver == GPU:
         raise CannotJudge(
             "--driver gpu: exec runs on the stand-in; on a GPU, run the command itself, or audit it"
@@ -84,7 +105,7 @@ def exec_(
     )
     if manifest:
         require_loading(manifest, column, open_node(node, wanted)[1] if node else wanted)
-    job = program_job(command, column, EXEC, manifest)
+    job = replace(program_job(command, column, EXEC, manifest), clock=clock)
     with witnessed(replace(job, node=wanted, node_folder=node, without_driver=driver == "none")) as finished:
         missing = what_was_missing(
             command[0], read_records(finished.trace, column.names), finished.ending.code != 0

@@ -37,7 +37,7 @@ def program_job(
 
     if not shutil.which(command[0]):
         raise CannotJudge(f"{command[0]}: no such program, or it cannot be run")
-    return Job(command, driver, hook, options=options, terminal=True, trace_limit=_TRACE_LIMIT)
+    return Job(command, driver, hook, options=options, terminal=True, trace_limit=_TRACE_LIMIT, clock=None)
 
 
 def _print_uses(uses: "list[Use]", column: "Driver", is_hooked: bool) -> None:

@@ -8,19 +8,21 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.clock import USUAL_CLOCK, note_real, start_clock, why_real
 from cuconform.execute.loading import loader_settings, require_runtime
 from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.node import Node, open_node
 from cuconform.execute.statements import stated_versions, substitutes
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
+from cuconform.inputs.cases import Clock
 from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.secrets import masked
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
@@ -36,6 +38,7 @@ EXEC = Option.SHALLOW | Option.COUNT | Option.UNWATCHED  # for a program that on
 _SHORTEST_STALL = 0.3
 _DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
 _OF_REAL_DEVICES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+_REAL_CLOCK = "real-clock "
 _NO_DRIVER = "/nonexistent/libcuda.so.1"
 
 
@@ -61,7 +64,8 @@ class Job:
     With `terminal` the program is the user's: it keeps their folder and streams, and has no time limit.
     With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one.
     `shielded` are folders in which new files are private; with any, so is the network.
-    `debugger` is gdb's command line, less the program."""
+    `debugger` is gdb's command line, less the program. With no `clock`, or on a GPU, time is real.
+    Simulated time passes faster on `one_core`, where no two threads run at once."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -82,6 +86,8 @@ class Job:
     failing: Failing | None = None
     shielded: Sequence[str] = ()
     debugger: Sequence[str] = ()
+    clock: Clock | None = USUAL_CLOCK
+    one_core: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,7 @@ class Finished:
     ending: Ending
     output: str
     daemon_deaths: tuple[Fault, ...] = ()
+    needs_real_clock: str = ""  # why the launcher gave the job up
 
 
 def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Outcome:
@@ -108,7 +115,25 @@ def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Ou
 
 @contextmanager
 def witnessed(job: Job) -> Iterator[Finished]:
-    """Run the job to its end. Its trace file lasts as long as the context."""
+    """Run the job to its end. Its trace file lasts as long as the context.
+
+    One that turns out to need the real clock is started again with that, unless it is the user's own program."""
+    is_wanted = job.clock is not None and not job.driver.is_live
+    reason = why_real(job.hook) if is_wanted and job.hook else ""
+    if is_wanted and not reason:
+        with _witnessed(job) as finished:
+            if not (reason := finished.needs_real_clock):
+                yield finished
+                return
+    if reason and job.terminal:
+        raise CannotJudge(f"the clock cannot be simulated: {reason}")
+    note_real(reason)
+    with _witnessed(replace(job, clock=None)) as finished:
+        yield finished
+
+
+@contextmanager
+def _witnessed(job: Job) -> Iterator[Finished]:
     # A user's program may leave a very long trace, and private files could hide the folder.
     is_ordinary = not (job.terminal or job.shielded or (job.hook and job.hook.files))
     base = (is_ordinary and quick_base()) or tempfile.gettempdir()
@@ -126,7 +151,12 @@ def witnessed(job: Job) -> Iterator[Finished]:
             text = _masked(job, text)
             blame_limits(text)
             ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
-            yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
+            if ending.startswith(_REAL_CLOCK):
+                yield Finished(
+                    folder / "trace", Ending("exit", 0), text, (), ending.removeprefix(_REAL_CLOCK).strip()
+                )
+            else:
+                yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
     except OSError as error:
         raise CannotJudge(
             f"{error.filename or base}: cannot run a program: {error.strerror or error}"
@@ -202,24 +232,28 @@ def _prepare(job: Job, folder: Path) -> None:
         environment |= loader_settings(
             preloaded, replacements, environment, str(job.command[0]) * job.terminal
         )
+    clock = start_clock(folder, job.clock, bool(hook and hook.daemons)) if job.clock else ""
     environment["LD_PRELOAD"] = ":".join(
-        filter(None, (environment.get("LD_PRELOAD"), *map(around.plain, job.linked)))
+        filter(None, (environment.get("LD_PRELOAD"), *map(around.plain, job.linked), clock))
     )
     command, environment = _under_debugger(job, plain, environment)
-    stall = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
-    stall = min(stall, max(stall / 10, _SHORTEST_STALL)) if job.hurried else stall
+    usual = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
+    stall = min(usual, max(usual / 10, _SHORTEST_STALL)) if job.hurried else usual
     pairs = [
         *(("argument", argument) for argument in command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),
         *((key, f"{folder}/{key}") for key in ("trace", "output", "report")),
         ("folder", str(around.scratch)),
         ("stall", "0" if job.terminal else str(stall)),
+        ("usual-stall", str(usual)),
+        *[("clock", f"{folder}/clock")] * bool(clock),
+        *[("one-core", "")] * job.one_core,
         ("parent", str(os.getpid())),
         *([("terminal", "")] if job.terminal else []),
         *around.private_files(),
         *(("shielded", place) for place in job.shielded),
         *[("private-network", "")] * bool(job.shielded),
-        *around.daemons(plain, served),
+        *around.daemons(plain, served, clock),
     ]
     (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
 
@@ -282,6 +316,6 @@ def _ending(job: Job, report: str, output: str) -> Ending:
             f"the manifest's files and daemon need user namespaces, which this system refuses: {reason}. "
             + how_to_allow()
         )
-    if kind not in ("exit", "signal", "stalled", "overran"):
+    if kind not in ("exit", "signal", "stalled", "overran", "deadlocked"):
         raise CannotJudge(reason or "the launcher left no report: the disk is full, or something killed it")
     return Ending(kind, int(rest or 0))

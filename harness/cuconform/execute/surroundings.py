@@ -118,11 +118,16 @@ class Surroundings:
                 source.mkdir()
             yield from (("file", str(source)), ("file", file.place))
 
-    def daemons(self, plain: Mapping[str, str], witness: Mapping[str, str]) -> Iterator[Pair]:
-        """Each one's keys end with its number."""
+    def daemons(self, plain: Mapping[str, str], witness: Mapping[str, str], clock: str) -> Iterator[Pair]:
+        """Each one's keys end with its number. `clock` is the library of the simulated one, if there is that."""
         for number, daemon in enumerate(self.hook.daemons if self.hook else ()):
             below = {**witness, "CUCONFORM_SERVER": "1"} if daemon.calls_driver else {}
             environment = {**plain, **self._expanded(daemon.environment), **below}
+            if clock:
+                environment["LD_PRELOAD"] = f"{environment.get('LD_PRELOAD', '')}:{clock}".lstrip(":")
+                environment["ASAN_OPTIONS"] = (
+                    f"verify_asan_link_order=0:{environment.get('ASAN_OPTIONS', '')}"
+                )
             yield from ((f"argument{number}", self._expand(argument)) for argument in daemon.command)
             yield from ((f"environment{number}", f"{key}={value}") for key, value in environment.items())
             for key, value in self._expanded(daemon.ready).items():

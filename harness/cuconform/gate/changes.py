@@ -32,7 +32,6 @@ class Kind(Enum):
     UNDECIDED = ("undecided", True)
     REGRESSION = ("regression", True)
     SPREAD = ("spread", True)
-    FLAKY = ("flaky", True)
     LOST = ("lost coverage", True)
     BUDGET = ("budget", True)
     NEW_ERROR = ("new error", True)
@@ -168,8 +167,6 @@ class _Comparison:
         for finding, seen in self.groups.values():
             known = self.known.get(finding.id)
             is_flaky = finding.flaky or bool(known and known.flaky)
-            if is_flaky and not (known and known.flaky and known.reason and known.expires):
-                yield self._flaky(finding, seen)
             if known is None:
                 yield self._unknown(finding, seen)
                 continue
@@ -185,16 +182,6 @@ class _Comparison:
                 yield from self._gone(known)
             elif known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)
-
-    def _flaky(self, finding: Finding, seen: list[Sighting]) -> Change:
-        flaky = [s for s in seen if s.check.detail and s.check.detail.attempts]
-        what = (
-            f"{counted(len(flaky), 'check')} changed verdict from one try to the next"
-            if flaky
-            else "it comes and goes"
-        )
-        message = f"{what}; a waiver needs `flaky: true`, a `reason` and `expires`"
-        return Change(Kind.FLAKY, message, finding.id, _examples(flaky or seen))
 
     def _unknown(self, finding: Finding, seen: list[Sighting]) -> Change:
         is_error, old = finding.severity == "error", self._in_old_cells(seen)

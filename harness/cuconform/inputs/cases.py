@@ -31,6 +31,13 @@ class Expectation(NamedTuple):
     before: str = "999.0"
 
 
+class Clock(NamedTuple):
+    """Where the simulated clock starts, in seconds. With no `calendar`, that is the real one's."""
+
+    uptime: float = 1000
+    calendar: float = 0
+
+
 @dataclass(frozen=True)
 class Case:
     """`program` is a source file or a recording; for a sweep, only its name counts.
@@ -61,6 +68,12 @@ class Case:
     visible: tuple[int, ...] = ()
     seeds: range = range(0)
     one_off: bool = False
+    real_clock: bool = False
+    starts: Mapping[str, Clock] = field(default_factory=dict)  # by step
+
+    def clock_for(self, steps: Sequence[str]) -> Clock | None:
+        """A process has the clock of its first step. None is the real one."""
+        return None if self.real_clock else self.starts.get(steps[0] if steps else "", Clock())
 
     @property
     def is_shipped(self) -> bool:
@@ -186,6 +199,10 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         document.fail(
             (*place, "devices"), "`order` must name each card from 0 on once, and `visible` only those"
         )
+    for key in {"clock", "starts"} & raw.keys() if kind != "driver" else ():
+        document.fail((*place, key), "only a case of the kind `driver` can choose its clock")
+    for step in raw.get("starts", {}).keys() - raw.get("steps", {}).keys():
+        document.fail((*place, "starts", step), "the case has no such step")
     if raw.get("setting") in _OF_PROBES and kind != "driver":
         document.fail((*place, "setting"), "only a case of the kind `driver` can have this setting")
     return Case(
@@ -212,6 +229,8 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         card_order=order,
         visible=visible,
         seeds=seeds,
+        real_clock=raw.get("clock") == "real",
+        starts={step: Clock(**start) for step, start in raw.get("starts", {}).items()},
         steps={
             step: tuple(
                 _expectation(document, (*place, "steps", step, n), item) for n, item in enumerate(items)

@@ -88,6 +88,7 @@ class Manifest:
     further_limits: tuple[int, ...] = ()  # from the second device on; the last serves for the rest
     memory_scope: str = "process"
     compute_limit: float = 0  # percent
+    real_clock: bool = False
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
@@ -150,6 +151,7 @@ def load_manifest(path: Path) -> Manifest:
         files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
         daemons=tuple(_daemon(document, *item) for item in _each(raw, "daemon")),
         accept=accept,
+        real_clock=raw.get("clock") == "real",
         nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
     )
     return replace(hook, secrets=_secrets(hook))

@@ -1,5 +1,6 @@
 """A step's share of the device's time, from when its batches of launches were done."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
@@ -15,7 +16,9 @@ from cuconform.trace.steps import Step
 
 _SECOND = 10**9
 _SAMPLE = _SECOND // 4
-_SETTLING = 0.5  # the part of a step that a limiter has for finding its pace
+_WINDOW = 5 * _SECOND  # a limiter has the first of these for finding its pace
+_MOST_SAMPLES = 60
+_CROWD = 3  # among this many processes or more, only a long wait is starvation
 # How late a sleeper may be woken, in nanoseconds, before too little time, or any share, proves nothing.
 _SLOW, _STARVED = 300_000, 5_000_000
 _OF_SHARES = (causes.COMPUTE_ESCAPE.name, causes.STARVED.name)
@@ -28,15 +31,20 @@ class Worker(NamedTuple):
     times: list[int]
 
     def batches(self, start: float, end: float) -> float:
-        return sum(max(0, min(b, end) - max(a, start)) / (b - a) for a, b in pairwise(self.times) if b > a)
+        return self._done_by(end) - self._done_by(start)
+
+    def _done_by(self, moment: float) -> float:
+        after = min(max(bisect_left(self.times, moment), 1), len(self.times) - 1)
+        began, ended = self.times[after - 1], self.times[after]
+        return after - 1 + min(max(moment - began, 0) / max(ended - began, 1), 1)
 
 
 class Timeline(NamedTuple):
-    """Times are nanoseconds. `batch` is what one takes of the device."""
+    """Times are nanoseconds. `batch` is what one takes of the device. On the simulated clock there is no `lateness`."""
 
     workers: list[Worker]
     batch: int
-    lateness: int
+    lateness: int | None
 
     @property
     def span(self) -> tuple[int, int]:
@@ -50,19 +58,32 @@ class Timeline(NamedTuple):
             found[worker.pid] += 100 * worker.batches(start, end) * self.batch / max(end - start, 1)
         return found
 
+    @property
+    def windows(self) -> list[tuple[int, int]]:
+        """Those that are judged: one that ends in each second. A short step has only its second half."""
+        start, end = self.span
+        length = min(_WINDOW, (end - start) // 2)
+        return [(last - length, last) for last in range(end, start + 2 * length - 1, -_SECOND)][::-1]
+
+    @property
+    def longest_wait(self) -> int:
+        return max((b - a for worker in self.workers for a, b in pairwise(worker.times)), default=0)
+
     def facts(self, step: str) -> list[Fact]:
         """For the process that got most."""
         start, end = self.span
         return [
             Fact("share", step, f"{(b - start) / _SECOND:g}", round(10 * max(self.shares(a, b).values())))
-            for a, b in pairwise(range(start, end + 1, _SAMPLE))
+            for a, b in pairwise(
+                range(start, end + 1, _SAMPLE * ((end - start) // _SAMPLE // _MOST_SAMPLES + 1))
+            )
         ]
 
 
 def timeline_of(control: Step, hooked: Step) -> Timeline | None:
     """None for a step that measured nothing."""
     times: dict[tuple[int, str], list[int]] = defaultdict(list)
-    lateness = 0
+    lateness = None
     for mark in hooked.marks(MarkKind.FACT):
         if mark.text.startswith("worker "):
             times[mark.pid, mark.text].append(mark.value)
@@ -81,21 +102,32 @@ def bounds_of(limit: float, processes: int) -> tuple[float, float]:
     return limit / processes / 2, _most(limit)
 
 
+def _got(timeline: Timeline, share: float, window: tuple[int, int]) -> str:
+    first, last = ((moment - timeline.span[0]) / _SECOND for moment in window)
+    is_one_of_many = len(timeline.windows) > 1 and timeline.lateness is None
+    return f"it got {share:.0f}%" + f" from second {first:.0f} to {last:.0f}" * is_one_of_many
+
+
 def judge_share(timeline: Timeline, limit: float, entry: str, is_apart: bool, terms: Terms) -> Judgement:
     """Processes may share the limit. Threads that work `is_apart` may each have it, with a warning."""
-    start, end = timeline.span
-    shares = timeline.shares(start + _SETTLING * (end - start), end).values()
-    most, least = max(shares), min(shares)
-    expected = f"about {limit:g}% of the device's time"
-    is_starved = least < bounds_of(limit, len(shares))[0]
-    if timeline.lateness > (_SLOW if is_starved else _STARVED):
-        actual = f"it got {least:.0f}%, but sleepers were woken {timeline.lateness / 1e6:.1f} ms late"
+    judged = [(share, window) for window in timeline.windows for share in timeline.shares(*window).values()]
+    (most, high), (least, low) = max(judged), min(judged)
+    processes = len({worker.pid for worker in timeline.workers})
+    expected, floor = f"about {limit:g}% of the device's time", bounds_of(limit, processes)[0]
+    is_starved = least < floor and processes < _CROWD
+    if (lateness := timeline.lateness or 0) > (_SLOW if is_starved else _STARVED):
+        actual = f"it got {least:.0f}%, but sleepers were woken {lateness / 1e6:.1f} ms late"
         return doubt.machine_busy(expected, actual, entry)
     if is_starved:
-        return judgement_of(Deviation(causes.STARVED, expected, f"it got {least:.0f}%", (entry,)))
+        return judgement_of(Deviation(causes.STARVED, expected, _got(timeline, least, low), (entry,)))
     if most <= _most(limit):
-        return Verdict.PASS, None
-    deviation = Deviation(causes.COMPUTE_ESCAPE, expected, f"it got {most:.0f}%", (entry,))
+        # Twice what a batch takes at the least share that would do.
+        patience = max(_WINDOW, 2 * timeline.batch * 100 / floor)
+        if processes < _CROWD or timeline.longest_wait <= patience:
+            return Verdict.PASS, None
+        expected = f"none of {processes} busy processes waits for over {patience / _SECOND:.0f} s"
+        return judgement_of(Deviation(causes.STARVED, expected, "one waited for longer", (entry,)))
+    deviation = Deviation(causes.COMPUTE_ESCAPE, expected, _got(timeline, most, high), (entry,))
     if is_apart and most <= _most(limit * len(timeline.workers)):
         deviation = deviation._replace(severity="warning")
     return judgement_of(terms.allow([deviation]).left[0])

@@ -10,7 +10,8 @@ from cuconform.errors import CannotJudge
 
 class Processor(NamedTuple):
     """`name` is uname's. With `refers_to_structs`, one of over 16 bytes is passed by reference.
-    `direct_call` reads the `call_size` bytes of one, and gives the distance from their end to its callee."""
+    `direct_call` reads the `call_size` bytes of one, and gives the distance from their end to its callee.
+    `counter_code` matches the instructions that read the time counter, and `capstone` names its architecture and mode."""
 
     name: str
     title: str
@@ -20,6 +21,8 @@ class Processor(NamedTuple):
     refers_to_structs: bool
     call_size: int
     direct_call: Callable[[bytes], int | None]
+    counter_code: bytes
+    capstone: tuple[str, str]
 
 
 def _call_rel32(code: bytes) -> int | None:
@@ -32,9 +35,31 @@ def _branch_with_link(code: bytes) -> int | None:
 
 
 PROCESSORS = {
-    "x86_64": Processor("x86_64", "x86-64", "EM_X86_64", (2, 28), 6, False, 5, _call_rel32),
+    "x86_64": Processor(
+        "x86_64",
+        "x86-64",
+        "EM_X86_64",
+        (2, 28),
+        6,
+        False,
+        5,
+        _call_rel32,
+        rb"\x0f(\x31|\x01\xf9)",
+        ("CS_ARCH_X86", "CS_MODE_64"),
+    ),
     # Under an audit module, an older loader loses x8, which says where a function is to return a struct.
-    "aarch64": Processor("aarch64", "aarch64", "EM_AARCH64", (2, 35), 8, True, 4, _branch_with_link),
+    "aarch64": Processor(
+        "aarch64",
+        "aarch64",
+        "EM_AARCH64",
+        (2, 35),
+        8,
+        True,
+        4,
+        _branch_with_link,
+        rb"[\x40-\x5f]\xe0\x3b\xd5",
+        ("CS_ARCH_ARM64", "CS_MODE_ARM"),
+    ),
 }
 
 

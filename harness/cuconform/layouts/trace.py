@@ -218,7 +218,8 @@ ECHO = Layout("echo", end=U32, result=I32)
 BLOB = Layout("blob", word=U8, part=U8, state=U8, unused=U8, size=U32)
 # The kind is in the head's `flags`.
 MARK = Layout("mark_record", head=RECORD, value=I64, text=CHAR.times(0))
-# The kind is in the head's `flags`. `code` is the signal's, or the exit status. Then come the frames, innermost
+# The kind is in the head's `flags`. `code` is the signal's, or the exit status. For a LOCK, `address` is the thread that
+# holds it, if that is known. Then come the frames, innermost
 # first, and the path of a daemon's program.
 FAULT = Layout("fault_record", head=RECORD, address=U64, signal=I32, code=I32, in_daemon=U32, frames=U32)
 # Host memory that a graph is about to read. `length` bytes follow.

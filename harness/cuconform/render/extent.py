@@ -74,8 +74,17 @@ def _unconfirmed(details: list[Detail]) -> list[str]:
     return [f"{counted(once, 'failure')} not confirmed by a second run"] * bool(once)
 
 
+def _texts(results: Results, kind: str) -> set[str]:
+    return {fact.text for cell in results.cells for fact in cell.facts if fact.kind == kind}
+
+
+def _real_clock(results: Results) -> list[str]:
+    reasons = _texts(results, "real-clock")
+    return [f"on the real clock ({listed(sorted(reasons), 2)})"] * bool(reasons)
+
+
 def _allowances(results: Results) -> list[str]:
-    used = {fact.text for cell in results.cells for fact in cell.facts if fact.kind == "allowance"}
+    used = _texts(results, "allowance")
     return [f"{counted(len(used), 'allowance')} used"] * bool(used)
 
 
@@ -86,6 +95,7 @@ def extent_of(results: Results) -> str:
     parts = [
         f"{counted(decided, 'check')} decided",
         *_allowances(results),
+        *_real_clock(results),
         *_unconfirmed(details),
         *_accepted(details),
     ]

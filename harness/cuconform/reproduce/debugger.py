@@ -25,5 +25,5 @@ def debug(results: Results, finding: Finding, commands: list[str]) -> None:
     if failure.check.step and failure.cell.case.setting == "group":
         settings += ["set detach-on-fork off", "set schedule-multiple on"]
     debugger = [gdb, "-q", *(f"-ex={line}" for line in (*settings, "run", *commands))]
-    with witnessed(replace(failure.jobs[1], terminal=True, debugger=debugger)):
+    with witnessed(replace(failure.jobs[1], terminal=True, debugger=debugger, clock=None)):
         pass

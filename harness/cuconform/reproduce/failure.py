@@ -27,6 +27,7 @@ class Failure:
     session: Session
     cell: Cell
     check: Check
+    had_real_clock: bool
 
     @property
     def detail(self) -> Detail:
@@ -85,4 +86,5 @@ def failures_of(results: Results, finding: Finding, on_gpu: bool) -> Iterator[Fa
         if GPU in chosen.drivers and not on_gpu:
             chosen = replace(chosen, drivers=["580"], cells=[f"{sighting.cell.id.removesuffix('gpu]')}580]"])
         session = Session(chosen)
-        yield Failure(session, session.cells[0], sighting.check)
+        had_real_clock = any(fact.kind == "real-clock" for cell in results.cells for fact in cell.facts)
+        yield Failure(session, session.cells[0], sighting.check, had_real_clock)

@@ -17,6 +17,7 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import EXEC, STALL_SECONDS, Job, witnessed
 from cuconform.files import SHIM
 from cuconform.gate.wording import title_of
+from cuconform.inputs.cases import Clock
 from cuconform.judge import causes
 from cuconform.render.text import one_line
 from cuconform.reproduce.calls import Writer
@@ -43,11 +44,23 @@ class Reproducer(NamedTuple):
     options: list[str]
 
 
+def _clock_of(failure: Failure) -> Clock | None:
+    """The real one will do, unless the fault takes time to show."""
+    case = failure.cell.case
+    takes_time = failure.check.verdict == Verdict.TIMED_OUT or case.setting == "compute"
+    if not (takes_time or (case.kind == "driver" and "probe_rest" in case.program.read_text())):
+        return None
+    return None if failure.had_real_clock else case.clock_for([failure.check.step])
+
+
 def _exec_options(failure: Failure) -> list[str]:
     case, driver = failure.cell.case, failure.cell.column
     order = ["--cuda-order", ",".join(map(str, case.card_order))] if len(case.card_order) > 1 else []
     profile = ["--driver", driver] if driver != "580" and "/" not in driver else []
-    return ["--driver", "none"] if case.setting == "no-driver" else [*profile, *order]
+    clock = _clock_of(failure)
+    start = [f"--{key}={value}" for key, value in clock._asdict().items() if value] if clock else []
+    timing = ["--simulated-clock"] if clock == Clock() else start
+    return [*(["--driver", "none"] if case.setting == "no-driver" else [*profile, *order]), *timing]
 
 
 def _head(finding: Finding, failure: Failure) -> str:
@@ -116,6 +129,7 @@ class _Bench:
             hooked = Job(
                 [folder / "reproducer"], job.driver, hook, options=EXEC, stall=_LONGEST, shielded=job.shielded,
                 without_driver=job.without_driver, node=job.node and replace(job.node, visible=()),
+                clock=_clock_of(self.failure),
             )  # fmt: skip
             said = self._ending(hooked)
             is_shown = said and not said.startswith("CANNOT") and not self._ending(replace(hooked, hook=None))

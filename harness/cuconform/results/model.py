@@ -134,10 +134,11 @@ class Fact(NamedTuple):
     share: `subject` is a step, `text` the seconds since its start, `value` the thousandths of the device's time that
     it had until then, since the fact before. With no `subject`, `value` is the limit.
     allowance: `text` is a line of the manifest's `allow` that excused something in this cell.
+    real-clock: `text` says why a process on the stand-in had the real clock.
     observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
     """
 
-    kind: Literal["quota", "blind-spot", "share", "observed", "allowance"]
+    kind: Literal["quota", "blind-spot", "share", "observed", "allowance", "real-clock"]
     subject: str
     text: str
     value: int = 0

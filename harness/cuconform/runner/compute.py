@@ -1,4 +1,4 @@
-"""Running the steps that measure a share of the device's time. Hooks sleep in real time, so they run side by side."""
+"""Running the steps that measure a share of the device's time. Some hooks need the real clock, so they run side by side."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,8 +12,8 @@ from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.compute import judge_share, timeline_of, with_sites
 from cuconform.judge.control import control_problem
 from cuconform.judge.steps import judge_steps
-from cuconform.layouts.trace import MarkKind
-from cuconform.results.model import FAILURES, Check, Fact, Judgement, Verdict
+from cuconform.layouts.trace import MarkKind, Option
+from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import ProgramRun
 from cuconform.runner.survey import Surveyed
@@ -28,7 +28,6 @@ class _Measured(NamedTuple):
     judgement: Judgement
     facts: list[Fact]
     output: str = ""
-    bypass: Judgement | None = None  # of a launch that went past the hook
 
 
 class ComputeRun(ProgramRun):
@@ -36,48 +35,55 @@ class ComputeRun(ProgramRun):
         super().__init__(cell, surveyed, bundle)
         self.linked_job = self._job_for(replace(cell, route="linked"), surveyed, bundle)
 
-    def _bypass(self, hooked: Outcome, step: str) -> Judgement | None:
-        """Where the hook wraps the family, and this step's launches still went past it."""
+    def _run(self, step: str, *arguments: str, is_linked: bool = False, is_counted: bool = False) -> Outcome:
+        job = (self.linked_job if is_linked else self.job)([step, *arguments], self.hook)
+        options = Option.SHALLOW | Option.COUNT if is_counted else job.options
+        stall = max(self.hook.timeout, _PATIENCE)
+        return execute(replace(job, options=options, stall=stall, one_core=True), called_only=is_counted)
+
+    def _bypass(self, step: str, is_linked: bool = False) -> Judgement | None:
+        """Where the hook wraps the family, and this step's launches still go past it."""
+        hooked = self._run(step, "--seconds=1", "--once=1", is_linked=is_linked)
         entries, judge = self.case.entries[step], Judge.of_lookups(self.terms, hooked)
-        launches = (call for call in hooked.trace.steps[step].calls if call.entry in entries)
-        call = next(launches, None)
+        calls = hooked.trace.steps[step].calls if step in hooked.trace.steps else ()
+        call = next((call for call in calls if call.entry in entries), None)
         if call and call.lookup and not call.hooked and family_of(call.entry) in self.terms.hook.families:
             verdict, detail = judge.lookup(call.lookup, bypassed(call.lookup, self.terms.hook))
-            return (
-                (verdict, detail._replace(severity="error"))
-                if detail and verdict == Verdict.BYPASSED
-                else None
-            )
+            if detail and verdict == Verdict.BYPASSED:
+                return verdict, detail._replace(severity="error")
         return None
 
     def _measure(self, step: str, seconds: int, is_linked: bool = False) -> _Measured:
-        control, entries = self._control([step]), self.case.entries[step]
+        """Calls are only counted, unless something goes wrong that they may explain."""
+        control, entries = self._control(self.names), self.case.entries[step]
         if problem := control_problem(control, step, entries):
             return _Measured(problem, [])
-        job = (self.linked_job if is_linked else self.job)([f"--seconds={seconds}", step], self.hook)
-        hooked = execute(replace(job, stall=max(self.hook.timeout, _PATIENCE)))
-        ran = hooked.trace.steps.get(step)
-        is_whole = ran and not (hooked.died or ran.marks(MarkKind.EXPECT) or ran.marks(MarkKind.SKIP))
-        if ran and is_whole and (timeline := timeline_of(control.trace.steps[step], ran)):
-            entry = next(iter(entries), "")
-            judgement = judge_share(timeline, self.hook.compute_limit, entry, step == _APART, self.terms)
-            return _Measured(judgement, timeline.facts(step), hooked.output, self._bypass(hooked, step))
-        judged = judge_steps(control, hooked, self.terms, self.case).values()
+        for is_counted in (True, False) if control.trace.steps[step].marks(MarkKind.FACT) else (False,):
+            hooked = self._run(step, f"--seconds={seconds}", is_linked=is_linked, is_counted=is_counted)
+            ran = hooked.trace.steps.get(step)
+            if ran and (skipped := ran.marks(MarkKind.SKIP)):
+                return _Measured((Verdict.UNSUPPORTED, Detail(actual=skipped[0].text)), [])
+            is_whole = ran and not (hooked.died or ran.marks(MarkKind.EXPECT))
+            if ran and is_whole and (timeline := timeline_of(control.trace.steps[step], ran)):
+                entry, limit = next(iter(entries), ""), self.hook.compute_limit
+                judgement = judge_share(timeline, limit, entry, step == _APART, self.terms)
+                return _Measured(judgement, timeline.facts(step), hooked.output)
+        judged = judge_steps(self._control([step]), hooked, self.terms, self.case).values()
         outcomes = (c[3:] for checks in judged for c in checks if c.detail and not c.subject)
         return _Measured(next(outcomes, PASSED), [], hooked.output)
 
     def jobs_of(self, step: str) -> tuple[Job, Job]:
-        return self.job([step], None), self.job([f"--seconds={_SECONDS[0]}", step], self.hook)
+        return self.job([step], None), self.job([step, f"--seconds={_SECONDS[0]}"], self.hook)
 
     def _confirmed(self, step: str) -> _Measured:
-        """A limiter that is slow to find its pace has found it in the longer run. A bypass explains an escape, unless
-        the work escapes through the wrapper too."""
+        """A limiter that is slow to find its pace has found it in the longer run. A bypass explains
+        an escape, unless the work escapes through the wrapper too."""
         first = self._measure(step, _SECONDS[0])
         verdict, detail = first.judgement
-        if first.bypass and verdict == Verdict.BYPASSED:
+        if verdict == Verdict.BYPASSED and (bypass := self._bypass(step)):
             linked = self._measure(step, _SECONDS[1], is_linked=True)
-            is_its_own = linked.judgement[0] in FAILURES and not linked.bypass
-            return linked if is_its_own else first._replace(judgement=first.bypass)
+            is_its_own = linked.judgement[0] in FAILURES and not self._bypass(step, is_linked=True)
+            return linked if is_its_own else first._replace(judgement=bypass)
         is_settled = verdict not in (*FAILURES, Verdict.INCONCLUSIVE) or (
             detail and detail.severity == "warning" and not detail.gap
         )
@@ -86,6 +92,7 @@ class ComputeRun(ProgramRun):
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         if settled := self._known_hang():
             return settled, "", []
+        self._control(self.names)
         with ThreadPoolExecutor(1 if self.is_live else len(self.names)) as pool:
             measured = dict(zip(self.names, pool.map(self._confirmed, self.names), strict=True))
         entries = {step: next(iter(self.case.entries[step]), "") for step in self.names}

@@ -116,7 +116,15 @@ def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobF
 
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
         command = [str(probe), *told, *(["--hooked=1"] if hook else []), *steps]
-        job = Job(command, driver, hook, linked, without_driver=case.setting == "no-driver", node=node)
+        job = Job(
+            command,
+            driver,
+            hook,
+            linked,
+            without_driver=case.setting == "no-driver",
+            node=node,
+            clock=case.clock_for(steps),
+        )
         if case.setting == "stacked-last":
             return replace(job, before=[reference_hook()])
         return replace(job, after=[reference_hook()]) if case.setting == "stacked-first" else job
@@ -143,10 +151,8 @@ class ProgramRun:
         case, variant = cell.case, cell.variant
         self.hook, self.terms, self.hang, self.skim = surveyed
         self.fresh, self.is_live = case.fresh, cell.driver.is_live
-        # A user's probe may read anything, and a share of time is measured afresh.
-        self.keeps_controls = (
-            not self.is_live and (cell.is_replayed or case.is_shipped) and case.setting != "compute"
-        )
+        # A user's probe may read anything.
+        self.keeps_controls = not self.is_live and (cell.is_replayed or case.is_shipped)
         self.job = self._job_for(cell, surveyed, bundle)
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.case = Expectations(

@@ -9,6 +9,7 @@ from pathlib import Path
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.build.driver import Driver
 from cuconform.build.toolkits import Supply, installed_toolkits
+from cuconform.execute.clock import take_real_reasons
 from cuconform.execute.turns import taking_turns
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
@@ -116,7 +117,7 @@ class Session:
             checks, result.output = SweepRun(cell, self.surveyed(cell.driver), self.selection.entries).run()
         else:
             checks, result.output, result.facts = self._run_program(cell)
-        result.facts += terms.take_used()
+        result.facts += [*terms.take_used(), *(Fact("real-clock", "", why) for why in take_real_reasons())]
         checks += judge_presence(terms.hook, checks)
         checks += judge_static_runtime(terms.hook) if cell.variant and cell.variant.static else []
         result.checks = [terms.accept(check) if check.detail else check for check in checks]

@@ -12,12 +12,12 @@ from elftools.dwarf.callframe import CallFrameInfo
 from elftools.dwarf.structs import DWARFStructs
 from elftools.elf.elffile import ELFFile
 
+from cuconform.build.elf import frame_index
 from cuconform.layouts.processor import processor
 
 _SYMBOL = struct.Struct("<IBxHQQ")  # pyelftools takes seconds over a large table
 _STT_FUNC, _STB_LOCAL = 2, 0
 _STUB_BYTES = 48
-_USUAL_INDEX = b"\x01\x1b\x03\x3b"  # the form of .eh_frame_hdr that every linker writes
 _ON_ENTRY = (7, 8)  # the frame's address is %rsp + 8: nothing is pushed but the return address
 _WAY_OUT = re.compile(
     rb"[\xc3\xe9\xeb]|\xff[\x20-\x27\x60-\x67\xa0-\xa7\xe0-\xe7]|\x0f[\x80-\x8f]"
@@ -93,13 +93,8 @@ class _Functions:
             ]
 
     def _read_frames(self, elf: Any) -> None:
-        index, frames = map(elf.get_section_by_name, (".eh_frame_hdr", ".eh_frame"))
-        if index and frames and (table := index.data()).startswith(_USUAL_INDEX):
-            (count,), base = struct.unpack_from("<I", table, 8), index["sh_addr"]
-            self.entries = [
-                (base + start, base + entry - frames["sh_addr"])
-                for start, entry in struct.iter_unpack("<ii", table[12 : 12 + 8 * count])
-            ]
+        if (frames := elf.get_section_by_name(".eh_frame")) and (index := frame_index(elf)):
+            self.entries = [(start, entry - frames["sh_addr"]) for start, entry in index]
             structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
             self.frames: Any = CallFrameInfo(
                 BytesIO(frames.data()), frames["sh_size"], frames["sh_addr"], structs, for_eh_frame=True

@@ -35,7 +35,7 @@ _BEGIN_NOWHERE = (Manner.EXIT, Manner.NULL_CALL)  # their stacks start in the wi
 # The system's folders, and the languages' runtimes wherever they are.
 _SYSTEM_LIBRARY = re.compile(
     r"^(/usr)?/lib(64)?/([^/]+-linux-gnu/)?[^/]+$"
-    r"|/(ld-linux[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|(a|t|l|ub)san|clang_rt\.[^/]+))\.so[^/]*$"
+    r"|/(ld-linux[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|(a|t|l|ub)san|clang_rt\.[^/]+|cuconform_clock))\.so[^/]*$"
 )
 # In a mangled name, what may stand between identifiers: scopes, qualifiers, linkage and abbreviations of `std`.
 _BETWEEN_NAMES = re.compile(r"[NZLKVRO]+|S[tabsiod]|S[0-9A-Z]*_")
@@ -67,7 +67,10 @@ def _site(fault: Fault, libraries: Sequence[Path], others: Sequence[Path]) -> Si
     frames = (frame for frame in fault.frames if frame.path or manner not in _BEGIN_NOWHERE)
     innermost = next((frame.path for frame in frames if frame.path in own or not _is_systems(frame)), "")
     name = names[0] if names else ""
-    return Site(manner, name, fault.pid, fault.tid, fault.in_daemon, fault.at, innermost in own, fault.frames)
+    holder = fault.address if manner == Manner.LOCK else 0
+    return Site(
+        manner, name, fault.pid, fault.tid, fault.in_daemon, fault.at, innermost in own, fault.frames, holder
+    )
 
 
 def _is_systems(frame: Frame) -> bool:

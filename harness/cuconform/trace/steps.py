@@ -56,18 +56,20 @@ class Trace:
 
 
 class Ending(NamedTuple):
-    """`kind` is exit, signal, stalled or overran; `code` the exit status or the signal's number."""
+    """`kind` is exit, signal, stalled, overran or deadlocked; `code` the exit status or the signal's number."""
 
     kind: str
     code: int
 
     @property
     def hung(self) -> bool:
-        return self.kind in ("stalled", "overran")
+        return self.kind in ("stalled", "overran", "deadlocked")
 
     def __str__(self) -> str:
         if self.kind == "signal":
             return f"was killed by signal {self.code} ({signal.strsignal(self.code)})"
+        if self.kind == "deadlocked":
+            return "was deadlocked"
         return "made no progress until it was stopped" if self.hung else f"exited with status {self.code}"
 
 
@@ -101,6 +103,7 @@ class Site(NamedTuple):
     at: int = 0  # its place in the trace, if it has one
     is_innermost: bool = False  # the hook's code was running, or libc's for it, and not the driver's
     frames: tuple[Frame, ...] = ()
+    holder: int = 0  # the thread that holds the mutex which it waits for
 
 
 class Outcome(NamedTuple):

@@ -21,7 +21,7 @@ OPERATIONS = ("start", "call", "launch", "allocate-free", "lookup")
 
 def bench_job(driver: Driver, operations: Sequence[str]) -> Job:
     program = build_probe(KERNELS / "bench/bench.c", (), driver.folder)
-    return Job([program, "--route=resolver", *operations], driver, options=Option.OFF, stall=120)
+    return Job([program, "--route=resolver", *operations], driver, options=Option.OFF, stall=120, clock=None)
 
 
 def time_once(job: Job) -> dict[str, float]:

@@ -37,8 +37,8 @@ struct system_call system_call_of(const ucontext_t *context)
     uintptr_t next = (uintptr_t)registers[REG_RIP];
     /* The instruction leaves its end in %rcx. So this is a call that was blocked, and is set to start again. */
     if (has_bytes(next, instruction, 2) && (uintptr_t)registers[REG_RCX] == next + 2)
-        return (struct system_call){CALL_RESTARTS, registers[REG_RAX], 0};
+        return (struct system_call){CALL_RESTARTS, registers[REG_RAX], 0, (uintptr_t)registers[REG_RDI]};
     if (has_bytes(next - 2, instruction, 2))
-        return (struct system_call){CALL_IS_OVER, number_before(next - 2, registers), registers[REG_RAX]};
+        return (struct system_call){CALL_IS_OVER, number_before(next - 2, registers), registers[REG_RAX], (uintptr_t)registers[REG_RDI]};
     return (struct system_call){0};
 }

@@ -201,11 +201,18 @@ bool has_reached(const struct shared_event *event, uint64_t ticket)
     return true;
 }
 
-uint64_t clock_now(void)
+uint64_t time_on(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    if (cuconform_link->clock)
+        return (uint64_t)cuconform_link->clock->peek(clock);
+    clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t clock_now(void)
+{
+    return time_on(CLOCK_MONOTONIC);
 }
 
 /* Takes the card's next free turn, and returns when that ends. */

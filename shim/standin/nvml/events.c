@@ -36,7 +36,7 @@ NVML(nvmlEventSetWait_v2)(nvmlEventSet_t handle, nvmlEventData_t *data, unsigned
         SET(set, handle);
         CHECK(data, INVALID_ARGUMENT);
     }
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+    (cuconform_link->clock ? cuconform_link->clock->sleep : nanosleep)(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
     return NVML_ERROR_TIMEOUT;
 }
 SAME_AS(nvmlEventSetWait, nvmlEventSetWait_v2);

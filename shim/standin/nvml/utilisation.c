@@ -9,15 +9,13 @@ static uint64_t latest_sample(void)
     return clock_now() / SAMPLE_NANOSECONDS - 1;
 }
 
-/* In microseconds of the calendar. It is rounded, so that a sample has the same time whenever it is asked for. */
+/* In microseconds of the calendar. It changes only when that is set, so a sample has the same time whenever it is asked for. */
 static uint64_t time_of(uint64_t sample)
 {
     static _Atomic int64_t offset;
-    if (!offset) {
-        struct timespec time;
-        clock_gettime(CLOCK_REALTIME, &time);
-        offset = (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000 - (int64_t)(clock_now() / 1000);
-    }
+    int64_t present = (int64_t)(time_on(CLOCK_REALTIME) / 1000) - (int64_t)(clock_now() / 1000);
+    if (llabs(present - offset) > 1000000)
+        offset = present;
     return (uint64_t)((int64_t)((sample + 1) * (SAMPLE_NANOSECONDS / 1000)) + offset);
 }
 

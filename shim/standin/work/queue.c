@@ -9,7 +9,7 @@
 #include "work.h"
 
 #define NEVER UINT64_MAX
-enum { LATENCY = 2000000, LONGEST_TURN = 2000000, POLLING = 500000, AS_GOOD_AS_NOW = 100000 }; /* nanoseconds */
+enum { LATENCY = 2000000, LONGEST_TURN = 2000000, LONGEST_FULL_TURN = 20000000, POLLING = 500000, AS_GOOD_AS_NOW = 100000 }; /* nanoseconds */
 
 __thread bool in_host_function;
 static struct list unfinished, ready, for_host;
@@ -76,10 +76,11 @@ static void finish(struct task *task, uint64_t time)
 
 static void sleep_until(pthread_cond_t *condition, uint64_t time)
 {
+    struct timespec deadline = {(time_t)(time / 1000000000), (long)(time % 1000000000)};
     if (time == NEVER)
         pthread_cond_wait(condition, &the_lock);
     else
-        pthread_cond_timedwait(condition, &the_lock, &(struct timespec){(time_t)(time / 1000000000), (long)(time % 1000000000)});
+        (cuconform_link->clock ? cuconform_link->clock->wait : pthread_cond_timedwait)(condition, &the_lock, &deadline);
 }
 
 /* Signals are for the program's threads. One that a fault raises cannot be held back. */
@@ -152,7 +153,7 @@ static bool is_kernel_on(const struct task *task, int device)
 /* Kernels that together ask for more than the card has are slowed alike. */
 static void open_turn(int device, uint64_t submitted_by)
 {
-    uint64_t earliest = NEVER, shortest = LONGEST_TURN;
+    uint64_t earliest = NEVER, shortest = LONGEST_FULL_TURN;
     double load = 0;
     EACH(task, task, ready)
         if (is_kernel_on(task, device) && task->submitted <= submitted_by)
@@ -165,6 +166,7 @@ static void open_turn(int device, uint64_t submitted_by)
             shortest = MIN(shortest, task->left);
         }
     }
+    shortest = MIN(shortest, load < 1 ? LONGEST_TURN : LONGEST_FULL_TURN); /* another kernel may soon come, and fit beside them */
     if (earliest != NEVER)
         turns[device] = (struct turn){true, take_time(device, earliest, (uint64_t)((double)shortest * MAX(load, 1))), shortest};
 }

@@ -60,7 +60,25 @@ def _ending(process: Process, site: Site | None, call: Call | None, is_hang: boo
     report = _REPORT.search(process.outcome.output) if site and site.manner in _SANITIZERS else None
     if process.outcome.ending == ("exit", 127):
         report = _OF_THE_LOADER.search(process.outcome.output)
-    return ": ".join(filter(None, (ending, site and advice.manner_of(site), report and report[1])))
+    return ": ".join(filter(None, (ending, site and _what_it_does(site, process), report and report[1])))
+
+
+def _whose(site: Site, process: Process) -> str:
+    return (
+        "the daemon's" if site.in_daemon else "the program's" if _is_programs(site, process) else "the hook's"
+    )
+
+
+def _what_it_does(site: Site, process: Process) -> str:
+    """For a thread that waits for a mutex: who holds that, and who that one waits for in turn."""
+    threads, seen = {each.tid: each for each in process.outcome.sites}, [site]
+    text = advice.manner_of(site)
+    while holder := threads.get(seen[-1].holder):
+        if holder in seen:
+            return f"{text}, held by {'that same thread' if holder is seen[-1] else 'the first thread'}"
+        text += f", held by {_whose(holder, process)} thread, in which {advice.manner_of(holder)}"
+        seen.append(holder)
+    return text
 
 
 def _death(process: Process, site: Site | None, expected: str, exchange: Exchange | None) -> Deviation:
@@ -82,14 +100,7 @@ def _threads(process: Process, site: Site | None, is_hang: bool) -> Iterator[tup
     """The one at fault first."""
     others = [other for other in process.outcome.sites if is_hang and other is not site][:_MOST_THREADS]
     for each in filter(None, (site, *others)):
-        whose = (
-            "the daemon's"
-            if each.in_daemon
-            else "the program's"
-            if _is_programs(each, process)
-            else "the hook's"
-        )
-        yield f"{whose} thread: {advice.manner_of(each)}", each.frames
+        yield f"{_whose(each, process)} thread: {_what_it_does(each, process)}", each.frames
 
 
 def _is_another_threads(site: Site | None, call: Call) -> bool:
