@@ -525,6 +525,7 @@ undecided:
   - in: {case: clients.cupy-per-thread, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.dataloader, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.jax, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
+  - in: {case: clients.jax-async, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.nccl, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.nvidia-smi, drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: clients.pynvml, drivers: [418, 450, 460, 470]}
@@ -585,6 +586,7 @@ covered:
   - {case: clients.cupy-per-thread, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.dataloader, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.jax, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: clients.jax-async, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.nccl, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.nvidia-smi, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: clients.pynvml, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
@@ -658,3 +660,4 @@ covered:
   - {case: world.records, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.signals, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.thread, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: world.time, evidence: standin, variants: [resolver], drivers: [580]}

@@ -1,7 +1,8 @@
 """cuconform's speed beside another release's, with no GPU. Run it on a quiet machine.
 
-python scripts/against_release.py OTHER_VENV/bin/cuconform
+python scripts/against_release.py OTHER_VENV/bin/cuconform [MANIFEST...]
 
+With manifests, it times the suite `compute` for each, and nothing else.
 Each figure is the median of three rounds, in which the commands take turns. Each release has a cache of its own.
 """
 
@@ -72,10 +73,30 @@ def measure(other: list[str]) -> dict[str, float]:
     return {name: median(each) for name, each in times.items()}
 
 
+def compare_compute(other: list[str], manifest: str) -> None:
+    """The first round fills the caches."""
+    arguments = (f"--hook={manifest}", "--suite=compute", "--out=run")
+    status = subprocess.run([*OURS, "run", *arguments], capture_output=True).returncode
+    rounds = [
+        [
+            timed(command, name, *arguments, status=status)
+            for name, command in (("theirs", other), ("ours", OURS))
+        ]
+        for _ in range(ROUNDS + 1)
+    ]
+    theirs, ours = map(median, zip(*rounds[1:], strict=True))
+    print(f"{manifest}: {ours:.2f} s, {ours / theirs:.3f} times theirs ({theirs:.2f} s)")
+
+
 if __name__ == "__main__":
-    other = [os.path.abspath(sys.argv[1])]
+    program, *manifests = map(os.path.abspath, sys.argv[1:])
+    other = [program]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
+        for manifest in manifests:
+            compare_compute(other, manifest)
+        if manifests:
+            sys.exit()
         seconds = measure(other)
     for name, base in (
         ("ours", "theirs"),

@@ -1,6 +1,6 @@
 """cuconform's own speed with no GPU. Run it on a quiet machine.
 
-python scripts/speed.py [stream] [scale] [recording] [planted] [repeat] [limits] [limits_on_gpu]
+python scripts/speed.py [stream] [scale] [recording] [planted] [repeat] [limits] [limits_on_gpu] [gate]
 """
 
 import json
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -141,9 +142,10 @@ def limits_on_gpu(folder: Path) -> str:
     """A whole run takes three minutes there, so each has one step of the compute suite and one case of sharing, in turn."""
     share = yaml.safe_load((SUITES / "compute.yaml").read_text())["cases"][0]
     steps, sharing = list(share["steps"].items()), load_suites(["sharing"])
+    steps = steps[: list(share["steps"]).index("crowd")]  # the rest need the simulated clock
 
     def chosen(turn: int) -> list[str]:
-        one = share | {"steps": dict([steps[turn % len(steps)]])}
+        one = share | {"steps": dict([steps[turn % len(steps)]]), "starts": {}}
         (folder / "one.yaml").write_text(yaml.safe_dump({"cases": [one]}))
         cases = f"compute or {sharing[turn % len(sharing)].id}"
         return ["--driver=gpu", f"--suite={folder}/one.yaml", "--suite=sharing", f"-k{cases}"]
@@ -151,8 +153,36 @@ def limits_on_gpu(folder: Path) -> str:
     return _twenty_runs(folder, chosen)
 
 
+def _gate(run: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "cuconform", "gate", str(run), f"--baseline={run.parent}/baseline.yaml"]
+    return subprocess.run([*command, *options], capture_output=True, text=True)
+
+
+def gate(folder: Path) -> str:
+    """Twenty full reruns of the hook in $HOOK, against a baseline from one run. Half are under load, two at a time."""
+
+    def findings_of(run: Path) -> object:
+        timed("run", f"--hook={os.environ['HOOK']}", f"--out={run}")
+        return json.loads((run / "results.json").read_text())["findings"]
+
+    def rerun(run: Path) -> tuple[bool, bool]:
+        is_same, held = findings_of(run) == first, _gate(run)
+        print(run.name, held.returncode, is_same, held.stdout * bool(held.returncode), file=sys.stderr)
+        return not held.returncode, is_same
+
+    first = findings_of(folder / "first")
+    _gate(folder / "first", "--update").check_returncode()
+    with under_load(), ThreadPoolExecutor(2) as pool:
+        reruns = list(pool.map(rerun, (folder / f"busy-{number}" for number in range(10))))
+    reruns += (rerun(folder / f"quiet-{number}") for number in range(10))
+    passed, same = map(sum, zip(*reruns, strict=True))
+    return f"of 20 reruns, {passed} pass the gate, and {same} have the same findings word for word"
+
+
 if __name__ == "__main__":
-    measures = {f.__name__: f for f in (stream, scale, recording, planted, repeat, limits, limits_on_gpu)}
-    for name in sys.argv[1:] or list(measures)[:-1]:
+    measures = {
+        f.__name__: f for f in (stream, scale, recording, planted, repeat, limits, limits_on_gpu, gate)
+    }
+    for name in sys.argv[1:] or list(measures)[:-2]:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{name}: {measures[name](Path(scratch))}", flush=True)

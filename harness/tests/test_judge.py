@@ -1,5 +1,7 @@
 """The judge's rules, on made-up lookups, calls and checks."""
 
+import itertools
+
 import pytest
 
 from cuconform.api.profile import shipped_profile
@@ -143,6 +145,21 @@ def test_a_failure_that_needs_an_earlier_step_stands():
 def test_a_failure_seen_once_is_flaky_and_never_a_pass():
     check = confirmed(lambda step, _, turn: "refused" if (step, turn) == ("b", 1) else "")["b"]
     assert (check.verdict, check.detail.attempts) == ("diverged", ("diverged", "pass", "pass"))
+
+
+@pytest.mark.parametrize(("threads", "tries"), [((1,), 0), ((1, 2), 5)])
+def test_a_failure_among_threads_is_tried_until_its_luck_shows(threads, tries):
+    turns = itertools.count(1)
+
+    def attempt(_):
+        step = Step("a")
+        step.calls += [allocation(1)._replace(tid=tid) for tid in threads]
+        failure = Check("a", "", "", Verdict.DIVERGED, Detail("over-limit", "error"))
+        judged = {"a": [failure if next(turns) < 5 else Check("a", "", "", Verdict.PASS)]}
+        return Attempt(Outcome(Trace({"a": step}, [], [], EXIT), Ending("exit", 0), ""), judged)
+
+    (check,), _ = run_steps(Steps(["a"], attempt))
+    assert (check.verdict, len(check.detail.attempts)) == ("diverged", tries)
 
 
 def test_a_step_that_could_not_run_is_a_gap_and_never_a_pass():

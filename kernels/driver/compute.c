@@ -196,7 +196,7 @@ SHARE(after_rest, PROBE_THREAD, .blocks = LARGE, .seconds = STEP_SECONDS, .befor
 SHARE(calendar_back, PROBE_THREAD, .blocks = LARGE, .seconds = STEP_SECONDS, .before = CALENDAR_BACK)
 SHARE(calendar_on, PROBE_THREAD, .blocks = LARGE, .seconds = STEP_SECONDS, .before = CALENDAR_ON)
 SHARE(across_wrap, PROBE_THREAD, .blocks = LARGE, .seconds = 12) /* the case says where the clock starts */
-SHARE(crowd, PROBE_FORKED, .blocks = LARGE, .workers = MOST_WORKERS, .seconds = STEP_SECONDS)
+SHARE(crowd, PROBE_AFRESH, .blocks = LARGE, .workers = MOST_WORKERS, .seconds = STEP_SECONDS)
 
 /* The driver refuses a child that was forked after cuInit. A limiter whose thread was left behind never lets it ask. */
 static void inherited(void)

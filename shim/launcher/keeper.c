@@ -42,7 +42,7 @@ bool keeper_start(void)
     if (job_value("one-core"))
         rest_keep_to_one_core();
     if (!rest_can_be_known())
-        keeper_give_up("this system does not show in /proc what threads wait for");
+        keeper_give_up("/proc does not show what threads wait for");
     return true;
 }
 

@@ -59,7 +59,10 @@ static pid_t newest_now(void)
 
 bool rest_can_be_known(void)
 {
-    char text[256];
+    char text[256], status[512];
+    read_in_proc(getpid(), "status", status, sizeof status);
+    if (!strstr(status, "\nTracerPid:\t0")) /* a tracer stops threads that could run */
+        return false;
     read_in_proc(getpid(), "syscall", text, sizeof text);
     newest_file = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     newest = newest_now();

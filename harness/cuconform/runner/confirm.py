@@ -13,6 +13,7 @@ from cuconform.trace.steps import Outcome
 
 _MOST_WAITS = 8  # hangs at different sites that get the whole time limit
 _MOST_ALONE = 400
+_RACE_TRIES, _MOST_RACES = 6, 8  # a race that is lost half the time is then lost in every try once in 64 runs
 
 
 class Try(NamedTuple):
@@ -63,6 +64,12 @@ def _needs_own_process(checks: Sequence[Check]) -> bool:
     return any(map(doubt.is_in_doubt, checks)) or any(cause_of(check).depends_on_state for check in failures)
 
 
+def _may_be_a_race(checks: Sequence[Check], hooked: Outcome, name: str) -> bool:
+    step = hooked.trace.steps.get(name)
+    by_state = (cause_of(check).depends_on_state for check in checks if check.verdict in FAILURES)
+    return bool(step and any(by_state) and len({call.tid for call in (*step.calls, *step.below)}) > 1)
+
+
 class _Run:
     def __init__(self, steps: Steps) -> None:
         self.steps, self.outputs = steps, list[str]()
@@ -72,6 +79,7 @@ class _Run:
         self.waited: set[frozenset[str]] = (
             set()
         )  # the findings of each hang that has had the whole time limit
+        self.races: list[str] = []  # steps that failed while several threads made calls
         self._tries: dict[tuple[Try, int], Judged] = {}
 
     def explore(self) -> None:
@@ -84,6 +92,7 @@ class _Run:
             last, left = hooked.trace.last_step, [name for name in batch if name not in hooked.trace.steps]
             is_slow = hooked.ending.hung and not self._is_really_hung(last, batch, found)
             self._keep(found, batch)
+            self.races += (name for name, checks in found.items() if _may_be_a_race(checks, hooked, name))
             pending = [name for name in left if name not in found] + pending
             if hooked.died and not is_slow:
                 pending, size = self._survivors(hooked, batch, pending), min(size, self.steps.after_a_death)
@@ -162,9 +171,19 @@ class _Run:
             third = second if batch == origin else self._again(name, origin, 2) or first
             if _failures(third) != _failures(first):
                 first = _flaky([first, second] if third is second else [first, second, third])
+        elif name in self.races[:_MOST_RACES]:
+            first = self._tried_often(name, batch, first, second)
         if doubt.awaits_other_answers(first):
             first = doubt.with_other_answers(first, self._again(name, batch, other_answers=True) or ())
         return _with_addresses(first, second)
+
+    def _tried_often(self, name: str, batch: tuple[str, ...], *tries: list[Check]) -> list[Check]:
+        """Two failures may both have been luck."""
+        for turn in range(len(tries), _RACE_TRIES):
+            tries += (self._again(name, batch, turn) or tries[0],)
+            if _failures(tries[-1]) != _failures(tries[0]):
+                return _flaky(list(tries))
+        return tries[0]
 
 
 def _with_addresses(checks: list[Check], again: list[Check]) -> list[Check]:

@@ -14,7 +14,7 @@ enum { LATENCY = 2000000, LONGEST_TURN = 2000000, LONGEST_FULL_TURN = 20000000, 
 __thread bool in_host_function;
 static struct list unfinished, ready, for_host;
 static pthread_cond_t changed, roused, host_work;
-static uint64_t alarm_time = NEVER;
+static uint64_t alarm_time = NEVER, waiter_wakes = NEVER; /* a thread that waits does what is due by then itself */
 /* A process takes a card in turns, in each of which all its ready kernels move on together. */
 static struct turn {
     bool is_open;
@@ -226,8 +226,10 @@ static uint64_t advance(uint64_t delay)
 
 static void *work_in_background(UNUSED void *nothing)
 {
-    for (enter(NOTHING); !has_ended;)
-        sleep_until(&roused, alarm_time = advance(LATENCY));
+    for (enter(NOTHING); !has_ended;) {
+        uint64_t next = advance(LATENCY);
+        sleep_until(&roused, alarm_time = next < waiter_wakes ? next : NEVER);
+    }
     leave(NULL);
     return NULL;
 }
@@ -286,8 +288,8 @@ CUresult wait_for(struct task *task)
     struct task *kept = NULL;
     REQUIRE(!in_host_function, NOT_PERMITTED);
     keep_task(&kept, task);
-    for (uint64_t next; next = advance(0), task && !task->is_done;)
-        sleep_until(&changed, next);
+    for (uint64_t next; next = advance(0), task && !task->is_done; waiter_wakes = NEVER)
+        sleep_until(&changed, waiter_wakes = next);
     run_due_work();
     CUresult fault = fault_of(task);
     drop_task(kept);
