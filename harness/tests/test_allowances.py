@@ -1,5 +1,7 @@
 """`allow` excuses a difference and never its damage, and a finding offers a line only where there is none."""
 
+import sys
+
 import pytest
 import yaml
 
@@ -80,11 +82,16 @@ def test_an_error_is_injected_into_the_function_that_a_call_becomes(mood, fault,
     assert errors(run_mood(f"{mood} {fault}", family, line)) == ["diverged.error-hidden"]
 
 
-def test_the_stand_in_takes_advice_on_terabytes_at_once(run_mood):
-    assert (
-        run_mood("managed advises", "world.crowds or calls.remembered[resolver", MANAGED, timeout=1).status
-        == 0
-    )
+ADVISES = """
+import ctypes as c, resource
+cuda, context, memory, size = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_uint64(), c.c_size_t(1 << 39)
+codes = cuda.cuInit(0), cuda.cuCtxCreate_v2(c.byref(context), 0, 0), cuda.cuMemAllocManaged(c.byref(memory), size, 1)
+print(*codes, cuda.cuMemAdvise(memory, size, 1, 0), resource.getrusage(0).ru_maxrss < 300_000)
+"""
+
+
+def test_the_stand_in_does_no_work_for_each_page_that_is_advised(cli):
+    assert cli("exec", "--", sys.executable, "-c", ADVISES).stdout == "0 0 0 0 True\n"
 
 
 def test_another_thread_of_the_hook_may_make_the_same_call_for_itself(run_mood):

@@ -293,9 +293,7 @@ def test_a_crash_has_its_line_its_stack_and_its_words(show, tmp_path):
     page = show(
         save(tmp_path / "run", cell(Check("malloc", "cuMemAlloc_v2", "lazy", Verdict.CRASHED, detail)))
     )
-    expect(page.locator(".first")).to_contain_text(
-        "Affects no recorded program, though yours may meet it; in count (hook.c:12)"
-    )
+    expect(page.locator(".first")).to_contain_text("In count (hook.c:12)")
     page.click(".first a")
     expect(page.locator(".stack p")).to_have_text(["count (hook.c:12)", "cuMemAlloc_v2 (hook.c:40)"])
     page.click(".examples a")

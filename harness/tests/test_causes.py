@@ -384,7 +384,7 @@ ELSEWHERE = {
     "name-missed": "test_ways.py",
     "hooked-late": "test_ways.py",
     "skipped": "test_judge.py",
-    "machine-busy": "test_limits.py",
+    "machine-busy": "test_clock.py",
 }
 
 

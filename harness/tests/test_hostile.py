@@ -82,7 +82,7 @@ def test_a_hook_that_hangs_and_ignores_sigterm_times_out(tmp_path, mark):
 def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, workers):
     (tmp_path / "tmp").mkdir()
     environment = {"UNRULY": "hang", "UNRULY_HANGING": str(tmp_path / "hanging")}
-    hook = manifest(tmp_path, unruly(), environment=environment, timeout=600)
+    hook = manifest(tmp_path, unruly(), environment=environment, timeout=600, clock="real")
     run = subprocess.Popen(
         [*COMMAND, *SMALL_RUN, workers, "--hook", hook, "--out", tmp_path / "out"],
         env={**os.environ, **mark, "TMPDIR": str(tmp_path / "tmp")},

@@ -1,5 +1,6 @@
 """The judge's rules, on made-up lookups, calls and checks."""
 
+import dataclasses
 import itertools
 
 import pytest
@@ -153,7 +154,7 @@ def test_a_failure_among_threads_is_tried_until_its_luck_shows(threads, tries):
 
     def attempt(_):
         step = Step("a")
-        step.calls += [allocation(1)._replace(tid=tid) for tid in threads]
+        step.calls += (dataclasses.replace(allocation(1), tid=tid) for tid in threads)
         failure = Check("a", "", "", Verdict.DIVERGED, Detail("over-limit", "error"))
         judged = {"a": [failure if next(turns) < 5 else Check("a", "", "", Verdict.PASS)]}
         return Attempt(Outcome(Trace({"a": step}, [], [], EXIT), Ending("exit", 0), ""), judged)
