@@ -172,3 +172,21 @@ def test_an_unset_variable_fails_the_same_way_each_time(stuck):
     check = stuck("unset")
     assert (check, check.detail.attempts) == (stuck("unset"), ())
     assert str(0x5A5A5A5A5A5A5A5A + 64) in check.detail.actual
+
+
+ALLOCATES = """
+import ctypes as c, mmap, sys
+cuda, context, memory, kept = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_uint64(), []
+cuda.cuInit(0), cuda.cuCtxCreate_v2(c.byref(context), 0, 0)
+for size in (4, 8, 4, 2, 8):
+    print(cuda.cuMemAlloc_v2(c.byref(memory), c.c_size_t(size << 20)), memory.value)
+    size == 8 or cuda.cuMemFree_v2(memory)
+    kept += [mmap.mmap(-1, 3 << 20) for _ in sys.argv[1:]]
+"""
+
+
+def test_a_devices_addresses_do_not_depend_on_what_else_the_process_maps(cli):
+    plain, mapping = (
+        cli("exec", "--", sys.executable, "-c", ALLOCATES, *more).stdout for more in ([], ["maps"])
+    )
+    assert (plain, plain.count("\n"), len(set(plain.splitlines()))) == (mapping, 5, 2)

@@ -2,6 +2,8 @@
 #pragma once
 #include "../standin.h"
 
+#define UNCOUNTED (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+
 enum { CHUNK = 32 << 20 }; /* what pools and graphs take at a time */
 #define LARGEST_SIZE ((uint64_t)1 << 44)
 
@@ -16,6 +18,7 @@ struct store {
     struct shared *shared;
 };
 char *reserve_addresses(uint64_t wanted, uint64_t size, uint64_t alignment);
+void release_addresses(uint64_t address, uint64_t size);
 CUresult new_store(struct store **store, int device, uint64_t size, uint64_t charged);
 void drop_store(struct store *store);
 char *store_bytes(struct store *store, uint64_t offset, uint64_t length, bool writing);

@@ -42,7 +42,7 @@ static void end_memory(void *object)
     if (memory->extent.block)
         unplace(&memory->extent);
     else if (memory->kind != MAPPED && memory->kind != REGISTERED)
-        munmap((void *)memory->address, memory->size);
+        release_addresses(memory->address, memory->size);
     drop_store(memory->store);
 }
 

@@ -6,31 +6,13 @@
 #include "memory.h"
 #include "room.h"
 
-enum { PAGE = 4096, UNCOUNTED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+enum { PAGE = 4096 };
 
 struct block {
     struct list extents, *blocks;
     char *addresses;
     int device;
 };
-
-/* Addresses that the host cannot read, as a device's. It gives those that are wanted, if they are free. */
-char *reserve_addresses(uint64_t wanted, uint64_t size, uint64_t alignment)
-{
-    size = round_up(size, (uint64_t)getpagesize());
-    alignment = MAX(alignment, (uint64_t)getpagesize());
-    char *start = wanted ? map_large((void *)wanted, size, PROT_NONE, UNCOUNTED, -1) : MAP_FAILED;
-    if (start == (char *)wanted)
-        return start;
-    if (start != MAP_FAILED)
-        munmap(start, size);
-    if ((start = map_large(NULL, size + alignment, PROT_NONE, UNCOUNTED, -1)) == MAP_FAILED)
-        return NULL;
-    uint64_t before = -(uintptr_t)start % alignment;
-    munmap(start, before);
-    munmap(start + before + size, alignment - before);
-    return start + before;
-}
 
 CUresult new_store(struct store **store, int device, uint64_t size, uint64_t charged)
 {
@@ -161,7 +143,7 @@ void unplace(struct extent *extent)
         return;
     list_remove(block->blocks, block);
     give_memory(block->device, GRANULE);
-    munmap(block->addresses, GRANULE);
+    release_addresses((uintptr_t)block->addresses, GRANULE);
     list_clear(&block->extents);
     free(block);
 }

@@ -28,7 +28,7 @@ MODEL(cuMemAddressFree)(CUdeviceptr address, size_t size)
     ENTER(INIT);
     struct reservation *reservation = reservation_at(address);
     REQUIRE(reservation && reservation->address == address && reservation->size == size && !memory_within(address, size), INVALID_VALUE);
-    munmap((void *)address, size);
+    release_addresses(address, size);
     destroy(reservation);
     return CUDA_SUCCESS;
 }
