@@ -75,11 +75,11 @@ def measure(other: list[str]) -> dict[str, float]:
 
 def compare_compute(other: list[str], manifest: str) -> None:
     """The first round fills the caches."""
-    arguments = (f"--hook={manifest}", "--suite=compute", "--out=run")
+    arguments = (f"--hook={manifest}", "--suite=compute")
     status = subprocess.run([*OURS, "run", *arguments], capture_output=True).returncode
     rounds = [
         [
-            timed(command, name, *arguments, status=status)
+            timed(command, name, *arguments, f"--out={name}-run", status=status)
             for name, command in (("theirs", other), ("ours", OURS))
         ]
         for _ in range(ROUNDS + 1)
