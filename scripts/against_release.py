@@ -27,7 +27,9 @@ OURS = [sys.executable, "-m", "cuconform"]
 
 
 def timed(command: list[str], cache: str, *arguments: str, status: int = 0) -> float:
-    begun, environment = time.perf_counter(), os.environ | {"CUCONFORM_CACHE": cache}
+    """Python keeps its compiled modules, as it does for an installed package."""
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": os.path.abspath("compiled")}
+    begun, environment = time.perf_counter(), os.environ | compiled | {"CUCONFORM_CACHE": cache}
     done = subprocess.run([*command, "run", *arguments], env=environment, capture_output=True, text=True)
     if done.returncode != status:
         sys.exit(

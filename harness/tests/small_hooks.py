@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
+from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
 
 HOOKS = Path(__file__).parent / "hooks"

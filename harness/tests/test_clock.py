@@ -5,19 +5,21 @@ import platform
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
 
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
+from cuconform.cache.entries import cached, digest
+from cuconform.execute.process import Job, execute
 from cuconform.files import SHIM, SUITES
 from cuconform.render.extent import extent_of
 from cuconform.runner import compute
 from small_hooks import HOOKS, manifest, needs_namespaces
-from user_programs import build
+from user_programs import build, standin
 
 WRAPS = ("microseconds-wrap", "milliseconds-wrap", "seconds-wrap")
 OF_TIME = ("own-stream", "minutes", "after-rest", "calendar-back", "calendar-on", *WRAPS)
@@ -75,6 +77,13 @@ def test_every_way_of_waiting_takes_its_time_on_the_one_clock(cli, tmp_path):
     took = dict(line.split() for line in done.stdout.splitlines())
     assert (done.returncode, len(took)) == (0, 17), done.stderr
     assert took == dict.fromkeys(took, "3600")
+
+
+def test_threads_and_processes_that_live_for_a_moment_are_never_taken_for_a_deadlock(tmp_path):
+    """There are enough of them to use up 32,768 ids, which then start again from the lowest."""
+    job = Job([build(tmp_path, "brief", "-pthread"), "700"], standin(), stall=60)
+    with ThreadPoolExecutor(4) as pool:
+        assert {outcome.ending for outcome in pool.map(execute, [job] * 12)} == {("exit", 0)}
 
 
 def test_exec_has_the_real_clock_unless_it_is_asked(cli, tmp_path):

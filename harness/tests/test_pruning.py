@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from cuconform.build.cache import place_of
+from cuconform.cache.entries import place_of
 from cuconform.runner.fuzz import Fuzzer
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
@@ -15,7 +15,8 @@ from cuconform.runner.session import Session
 # Asks for each named entry. Two fit the cache, and three do not. `a+b` is a, made with b's help.
 ASK = """
 import sys
-from cuconform.build import cache, pruning
+from cuconform.cache import entries as cache
+from cuconform.cache import pruning
 pruning.MOST_BYTES = 2500
 def ask(names):
     name, _, needed = names.partition("+")
@@ -92,7 +93,7 @@ def test_an_entry_is_built_again_once_one_that_it_needs_has_gone(root):
 def test_fuzz_keeps_nothing_of_its_programs(monkeypatch):
     fuzzer, asked = Fuzzer(Session(Selection(drivers=["580"], suites=["fuzz"]))), set()
     monkeypatch.setattr(
-        "cuconform.build.cache.place_of", lambda *key: asked.add(place_of(*key)) or place_of(*key)
+        "cuconform.cache.entries.place_of", lambda *key: asked.add(place_of(*key)) or place_of(*key)
     )
     list(fuzzer.failures(100, 0))
     first = set(asked)

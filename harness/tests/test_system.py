@@ -9,7 +9,8 @@ import pytest
 
 from cuconform import progress, scratch
 from cuconform.api.profile import shipped_profile
-from cuconform.build import cache, system
+from cuconform.cache import entries as cache
+from cuconform.cache import system
 from cuconform.errors import CannotJudge
 from cuconform.execute.namespaces import how_to_allow
 from cuconform.inputs.manifest import load_manifest

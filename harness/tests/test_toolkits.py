@@ -10,8 +10,9 @@ import tarfile
 
 import pytest
 
-from cuconform.build import cache, download, toolkits
+from cuconform.build import download, toolkits
 from cuconform.build.toolkits import find_toolkit, obtain_toolkit
+from cuconform.cache import entries as cache
 from cuconform.errors import CannotJudge
 
 

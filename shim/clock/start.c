@@ -115,7 +115,7 @@ WRAPS(int, connect, int file, const struct sockaddr *address, socklen_t size)
 
 EXPORT const struct clock_services cuconform_clock = {peek, charge_call, charge_poll, sleep_for, wait_on_condition, is_spinning};
 
-/* For probe_rest and probe_set_calendar. */
+/* For probe_rest and probe_shift_calendar. */
 EXPORT void cuconform_clock_rest(int64_t length)
 {
     wait_quietly(WAIT_REST, sum(peek(CLOCK_MONOTONIC), length));

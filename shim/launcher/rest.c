@@ -3,7 +3,8 @@
  * Threads are asked one after another, so one could wake another that has been asked already. But a process's time grows
  * whenever one of its threads leaves a core. If those times are the same before and after, the waker still runs at the end.
  * So all are first asked for their state, which shows those that are being woken, and then for the call that they are
- * blocked in, which shows those that are on a core. On one core, nothing is half woken while the launcher runs. */
+ * blocked in, which shows those that are on a core. On one core, nothing is half woken while the launcher runs.
+ * A thread that is born and ends between two looks is never seen, so all are asked again if any id has been given out. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -80,7 +81,7 @@ void rest_keep_to_one_core(void)
 
 bool rest_knows(pid_t tid)
 {
-    for (unsigned index = 0; index < thread_count; index++)
+    for (unsigned index = 0; tid && index < thread_count; index++)
         if (threads[index].tid == tid)
             return true;
     return false;
@@ -119,15 +120,17 @@ static void add_threads_if_ours(pid_t pid)
 /* Ids are given out in turn, so only those since the last look can be new. Returns the latest. */
 static pid_t find_threads(void)
 {
-    enum { MOST_TRIED = 4096 };
-    pid_t latest = newest_now();
+    enum { MOST_TRIED = 4096, MOST_ROUNDS = 4 };
+    pid_t tried = newest, latest = newest_now();
     has_found = false;
-    if (latest < newest || latest - newest > MOST_TRIED)
-        each_number_in("/proc", add_threads_if_ours);
-    else
-        for (pid_t tid = newest + 1; tid <= latest; tid++)
-            add_if_ours(tid);
-    return latest;
+    for (int round = 0; latest != tried && round < MOST_ROUNDS; round++, tried = latest, latest = newest_now()) {
+        if (latest < tried || latest - tried > MOST_TRIED)
+            each_number_in("/proc", add_threads_if_ours);
+        else
+            for (pid_t tid = tried + 1; tid <= latest; tid++)
+                add_if_ours(tid);
+    }
+    return tried;
 }
 
 int64_t rest_processor_time(void)
@@ -168,7 +171,14 @@ static bool is_asleep(const struct thread *thread)
     char text[64];
     read_text(thread->state, text, sizeof text);
     const char *name_end = strrchr(text, ')');
-    return !name_end || strchr("STtZX", name_end[2]);
+    return !name_end || strchr("STtZ", name_end[2]);
+}
+
+/* Its id may be another's by now, but its file is still its own. */
+static bool has_gone(const struct thread *thread)
+{
+    char text[8];
+    return read_text(thread->state, text, sizeof text) <= 0;
 }
 
 bool rest_is_asleep(pid_t tid)
@@ -210,7 +220,7 @@ static bool is_blocked(struct thread *thread, struct thread **foreign)
     char text[256], *rest;
     unsigned long arguments[5];
     if (read_text(thread->call, text, sizeof text) <= 0) {
-        if (syscall(SYS_tgkill, thread->pid, thread->tid, 0))
+        if (has_gone(thread))
             close(thread->call), close(thread->state), thread->tid = 0;
         return !thread->tid || is_asleep(thread);
     }
@@ -236,6 +246,19 @@ void rest_expect_awake(pid_t tid)
     last_awake = tid;
 }
 
+static bool are_all_waiting(struct thread **foreign)
+{
+    for (int is_second = is_on_one_core; is_second < 2; is_second++) {
+        for (struct thread *thread = threads; thread < threads + thread_count; thread++) {
+            if (thread->tid && !(is_second ? is_blocked(thread, foreign) : is_asleep(thread))) {
+                last_awake = thread->tid;
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 bool rest_has_come(void)
 {
     forget_ended();
@@ -247,24 +270,17 @@ bool rest_has_come(void)
     }
     struct thread *foreign = NULL;
     int64_t before = rest_processor_time();
-    for (int is_second = is_on_one_core; is_second < 2; is_second++) {
-        for (struct thread *thread = threads; thread < threads + thread_count; thread++) {
-            if (!(is_second ? is_blocked(thread, &foreign) : is_asleep(thread))) {
-                last_awake = thread->tid;
-                return false;
-            }
-        }
-    }
-    bool is_still = rest_processor_time() == before;
-    pid_t foreign_tid = foreign ? foreign->tid : 0, latest = find_threads();
+    if (!are_all_waiting(&foreign))
+        return false;
+    pid_t latest = find_threads();
     if (has_found)
         return rest_has_come();
     /* A thread that was still being made has an id, and is not yet in /proc. None is, once all are asleep. */
-    if (!is_still || (latest != newest && rest_processor_time() != before))
+    if ((latest != newest && !are_all_waiting(&foreign)) || rest_processor_time() != before)
         return false;
     newest = latest;
     for (struct thread *thread = threads; thread < threads + thread_count; thread++) {
-        if (thread->tid && thread->tid == foreign_tid)
+        if (thread->tid && thread == foreign)
             needs_real_clock(thread, "waits for the time without the C library");
         if (thread->tid && !thread->has_the_clock)
             check_for_clock(thread);

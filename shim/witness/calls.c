@@ -352,7 +352,7 @@ struct outcome on_export(unsigned id, uint64_t *words, const uint64_t *stack)
         count_below(id);
         return (struct outcome){.go_on_to = (uintptr_t)target};
     }
-    if (trace->options & OPTION_UNWATCHED)
+    if (trace->options & (OPTION_UNWATCHED | OPTION_MARKS_ONLY))
         return (struct outcome){.value = unwatched_call(id, target, words, stack)};
     if (!open_call) {
         slots_refresh(); /* the program may have come by a slot that the hook overwrote unnoticed */

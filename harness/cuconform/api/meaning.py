@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
+from cuconform.cache.entries import kept_value
 from cuconform.files import SHIM
 
 MEANING_FILES = tuple(SHIM / f"meaning/{library}.yaml" for library in ("driver", "runtime", "nvml"))
@@ -175,6 +177,10 @@ def _frozen(raw: dict[str, Any]) -> dict[str, Any]:
 
 @cache
 def meaning() -> Meaning:
+    return kept_value("meaning", (Path(__file__), *MEANING_FILES), _read)
+
+
+def _read() -> Meaning:
     known = Meaning()
     for path in MEANING_FILES:
         raw = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuconform.build.cache import SEAL, cached, digest
 from cuconform.build.programs import Variant, source_hash
+from cuconform.cache.entries import SEAL, cached, digest
 from cuconform.errors import CannotJudge
 from cuconform.files import replacing
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from cuconform.api.names import family_of, is_entry_point, library_of
 from cuconform.api.profile import Profile, load_profile
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c
 from cuconform.build.elf import read_library
+from cuconform.cache.entries import cached, digest
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 

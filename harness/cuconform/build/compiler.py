@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cuconform.build.system import compiler, extra_flags
+from cuconform.cache.system import compiler, extra_flags
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 from cuconform.layouts.processor import PROCESSORS, processor

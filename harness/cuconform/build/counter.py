@@ -5,8 +5,8 @@ from bisect import bisect_right
 from contextlib import suppress
 from pathlib import Path
 
-from cuconform.build.cache import cached
 from cuconform.build.elf import frame_index
+from cuconform.cache.entries import cached
 from cuconform.files import cached_while_unchanged
 from cuconform.layouts.processor import processor
 

@@ -9,10 +9,10 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.device import DEVICE_FILE, Identity, recorded_device
 from cuconform.api.names import is_entry_point, library_of
 from cuconform.api.profile import PROFILES, Profile, shipped_names, shipped_profile
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.shim import shim
 from cuconform.build.table import entry_names, pack_table
+from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
 
 LINK_KINDS = {"lazy": "-Wl,-z,lazy", "now": "-Wl,-z,now", "noplt": "-Wl,-z,now"}

@@ -8,10 +8,10 @@ from pathlib import Path
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.claims import ALL, expand_claims
 from cuconform.api.names import RESOLVERS
-from cuconform.build.cache import cached
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.header import write_header
 from cuconform.build.shim import sources_key
+from cuconform.cache.entries import cached
 from cuconform.files import SHIM
 
 HOOK_FLAGS = ("-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic")

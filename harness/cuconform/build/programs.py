@@ -5,10 +5,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, run_tool
 from cuconform.build.shim import shim
 from cuconform.build.toolkits import Toolkit
+from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
 
 

@@ -12,10 +12,10 @@ import yaml
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import RESOLVERS
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
+from cuconform.cache.entries import cached, digest
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 from cuconform.layouts.processor import processor

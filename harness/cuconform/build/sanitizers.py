@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from cuconform.build.elf import Library
-from cuconform.build.system import compiler
+from cuconform.cache.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.layouts.processor import processor
 

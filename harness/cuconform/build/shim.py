@@ -9,9 +9,9 @@ from pathlib import Path
 
 from cuconform.api.catalogue import CATALOGUE_FILE, catalogue
 from cuconform.api.meaning import MEANING_FILES
-from cuconform.build.cache import cached, digest
 from cuconform.build.compiler import compile_c, render
 from cuconform.build.header import write_header
+from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
 from cuconform.layouts import clock, node, script, table, trace
 from cuconform.layouts.processor import processor

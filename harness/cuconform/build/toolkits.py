@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuconform.build.cache import cached, is_sound, place_of
+from cuconform.cache.entries import cached, is_sound, place_of
 from cuconform.errors import CannotJudge
 
 COMPILER_TOOLKITS = ("12.4", "12.9", "13.0", "13.2", "13.5")

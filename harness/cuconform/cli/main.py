@@ -98,6 +98,7 @@ def main() -> None:
     status = _status_of(arguments)
     if status == 2 and arguments[:1] in (["run"], ["audit"], ["replay"], ["merge"]):
         _retire_old_results(arguments, begun)
+    gc.freeze()  # or Python looks through them all as it exits
     sys.exit(status)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cuconform.api.catalogue import Entry, Field, Kind, Param, Type
 from cuconform.api.names import family_of, library_of, plain_form
-from cuconform.build.system import compiler
+from cuconform.cache.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 

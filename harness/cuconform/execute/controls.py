@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from cuconform.build.cache import cached, digest
+from cuconform.cache.entries import cached, digest
 from cuconform.execute.process import Job, execute
 from cuconform.layouts.trace import MarkKind
 from cuconform.trace.file import Answers, Skim

@@ -4,7 +4,7 @@ import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cuconform.build.cache import cache_root
+from cuconform.cache.entries import cache_root
 
 
 @contextmanager

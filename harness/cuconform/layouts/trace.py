@@ -40,6 +40,7 @@ class Option(IntFlag):
     STACKS = 2048  # keep the stack of each call below
     OLDER_RUNTIME = 4096  # the runtime's functions have the signatures of CUDA 12
     NO_FOLDERS = 8192  # the hook finds no driver in a folder of its own choice
+    MARKS_ONLY = 16384  # with COUNT on the stand-in: keep no record of a call below either
 
 
 class Becomes(IntFlag):

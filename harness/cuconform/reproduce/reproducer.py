@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.build.compiler import render, run_tool
 from cuconform.build.header import write_header
-from cuconform.build.system import compiler
+from cuconform.cache.system import compiler
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import EXEC, STALL_SECONDS, Job, witnessed
 from cuconform.files import SHIM

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from cuconform.build.cache import digest
+from cuconform.cache.entries import digest
 from cuconform.results.model import Run, Stamp
 
 

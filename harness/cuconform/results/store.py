@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cuconform.build.cache import digest
+from cuconform.cache.entries import digest
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
 from cuconform.results.model import (

@@ -37,7 +37,8 @@ class ComputeRun(ProgramRun):
 
     def _run(self, step: str, *arguments: str, is_linked: bool = False, is_counted: bool = False) -> Outcome:
         job = (self.linked_job if is_linked else self.job)([step, *arguments], self.hook)
-        options = Option.SHALLOW | Option.COUNT if is_counted else job.options
+        counted = Option.SHALLOW | Option.COUNT | (Option(0) if self.is_live else Option.MARKS_ONLY)
+        options = counted if is_counted else job.options
         stall = max(self.hook.timeout, _PATIENCE)
         return execute(replace(job, options=options, stall=stall, one_core=True), called_only=is_counted)
 
@@ -92,7 +93,7 @@ class ComputeRun(ProgramRun):
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         if settled := self._known_hang():
             return settled, "", []
-        self._control(self.names)
+        self._control(self.names)  # once, before the threads all ask for it
         with ThreadPoolExecutor(1 if self.is_live else len(self.names)) as pool:
             measured = dict(zip(self.names, pool.map(self._confirmed, self.names), strict=True))
         entries = {step: next(iter(self.case.entries[step]), "") for step in self.names}

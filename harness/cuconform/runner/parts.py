@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cuconform.build.cache import cache_root
 from cuconform.build.driver import Driver
+from cuconform.cache.entries import cache_root
 from cuconform.errors import CannotJudge
 from cuconform.execute.loading import closure
 from cuconform.execute.process import witnessed

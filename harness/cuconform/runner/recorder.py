@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cuconform import __version__
 from cuconform.api.names import family_of
-from cuconform.build.cache import digest
 from cuconform.build.driver import Driver
+from cuconform.cache.entries import digest
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest

@@ -13,9 +13,9 @@ from cuconform.behaviours.generate import move_seeds, random_sequence
 from cuconform.behaviours.lower import Lowered, Played
 from cuconform.behaviours.text import FOLDER, Program, read_programs
 from cuconform.build.bundle import Bundle
-from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
+from cuconform.cache.entries import cached, digest
 from cuconform.execute.process import Job
 from cuconform.inputs.cases import Case
 from cuconform.judge.sequence import Differing, first_difference, marks_of

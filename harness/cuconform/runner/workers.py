@@ -69,6 +69,8 @@ def spread(session: Session, cells: Sequence[Cell], count: int) -> Iterator[Iter
     """Gives each cell's result as it comes, as `dump_cell` writes it."""
     context, workers, pipes = multiprocessing.get_context("fork"), [], []
     meaning()  # once, rather than in each
+    if len({cell.driver.name for cell in cells}) == 1 and not cells[0].driver.refusal:
+        session.surveyed(cells[0].driver)
     gc.freeze()  # or each worker would copy every page, in looking for garbage
     try:
         for _ in range(count):

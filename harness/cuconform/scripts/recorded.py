@@ -9,7 +9,7 @@ from cuconform.api.layout import Argument, layout_of
 from cuconform.api.meaning import TYPED, WRITTEN, Pointer, Role
 from cuconform.api.names import family_of
 from cuconform.api.structs import Leaf, leaves_of
-from cuconform.build.cache import cached, digest
+from cuconform.cache.entries import cached, digest
 from cuconform.layouts.script import Variable
 from cuconform.layouts.trace import ZEROES
 from cuconform.scripts.addresses import Addresses, Token

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from cuconform.api.names import library_of
 from cuconform.api.profile import Profile
-from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
+from cuconform.cache.entries import cached, digest
 from cuconform.errors import CannotJudge
 from cuconform.files import cached_while_unchanged
 from cuconform.layouts.script import Actor

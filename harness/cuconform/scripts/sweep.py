@@ -11,8 +11,8 @@ from typing import NamedTuple
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
 from cuconform.api.names import FILES, SET_CONTEXT, family_of
-from cuconform.build.cache import cached, digest
 from cuconform.build.driver import Driver
+from cuconform.cache.entries import cached, digest
 from cuconform.layouts.script import Need, Variable
 from cuconform.layouts.trace import INJECTED_ERROR, Arm, Route
 from cuconform.scripts.arguments import MadeUpCall

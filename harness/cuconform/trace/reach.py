@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import library_of
-from cuconform.build.cache import cached, digest
+from cuconform.cache.entries import cached, digest
 from cuconform.files import SUITES
 from cuconform.inputs.cases import load_suites, version_key
 from cuconform.layouts.trace import Route

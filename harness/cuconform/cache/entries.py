@@ -4,18 +4,21 @@ import fcntl
 import hashlib
 import json
 import os
+import pickle
 import stat
 import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import TypeVar, cast
 
-from cuconform.build.pruning import hold, lock_of, partial_of, prune, remove
-from cuconform.build.system import compiler_facts, machine_facts
+from cuconform.cache.pruning import hold, lock_of, partial_of, prune, remove
+from cuconform.cache.system import compiler_facts, machine_facts
 from cuconform.errors import CannotJudge
 
+_Value = TypeVar("_Value")
 SEAL = ".seal"  # in each entry: the files that it was made with, and their checksums
 _NEEDS = ".needs"  # the entries that were asked for while it was made, and whose paths it may have in it
 _sound: set[Path] = set()  # the entries that this process has checked
@@ -86,6 +89,16 @@ def cached(name: str, key: str, make: Callable[[Path], object], compiled: bool =
     except OSError as error:
         raise CannotJudge(f"{folder}: cannot build into the cache: {error.strerror or error}") from error
     return folder
+
+
+def kept_value(name: str, sources: Iterable[Path], make: Callable[[], _Value]) -> _Value:
+    """What `make` gives, which depends on these files alone. It loads much faster than it is made."""
+
+    def write(folder: Path) -> None:
+        (folder / "value").write_bytes(pickle.dumps(make(), protocol=5))
+
+    folder = cached(name, digest(*sources), write, compiled=False)
+    return cast(_Value, pickle.loads((folder / "value").read_bytes()))
 
 
 def _make(folder: Path, make: Callable[[Path], object]) -> None:
