@@ -3,7 +3,7 @@
 python scripts/against_release.py OTHER_VENV/bin/cuconform [MANIFEST...]
 
 With manifests, it times the suite `compute` for each, and nothing else.
-Each figure is the median of three rounds, in which the commands take turns. Each release has a cache of its own.
+Each figure is the median of five rounds, in which the commands take turns. Each release has a cache of its own.
 """
 
 import json
@@ -22,7 +22,7 @@ import yaml
 
 from cuconform.build.samples import sample_hook
 
-ROUNDS = 3
+ROUNDS = 5
 OURS = [sys.executable, "-m", "cuconform"]
 
 

@@ -91,8 +91,8 @@ def cached(name: str, key: str, make: Callable[[Path], object], compiled: bool =
     return folder
 
 
-def kept_value(name: str, sources: Iterable[Path], make: Callable[[], _Value]) -> _Value:
-    """What `make` gives, which depends on these files alone. It loads much faster than it is made."""
+def kept_value(name: str, sources: Iterable[str | Path], make: Callable[[], _Value]) -> _Value:
+    """What `make` gives, which depends on these texts and files alone. It loads much faster than it is made."""
 
     def write(folder: Path) -> None:
         (folder / "value").write_bytes(pickle.dumps(make(), protocol=5))

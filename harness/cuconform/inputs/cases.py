@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from cuconform.api.catalogue import catalogue
+from cuconform.cache.entries import kept_value
 from cuconform.errors import CannotJudge
 from cuconform.files import KERNELS, SUITES, cached_while_unchanged
 from cuconform.inputs.migration import migrated
@@ -128,10 +130,18 @@ def load_suites(chosen: Sequence[str] = ()) -> list[Case]:
         paths.append(SUITES / f"{name}.yaml" if name in suite_names() else Path(name).absolute())
     cases: dict[str, Case] = {}
     for path in dict.fromkeys(paths):
-        for case in _load(path) if path.suffix.lower() in _YAML else [_of_recording(path)]:
+        is_yaml = path.suffix.lower() in _YAML
+        for case in _shipped().get(path) or (_load(path) if is_yaml else [_of_recording(path)]):
             if (other := cases.setdefault(case.id, case)) is not case:
                 raise CannotJudge(f"{path}: the case {case.id} is also in {other.suite_file}")
     return list(cases.values())
+
+
+@cache
+def _shipped() -> dict[Path, list[Case]]:
+    paths = sorted(SUITES.glob("*.yaml"))
+    sources = (str(SUITES), *paths, *sorted(Path(__file__).parent.glob("*.py")))
+    return kept_value("suites", sources, lambda: {path: _load(path) for path in paths})
 
 
 def is_users_suite(name: str) -> bool:
