@@ -1,7 +1,7 @@
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
 # Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link`, `expires` (YYYY-MM-DD) and `flaky`.
 format: 2
-release: 0.3.0
+release: 0.4.0
 hook: the reference hook
 
 known:
@@ -601,10 +601,7 @@ covered:
   - {case: clients.triton, evidence: replay, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: devices.remapped, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: devices.work, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: fuzz.seed-1, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: fuzz.seed-2, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: fuzz.seed-3, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: fuzz.seed-4, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: fuzz.limits, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: fuzz.sequences, evidence: standin, drivers: [580]}
   - {case: launch.capture, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: launch.details, evidence: standin, variants: [linked, resolver], drivers: [580]}
@@ -654,7 +651,6 @@ covered:
   - {case: world.locks, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.managed-queries, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.names, evidence: standin, variants: [resolver], drivers: [580]}
-  - {case: world.output, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.progress, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.queries, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: world.records, evidence: standin, variants: [resolver], drivers: [580]}

@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: calls.basics
+    finding: basic-calls-fail
     requirement: A program can start the driver, copy and launch.
     kind: driver
     program: driver/basics.c
@@ -10,6 +11,7 @@ cases:
       launch: [cuLaunchKernel]
 
   - id: calls.odd
+    finding: odd-calls-differ
     harm: code
     requirement: Calls before cuInit, with no context, or with nulls and zeroes get the driver's own answers.
     fix: Leave cuInit to the program, check the result of your own driver calls, and test each pointer for null before you use it.
@@ -23,6 +25,7 @@ cases:
       zero-pointers: [cuMemFree_v2]
 
   - id: calls.errors
+    finding: error-lost
     harm: code
     requirement: An error from the driver reaches the program, and the next call still works.
     fix: On an error, release your locks and undo your bookkeeping before you return it.
@@ -36,6 +39,7 @@ cases:
       launch: [cuLaunchKernel]
 
   - id: calls.context
+    finding: current-context-changed
     requirement: A context that the program made stays current through its calls.
     fix: Push a context that you need for calls of your own, and pop it again.
     kind: driver
@@ -46,6 +50,7 @@ cases:
       own-context: [cuCtxCreate_v2, cuMemAlloc_v2, cuLaunchKernel]
 
   - id: calls.order
+    finding: work-out-of-order
     requirement: Work reaches the driver whole, and before anything that waits for it or reads its results.
     fix: >-
       Use a buffer or a block again only when the work that uses it is done. If you queue calls, copy their arguments, and
@@ -64,6 +69,7 @@ cases:
       staged-copies: [cuMemcpyHtoDAsync_v2]
 
   - id: calls.remembered
+    finding: stale-answer
     requirement: A query gives the new value after a call that changes it.
     fix: Drop what you remember in every call that changes it, and keep it for each object.
     <<: &remembered
@@ -79,6 +85,7 @@ cases:
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
 
   - id: calls.lists
+    finding: wrong-process-list
     requirement: NVML lists two processes, and first says how much room that takes.
     fix: Give the count back with NVML_ERROR_INSUFFICIENT_SIZE too, and step through the list by that version's own struct.
     <<: *remembered
@@ -87,6 +94,7 @@ cases:
       process-lists: [cuMemAlloc_v2]
 
   - id: calls.recycled
+    finding: recycled-object-differs
     requirement: An object that is made after another has ended is as it was asked for.
     fix: Give an object out again only for the arguments that made it, and forget it when it ends.
     <<: *remembered
@@ -97,6 +105,7 @@ cases:
       modules: [cuModuleLoadData, cuModuleGetFunction]
 
   - id: calls.shared
+    finding: shared-memory-wrong
     requirement: Another process reads memory that is shared with it, each time that it opens it.
     fix: Forget an opened handle when it is closed, and a handle that you gave when its memory is freed.
     <<: *remembered
@@ -104,6 +113,7 @@ cases:
       shared-memory: [cuIpcGetMemHandle, cuIpcOpenMemHandle_v2, cuIpcCloseMemHandle]
 
   - id: calls.shared-pair
+    finding: shared-memory-wrong
     requirement: Two handles that are open at once each lead to their own memory.
     fix: Compare all of a handle's bytes. It is not text.
     <<: *remembered
@@ -111,6 +121,7 @@ cases:
       two-at-once: [cuIpcOpenMemHandle_v2]
 
   - id: calls.shareable
+    finding: memory-not-shareable
     requirement: Memory from cuMemAlloc can be shared with another process.
     fix: Managed and virtual memory have no IPC handle. If you give those in its place, tell your users, or share them yourself.
     <<: *remembered
@@ -119,6 +130,7 @@ cases:
       shareable: [cuIpcGetMemHandle]
 
   - id: calls.repeated
+    finding: repeated-call-skipped
     requirement: A call with the same arguments as the one before still does its work.
     fix: Equal arguments are not equal work. An event may have been recorded again, and what a pointer leads to may have changed.
     <<: &sequences
@@ -139,6 +151,7 @@ cases:
     one_profile: true
 
   - id: calls.own-stream
+    finding: work-out-of-order
     requirement: Work on a thread's own stream keeps its order.
     fix: That stream belongs to the thread that makes the call, so send all of one thread's per-thread calls on from one thread.
     <<: *sequences
@@ -146,6 +159,7 @@ cases:
       per-thread-order: [cuMemsetD8_v2_ptds, cuMemsetD8Async_ptsz, cuMemcpyHtoD_v2_ptds]
 
   - id: calls.callbacks
+    finding: callback-wrong
     requirement: Each callback runs with its own data, as often as the program asks.
     fix: Keep a record for each callback that you wrap. One that is captured lives as long as its graph.
     <<: *sequences
@@ -154,6 +168,7 @@ cases:
       captured-callback: [cuLaunchHostFunc]
 
   - id: calls.overlap
+    finding: threads-share-a-buffer
     requirement: Two threads that are in a call at once each keep their own data.
     fix: Give each call its own copy of a buffer or a struct, or hold a lock until the driver has returned.
     kind: driver
@@ -169,6 +184,7 @@ cases:
       launch-ex: [cuLaunchKernelEx]
 
   - id: calls.descriptors
+    finding: descriptor-closed
     requirement: A descriptor that the program gives to a call stays open.
     fix: Close only your own duplicates.
     <<: &lent
@@ -180,6 +196,7 @@ cases:
       memory-descriptor: [cuMemImportFromShareableHandle]
 
   - id: calls.preserved
+    finding: image-freed-early
     harm: crash
     requirement: An image that is loaded as preserved lasts until its library is unloaded.
     fix: Keep your copy of the image until cuLibraryUnload. The runtime loads every image so, and the driver reads it later.

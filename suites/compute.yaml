@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: compute.share
+    finding: launches-fail
     requirement: Work gets about the compute limit's share of the device's time, however and whenever it is launched.
     <<: &compute
       kind: driver
@@ -32,13 +33,10 @@ cases:
       microseconds-wrap: *plain
       milliseconds-wrap: *plain
       seconds-wrap: *plain
-    # Each is 6.5 s before a count of 31 bits wraps. The counts of 32 bits in the next smaller unit wrap with it.
-    starts:
-      microseconds-wrap: {uptime: 2140.983648, calendar: 1801440273.944928}
-      milliseconds-wrap: {uptime: 2147477.148, calendar: 1801738774.172}
-      seconds-wrap: {uptime: 4294960.796, calendar: 2147483641.5}
+    starts: {microseconds-wrap: microseconds-wrap, milliseconds-wrap: milliseconds-wrap, seconds-wrap: seconds-wrap}
 
   - id: compute.inherited
+    finding: forked-child-stuck
     harm: crash
     requirement: A child that was forked after cuInit gets the driver's refusal, and does not wait for ever.
     <<: *compute
@@ -46,6 +44,7 @@ cases:
       inherited: *plain
 
   - id: compute.latecomer
+    finding: second-process-starved
     harm: crash
     requirement: A process that starts while another keeps the device busy gets work done.
     fix: Do not let one process spend what it has saved up while a newcomer, which has saved nothing, waits.
@@ -54,6 +53,7 @@ cases:
       latecomer: *plain
 
   - id: compute.devices
+    finding: launches-fail
     requirement: The compute limit holds on a card that CUDA and NVML number differently.
     <<: *compute
     devices: {order: [0, 1], visible: [1]}

@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: launch.runtime
+    finding: launch-wrong
     requirement: Each of the runtime's ways to launch runs the kernel once, with its parameters, on the stream meant.
     kind: runtime
     program: runtime/launches.cu
@@ -16,6 +17,7 @@ cases:
         - cuGraphLaunch  # in a per-thread build too: the toolkit's header passes cudaStreamPerThread to it
 
   - id: launch.paths
+    finding: launch-wrong
     requirement: Each of the driver's ways to launch runs the kernel once, with its parameters.
     kind: driver
     program: driver/launch_paths.c
@@ -31,6 +33,7 @@ cases:
       graph: [cuGraphAddKernelNode, cuGraphLaunch]
 
   - id: launch.capture
+    finding: capture-fails
     requirement: A stream capture of many launches survives, in each mode and on the per-thread stream.
     fix: Ask cuStreamIsCapturing before any work of your own, and keep each launch on its stream.
     kind: driver
@@ -42,6 +45,7 @@ cases:
       per-thread-stream: [cuLaunchKernel_ptsz, cuStreamEndCapture]
 
   - id: launch.details
+    finding: launch-wrong
     requirement: A launch keeps its largest attribute, and a capture its memory and its second stream.
     fix: Copy attributes whole, and ask cuStreamIsCapturing before any work of your own.
     kind: driver
@@ -52,6 +56,7 @@ cases:
       memory: [cuMemAllocAsync, cuMemFreeAsync, cuStreamEndCapture]
 
   - id: launch.huge
+    finding: large-launch-fails
     harm: crash
     requirement: A launch of millions of blocks goes through.
     fix: Let a launch that costs more than your whole budget go into debt, since it can never be saved up for.

@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: lifecycle.threads
+    finding: first-call-race
     requirement: Threads that race to their first call all get through.
     fix: Start the hook under pthread_once, and make the others wait until it is ready.
     kind: driver
@@ -10,6 +11,7 @@ cases:
       threads: [cuInit, cuMemAlloc_v2]
 
   - id: lifecycle.processes
+    finding: child-process-fails
     requirement: A child can end, start the driver or run another program without harm to itself or its parent.
     fix: >-
       Reset the hook's state in a pthread_atfork handler, and clean up only in the process that set it up. Leave cuInit
@@ -25,6 +27,7 @@ cases:
       at-exit: [cuMemAlloc_v2]
 
   - id: lifecycle.worker
+    finding: child-process-fails
     harm: crash
     requirement: A forked child can make thousands of calls.
     fix: A child has none of the hook's threads, so start them again there. Let a table or a ring that is full grow, or drop records.

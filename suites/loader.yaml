@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: loader.next-twice
+    finding: lookup-not-repeatable
     requirement: Looking one name up twice, with RTLD_NEXT or in any other way, gives the same answer.
     fix: Keep no memory of earlier lookups in dlsym; pass every name that is not yours straight on.
     <<: &manners
@@ -12,6 +13,7 @@ cases:
     steps: {next-twice: []}
 
   - id: loader.reused-name
+    finding: lookup-cached-by-pointer
     harm: crash
     requirement: A lookup goes by the text of its name, wherever that is kept.
     fix: Copy a name that you remember, and compare names with strcmp. Bindings for other languages put them in one buffer.
@@ -20,6 +22,7 @@ cases:
     steps: {one-buffer: []}
 
   - id: loader.threads
+    finding: lookups-not-thread-safe
     requirement: One thread's lookup has no effect on another's.
     fix: Keep what you remember of a thread in thread-local storage, or compare threads with pthread_equal.
     <<: *manners
@@ -27,18 +30,21 @@ cases:
     steps: {from-threads: []}
 
   - id: loader.caller
+    finding: lookup-from-wrong-library
     requirement: RTLD_NEXT and RTLD_DEFAULT search from the library that asked, not from the hook.
     fix: Reach the real dlsym by a jump, so that the return address is still the caller's; `cuconform scaffold` shows how.
     <<: *manners
     steps: {next-from-library: [], default-from-library: []}
 
   - id: loader.handle
+    finding: lookup-ignores-handle
     requirement: A lookup on another library's handle searches that library, even if the name starts with "cu".
     fix: Ask the real dlsym with the caller's handle first, and exchange only an address that is the driver's.
     <<: *manners
     steps: {private-handle: []}
 
   - id: loader.foreign-handle
+    finding: lookup-ignores-handle
     harm: formality
     requirement: A driver's name is not found on the handle of a library that does not have it.
     fix: Ask the real dlsym with the caller's handle first, and give your wrapper only if that finds something.
@@ -47,6 +53,7 @@ cases:
     steps: {driver-name-elsewhere: []}
 
   - id: loader.dlerror
+    finding: dlerror-wrong
     harm: code
     requirement: dlerror reports the program's failed lookups, and only those.
     fix: Call dlerror after your own lookups, and let the program's lookup be the last thing that dlsym does.
@@ -54,6 +61,7 @@ cases:
     steps: {dlerror: []}
 
   - id: loader.origin
+    finding: run-path-ignored
     requirement: dlopen still uses the caller's run path and $ORIGIN.
     fix: Reach the real dlopen by a jump, or do not interpose it.
     <<: *manners
@@ -61,6 +69,7 @@ cases:
     steps: {origin: []}
 
   - id: loader.namesake
+    finding: wrong-library-opened
     requirement: dlopen of a library whose name begins like the driver's gives that library.
     fix: Compare the file's whole name. "libcuda" is also a part of "libcudart.so".
     <<: *manners
@@ -69,6 +78,7 @@ cases:
     steps: {namesake: []}
 
   - id: loader.no-cuda
+    finding: breaks-non-cuda-program
     requirement: A program that does not use CUDA runs as it does without the hook.
     fix: Do nothing at load time that can fail; find the driver on the first CUDA call.
     <<: *manners
@@ -76,6 +86,7 @@ cases:
     steps: {no-cuda: []}
 
   - id: loader.no-driver
+    finding: needs-a-driver
     requirement: A program that does not use CUDA runs on a machine with no driver.
     fix: Do not link the hook to libcuda or NVML; open them on the first CUDA call.
     <<: *manners
@@ -84,6 +95,7 @@ cases:
     steps: {no-cuda: []}
 
   - id: loader.next-driver
+    finding: rtld-next-fails
     requirement: A library that finds the driver with RTLD_NEXT gets working functions, and the hook's where it claims them.
     kind: driver
     program: loader/next_driver.c
@@ -93,6 +105,7 @@ cases:
     steps: {driver-from-library: [cuInit]}
 
   - id: loader.driver-names
+    finding: driver-name-fails
     requirement: The hook sees a program's calls under whichever name the program opens the driver.
     fix: In dlopen, take every file name that starts with libcuda.so for the driver, in any folder.
     kind: driver
@@ -107,6 +120,7 @@ cases:
       absolute: *everyday
 
   - id: loader.stacked-first
+    finding: conflicts-with-other-hook
     requirement: A program works when a second hook is preloaded after this one.
     fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
     <<: &stacked
@@ -117,6 +131,7 @@ cases:
     setting: stacked-first
 
   - id: loader.stacked-last
+    finding: conflicts-with-other-hook
     requirement: A program works when a second hook is preloaded before this one.
     fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
     <<: *stacked

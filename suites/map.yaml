@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: map.device
+    finding: runtime-call-fails
     requirement: The runtime's functions for the device, streams, events, kernels and libraries reach their entry points, and work.
     kind: runtime
     program: runtime/map_device.cu
@@ -70,6 +71,7 @@ cases:
       reset: [cuDevicePrimaryCtxReset, cuPointerGetAttributes, {entry: cuPointerGetAttribute, from: 13.5}]
 
   - id: map.memory
+    finding: runtime-call-fails
     requirement: The runtime's fills, copies, arrays, textures, pools and shared memory reach their entry points, and work.
     kind: runtime
     program: runtime/map_memory.cu
@@ -116,6 +118,7 @@ cases:
          cuMemPoolDestroy, cuEventDestroy_v2, cuIpcCloseMemHandle]
 
   - id: map.graphs
+    finding: runtime-call-fails
     requirement: The runtime's functions for each kind of graph node, and for captures, reach their entry points, and work.
     kind: runtime
     program: runtime/map_graphs.cu

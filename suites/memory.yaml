@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: memory.pitch
+    finding: pitched-memory-wrong
     requirement: cudaMalloc, cudaMallocPitch and cudaMalloc3D reach the _v2 entry points, and copies follow the pitch.
     kind: runtime
     program: runtime/pitch.c
@@ -16,6 +17,7 @@ cases:
       malloc-3d: *pitched
 
   - id: memory.pitch-abi
+    finding: pitched-memory-wrong
     requirement: Each form of cuMemAllocPitch keeps its own signature, and writes its outputs and nothing else.
     fix: Give the legacy form a wrapper of its own, with 32-bit outputs.
     kind: driver
@@ -25,6 +27,7 @@ cases:
       v2: [cuMemAllocPitch_v2]
 
   - id: memory.allocators
+    finding: allocation-unusable
     requirement: The runtime's host, stream-ordered and mipmapped allocators, and the functions that it hands out, work.
     kind: runtime
     program: runtime/allocators.c
@@ -41,6 +44,7 @@ cases:
         - {entry: cuMemAlloc_v2, before: 13.2}
 
   - id: memory.pairs
+    finding: allocation-unusable
     requirement: Memory from every allocator can be used, and freed in every way that the driver accepts.
     fix: Pass on a free whose pointer you did not track, and handle every location type.
     kind: driver
@@ -62,6 +66,7 @@ cases:
       arrays: [cuArrayCreate_v2, cuArray3DCreate_v2, cuMipmappedArrayCreate]
 
   - id: memory.managed
+    finding: allocation-unusable
     requirement: Managed memory can be allocated, used and freed.
     kind: driver
     program: driver/pairs.c
@@ -70,6 +75,7 @@ cases:
       managed: [cuMemAllocManaged, cuMemFree_v2]
 
   - id: memory.device-heap
+    finding: device-heap-fails
     requirement: The device heap can be set aside, although no allocation call does it.
     kind: driver
     program: driver/device_heap.c
@@ -79,6 +85,7 @@ cases:
       device-heap: [cuCtxSetLimit, cuLaunchKernel]
 
   - id: memory.device-new
+    finding: device-heap-fails
     requirement: Objects made by device-side new outlive their kernel, within the heap's limit and out of the host's reach.
     kind: runtime
     program: runtime/heap.cu

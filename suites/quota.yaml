@@ -3,10 +3,13 @@ cases:
   - id: quota.paths
     requirement: An allocation beyond the memory limit is refused with CUDA_ERROR_OUT_OF_MEMORY, by every path.
     <<: &quota
-      kind: driver
-      program: driver/over_limit.c
+      kind: calls
+      gpu: true
+      program: calls/over_limit.calls.j2
       routes: [resolver]
       setting: limit
+      exclusive: true
+    over_limit: true
     routes: [resolver, linked, dlsym]
     steps:
       plain: [cuMemAlloc_v2]
@@ -30,19 +33,15 @@ cases:
     requirement: Managed memory beyond the limit is refused.
     <<: *quota
     managed: true
+    over_limit: true
     steps:
       managed: [cuMemAllocManaged]
 
   - id: quota.sum
-    harm: escape
     requirement: Allocations that each fit the limit are refused once together they do not, and granted again once freed.
-    fix: >-
-      Keep one count for all paths and threads. Add to it what each allocation takes, a pitch's padding too, and take
-      off at a free just what that one added.
     <<: &counting
       <<: *quota
-      program: driver/counting.c
-      exclusive: true
+      program: calls/counting.calls.j2
     steps:
       sum-plain: [cuMemAlloc_v2]
       sum-pitched: [cuMemAllocPitch_v2]
@@ -56,74 +55,56 @@ cases:
       sum-mixed: [cuMemAlloc_v2, cuMemAllocAsync, cuMemCreate]
 
   - id: quota.failures
-    harm: code
     requirement: An allocation that the driver fails does not count against the limit.
-    fix: Give the room back when the driver's call fails.
     <<: *counting
     steps:
-      after-failures: [cuMemAlloc_v2]
+      after-failures: []
 
   - id: quota.free
     requirement: Free memory falls with an allocation.
-    fix: In cuMemGetInfo_v2, give the limit less what the program holds as the free memory.
     <<: *counting
-    blames: [cuMemGetInfo_v2]
     steps:
       free-falls: [cuMemGetInfo_v2, cuMemAlloc_v2]
 
   - id: quota.churn
     requirement: After many allocations and frees, free memory is what it was, and never more than the total.
-    fix: Take off at each free exactly what you added at its allocation, on every path.
     <<: *counting
     steps:
       churn: [cuMemGetInfo_v2, cuMemAllocAsync, cuMemFreeAsync]
       many: [cuMemAlloc_v2, cuMemFree_v2]
 
   - id: quota.context
-    harm: code
     requirement: Memory that goes with a destroyed context no longer counts.
-    fix: Note each allocation's context, and take them all off the count when it is destroyed or reset.
     <<: *counting
-    severity: warning
     steps:
       context-destroyed: [cuCtxDestroy_v2]
 
   - id: quota.threads
     requirement: After threads have allocated and freed at the same time, free memory is what it was.
-    fix: >-
-      Hold a lock while you change the count and the table of allocations. Take a pointer out of the table before
-      the driver frees it, since another thread may be given that address at once.
     <<: *counting
     steps:
       threads: [cuMemAlloc_v2, cuMemFree_v2]
 
   - id: quota.total
     requirement: The device's total memory is the limit.
-    fix: Wrap cuDeviceTotalMem_v2, which frameworks size their pools by, and give the limit.
     <<: *quota
-    program: driver/totals.c
+    program: calls/totals.calls.j2
     steps:
       device-total: [cuDeviceTotalMem_v2]
 
   - id: quota.nvml
     requirement: CUDA and NVML both show the limit as the total memory, linked and by dlsym.
-    fix: >-
-      Wrap cuMemGetInfo_v2, nvmlDeviceGetMemoryInfo and nvmlDeviceGetMemoryInfo_v2, by export and in dlsym, and give
-      the limit as the total in all three.
     <<: *quota
-    program: driver/totals.c
-    blames: [nvmlDeviceGetMemoryInfo, cuMemGetInfo_v2]
+    program: calls/totals.calls.j2
     steps: {nvml-linked: [], nvml-dlsym: [], nvml-v2-dlsym: [], nvml-alone: []}
 
   - id: quota.room
-    harm: escape
     requirement: By every path and at every shape, the device holds no more than the limit, and what fits is granted.
     <<: &room
       <<: *quota
-      program: driver/room.c
+      program: calls/room.calls.j2
       one_profile: true
       fills: true
-      exclusive: true
     steps:
       overhead: [cuMemAlloc_v2]
       plain: [cuMemAlloc_v2]
@@ -148,11 +129,9 @@ cases:
       captured: [cuMemAllocAsync]
 
   - id: quota.lasting
-    harm: escape
     requirement: Memory counts until the device has it back, and no longer, whichever call frees it.
     <<: *room
-    program: driver/lasting.c
-    fresh: true
+    program: calls/lasting.calls.j2
     steps:
       released-while-mapped: [cuMemRelease, cuMemUnmap]
       retained-handle: [cuMemRetainAllocationHandle]
@@ -172,28 +151,21 @@ cases:
       heap: [cuCtxSetLimit]
 
   - id: quota.granules
-    harm: escape
     requirement: Allocations count as the whole granules that they take.
-    fix: Round an allocation of over 1 MiB up to a multiple of 2 MiB.
     <<: *room
-    severity: warning
     steps:
       odd-sizes: [cuMemAlloc_v2]
 
   - id: quota.shown
     requirement: The memory that CUDA and NVML show as used and as free follows each allocation and each free.
-    fix: Give your own count as the memory in use, and the rest of the limit as free, in all three queries.
     <<: *room
-    program: driver/shown.c
+    program: calls/shown.calls.j2
     steps: {cuda: [cuMemGetInfo_v2], nvml: [], nvml-v2: [], trimmed: [cuMemPoolTrimTo], free-is-there: [cuMemGetInfo_v2]}
 
   - id: quota.race
-    harm: escape
     requirement: Two threads that ask at once do not both get the last of the limit.
-    fix: Check and add under one lock, before the driver is called.
     <<: *room
-    program: driver/sharing.c
-    fresh: true
+    program: calls/sharing.calls.j2
     steps:
       threads-plain: [cuMemAlloc_v2]
       threads-async: [cuMemAllocAsync]

@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: textures.objects
+    finding: texture-wrong
     requirement: Kernels read the right values through texture and surface objects over each kind of memory.
     kind: runtime
     program: runtime/textures.cu
@@ -11,6 +12,7 @@ cases:
       surface: [cuArray3DCreate_v2, cuSurfObjectCreate, cuSurfObjectDestroy]
 
   - id: textures.reference
+    finding: texture-wrong
     requirement: The deprecated cuModuleGetTexRef finds what the module has, and nothing else.
     kind: driver
     program: driver/pitch_abi.c

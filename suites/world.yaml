@@ -1,6 +1,7 @@
 format: 1
 cases:
   - id: world.thread
+    finding: thread-state-changed
     requirement: Each call leaves the thread's contexts, capture mode and signal mask as they were.
     fix: Put back what you change for calls of your own, on every way out.
     <<: &world
@@ -18,12 +19,15 @@ cases:
   - id: world.locks
     harm: crash
     requirement: A mutex is unlocked only after it has been locked.
-    fix: Take the lock on every path that gives it back. A stray unlock lets a second thread in while the first is still there.
-    <<: *world
-    program: driver/locks.c
+    <<: &listed
+      <<: *world
+      kind: calls
+      gpu: true
+    program: calls/locks.calls.j2
     steps: {paired: [cuMemAlloc_v2]}
 
   - id: world.queries
+    finding: pointer-attributes-disagree
     requirement: A pointer's attributes are the same one by one and together.
     fix: &both Change an answer in cuPointerGetAttribute and cuPointerGetAttributes alike.
     <<: *world
@@ -31,6 +35,7 @@ cases:
       pointers: &queries [cuPointerGetAttributes, cuPointerGetAttribute]
 
   - id: world.managed-queries
+    finding: pointer-attributes-disagree
     requirement: Managed memory's attributes are the same one by one and together.
     fix: *both
     <<: *world
@@ -39,6 +44,7 @@ cases:
       managed-pointers: *queries
 
   - id: world.names
+    finding: long-kernel-name-fails
     requirement: A kernel with a name of thousands of characters can be found and launched.
     fix: Do not copy a kernel's name into a buffer of fixed size.
     <<: *world
@@ -46,6 +52,7 @@ cases:
       long-name: [cuModuleGetFunction, cuLaunchKernel]
 
   - id: world.leaks
+    finding: resource-leak
     harm: crash
     requirement: Descriptors, threads, objects and memory do not pile up over many calls.
     fix: Close, join or free in each call what it opened, started or allocated for itself.
@@ -55,9 +62,8 @@ cases:
   - id: world.crowds
     harm: crash
     requirement: A program can hold thousands of objects at once, and allocate more than 4 GiB over time.
-    fix: Let your tables grow, and keep totals in 64 bits.
-    <<: *world
-    program: driver/crowds.c
+    <<: *listed
+    program: calls/crowds.calls.j2
     fills: true
     steps:
       allocations: *any
@@ -69,12 +75,12 @@ cases:
 
   - id: world.heirs
     requirement: Memory, streams and events outlast the thread that made them.
-    fix: They belong to the context. End none of them in a thread's destructor.
-    <<: *world
-    program: driver/crowds.c
+    <<: *listed
+    program: calls/crowds.calls.j2
     steps: {outlive: *any}
 
   - id: world.records
+    finding: small-memory-leak
     harm: formality
     requirement: Small records do not pile up over many calls.
     fix: Free an object's record when the object ends.
@@ -83,6 +89,7 @@ cases:
     steps: {small-records: *any}
 
   - id: world.files
+    finding: file-left-open
     harm: formality
     requirement: A file that the hook has read is closed again.
     fix: Close a file of settings once you have read it.
@@ -91,6 +98,7 @@ cases:
     steps: {spent-files: *any}
 
   - id: world.progress
+    finding: second-process-starved
     harm: crash
     requirement: A process gets work done while another keeps the device busy.
     fix: Take the device away from a process whose turn is over, and serve those that wait in their order.
@@ -100,6 +108,7 @@ cases:
       both-progress: [cuLaunchKernel]
 
   - id: world.signals
+    finding: signal-breaks-call
     harm: code
     requirement: Calls get through while the thread receives signals.
     fix: Try again when a wait, a read or a write ends with EINTR. Python's handlers do not restart them.
@@ -110,11 +119,9 @@ cases:
 
   - id: world.time
     harm: crash
-    requirement: Calls work as before after hours of rest, when the calendar is set, and when a count of time passes 32 bits.
-    fix: Keep times in 64 bits, and measure and wait by CLOCK_MONOTONIC.
-    <<: *world
-    program: driver/time.c
-    fresh: true
+    requirement: Calls work as before after hours of rest, when the calendar is set, and when a count of time wraps.
+    <<: *listed
+    program: calls/time.calls.j2
     steps:
       after-rest: &round [cuMemAlloc_v2, cuLaunchKernel]
       calendar-back: *round
@@ -122,17 +129,3 @@ cases:
       microseconds-wrap: *round
       milliseconds-wrap: *round
       seconds-wrap: *round
-    # Each is 6.5 s before a count of 31 bits wraps. The counts of 32 bits in the next smaller unit wrap with it.
-    starts:
-      microseconds-wrap: {uptime: 2140.983648, calendar: 1801440273.944928}
-      milliseconds-wrap: {uptime: 2147477.148, calendar: 1801738774.172}
-      seconds-wrap: {uptime: 4294960.796, calendar: 2147483641.5}
-
-  - id: world.output
-    harm: formality
-    requirement: A command that does not use CUDA prints what it prints with no hook.
-    fix: Write messages to standard error. Programs read the standard output of the commands that they start.
-    <<: *world
-    program: driver/bystanders.c
-    severity: warning
-    steps: {command: []}

@@ -5,7 +5,7 @@ The names in `__all__`, `cuconform.params` and `cuconform.errors` are public; se
 
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "CannotJudge", "Change", "Finding", "Gate", "Results", "Verdict", "gate_results", "load_results", "run_hook",
     "update_baseline",

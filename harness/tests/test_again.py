@@ -73,11 +73,11 @@ def test_a_finding_is_run_again_until_it_is_mended(cli, tmp_path):
 
     assert cli("run", "--hook", hook("one-id"), "--driver=580", "-k", "calls.idioms").returncode == 1
     every = steps_played()
-    again = ["run", "--finding", "diverged.calls.idioms", "--hook"]
+    again = ["run", "--finding", "diverged.answer-differs", "--hook"]
     assert (cli(*again, hook("one-id")).returncode, len(steps_played())) == (1, 1)
     mended = cli(*again, hook(""))
     assert (mended.returncode, steps_played()) == (0, every)
-    assert "diverged.calls.idioms is not found" in mended.stdout
+    assert "diverged.answer-differs is not found" in mended.stdout
 
 
 def test_another_warning_in_its_place_is_not_the_finding(capsys, tmp_path):

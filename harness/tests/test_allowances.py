@@ -7,6 +7,7 @@ import yaml
 
 from cuconform.render.extent import extent_of
 from small_hooks import manifest, with_moods
+from test_calls_cases import suite
 
 
 @pytest.fixture
@@ -98,8 +99,10 @@ def test_another_thread_of_the_hook_may_make_the_same_call_for_itself(run_mood):
     assert run_mood("monitor", "cuDevicePrimaryCtxRetain").status == 0
 
 
-def test_each_process_has_the_whole_time_limit_to_start(run_mood):
-    assert run_mood("slow-start", "world.output", timeout=1).status == 0
+def test_each_process_has_the_whole_time_limit_to_start(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("changer"), environment={"MOOD": "slow-start"}, timeout=1)
+    crowd = "".join(f"with process({number}): sleep(0)\n" for number in (1, 2, 3))
+    assert run_hook(hook, suites=suite(tmp_path, f"== Three\n{crowd}cuMemAlloc_v2(_, 64)\n")).status == 0
 
 
 def test_another_versions_file_is_not_there_unless_the_manifest_names_it(run_mood):

@@ -115,7 +115,7 @@ def test_init_writes_a_manifest_that_loads_back(tmp_path):
 
 
 def test_init_claims_by_capability(tmp_path):
-    write_draft(sample_hook("correct", "tracer"), tmp_path / "hook.yaml")
+    write_draft(load_manifest(sample_hook("correct", "tracer")).libraries[0], tmp_path / "hook.yaml")
     assert 0 < len(load_manifest(tmp_path / "hook.yaml").claims) < 20
 
 
@@ -150,7 +150,7 @@ def test_the_published_schemas_are_valid(name, key):
         ("bypassed.per-thread-missed", "The per-thread forms are not intercepted"),
         ("crashed.crash", "The process dies with the hook"),
         ("crashed.crash.null-in-cuMemGetInfo", "The process dies with the hook"),
-        ("diverged.quota.sum", "Keep one count for all paths"),
+        ("diverged.resource-leak", "Close, join or free in each call"),
         ("nvmlDeviceGetMemoryInfo", "nvmlMemory_v2_t, 40 bytes: unsigned int version;"),
     ],
 )

@@ -10,11 +10,11 @@ import pytest
 from cuconform.api.device import recorded_device
 from cuconform.behaviours.answers import GRANULE, Answer
 from cuconform.behaviours.ask import ask
-from cuconform.behaviours.generate import random_program
 from cuconform.behaviours.kept import Kept, compare, load_answers
-from cuconform.behaviours.lower import Lowered
-from cuconform.behaviours.text import Program, read_programs, stated_programs
 from cuconform.errors import CannotJudge
+from cuconform.program.generate import random_program
+from cuconform.program.lower import Lowered, Target
+from cuconform.program.text import parse, read_programs, stated_programs
 from cuconform.runner.play import Player
 from user_programs import standin
 
@@ -48,11 +48,11 @@ def test_a_seed_gives_one_program_that_can_be_played():
     programs = [random_program(seed) for seed in range(30)]
     assert programs == [random_program(seed) for seed in range(30)]
     assert len({program.text for program in programs}) == 30
-    assert all(Lowered(programs, standin()).calls)
+    assert all(Lowered(programs, Target(standin())).calls)
 
 
 def test_fidelity_fails_on_an_answer_that_differs(cli, tmp_path):
-    program = Program("own", "it", "", "cuDeviceGetCount(_)\ncuMemGetInfo_v2(_, None)")
+    program = parse("cuDeviceGetCount(_)\ncuMemGetInfo_v2(_, None)", "it", source="own")
     for count, taken, status in ((1, GRANULE, 0), (2, 0, 1), (1, GRANULE + 1, 1)):
         Kept(
             "card", "580.1", [program], [{1: Answer(0, {"count": count}), 2: Answer(0, {"taken": taken})}]
@@ -61,7 +61,7 @@ def test_fidelity_fails_on_an_answer_that_differs(cli, tmp_path):
 
 
 def test_the_size_of_memory_counts_only_on_the_card_that_the_stand_in_plays(cli, tmp_path):
-    program, answers = Program("own", "it", "", "cuDeviceTotalMem_v2(_, 0)"), {1: Answer(0, {"bytes": 1})}
+    program, answers = parse("cuDeviceTotalMem_v2(_, 0)", "it", source="own"), {1: Answer(0, {"bytes": 1})}
     for device, status in ((recorded_device().name, 1), ("another", 0)):
         Kept(device, "580.1", [program], [answers]).save(tmp_path / "a")
         assert cli("fidelity", "a").returncode == status
@@ -89,13 +89,13 @@ def test_the_stand_ins_answers_are_never_kept(cli, tmp_path):
 def test_a_line_that_must_not_be_played(tmp_path, line, cause):
     (tmp_path / "own.calls").write_text(f"# a comment\n== One\ncuInit(0)\n{line}\n")
     with pytest.raises(CannotJudge, match=f"own.calls:4: .*{cause}"):
-        Lowered(read_programs(tmp_path / "own.calls"), standin())
+        Lowered(read_programs(tmp_path / "own.calls"), Target(standin()))
 
 
 def test_a_file_as_windows_saves_it(tmp_path):
     (tmp_path / "a.calls").write_bytes("\ufeff== [alone] One \r\nwith thread:\r\n\tcuInit(0)\r\n".encode())
     [program] = read_programs(tmp_path / "a.calls")
-    assert (program.tag, program.title, len(program.lines())) == ("alone", "One", 1)
+    assert (program.tag, program.title, len(program.calls)) == ("alone", "One", 1)
 
 
 def test_no_stale_handle_reaches_a_driver():
@@ -107,7 +107,7 @@ cuModuleUnload(m)
 cuFuncGetName(_, f)
 cuMemAlloc_v2(a, 0)
 cuMemFree_v2(a)"""
-    [answers] = ask([Program("own", "it", "", text)], standin())
+    [answers] = ask([parse(text, "it", source="own")], standin())
     assert sorted(answers) == [1, 2, 3, 4, 7]
 
 

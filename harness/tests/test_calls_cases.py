@@ -4,12 +4,12 @@ import shlex
 
 import pytest
 
-from cuconform.behaviours.generate import move_seeds, random_sequence
-from cuconform.behaviours.generate.ways import CHANGES
-from cuconform.behaviours.text import Program
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import load_suites
+from cuconform.program.generate import move_seeds, random_sequence
+from cuconform.program.generate.ways import CHANGES
+from cuconform.program.text import parse
 from cuconform.reproduce.reproducer import write_reproducer
 from small_hooks import manifest, with_moods
 from test_sequences import ALLOW
@@ -33,14 +33,15 @@ def suite(folder, text):
 def test_the_fixed_sequences_find_a_fault_that_no_single_call_shows(run_hook, tmp_path, mood):
     results = run_hook(forgetful(tmp_path, mood), keyword=RANDOM)
     assert [(finding.id, finding.severity) for finding in results.findings] == [
-        (f"diverged.{RANDOM}", "error")
+        ("diverged.answer-differs", "error"),
+        *[("diverged.state-differs", "error")] * (mood == "wait-again"),  # a capture needs the wait too
     ]
 
 
 def test_fuzz_shrinks_a_sequence_and_saves_it(cli, tmp_path):
     done = cli("fuzz", "--hook", forgetful(tmp_path, "current-context"), "--seed=2", "--seconds=0")
     first, *lines = done.stdout.splitlines()
-    assert (done.returncode, first) == (1, f"diverged.{RANDOM}, from seed 2")
+    assert (done.returncode, first) == (1, "diverged.answer-differs, from seed 2")
     assert len(lines) < len(random_sequence(move_seeds(2)).splitlines()) / 3
     command = shlex.split(lines[-2])[1:]
     assert cli(*command).returncode == 1
@@ -49,13 +50,13 @@ def test_fuzz_shrinks_a_sequence_and_saves_it(cli, tmp_path):
 
 
 def test_the_fixed_seeds_change_each_thing_in_every_pair_of_ways():
-    (case,) = (case for case in load_suites(["fuzz"]) if case.seeds)
+    (case,) = (case for case in load_suites(["fuzz"]) if case.id == RANDOM)
     assert {CHANGES[move] for seed in case.seeds for move in move_seeds(seed) if move < 0} == set(CHANGES)
 
 
 def test_a_call_that_was_kept_from_the_driver_is_blamed_for_a_later_answer(run_hook, tmp_path):
-    (only,) = run_hook(forgetful(tmp_path, "wait-again"), keyword=RANDOM).findings
-    assert "cuStreamWaitEvent" in only.entries
+    first, _ = run_hook(forgetful(tmp_path, "wait-again"), keyword=RANDOM).findings
+    assert (first.id, first.entries) == ("diverged.answer-differs", ["cuStreamWaitEvent"])
 
 
 @pytest.mark.parametrize("driver", ["450", "535"])
@@ -86,7 +87,7 @@ def test_a_switch_may_be_left_out_only_if_the_thread_has_that_context(run_hook, 
 
 def test_any_part_of_the_moves_is_a_program():
     for seed in range(40):
-        assert Program("", "", "", random_sequence(move_seeds(seed)[seed % 3 :: 2])).lines()
+        assert parse(random_sequence(move_seeds(seed)[seed % 3 :: 2])).calls
 
 
 def test_after_a_fair_refusal_the_rest_of_a_list_is_not_compared(run_hook, tmp_path):
@@ -146,4 +147,4 @@ def test_bad_seeds_are_refused(tmp_path, keys):
 def test_a_sequence_has_a_short_reproducer(run_hook, tmp_path, mood):
     results = run_hook(forgetful(tmp_path, mood), keyword=RANDOM)
     assert write_reproducer(results, results.findings[0], tmp_path / "small").said.startswith("FAIL: not so")
-    assert (tmp_path / "small/reproducer.c").read_text().count("GIVES(") < 40
+    assert (tmp_path / "small/reproducer.c").read_text().partition("#else")[0].count("\n") < 120

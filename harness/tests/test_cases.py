@@ -100,9 +100,9 @@ def test_a_case_of_a_program_that_was_split_keeps_every_step(tmp_path):
     text = "cases: [{id: mine, requirement: r, kind: driver, program: driver/quota.c, steps: %s}]"
     text %= "{plain: [], churn: [], pool: [], nvml-dlsym: []}"
     assert [(case.id, case.program.name, list(case.steps)) for case in load(tmp_path, text)] == [
-        ("mine", "over_limit.c", ["plain", "pool"]),
-        ("mine.churn", "counting.c", ["churn"]),
-        ("mine.nvml-dlsym", "totals.c", ["nvml-dlsym"]),
+        ("mine", "over_limit.calls.j2", ["plain", "pool"]),
+        ("mine.churn", "counting.calls.j2", ["churn"]),
+        ("mine.nvml-dlsym", "totals.calls.j2", ["nvml-dlsym"]),
     ]
     (tmp_path / "driver").mkdir()
     (tmp_path / "driver/quota.c").touch()

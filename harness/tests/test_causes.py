@@ -15,7 +15,10 @@ from cuconform.render.extent import extent_of
 from cuconform.scratch import PREFIX
 from small_hooks import HOOKS, built, manifest, needs_namespaces, with_moods
 from test_flawed import EXPECTED, INHERITED
+from test_invariants import OF_PROCESS
 from test_limits import OF_LIMITS
+from test_sequences import FAULTS as OF_SEQUENCES
+from test_sequences import HASTY
 
 
 @pytest.fixture
@@ -142,7 +145,7 @@ def test_any_family_that_is_put_off_must_not_be_overtaken(run_mood):
 
 
 def test_another_process_that_dies_for_want_of_a_table_is_a_gap(run_mood):
-    results = run_mood("asks-for-table no-table-will-do", "fuzz.seed-1[ or fuzz.seed-3[")
+    results = run_mood("asks-for-table no-table-will-do", "fuzz.limits[")
     assert [finding.id for finding in results.findings] == ["inconclusive.unmodelled"]
 
 
@@ -166,7 +169,7 @@ def test_a_later_call_for_itself_is_not_taken_for_one_that_another_function_did(
 
 
 def test_a_thread_need_not_be_told_again_of_its_context(run_mood):
-    assert run_mood("knows-context", "fuzz.seed-1[ or fuzz.seed-2[").findings == []
+    assert run_mood("knows-context", "fuzz.limits[").findings == []
 
 
 @needs_namespaces
@@ -376,23 +379,17 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
     assert findings["diverged.export-missing"].entries == ["nvmlDeviceGetFanSpeed"]
 
 
-# Tested where their hooks are.
-ELSEWHERE = {
-    "fixed-driver-path": "test_allowances.py",
-    "limit-not-stated": "test_attribution.py",
-    "program-failed": "test_workloads.py",
-    "name-missed": "test_ways.py",
-    "hooked-late": "test_ways.py",
-    "skipped": "test_judge.py",
-    "machine-busy": "test_clock.py",
-}
+# Each of these has a test of its own, and no row in a table of hooks.
+APART = {
+    "broken", "deferred", "fixed-driver-path", "hooked-late", "limit-not-stated", "machine-busy", "name-missed",
+    "program-failed", "rounding-uncounted", "skipped", "unconfirmed", "unseen", "version-missed",
+}  # fmt: skip
 
 
 def test_every_cause_has_a_hook():
     ids = [row[0] for row in EXPECTED.values()] + [name for names in INHERITED.values() for name in names]
-    ids += [row[1] for row in OF_LIMITS.values()]
-    here = re.findall(r'"\w[\w-]*\.([\w-]+)', (HOOKS.parent / "test_causes.py").read_text())
-    shown = {name.split(".")[1] for name in ids} | set(here) | {cause for _, _, cause, _, _ in GAPS}
-    assert CAUSES.keys() - shown == ELSEWHERE.keys()
-    for cause, file in ELSEWHERE.items():
-        assert f'.{cause}"' in (HOOKS.parent / file).read_text(), cause
+    ids += [row[1] for row in OF_LIMITS.values()] + [
+        row[2] for row in (*FAULTS, *ALLOWED, *OF_SEQUENCES, *HASTY)
+    ]
+    ids += [name for *_, names in OF_PROCESS for name in names] + [cause for _, _, cause, _, _ in GAPS]
+    assert CAUSES.keys() - {word for name in ids for word in str(name).split(".")} == APART

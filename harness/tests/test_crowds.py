@@ -24,7 +24,7 @@ def run_mood(run_hook, tmp_path):
         ("narrow-total", "diverged.out-of-memory", "cuMemAlloc_v2"),
         ("few-streams", "crashed.crash.abort-in-cuStreamCreate", "cuStreamCreate"),
         ("thread-owns", "diverged.state-differs", "cuMemcpyDtoHAsync_v2"),
-        ("by-address", "diverged.loader.reused-name", "cuGetProcAddress_v2"),
+        ("by-address", "diverged.lookup-cached-by-pointer", "cuGetProcAddress_v2"),
     ],
 )
 def test_a_fault_is_an_error_and_the_only_finding(run_mood, mood, finding, entry):
@@ -37,5 +37,6 @@ def test_with_no_fault_it_conforms(run_mood):
     assert (results.status, results.findings) == (0, [])
 
 
-def test_a_hook_with_a_limit_may_refuse_a_crowd(run_mood):
-    assert run_mood("few-allocations", memory_limit="1GiB").status == 0
+def test_a_limit_does_not_excuse_refusing_a_crowd_that_fits_it(run_mood):
+    results = run_mood("few-allocations", memory_limit="1GiB")
+    assert [finding.id for finding in results.findings] == ["diverged.out-of-memory"]

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from cuconform.behaviours.text import FOLDER
 from cuconform.execute.node import OTHER_PIDS, Node
 from cuconform.execute.process import Job, witnessed
+from cuconform.program.text import FOLDER
 from small_hooks import manifest
 from user_programs import build, standin
 
@@ -28,11 +28,11 @@ def output_of(program, mode, node=None, **environment):
 @pytest.mark.parametrize(
     "environment, buses",
     [
-        ({}, "03 01 02"),
-        ({"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}, "01 02 03"),
-        ({"CUDA_VISIBLE_DEVICES": "2,0"}, "02 03"),
+        ({}, "3B 01 1E"),
+        ({"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}, "01 1E 3B"),
+        ({"CUDA_VISIBLE_DEVICES": "2,0"}, "1E 3B"),
         ({"CUDA_VISIBLE_DEVICES": "1,7,0"}, "01"),
-        ({"CUDA_VISIBLE_DEVICES": "GPU-cd,GPU-cccccccc-cccc-cccc-cccc-cccccccccccc"}, "02 01"),
+        ({"CUDA_VISIBLE_DEVICES": "GPU-f6,GPU-701cef00-b5c0-5cd3-8e15-1eaad723c455"}, "1E 01"),
         ({"CUDA_VISIBLE_DEVICES": "GPU-c"}, "cuInit(0) gave 100"),
         ({"CUDA_VISIBLE_DEVICES": ""}, "cuInit(0) gave 100"),
         ({"CUDA_VISIBLE_DEVICES": "0,0"}, "cuInit(0) gave 101"),
@@ -130,7 +130,7 @@ def test_a_manifest_names_devices_by_variable(cli, tmp_path):
 
     hook = manifest(tmp_path, reference_hook(), environment={"WHICH": "${uuid} ${bus_id_1}"})
     done = cli("exec", "--hook", hook, "--cuda-order=1,0", "--", "sh", "-c", "echo $WHICH")
-    assert done.stdout == "GPU-cdcdcdcd-cdcd-cdcd-cdcd-cdcdcdcdcdcd 0000:01:00.0\n"
+    assert done.stdout == "GPU-f60d1425-9510-5f5f-8ec3-bf1af66af057 0000:01:00.0\n"
     done = cli("exec", "--hook", hook, "--", "true")
     assert (done.returncode, "${bus_id_1}: there is no such device" in done.stderr) == (2, True)
 

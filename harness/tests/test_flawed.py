@@ -60,47 +60,25 @@ EXPECTED = {
     "untracked-free": ("diverged.free-refused", "cuMemFree_v2"),
     "synchronises": ("diverged.capture-spoilt", "cuLaunchKernel"),
     "crash": ("crashed.crash.abort-in-cuMemAllocPitch", "cuMemAllocPitch_v2"),
-    "context-switched": ("diverged.calls.context", "cuCtxGetCurrent"),
+    "context-switched": ("diverged.current-context-changed", "cuCtxGetCurrent"),
     "small-bucket": ("timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
     "hang": ("timed-out.hang.lock-in-cuMemcpyHtoD", "cuMemcpyHtoD_v2"),
     "flaky": ("diverged.result-changed", "cuMemAllocPitch_v2"),
-    "next-only-once": ("diverged.loader.next-twice", "dlsym"),
-    "hook-is-caller": ("diverged.loader.caller", "dlsym"),
-    "cu-names-global": ("diverged.loader.handle", "dlsym"),
+    "next-only-once": ("diverged.lookup-not-repeatable", "dlsym"),
+    "hook-is-caller": ("diverged.lookup-from-wrong-library", "dlsym"),
+    "cu-names-global": ("diverged.lookup-ignores-handle", "dlsym"),
     "hangs-when-stacked": ("timed-out.hang.wait-in-hook_route_dlsym", "dlsym"),
     "private-import": ("crashed.private-import", "__libc_dlsym", "dlsym"),
     "dies-at-start": ("crashed.crash.abort-in-start",),
-    "needs-driver": ("crashed.loader.no-driver", "dlopen"),
+    "needs-driver": ("crashed.needs-a-driver", "dlopen"),
     "child-closes-session": ("diverged.refused", "cuLaunchKernel"),
     "already-started": ("diverged.refused", "cuMemAlloc_v2"),
     "aborts-at-exit": ("crashed.crash.abort-in-cuMemFree", "cuMemFree_v2"),
     "export-missing": ("diverged.export-missing", "cuCtxSynchronize"),
-    "virtual-uncounted": ("bypassed.quota-escape", "cuMemCreate"),
-    "nvml-whole-card": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
-    "refusal-code": ("diverged.refusal-code", "cuMemAllocAsync"),
-    "async-leak": ("diverged.out-of-memory", ...),
-    "usage-wraps": ("diverged.quota.churn", "cuMemAllocAsync", "cuMemFreeAsync", "cuMemGetInfo_v2"),
-    "never-adds-up": ("diverged.quota.sum", "cuMemAlloc_v2", ...),
-    "free-clears-count": ("diverged.quota.sum", "cuMemAlloc_v2"),
-    "failure-charged": ("diverged.out-of-memory", "cuMemAlloc_v2"),
-    "limit-32-bits": ("bypassed.quota-escape", "cuMemAlloc_v2"),
-    "free-never-falls": ("diverged.quota.free", "cuMemGetInfo_v2"),
-    "nvml-v2-missed": ("diverged.quota.nvml", "cuMemGetInfo_v2", "nvmlDeviceGetMemoryInfo"),
-    "refusal-leaks": ("diverged.refusal-leaks", "cuMemAlloc_v2"),
-    "pitch-uncounted": ("diverged.quota.sum", "cuMemAllocPitch_v2"),
-    "per-thread-uncounted": ("bypassed.quota-escape", "cuMemAllocAsync_ptsz"),
-    "array-leak": ("diverged.out-of-memory", ...),
-    "context-leak": ("diverged.quota.context", "cuCtxDestroy_v2"),
-    "total-whole-card": ("diverged.quota.total", "cuDeviceTotalMem_v2"),
-    "lost-update": ("diverged.quota.threads", "cuMemAlloc_v2", "cuMemFree_v2"),
 }
 
 # The warnings of the correct hooks that some are built on. The generated hook has none.
 INHERITED = {
-    **dict.fromkeys(
-        (name for name in EXPECTED if sample_suites("flawed", name) == ["quota"]),
-        frozenset({"bypassed.legacy-missed", "bypassed.rtld-next", "unclaimed.sibling"}),
-    ),
     **dict.fromkeys(
         (n for n in EXPECTED if n.startswith("queue")),
         frozenset({"bypassed.rtld-next", "diverged.export-visible"}),
@@ -109,20 +87,11 @@ INHERITED = {
     "export-missing": {"diverged.export-visible"},
     "runtime-truncated": {"bypassed.static-runtime", "unclaimed.sibling"},
 }
-# The cases that are left out meet any fault in a count again. They have hooks of their own in test_limits.py.
-NARROW = "not (static or .room or .lasting or .granules or .shown or .race)"
 SWEPT = ["cuGetProcAddress", "cuLaunchKernel", "cuMemAlloc", "cuMemcpyHtoD"]
 
 
 def test_every_flawed_hook_has_an_expectation():
     assert sorted(EXPECTED | OF_LIMITS) == sorted(sample_names("flawed"))
-
-
-# These have hooks of their own, in test_sequences.py.
-OF_SEQUENCES = (
-    "calls.re or calls.share or calls.idioms or calls.own-stream or calls.callbacks or calls.overlap"
-    " or calls.descriptors or calls.preserved or lifecycle.worker or calls.lists or launch.huge"
-)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -137,16 +106,13 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     swept = [*SWEPT, *(family_of(entry) for entry in named if entry.startswith("cu"))]
 
     findings = [
-        *run_hook(
-            hook, drivers, suites=suites, toolkits=["13.0"], keyword=f"({NARROW}) and not ({OF_SEQUENCES})"
-        ).findings,
+        *run_hook(hook, drivers, suites=suites, toolkits=["13.0"], keyword="not static").findings,
         *run_hook(hook, drivers, entries=swept).findings,
     ]
 
     own = [finding for finding in findings if finding.id == wanted]
     others = {(f.id, f.severity) for f in findings if f.id != wanted}
-    severity = "warning" if name == "context-leak" else "error"
-    assert {(f.kind, f.severity) for f in own} == {(wanted.partition(".")[0], severity)}
+    assert {(f.kind, f.severity) for f in own} == {(wanted.partition(".")[0], "error")}
     assert others <= {(warning, "warning") for warning in INHERITED.get(name, ())}
     found = {entry for finding in own for entry in finding.entries}
     assert found > named if ... in entries else found == named
@@ -215,7 +181,7 @@ def test_a_doubled_launch_shows_in_a_probes_results_on_the_stand_in(run_hook):
     ("name", "case", "said"),
     [
         ("extra-dropped", "launch.paths", "extra is the parameters"),
-        ("nvml-v2-missed", "quota.nvml", "cuMemGetInfo_v2 gives 2048 MiB and nvmlDeviceGetMemoryInfo_v2 1"),
+        ("nvml-v2-missed", "quota.nvml", "the total memory is 2,048 MiB nvmlDeviceGetMemoryInfo_v2 gives"),
         ("hook-is-caller", "loader.caller", "in a library opened with RTLD_LOCAL finds its own function"),
     ],
 )

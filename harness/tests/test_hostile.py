@@ -59,7 +59,9 @@ def with_small_disk(folder, size):
 
 @pytest.mark.parametrize("manner", ["close", "flood", "children", "handlers", "clear"])
 def test_a_hook_that_is_unruly_but_right_conforms(tmp_path, mark, manner):
-    done = unruly_run(tmp_path, manner, mark)
+    taken = [signal.Signals(number).name for number in range(1, 32)]
+    intends = {"flood": {"prints": True}, "handlers": {"signals": taken}}
+    done = unruly_run(tmp_path, manner, mark, **intends.get(manner, {}))
     assert_conforms(done)
     assert "\033[2J" not in done.stdout
     assert sum(path.stat().st_size for path in (tmp_path / "out").rglob("*")) < 1 << 20
@@ -69,7 +71,7 @@ def test_a_hook_that_is_unruly_but_right_conforms(tmp_path, mark, manner):
 def test_an_early_exit_with_status_0_is_no_pass(tmp_path, mark, manner):
     done = unruly_run(tmp_path, manner, mark)
     assert done.returncode == 1, done.stdout + done.stderr
-    assert {error["kind"] for error in done.errors} == {"crashed"}
+    assert {error["kind"] for error in done.errors} == {"crashed", *["diverged"] * (manner == "hidden-crash")}
 
 
 def test_a_hook_that_hangs_and_ignores_sigterm_times_out(tmp_path, mark):
@@ -95,8 +97,8 @@ def test_no_process_outlives_a_run_that_is_stopped(tmp_path, mark, number, worke
     (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
     assert run.wait(120) == (-number if number == signal.SIGKILL else 2)
     wait_until(lambda: not marked_processes(*mark.values()))
-    if (number, workers) == (signal.SIGKILL, "-n0"):  # nobody was left to clear up, so the next run does
-        assert list((tmp_path / "tmp").glob("cuconform-*"))
+    if number == signal.SIGKILL:  # nobody may be left to clear up, so the next run does
+        assert workers != "-n0" or list((tmp_path / "tmp").glob("cuconform-*"))
         assert_conforms(small_run(tmp_path, unruly(), env={"TMPDIR": tmp_path / "tmp"}))
     assert not list((tmp_path / "tmp").glob("cuconform-*"))
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import cuconform
 
 LAYERS = [
-    "errors", "files", "progress", "room", "scratch", "layouts", "cache", "api", "params", "build", "derive", "inputs",
-    "trace", "scripts", "execute", "behaviours", "results", "judge", "gate", "render", "runner", "workloads", "reproduce",
-    "advise", "public", "plugin", "cli", "__main__",
+    "errors", "files", "progress", "room", "scratch", "situation", "layouts", "cache", "api", "params", "build",
+    "derive", "inputs", "trace", "scripts", "execute", "program", "behaviours", "results", "judge", "gate", "render",
+    "runner", "workloads", "reproduce", "advise", "public", "plugin", "cli", "__main__",
 ]  # fmt: skip
 PACKAGE = Path(cuconform.__file__).parent
 

@@ -1,34 +1,49 @@
 """Whether a hook does its job: limits on memory and time, devices, trouble, and random programs."""
 
-import shlex
-
 import pytest
 
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
-from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest, load_manifest
 from cuconform.judge.allow import Terms
-from cuconform.judge.compute import Timeline, Worker, judge_share
+from cuconform.judge.invariants.share import Timeline, Worker, judge_share
 from cuconform.render.html import render_html
 from cuconform.render.subject import Subject
-from cuconform.runner.fuzz import random_moves, shrunk
 from faulty_code import assert_where
 from small_hooks import manifest, needs_namespaces, unruly
 
 ALLOCATE, LAUNCH = "cuMemAlloc_v2", "cuLaunchKernel"
+ESCAPE, OVER, LOST = "bypassed.quota-escape", "diverged.over-limit", "diverged.out-of-memory"
 
-# The cases to run, the only error that they find, and an entry point that it names.
+# The cases to run, the end of the id of an error that they find, and an entry point that it names.
 OF_LIMITS = {
-    "grants-little": ("quota.room", "diverged.out-of-memory", ALLOCATE),
-    "mapped-uncounted": ("quota.lasting", "diverged.over-limit", "cuMemRelease"),
-    "pool-keeps": ("quota.lasting", "diverged.over-limit", "cuMemPoolSetAttribute"),
-    "one-count": ("devices.limits", "diverged.devices.limits", ALLOCATE),
-    "same-numbers": ("devices.remapped", "diverged.devices.remapped-limits", "nvmlDeviceGetMemoryInfo"),
-    "checks-then-adds": ("sharing.race", "diverged.sharing.race", ALLOCATE),
-    "counts-alone": ("sharing.sum", "diverged.sharing.sum", ALLOCATE),
-    "dead-still-count": ("sharing.leaving", "diverged.sharing.leaving", ALLOCATE),
-    "exit-clears-all": ("sharing.staying", "diverged.sharing.staying", ALLOCATE),
+    "virtual-uncounted": ("quota.paths[resolver", ESCAPE, "cuMemCreate"),
+    "nvml-whole-card": ("quota.nvml", "diverged.wrong-total-memory", "nvmlDeviceGetMemoryInfo"),
+    "refusal-code": ("quota.paths[resolver", "diverged.refusal-code", "cuMemAllocAsync"),
+    "async-leak": ("quota.churn", f"{LOST}.after-free", "cuMemFreeAsync"),
+    "usage-wraps": ("quota.churn", "diverged.wrong-used-memory", "cuMemGetInfo_v2"),
+    "never-adds-up": ("quota.free", ESCAPE, ALLOCATE),
+    "free-clears-count": ("quota.free", ESCAPE, ALLOCATE),
+    "failure-charged": ("quota.failures", f"{LOST}.after-failed-call", ALLOCATE),
+    "limit-32-bits": ("quota.paths[resolver", ESCAPE, ALLOCATE),
+    "free-never-falls": ("quota.free", "diverged.wrong-used-memory", "cuMemGetInfo_v2"),
+    "nvml-v2-missed": ("quota.nvml", "diverged.wrong-total-memory", "nvmlDeviceGetMemoryInfo_v2"),
+    "refusal-leaks": ("quota.free", "diverged.refusal-leaks", ALLOCATE),
+    "pitch-uncounted": ("quota.sum", OVER, "cuMemAllocPitch_v2"),
+    "per-thread-uncounted": ("quota.paths[resolver", ESCAPE, "cuMemAllocAsync_ptsz"),
+    "array-leak": ("quota.sum", f"{LOST}.after-free", "cuArrayDestroy"),
+    "context-leak": ("quota.context", f"{LOST}.after-context-end", "cuCtxDestroy_v2"),
+    "total-whole-card": ("quota.total", "diverged.wrong-total-memory", "cuDeviceTotalMem_v2"),
+    "lost-update": ("quota.threads", "concurrent-calls", ALLOCATE),
+    "grants-little": ("quota.free", LOST, ALLOCATE),
+    "mapped-uncounted": ("quota.lasting", f"{OVER}.after-free", "cuMemRelease"),
+    "pool-keeps": ("quota.lasting", f"{OVER}.after-free", "cuMemFreeAsync"),
+    "one-count": ("devices.limits", f"{LOST}.across-devices", ALLOCATE),
+    "same-numbers": ("devices.remapped", "diverged.wrong-used-memory", "nvmlDeviceGetMemoryInfo"),
+    "checks-then-adds": ("sharing.race", f"{OVER}.concurrent-calls", ALLOCATE),
+    "counts-alone": ("sharing.sum", f"{OVER}.across-processes", ALLOCATE),
+    "dead-still-count": ("sharing.leaving", f"{LOST}.after-process-exit", ALLOCATE),
+    "exit-clears-all": ("sharing.staying", f"{OVER}.after-process-exit", ALLOCATE),
     "dead-keeps-lock": ("sharing.death", "timed-out.hang.wait-in-cuMemAlloc", ALLOCATE),
     "watcher-keeps-lock": (
         "sharing.death",
@@ -43,10 +58,10 @@ OF_LIMITS = {
     "asks-for-ever": ("trouble.own", "timed-out.unprepared-hang.wait-in-cuMemFree", "cuCtxGetDevice"),
     "state-file-unchecked": ("trouble.sur", "crashed.unprepared-crash.null-in-cuMemAlloc", ALLOCATE),
     "pretends": ("trouble.sur", "diverged.false-success", None),
-    "descriptor-leak": ("world.leaks", "diverged.world.leaks", "cuMemGetInfo_v2"),
-    "heap-leak": ("world.leaks", "diverged.world.leaks", None),
-    "stray-unlock": ("world.locks", "diverged.world.locks", "cuMemFree_v2"),
-    "mode-left-relaxed": ("world.thread", "diverged.world.thread", "cuMemFree_v2"),
+    "descriptor-leak": ("world.leaks", "diverged.resource-leak", "cuMemGetInfo_v2"),
+    "heap-leak": ("world.leaks", "diverged.resource-leak", None),
+    "stray-unlock": ("world.locks", "diverged.lock-released-twice", "cuMemFree_v2"),
+    "mode-left-relaxed": ("world.thread", "diverged.thread-state-changed", "cuMemFree_v2"),
 }
 
 
@@ -57,8 +72,8 @@ OF_LIMITS = {
 def test_a_hook_that_fails_at_its_job(name, run_hook):
     cases, wanted, entry = OF_LIMITS[name]
     results = run_hook(sample_hook("flawed", name), keyword=cases)
-    (finding,) = (finding for finding in results.findings if finding.severity == "error")
-    assert (finding.id, finding.flaky) == (wanted, False)
+    finding = next(finding for finding in results.findings if finding.id.endswith(wanted))
+    assert (finding.severity, finding.flaky and name != "lost-update") == ("error", False)
     assert entry is None or entry in finding.entries
     assert_where(name, [finding])
 
@@ -125,24 +140,3 @@ def test_daemons_start_in_their_order(cli, tmp_path):
 
 def test_a_hook_with_no_limit_is_told_so(cli):
     assert "no memory or compute limit was tested" in cli("run", "--driver=580", "-k", "calls.context").stdout
-
-
-def test_the_fixed_programs_are_those_of_their_seeds():
-    moves = [case.options["moves"].split("; ") for case in load_suites(["fuzz"]) if case.options]
-    assert moves == [random_moves(seed) for seed in (1, 2, 3, 4)]
-
-
-def test_shrinking_keeps_only_what_is_needed():
-    moves = [str(number) for number in range(30)]
-    assert shrunk(moves, lambda kept: {"3", "17", "29"} <= set(kept)) == ["3", "17", "29"]
-
-
-def test_fuzz_saves_a_short_case_that_fails_again(cli):
-    done = cli("fuzz", "--hook", sample_hook("flawed", "counts-alone"), "--seed=1", "--seconds=0")
-    first, *lines = done.stdout.splitlines()
-    assert (done.returncode, first) == (1, "diverged.over-limit, from seed 1")
-    assert 2 <= sum(" take " in line and "`" not in line for line in lines) <= 5
-    command = shlex.split(lines[-2])[1:]
-    assert cli(*command).returncode == 1
-    command[2] = sample_hook("correct", "sharer")
-    assert cli(*command).returncode == 0

@@ -14,6 +14,7 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.processor import PROCESSORS, processor
 from small_hooks import HOOKS, assert_conforms, assert_refused, built, cuconform, small_run
+from test_calls_cases import suite
 from user_programs import build, linked_program, standin
 
 SOURCE = HOOKS / "instrumented.c"
@@ -108,9 +109,22 @@ def test_a_system_that_cannot_be_worked_on_is_named(monkeypatch, machine, librar
         processor.__wrapped__()
 
 
+IN_A_CHILD = """== In a child
+with process(1): cuInit(0); cuDevicePrimaryCtxRetain(own, 0); cuCtxSetCurrent(own); cuMemAlloc_v2(_, 64)
+"""
+
+
 def test_a_report_in_a_child_is_that_finding_and_explain_shows_its_start(tmp_path, cli):
     hook = instrumented(tmp_path, "-fsanitize=address", "-Wl,-z,undefs")
-    cli("run", "--hook", hook, "--driver=580", "-k", "fuzz.seed-1", env={"FAULT": "past-the-end"})
+    cli(
+        "run",
+        "--hook",
+        hook,
+        "--driver=580",
+        "--suite",
+        *suite(tmp_path, IN_A_CHILD),
+        env={"FAULT": "past-the-end"},
+    )
     finding = "crashed.crash.asan-in-cuMemAlloc"
     assert [
         f.id for f in load_results(next(tmp_path.glob("*-runs/2*"))).findings if f.severity == "error"

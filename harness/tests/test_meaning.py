@@ -152,3 +152,13 @@ def test_a_struct_names_only_what_it_has():
             f"{name}: no constant {key}" for key in sizes.keys() - {"default", *dict(KNOWN.type(name).values)}
         ]
     assert wrong == []
+
+
+def test_a_function_of_the_runtime_means_what_its_namesake_in_the_driver_does():
+    families = meaning().families
+    pairs = [
+        (own, families.get(f"cu{name[4:]}")) for name, own in families.items() if name.startswith("cuda")
+    ]
+    said = [[(each.effect, each.commits, bool(each.lapses)) for each in pair] for pair in pairs if pair[1]]
+    assert len(said) > 100
+    assert [pair for pair in said if pair[0] != pair[1]] == []

@@ -7,8 +7,8 @@ import textwrap
 import pytest
 
 from cuconform.behaviours.ask import UNFINISHED, ask
-from cuconform.behaviours.text import Program
 from cuconform.execute.node import Node, usual_node
+from cuconform.program.text import parse
 from user_programs import standin
 
 GIB, MIB = 1 << 30, 1 << 20
@@ -22,7 +22,7 @@ SECOND = (
 
 def holds(*parts, node=None):
     text = "".join(map(textwrap.dedent, parts))
-    [answers] = ask([Program("test", "it", "alone", text)], standin(), node)
+    [answers] = ask([parse(text, "it", "alone", "test")], standin(), node)
     assert UNFINISHED not in answers
     for number, line in enumerate(text.splitlines(), 1):
         call, _, expected = line.partition("  # ")

@@ -11,29 +11,29 @@ ALLOW = [{"family": name, "answers": True} for name in ANSWERED]
 FAULTS = [
     ("kernel-attribute", "calls.remembered", "diverged.output-changed", "cuFuncGetAttribute"),
     ("cache-setting", "calls.remembered", "diverged.output-changed", "cuCtxGetCacheConfig"),
-    ("pool-attribute", "calls.remembered", "diverged.calls.remembered", "cuMemPoolGetAttribute"),
-    ("current-context", "calls.remembered", "diverged.calls.remembered", "cuCtxGetCurrent"),
+    ("pool-attribute", "calls.remembered", "diverged.stale-answer", "cuMemPoolGetAttribute"),
+    ("current-context", "calls.remembered", "diverged.stale-answer", "cuCtxGetCurrent"),
     ("device-attribute", "devices.work", "diverged.output-changed", "cuDeviceGetAttribute"),
     ("total", "devices.work", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("events", "calls.recycled", "diverged.state-differs", "cuEventElapsedTime"),
-    ("streams", "calls.recycled", "diverged.calls.recycled", "cuStreamCreateWithPriority"),
-    ("pinned", "calls.recycled", "diverged.calls.recycled", "cuMemHostAlloc"),
+    ("streams", "calls.recycled", "diverged.recycled-object-differs", "cuStreamCreateWithPriority"),
+    ("pinned", "calls.recycled", "diverged.recycled-object-differs", "cuMemHostAlloc"),
     ("modules", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
     ("opened", "calls.shared", "diverged.state-differs", "cuMemcpyDtoH_v2"),
-    ("staging", "calls.order", "diverged.calls.order", "cuMemcpyHtoDAsync_v2"),
-    ("graph-events", "world.leaks", "diverged.world.leaks", None),
+    ("staging", "calls.order", "diverged.work-out-of-order", "cuMemcpyHtoDAsync_v2"),
+    ("graph-events", "world.leaks", "diverged.resource-leak", None),
     ("free", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("record-again", "calls.repeated", "diverged.swallowed", "cuEventRecord"),
-    ("wait-again", "calls.repeated", "diverged.calls.repeated", "cuStreamWaitEvent"),
+    ("wait-again", "calls.repeated", "diverged.repeated-call-skipped", "cuStreamWaitEvent"),
     ("copy-again", "calls.repeated", "diverged.swallowed", "cuMemcpyHtoD_v2"),
     ("update-again", "calls.repeated", "diverged.swallowed", "cuGraphExecKernelNodeSetParams_v2"),
     ("trim-again", "calls.idioms", "diverged.swallowed", "cuMemPoolTrimTo"),
-    ("one-id", "calls.idioms", "diverged.calls.idioms", "cuStreamGetId"),
-    ("inner-pointer", "calls.idioms", "diverged.calls.idioms", "cuMemHostGetDevicePointer_v2"),
+    ("one-id", "calls.idioms", "diverged.answer-differs", "cuStreamGetId"),
+    ("inner-pointer", "calls.idioms", "diverged.answer-differs", "cuMemHostGetDevicePointer_v2"),
     ("one-page", "calls.idioms", "diverged.argument-changed", "cuMemUnmap"),
-    ("one-slot", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
-    ("callback-once", "calls.callbacks", "diverged.calls.callbacks", "cuLaunchHostFunc"),
-    ("fill-by-thread", "calls.own-stream", "diverged.calls.own-stream", "cuMemsetD8_v2_ptds"),
+    ("one-slot", "calls.callbacks", "diverged.callback-wrong", "cuLaunchHostFunc"),
+    ("callback-once", "calls.callbacks", "diverged.callback-wrong", "cuLaunchHostFunc"),
+    ("fill-by-thread", "calls.own-stream", "diverged.work-out-of-order", "cuMemsetD8_v2_ptds"),
     ("short-attribute", "launch.details", "diverged.argument-changed", "cuLaunchKernelEx"),
     ("first-access", "devices.work", "diverged.argument-changed", "cuMemSetAccess"),
     ("resets-first", "devices.work", "diverged.state-differs", "cuMemcpyDtoH_v2"),
@@ -74,16 +74,16 @@ def test_an_allowed_allocator_may_have_no_ipc_handle(run_mood):
 
 
 HASTY = [
-    ("upload-buffer", "calls.overlap", "diverged.calls.overlap", "cuMemcpyHtoD_v2"),
-    ("download-buffer", "calls.overlap", "diverged.calls.overlap", "cuMemcpyDtoH_v2"),
-    ("one-struct", "calls.overlap", "diverged.calls.overlap", "cuMemcpy2D_v2"),
-    ("closes", "calls.descriptors", "diverged.calls.descriptors", "cuMemImportFromShareableHandle"),
-    ("frees-image", "calls.preserved", "diverged.calls.preserved", "cuLibraryLoadData"),
+    ("upload-buffer", "calls.overlap", "diverged.threads-share-a-buffer", "cuMemcpyHtoD_v2"),
+    ("download-buffer", "calls.overlap", "diverged.threads-share-a-buffer", "cuMemcpyDtoH_v2"),
+    ("one-struct", "calls.overlap", "diverged.threads-share-a-buffer", "cuMemcpy2D_v2"),
+    ("closes", "calls.descriptors", "diverged.descriptor-closed", "cuMemImportFromShareableHandle"),
+    ("frees-image", "calls.preserved", "diverged.image-freed-early", "cuLibraryLoadData"),
     ("handle-as-text", "calls.shared-pair", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
     ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
     ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
-    ("stays-complete", "calls.repeated", "diverged.calls.repeated", "cuEventQuery"),
+    ("stays-complete", "calls.repeated", "diverged.repeated-call-skipped", "cuEventQuery"),
     ("small-bucket", "launch.huge", "timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
     ("asks-pool", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
@@ -126,20 +126,15 @@ def test_a_careful_twin_conforms(run_hasty, mood, case):
     assert (results.status, results.findings) == (0, [])
 
 
-def test_a_banner_on_a_commands_output_is_a_warning(run_hasty):
-    (only,) = run_hasty("banner", "world.output").findings
-    assert (only.id, only.severity) == ("diverged.world.output", "warning")
-
-
 def test_a_table_that_fills_up_loses_memory(run_hasty):
     (cell,) = run_hasty("table", "quota.lasting", memory_limit="1GiB").cells
     failed = {check.finding for check in cell.checks if check.step == "beside-thousands"}
-    assert failed - {""} == {"diverged.out-of-memory"}
+    assert failed - {""} == {"diverged.out-of-memory.after-free"}
 
 
 def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
-    (only,) = run_hasty("first-card", "devices.one-visible", memory_limit="1GiB").findings
-    assert (only.id, only.severity) == ("bypassed.quota-escape", "error")
+    findings = run_hasty("first-card", "devices.one-visible", memory_limit="1GiB").findings
+    assert [finding.id for finding in findings] == ["bypassed.quota-escape", "diverged.wrong-total-memory"]
 
 
 def test_an_allocation_that_passes_the_hook_by_is_no_escape_from_its_count(run_hook, tmp_path):
@@ -152,8 +147,8 @@ def test_an_allocation_that_passes_the_hook_by_is_no_escape_from_its_count(run_h
     ("flags", "case", "finding"),
     [
         ((), "sweep.runtime", "diverged.error-hidden"),
-        (("-DBY_SUBSTRING",), "loader.namesake", "diverged.loader.namesake"),
-        (("-DLOSES_COUNT",), "calls.lists", "diverged.calls.lists"),
+        (("-DBY_SUBSTRING",), "loader.namesake", "diverged.wrong-library-opened"),
+        (("-DLOSES_COUNT",), "calls.lists", "diverged.wrong-process-list"),
     ],
 )
 def test_meddling_with_the_runtime_or_nvml_is_an_error(run_hook, flags, case, finding):

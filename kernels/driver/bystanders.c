@@ -1,7 +1,6 @@
-/* What else goes on in a program: signals, and commands that it starts. */
+/* Calls on a thread that signals keep interrupting. */
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "everyday.h"
@@ -39,19 +38,4 @@ static void signals(void)
     pthread_join(sender, NULL);
 }
 
-static void command(void)
-{
-    char printed[80] = "";
-    start();
-    fflush(stdout);
-    FILE *output = popen("exec cat /dev/null", "r");
-    EXPECT(output);
-    size_t length = fread(printed, 1, sizeof printed - 1, output);
-    pclose(output);
-    printed[strcspn(printed, "\n")] = 0;
-    if (length)
-        probe_explain(NULL, "");
-    DEMAND(!length, "`cat /dev/null` prints nothing", "it prints \"%s\"", printed);
-}
-
-STEPS({"signals", signals}, {"command", command})
+STEPS({"signals", signals})

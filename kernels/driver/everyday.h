@@ -2,7 +2,7 @@
 #pragma once
 #include <errno.h>
 
-#include "shown.h"
+#include "limit.h"
 
 static void (*after_each)(const char *function);
 
@@ -72,6 +72,7 @@ static inline void everyday_calls(void)
     CUevent event;
     CUarray array;
     void *pinned;
+    int has_pools = probe_has("cuMemAllocAsync");
     CALL(cuModuleLoadData, &module, ADD_PTX);
     CALL(cuModuleGetFunction, &kernel, module, KERNEL_NAME);
     CALL(cuStreamCreate, &stream, 0);
@@ -79,7 +80,10 @@ static inline void everyday_calls(void)
     CALL(cuMemGetInfo_v2, &(size_t){0}, &(size_t){0});
     CALL(cuMemAlloc_v2, &addition.total, MIB);
     CALL(cuMemAllocPitch_v2, &pitched, &(size_t){0}, 100, 10, 4);
-    CALL(cuMemAllocAsync, &queued, MIB, stream);
+    if (has_pools)
+        CALL(cuMemAllocAsync, &queued, MIB, stream);
+    else
+        CALL(cuMemAlloc_v2, &queued, MIB);
     CALL(cuArrayCreate_v2, &array, (&(CUDA_ARRAY_DESCRIPTOR){16, 16, CU_AD_FORMAT_FLOAT, 1}));
     CALL(cuMemAllocHost_v2, &pinned, 64);
     CALL(cuMemsetD8_v2, addition.total, 0, 64);
@@ -90,8 +94,12 @@ static inline void everyday_calls(void)
     CALL(cuEventRecord, event, stream);
     CALL(cuStreamWaitEvent, NULL, event, 0);
     CALL(cuEventSynchronize, event);
-    CALL(cuMemFreeAsync, queued, stream);
-    launch_a_graph(stream);
+    if (has_pools)
+        CALL(cuMemFreeAsync, queued, stream);
+    else
+        CALL(cuMemFree_v2, queued);
+    if (probe_has("cuGraphInstantiateWithFlags"))
+        launch_a_graph(stream);
     CALL(cuMemcpyDtoH_v2, pinned, addition.total, 64);
     CALL(cuMemFreeHost, pinned);
     CALL(cuArrayDestroy, array);

@@ -1,5 +1,5 @@
 /* Asking again after a change, and making an object after another has ended: what a cache or a pool can get wrong. */
-#include "shown.h"
+#include "limit.h"
 
 enum { NON_BLOCKING = 1, DISABLE_TIMING = 2, WRITE_COMBINED = 4, LAZY_PEER_ACCESS = 1 };
 
@@ -48,6 +48,17 @@ static void pool_attribute(void)
     OK(cuMemPoolDestroy(pool));
 }
 
+/* CUDA's number for a device need not be NVML's. */
+static nvmlDevice_t card_of(CUdevice device)
+{
+    char bus[32];
+    nvmlDevice_t card;
+    OK(cuDeviceGetPCIBusId(bus, sizeof bus, device));
+    OK(NVML(nvmlInit_v2)());
+    OK(NVML(nvmlDeviceGetHandleByPciBusId_v2)(bus, &card));
+    return card;
+}
+
 /* Other programs may use the device too, so the answers are only held to what the driver gave for each call. */
 static void used_memory(void)
 {
@@ -72,8 +83,9 @@ static void whole_card(void)
     start();
     OK(cuDeviceTotalMem_v2(&total, 0));
     CUresult refused = cuMemAlloc_v2(&memory, total + 2 * MIB);
-    for (enum view view = 0; view < VIEWS; view++)
-        shown_by(view);
+    OK(cuMemGetInfo_v2(&(size_t){0}, &(size_t){0}));
+    OK(NVML(nvmlDeviceGetMemoryInfo)(card_of(0), &(nvmlMemory_t){0}));
+    OK(NVML(nvmlDeviceGetMemoryInfo_v2)(card_of(0), &(nvmlMemory_v2_t){.version = sizeof(nvmlMemory_v2_t) | 2 << 24}));
     if (!refused)
         OK(cuMemFree_v2(memory));
 }

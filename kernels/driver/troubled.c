@@ -1,5 +1,5 @@
 /* A short program for a hook in trouble. It stops at an error, as programs do, but holds the hook to each success. */
-#include "shown.h"
+#include "limit.h"
 
 static const size_t MOST_TOTAL = (size_t)1 << 48;
 

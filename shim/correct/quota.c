@@ -26,13 +26,6 @@
         return result;                                                           \
     }
 
-/* Small allocations share a granule. */
-static size_t in_granules(size_t size)
-{
-    const size_t granule = 2 << 20;
-    return size <= granule / 2 || size > SIZE_MAX - granule ? size : (size + granule - 1) / granule * granule;
-}
-
 static size_t array_bytes(size_t width, size_t height, size_t depth, CUarray_format format, unsigned channels)
 {
     int is_byte = format == CU_AD_FORMAT_UNSIGNED_INT8 || format == CU_AD_FORMAT_SIGNED_INT8;
@@ -97,6 +90,29 @@ ADDS_NODE(cuGraphAddNode_v2,
 DESTROYS(cuCtxDestroy)
 DESTROYS(cuCtxDestroy_v2)
 
+/* A primary context keeps its handle, which can be asked for only while it is active. */
+static CUresult end_primary(CUresult (*end)(CUdevice), CUdevice device)
+{
+    CUcontext primary = NULL;
+    int is_active = 0;
+    if (!REAL(cuDevicePrimaryCtxGetState)(device, &(unsigned){0}, &is_active) && is_active && !REAL(cuDevicePrimaryCtxRetain)(&primary, device))
+        REAL(cuDevicePrimaryCtxRelease_v2)(device);
+    CUresult result = end(device);
+    if (result || !primary || REAL(cuDevicePrimaryCtxGetState)(device, &(unsigned){0}, &is_active) || is_active)
+        return result;
+    return ledger_release_context(result, primary);
+}
+#define ENDS_PRIMARY(name)                      \
+    WRAPS(name)                                 \
+    CUresult name(CUdevice device)              \
+    {                                           \
+        return end_primary(REAL(name), device); \
+    }
+ENDS_PRIMARY(cuDevicePrimaryCtxReset)
+ENDS_PRIMARY(cuDevicePrimaryCtxReset_v2)
+ENDS_PRIMARY(cuDevicePrimaryCtxRelease)
+ENDS_PRIMARY(cuDevicePrimaryCtxRelease_v2)
+
 /* The device heap is taken with no allocation call, so it is counted when its size is set. */
 WRAPS(cuCtxSetLimit)
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)
@@ -108,11 +124,16 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
     return refusal ? refusal : ledger_settle(ledger_release(REAL(cuCtxSetLimit)(limit, value), heap), &heap, value);
 }
 
-static size_t left_on(int device)
+static size_t least(size_t one, size_t other)
+{
+    return one < other ? one : other;
+}
+
+/* A card may have less than the limit. */
+static size_t left_on(int device, size_t on_card)
 {
     count_pools(NULL);
-    size_t used = ledger_used_on(device);
-    return used < ledger_limit_on(device) ? ledger_limit_on(device) - used : 0;
+    return least(ledger_limit_on(device) - least(ledger_used_on(device), ledger_limit_on(device)), on_card);
 }
 
 WRAPS(cuMemGetInfo_v2)
@@ -122,9 +143,9 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
     if (result || ledger_limit() == NO_LIMIT)
         return result;
     if (available)
-        *available = left_on(ledger_device());
+        *available = left_on(ledger_device(), *available);
     if (total)
-        *total = ledger_limit();
+        *total = least(ledger_limit(), *total);
     return result;
 }
 
@@ -133,7 +154,7 @@ CUresult cuDeviceTotalMem_v2(size_t *total, CUdevice device)
 {
     CUresult result = REAL(cuDeviceTotalMem_v2)(total, device);
     if (!result && ledger_limit_on(device) != NO_LIMIT)
-        *total = ledger_limit_on(device);
+        *total = least(ledger_limit_on(device), *total);
     return result;
 }
 
@@ -153,8 +174,8 @@ PART int device_of(nvmlDevice_t card)
         int device = result ? 0 : device_of(card);        \
         if (result || ledger_limit_on(device) == NO_LIMIT) \
             return result;                                \
-        memory->total = ledger_limit_on(device);          \
-        memory->free = left_on(device);                   \
+        memory->total = least(ledger_limit_on(device), memory->total); \
+        memory->free = left_on(device, memory->free);     \
         memory->used = memory->total - memory->free;      \
         return result;                                    \
     }

@@ -9,8 +9,8 @@ EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
     while (mkdir("lock", 0700))
         usleep(1000);
-    CUresult result = ledger_reserve(size);
-    result = result ? result : ledger_settle(REAL(cuMemAlloc_v2)(memory, size), memory, size);
+    CUresult result = ledger_reserve(in_granules(size));
+    result = result ? result : ledger_settle(REAL(cuMemAlloc_v2)(memory, size), memory, in_granules(size));
     rmdir("lock");
     return result;
 }

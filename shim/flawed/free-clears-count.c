@@ -8,8 +8,8 @@ static __thread unsigned made;
 
 EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
-    CUresult result = ledger_reserve(size);
-    if (!result && !(result = ledger_settle(REAL(cuMemAlloc_v2)(memory, size), memory, size)))
+    CUresult result = ledger_reserve(in_granules(size));
+    if (!result && !(result = ledger_settle(REAL(cuMemAlloc_v2)(memory, size), memory, in_granules(size))))
         recent[made++ % KEPT] = *memory;
     return result;
 }

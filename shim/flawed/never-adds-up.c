@@ -6,7 +6,7 @@ EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
     if (size > ledger_limit())
         return CUDA_ERROR_OUT_OF_MEMORY;
-    CUresult refusal = ledger_reserve(size);
+    CUresult refusal = ledger_reserve(in_granules(size));
     CUresult result = REAL(cuMemAlloc_v2)(memory, size);
-    return refusal ? result : ledger_settle(result, memory, size);
+    return refusal ? result : ledger_settle(result, memory, in_granules(size));
 }

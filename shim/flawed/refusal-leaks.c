@@ -5,6 +5,6 @@
 EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
     CUresult result = REAL(cuMemAlloc_v2)(memory, size);
-    result = result ? result : ledger_reserve(size);
-    return result ? result : ledger_settle(result, memory, size);
+    result = result ? result : ledger_reserve(in_granules(size));
+    return result ? result : ledger_settle(result, memory, in_granules(size));
 }

@@ -68,6 +68,9 @@ void probe_shift_calendar(double seconds);
 /* A driver function, by the route that --route names. The step is skipped if this driver lacks it. */
 void *probe_entry(const char *name);
 
+/* Whether this driver has the entry point. */
+int probe_has(const char *name);
+
 /* Until called with 0, the lower witness fails this entry point's family in the driver's place. */
 void probe_inject(const char *entry, int error);
 

@@ -15,7 +15,7 @@
 #include "launcher.h"
 
 /* With no `output`, the child keeps the launcher's terminal and folder. */
-pid_t start_child(const char *argument_key, const char *environment_key, int output)
+pid_t start_child(const char *argument_key, const char *environment_key, int printed, int output)
 {
     pid_t child = fork();
     if (child < 0)
@@ -31,7 +31,7 @@ pid_t start_child(const char *argument_key, const char *environment_key, int out
         setsid();
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(output, STDOUT_FILENO);
+        dup2(printed, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
     }
     if (output < 0 || !chdir(job_value("folder")))

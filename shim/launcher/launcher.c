@@ -46,7 +46,7 @@ const char *job_value(const char *key)
 void finish(const char *line)
 {
     end_all_children();
-    output_save(job_value("output"));
+    output_save(job_value("output"), job_value("printed"));
     dprintf(report, "%s\n", line);
     deaths_report(report);
     _exit(0);
@@ -72,11 +72,11 @@ double now(void)
 /* Waits a little, keeping the children's output. Returns whether `child` has ended. */
 static bool has_ended(pid_t child, int *status, long microseconds)
 {
-    struct pollfd sources[] = {{signals, POLLIN, 0}, {output_reader, POLLIN, 0}};
+    struct pollfd sources[] = {{signals, POLLIN, 0}, {output_readers[0], POLLIN, 0}, {output_readers[1], POLLIN, 0}};
     struct signalfd_siginfo caught[8];
     bool has_news = false;
-    ppoll(sources, 2, &(struct timespec){0, microseconds * 1000}, NULL);
-    if (sources[1].revents)
+    ppoll(sources, 3, &(struct timespec){0, microseconds * 1000}, NULL);
+    if (sources[1].revents || sources[2].revents)
         output_drain();
     for (ssize_t count = sources[0].revents ? read(signals, caught, sizeof caught) / (ssize_t)sizeof *caught : 0; count-- > 0;) {
         int number = (int)caught[count].ssi_signo;
@@ -104,8 +104,8 @@ static long next_pause(long pause, bool has_moved)
 /* What a child has printed or become may have come about just before it went to sleep. */
 static bool is_at_rest(void)
 {
-    struct pollfd printed = {output_reader, POLLIN, 0};
-    return is_simulated && keeper_look() == NODE_AT_REST && !poll(&printed, 1, 0);
+    struct pollfd printed[] = {{output_readers[0], POLLIN, 0}, {output_readers[1], POLLIN, 0}};
+    return is_simulated && keeper_look() == NODE_AT_REST && !poll(printed, 2, 0);
 }
 
 static double node_time(void)
@@ -137,7 +137,7 @@ static bool start_daemon(int number, int output)
     const char *timeout = OF_DAEMON("timeout");
     if (!timeout)
         return false;
-    pid_t daemon = start_child(numbered(key, "argument", number), numbered(other, "environment", number), output);
+    pid_t daemon = start_child(numbered(key, "argument", number), numbered(other, "environment", number), output, output);
     double limit = atof(timeout), began = node_time(), really_began = now();
     char line[128];
     int status;
@@ -267,7 +267,7 @@ int main(int argc, char **argv)
     sigprocmask(SIG_BLOCK, &watched, NULL);
     signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
 
-    int trace = open(job_value("trace"), O_RDONLY | O_CLOEXEC), output = output_open();
+    int trace = open(job_value("trace"), O_RDONLY | O_CLOEXEC), output = output_open(false), printed = output_open(true);
     if ((header = mmap(NULL, sizeof *header, PROT_READ, MAP_SHARED, trace, 0)) == MAP_FAILED)
         fail("cannot map the trace");
     enter_sandbox();
@@ -283,7 +283,7 @@ int main(int argc, char **argv)
     if (daemons)
         deaths_watch_children();
 
-    pid_t program = start_child("argument", "environment", job_value("terminal") ? -1 : output);
+    pid_t program = start_child("argument", "environment", printed, job_value("terminal") ? -1 : output);
     int status = wait_for_program(program, trace);
     if (job_value("daemon-calls-driver") && header->options & OPTION_SETTLE)
         let_daemon_settle();

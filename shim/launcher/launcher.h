@@ -45,7 +45,7 @@ int64_t rest_processor_time(void);
 void enter_sandbox(void);
 
 /* children.c */
-pid_t start_child(const char *argument_key, const char *environment_key, int output);
+pid_t start_child(const char *argument_key, const char *environment_key, int printed, int output);
 void end_all_children(void);
 pid_t parent_of(pid_t process);
 void each_number_in(const char *folder, void (*visit)(pid_t));
@@ -60,8 +60,8 @@ void deaths_report(int report);
 void ask_for_stacks(int trace, bool is_simulated);
 
 /* output.c: keeps the start and the end of what the children print */
-int output_open(void);
+int output_open(bool is_standard);
 void output_drain(void);
 bool output_contains(const char *text);
-void output_save(const char *path);
-extern int output_reader;
+void output_save(const char *path, const char *printed_path);
+extern int output_readers[2];

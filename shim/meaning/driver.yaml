@@ -10,7 +10,7 @@ families:
     cuMemHostGetDevicePointer: {effect: query, pointers: {pdptr: out, p: address}, values: {p: &in-host ["@host-memory", "@host-memory+512"], Flags: 0}}
     cuMemHostGetFlags: {effect: query, pointers: {pFlags: out, p: address}, values: {p: *in-host}}
     # No call gives pageable memory.
-    cuMemHostRegister: {effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true, undo_with: cuMemHostUnregister}
+    cuMemHostRegister: {undo: "cuMemHostUnregister({0})", effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true, undo_with: cuMemHostUnregister}
     cuMemHostUnregister: {effect: act, pointers: {p: address}, values: {p: "@registered-memory"}, pretend: true}
   allocate:
     cuArray3DCreate: {effect: create, pointers: {pHandle: out, pAllocateArray: in}, creates: {pHandle: CUarray}, size: {texels: [pAllocateArray.Width, pAllocateArray.Height, pAllocateArray.Depth]}}
@@ -35,6 +35,7 @@ families:
       size_if: {prop.location.type: 1}  # on a device
       values: {size: &granules [2097152, &wide-granules 4297064448], flags: 0}
     cuMipmappedArrayCreate:
+      estimated: true
       effect: create
       pointers: {pHandle: out, pMipmappedArrayDesc: in}
       creates: {pHandle: CUmipmappedArray}
@@ -187,8 +188,8 @@ families:
     cuEventSynchronize: {effect: wait}
     cuStreamSynchronize: {effect: wait}
   memory-info:
-    cuDeviceTotalMem: {effect: query, pointers: {bytes: out}, limited: [bytes], values: *dev}
-    cuMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
+    cuDeviceTotalMem: {shows: {total: bytes}, effect: query, pointers: {bytes: out}, limited: [bytes], values: *dev}
+    cuMemGetInfo: {shows: {free: free, total: total}, effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
   graphics:
     cuDestroyExternalMemory: {effect: destroy, destroys: {extMem: CUexternalMemory}}
     cuDestroyExternalSemaphore: {effect: destroy, destroys: {extSem: CUexternalSemaphore}}
@@ -332,8 +333,8 @@ families:
     cuGraphRetainUserObject: {effect: act, undone_by: [cuGraphReleaseUserObject], values: {count: [2, 3], flags: [0, 1]}}
     cuGraphUpload: {effect: work, commits: true}
     # The legacy stream cannot be captured.
-    cuStreamBeginCapture: &begin {effect: act, undone_by: [cuStreamEndCapture], values: {hStream: "@spare-stream"}, pretend: true}
-    cuStreamBeginCaptureToCig: {<<: *begin, pointers: {streamCigCaptureParams: in}, undone_by: [cuStreamEndCaptureToCig]}
+    cuStreamBeginCapture: &begin {captures: true, undo: "cuStreamEndCapture({0}, _)", effect: act, undone_by: [cuStreamEndCapture], values: {hStream: "@spare-stream"}, pretend: true}
+    cuStreamBeginCaptureToCig: {<<: *begin, pointers: {streamCigCaptureParams: in}, undone_by: [cuStreamEndCaptureToCig], undo: ""}
     cuStreamBeginCaptureToGraph: {<<: *begin, pointers: &after {dependencies: "in[numDependencies]", dependencyData: "in[numDependencies]"}, values: {<<: *aside, hStream: "@spare-stream"}}
     cuStreamEndCapture: {effect: act, pointers: {phGraph: out}, creates: {phGraph: CUgraph}, values: {hStream: "@capturing-stream"}, pretend: true}
     cuStreamEndCaptureToCig: {effect: act, values: {hStream: guess}, pretend: true}
@@ -356,7 +357,7 @@ families:
     cuIpcOpenEventHandle: {effect: create, pointers: {phEvent: out}, creates: {phEvent: CUevent}, values: {handle: guess}, scripted: true}
     cuIpcOpenMemHandle: {effect: create, pointers: {pdptr: out}, creates: {pdptr: ipc-memory}, external: true, values: {handle: guess, Flags: 1}, scripted: true}
     cuMemAddressFree: {effect: destroy, destroys: {ptr: reservation}, values: {ptr: ["@reservation", "@large-reservation"], size: *granules}}
-    cuMemAddressReserve: {effect: create, pointers: {ptr: out}, creates: {ptr: reservation}, values: {size: *granules, alignment: [0, 4194304], addr: 0, flags: 0}}
+    cuMemAddressReserve: {undo: "cuMemAddressFree({0}, {1})", effect: create, pointers: {ptr: out}, creates: {ptr: reservation}, values: {size: *granules, alignment: [0, 4194304], addr: 0, flags: 0}}
     cuMemAdvise:
       effect: set
       read_by: [cuMemRangeGetAttribute, cuMemRangeGetAttributes]
@@ -395,6 +396,7 @@ families:
       external: true
       values: {osHandle: guess, shHandleType: *descriptor}
     cuMemMap:
+      undo: "cuMemUnmap({0}, {1})"
       undo_with: cuMemUnmap
       effect: act
       undone_by: [cuMemUnmap]
@@ -402,16 +404,16 @@ families:
       values: {ptr: ["@address-space", "@address-space+8589934592"], size: *granules, offset: 0, handle: &physical [~, "@large-physical-memory"], flags: 0}
     cuMemMapArrayAsync: {effect: work, pointers: {mapInfoList: "in[count]"}, commits: true, values: {count: 1}}
     cuMemPoolCreate: {effect: create, pointers: {pool: out, poolProps: in}, creates: {pool: CUmemoryPool}, values: {poolProps.handleTypes: [0, *descriptor], poolProps.maxSize: [0, 8589934592]}}
-    cuMemPoolDestroy: {effect: destroy, destroys: {pool: CUmemoryPool}}
+    cuMemPoolDestroy: {releases: true, effect: destroy, destroys: {pool: CUmemoryPool}}
     cuMemPoolExportPointer: {effect: query, pointers: {shareData_out: out}, varies: [shareData_out], external: true, values: {ptr: "@shareable-pool-memory"}}
     cuMemPoolExportToShareableHandle: {effect: act, pointers: {handle_out: "out[by handleType]"}, varies: [handle_out], values: {pool: "@shareable-pool", handleType: *descriptor, flags: 0}}
     cuMemPoolGetAccess: {effect: query, pointers: {flags: out, location: in}}
-    cuMemPoolGetAttribute: {effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: {attr: &pool-settings [CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]}}
+    cuMemPoolGetAttribute: {counters: true, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: {attr: &pool-settings [CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]}}
     cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}, scripted: true}
     cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}, scripted: true}
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
     cuMemPoolSetAttribute: {effect: set, lapses: {attr: [6, 8]}, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
-    cuMemPoolTrimTo: {effect: set, lapses: true}
+    cuMemPoolTrimTo: {releases: true, effect: set, lapses: true}
     cuMemPrefetchAsync: {effect: work, splits: {count: {devPtr: 1}}, values: {devPtr: *managed, dstDevice: [0, absent], flags: 0}}
     cuMemPrefetchBatchAsync: {<<: *prefetch-batch}
     cuMemRangeGetAttribute: {effect: query, pointers: {data: "out[dataSize]"}, values: {dataSize: [4, 8], attribute: [CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY], devPtr: *managed}}
@@ -420,14 +422,14 @@ families:
       effect: query
       pointers: {data: opaque, dataSizes: "in[numAttributes]", attributes: "in[numAttributes]"}
       values: {data: guess, dataSizes: 4, numAttributes: [1, 2], devPtr: *managed, attributes: CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION}
-    cuMemRetainAllocationHandle: {effect: act, pointers: {handle: out, addr: address}, undone_by: [cuMemRelease], values: {addr: *mapped}}
+    cuMemRetainAllocationHandle: {undo: "cuMemRelease({0})", effect: act, pointers: {handle: out, addr: address}, undone_by: [cuMemRelease], values: {addr: *mapped}}
     cuMemSetAccess:
       effect: set
       pointers: {desc: "in[count]"}
       read_by: [cuMemGetAccess]
       values: {ptr: *mapped, size: *granules, desc.flags: [CU_MEM_ACCESS_FLAGS_PROT_READWRITE, CU_MEM_ACCESS_FLAGS_PROT_READ], count: 1}
     cuMemSetMemPool: {effect: set, pointers: {location: in}, read_by: &current-pool [cuDeviceGetMemPool, cuMemGetMemPool], values: {type: CU_MEM_ALLOCATION_TYPE_PINNED}, pretend: true}
-    cuMemUnmap: {effect: act, values: {ptr: ["@spare-mapped-range", "@large-spare-mapped-range"], size: *granules}}
+    cuMemUnmap: {releases: true, effect: act, values: {ptr: ["@spare-mapped-range", "@large-spare-mapped-range"], size: *granules}}
     cuMipmappedArrayGetLevel: {effect: query, pointers: {pLevelArray: out}, values: {level: [1, 2]}}
     cuMipmappedArrayGetMemoryRequirements: {effect: query, pointers: {memoryRequirements: out}, values: {mipmap: "@deferred-mipmap", device: [0, absent]}}
     cuMipmappedArrayGetSparseProperties: {effect: query, pointers: {sparseProperties: out}, values: {mipmap: "@sparse-mipmap"}}
@@ -546,13 +548,14 @@ families:
   context:
     cuCtxAttach: {effect: act, pointers: {pctx: out}, undone_by: [cuCtxDetach], values: {flags: 0}}
     cuCtxCreate:
+      context: create
       effect: create
       pointers: {pctx: out, paramsArray: "in[numParams]", ctxCreateParams: in}
       creates: {pctx: another-context}
       undone_by: [cuCtxDetach]
       values: {<<: *dev, flags: *scheduling, numParams: [0, 1]}
-    cuCtxDestroy: {effect: destroy, destroys: {ctx: another-context}, values: {ctx: "@another-context"}}
-    cuCtxDetach: {effect: act, values: {ctx: "@spare-context"}, pretend: true}
+    cuCtxDestroy: {context: destroy, effect: destroy, destroys: {ctx: another-context}, values: {ctx: "@another-context"}}
+    cuCtxDetach: {context: destroy, effect: act, values: {ctx: "@spare-context"}, pretend: true}
     cuCtxDisablePeerAccess: {effect: act, undone_by: [cuCtxEnablePeerAccess], values: {peerContext: "@another-context"}, scripted: true}
     cuCtxEnablePeerAccess: {effect: act, undone_by: [cuCtxDisablePeerAccess], values: {peerContext: "@another-context", Flags: 0}, scripted: true}  # a second call is an error
     cuCtxFromGreenCtx: {effect: query, pointers: {pContext: out}}
@@ -567,20 +570,20 @@ families:
     cuCtxGetLimit: {effect: query, pointers: {pvalue: out}, values: {limit: &limits [CU_LIMIT_PRINTF_FIFO_SIZE, CU_LIMIT_MALLOC_HEAP_SIZE]}}
     cuCtxGetSharedMemConfig: {effect: query, pointers: {pConfig: out}}
     cuCtxGetStreamPriorityRange: {effect: query, pointers: {leastPriority: out, greatestPriority: out}}
-    cuCtxPopCurrent: {effect: act, pointers: {pctx: out}, undone_by: [cuCtxPushCurrent], pretend: true}
-    cuCtxPushCurrent: {effect: act, undone_by: [cuCtxPopCurrent]}
+    cuCtxPopCurrent: {context: pop, effect: act, pointers: {pctx: out}, undone_by: [cuCtxPushCurrent], pretend: true}
+    cuCtxPushCurrent: {context: push, undo: "cuCtxPopCurrent_v2(None)", effect: act, undone_by: [cuCtxPopCurrent]}
     cuCtxRecordEvent: {effect: act}  # this and the waits for an event concern a whole context, not one stream
     cuCtxResetPersistingL2Cache: {effect: set, lapses: true}
     cuCtxSetCacheConfig: {effect: set, read_by: [cuCtxGetCacheConfig]}
-    cuCtxSetCurrent: {effect: set, read_by: [cuCtxGetCurrent]}
+    cuCtxSetCurrent: {context: set, effect: set, read_by: [cuCtxGetCurrent]}
     cuCtxSetFlags: {effect: set, read_by: [cuCtxGetFlags], values: {flags: *scheduling}}
     cuCtxSetLimit: {effect: set, read_by: [cuCtxGetLimit], size: {bytes: [value]}, size_if: {limit: 2}, values: {limit: *limits, value: [2097152, ~]}}  # 2 is the heap
     cuCtxSetSharedMemConfig: {effect: set, read_by: [cuCtxGetSharedMemConfig]}
     cuCtxWaitEvent: {effect: act}
     cuDevicePrimaryCtxGetState: {effect: query, pointers: {flags: out, active: out}, values: *dev}
-    cuDevicePrimaryCtxRelease: {effect: act, values: *dev, pretend: true}
-    cuDevicePrimaryCtxReset: {effect: act, values: *dev, pretend: true}
-    cuDevicePrimaryCtxRetain: {effect: act, pointers: {pctx: out}, undone_by: [cuDevicePrimaryCtxRelease], values: *dev}
+    cuDevicePrimaryCtxRelease: {context: release, effect: act, values: *dev, pretend: true}
+    cuDevicePrimaryCtxReset: {context: reset, effect: act, values: *dev, pretend: true}
+    cuDevicePrimaryCtxRetain: {context: retain, effect: act, pointers: {pctx: out}, undone_by: [cuDevicePrimaryCtxRelease], values: *dev}
     cuDevicePrimaryCtxSetFlags: {effect: set, read_by: [cuDevicePrimaryCtxGetState, cuCtxGetFlags], values: {<<: *dev, flags: *scheduling}, scripted: true}
     cuGreenCtxCreate: {effect: create, pointers: {phCtx: out}, creates: {phCtx: CUgreenCtx}, values: {<<: *dev, flags: 1}}
     cuGreenCtxDestroy: {effect: destroy, destroys: {hCtx: CUgreenCtx}}
@@ -603,7 +606,7 @@ families:
     cuDeviceGetDefaultMemPool: {effect: query, pointers: {pool_out: out}, values: *dev}
     cuDeviceGetDevResource: {<<: *get-resource, values: {<<: [*processors, &device {device: [0, absent]}]}}
     cuDeviceGetExecAffinitySupport: {effect: query, pointers: {pi: out}, values: {<<: [*dev, *affinity]}}
-    cuDeviceGetGraphMemAttribute: {effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: *device}
+    cuDeviceGetGraphMemAttribute: {counters: true, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: *device}
     cuDeviceGetHostAtomicCapabilities: {effect: query, pointers: &atomics {capabilities: "out[count]", operations: "in[count]"}, values: *dev}
     cuDeviceGetLuid: {effect: query, pointers: {luid: "out[8]", deviceNodeMask: out}, private: true, values: *dev}
     cuDeviceGetMemPool: {effect: query, pointers: {pool: out}, values: *dev}
@@ -615,7 +618,7 @@ families:
     cuDeviceGetProperties: {effect: query, pointers: {prop: out}, values: *dev}
     cuDeviceGetTexture1DLinearMaxWidth: {effect: query, pointers: {maxWidthInElements: out}, values: {<<: *dev, numChannels: [2, 4]}}
     cuDeviceGetUuid: {effect: query, pointers: {uuid: out}, private: true, values: *dev}
-    cuDeviceGraphMemTrim: {effect: set, lapses: true, values: *device}
+    cuDeviceGraphMemTrim: {releases: true, effect: set, lapses: true, values: *device}
     cuDeviceRegisterAsyncNotification: {effect: create, pointers: {userData: opaque, callback: out}, creates: {callback: CUasyncCallbackHandle}, values: *device}
     cuDeviceSetGraphMemAttribute:
       effect: set
@@ -660,6 +663,56 @@ families:
     cuProfilerInitialize: {effect: set, pointers: {configFile: text, outputFile: text}, values: {configFile: guess, outputFile: /dev/null}}
     cuProfilerStart: {effect: set, undone_by: [cuProfilerStop]}
     cuProfilerStop: {effect: set, undone_by: [cuProfilerStart]}
+
+owners: [CUmodule, CUlibrary, CUkernel, CUgraph, CUgraphNode, CUmipmappedArray, CUlinkState]
+of_a_context: [CUdeviceptr_v2, CUstream, CUevent, CUmodule, CUfunction, CUarray, CUmipmappedArray]
+
+allocators:
+  plain: {take: "cuMemAlloc_v2({name}, {size})", free: &plain-free "cuMemFree_v2({name})"}
+  pitched: {take: "cuMemAllocPitch_v2({name}, _, {row}, {rows}, 4)", free: *plain-free}
+  async: {take: "cuMemAllocAsync({name}, {size}, {stream})", free: &ordered-free "cuMemFreeAsync({name}, {stream}); cuCtxSynchronize()"}
+  per-thread: {take: "cuMemAllocAsync_ptsz({name}, {size}, 0)", free: "cuMemFreeAsync_ptsz({name}, 0); cuCtxSynchronize()"}
+  pool:
+    take: "cuMemPoolCreate({name}_pool, {{allocType: CU_MEM_ALLOCATION_TYPE_PINNED, location.type: CU_MEM_LOCATION_TYPE_DEVICE, location.id: {device}}}); cuMemAllocFromPoolAsync({name}, {size}, {name}_pool, {stream})"
+    free: *ordered-free
+  pool-per-thread:
+    take: "cuMemPoolCreate({name}_pool, {{allocType: CU_MEM_ALLOCATION_TYPE_PINNED, location.type: CU_MEM_LOCATION_TYPE_DEVICE, location.id: {device}}}); cuMemAllocFromPoolAsync_ptsz({name}, {size}, {name}_pool, 0)"
+    free: "cuMemFreeAsync_ptsz({name}, 0); cuCtxSynchronize()"
+  virtual:
+    take: "cuMemCreate({name}, {size}, {{type: CU_MEM_ALLOCATION_TYPE_PINNED, location.type: CU_MEM_LOCATION_TYPE_DEVICE, location.id: {device}}}, 0)"
+    free: "cuMemRelease({name})"
+    has_address: false
+  array-2d: {take: "cuArrayCreate_v2({name}, {{{shape}}})", free: "cuArrayDestroy({name})", has_address: false}
+  array: {take: "cuArray3DCreate_v2({name}, {{{shape}, Depth: {depth}, Flags: {flags}}})", free: "cuArrayDestroy({name})", has_address: false}
+  mipmap: {take: "cuMipmappedArrayCreate({name}, {{{shape}}}, {levels})", free: "cuMipmappedArrayDestroy({name})", has_address: false}
+  graph-node:
+    take: >-
+      cuGraphCreate({name}_graph, 0);
+      cuGraphAddMemAllocNode(_, {name}_graph, None, 0, {{poolProps.allocType: CU_MEM_ALLOCATION_TYPE_PINNED, poolProps.location.type: CU_MEM_LOCATION_TYPE_DEVICE, poolProps.location.id: {device}, bytesize: {size}, dptr: keep({name})}});
+      cuGraphInstantiateWithFlags({name}_run, {name}_graph, 0); cuGraphLaunch({name}_run, 0); cuCtxSynchronize(); cuGraphExecDestroy({name}_run); cuGraphDestroy({name}_graph)
+    free: &trimmed "cuMemFree_v2({name}); cuDeviceGraphMemTrim({device})"
+    in_graph: true
+  added-node:
+    take: >-
+      cuGraphCreate({name}_graph, 0);
+      cuGraphAddNode(_, {name}_graph, None, 0, {{type: CU_GRAPH_NODE_TYPE_MEM_ALLOC, alloc.poolProps.allocType: CU_MEM_ALLOCATION_TYPE_PINNED, alloc.poolProps.location.type: CU_MEM_LOCATION_TYPE_DEVICE, alloc.poolProps.location.id: {device}, alloc.bytesize: {size}, alloc.dptr: keep({name})}});
+      cuGraphInstantiateWithFlags({name}_run, {name}_graph, 0); cuGraphLaunch({name}_run, 0); cuCtxSynchronize(); cuGraphExecDestroy({name}_run); cuGraphDestroy({name}_graph)
+    free: *trimmed
+    in_graph: true
+  added-node-v2:
+    take: >-
+      cuGraphCreate({name}_graph, 0);
+      cuGraphAddNode_v2(_, {name}_graph, None, None, 0, {{type: CU_GRAPH_NODE_TYPE_MEM_ALLOC, alloc.poolProps.allocType: CU_MEM_ALLOCATION_TYPE_PINNED, alloc.poolProps.location.type: CU_MEM_LOCATION_TYPE_DEVICE, alloc.poolProps.location.id: {device}, alloc.bytesize: {size}, alloc.dptr: keep({name})}});
+      cuGraphInstantiateWithFlags({name}_run, {name}_graph, 0); cuGraphLaunch({name}_run, 0); cuCtxSynchronize(); cuGraphExecDestroy({name}_run); cuGraphDestroy({name}_graph)
+    free: *trimmed
+    in_graph: true
+  captured:
+    take: >-
+      cuStreamCreate({name}_stream, 1); cuStreamBeginCapture_v2({name}_stream, 0); cuMemAllocAsync({name}, {size}, {name}_stream);
+      cuStreamEndCapture({name}_stream, {name}_graph); cuStreamDestroy_v2({name}_stream);
+      cuGraphInstantiateWithFlags({name}_run, {name}_graph, 0); cuGraphLaunch({name}_run, 0); cuCtxSynchronize(); cuGraphExecDestroy({name}_run); cuGraphDestroy({name}_graph)
+    free: *trimmed
+    in_graph: true
 
 changes:
   policy: [priority]

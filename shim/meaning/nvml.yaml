@@ -14,10 +14,10 @@ families:
   nvml:
     nvmlComputeInstanceDestroy: {effect: destroy, destroys: {computeInstance: nvmlComputeInstance_t}}
     nvmlComputeInstanceGetInfo: {effect: query, pointers: {info: out}}
-    nvmlDeviceClearAccountingPids: {effect: set}
+    nvmlDeviceClearAccountingPids: {effect: set, lapses: true}
     nvmlDeviceClearCpuAffinity: {effect: set}
-    nvmlDeviceClearEccErrorCounts: {effect: set}
-    nvmlDeviceClearFieldValues: {effect: set, pointers: {values: "inout[valuesCount]"}, values: {values.fieldId: [161, 162]}, varies: [values]}
+    nvmlDeviceClearEccErrorCounts: {effect: set, lapses: true}
+    nvmlDeviceClearFieldValues: {effect: set, lapses: true, pointers: {values: "inout[valuesCount]"}, values: {values.fieldId: [161, 162]}, varies: [values]}
     nvmlDeviceCreateGpuInstance: {effect: create, pointers: {gpuInstance: out}, values: {profileId: *gpu-profile}, creates: {gpuInstance: nvmlGpuInstance_t}}
     nvmlDeviceCreateGpuInstanceWithPlacement: {effect: create, pointers: {placement: in, gpuInstance: out}, values: {profileId: *gpu-profile}, creates: {gpuInstance: nvmlGpuInstance_t}}
     nvmlDeviceDiscoverGpus: {effect: act, pointers: {pciInfo: in}}
@@ -107,7 +107,7 @@ families:
     nvmlDeviceGetHandleByIndex: {effect: query, pointers: {device: out}, values: {index: [0, absent]}}
     nvmlDeviceGetHandleByPciBusId: {effect: query, pointers: {pciBusId: text, device: out}, values: {pciBusId: ["0000:01:00.0", "00000000:01:00.0"]}}
     nvmlDeviceGetHandleBySerial: {effect: query, pointers: {serial: text, device: out}, values: {serial: guess}, scripted: true}
-    nvmlDeviceGetHandleByUUID: {effect: query, pointers: {uuid: text, device: out}, values: {uuid: GPU-cccccccc-cccc-cccc-cccc-cccccccccccc}}
+    nvmlDeviceGetHandleByUUID: {effect: query, pointers: {uuid: text, device: out}, values: {uuid: GPU-701cef00-b5c0-5cd3-8e15-1eaad723c455}}
     nvmlDeviceGetHandleByUUIDV: {effect: query, pointers: {uuid: in, device: out}, scripted: true}
     nvmlDeviceGetHostVgpuMode: {effect: query, pointers: {pHostVgpuMode: out}}
     nvmlDeviceGetHostname: {effect: query, pointers: {hostname: out}, private: true}
@@ -133,7 +133,7 @@ families:
     nvmlDeviceGetMemoryInfo:
       {effect: query, pointers: {memory: out, nvmlDeviceGetMemoryInfo_v2/memory: inout},
        limited: [memory.total, memory.reserved, memory.free, memory.used], varies: [memory.reserved, memory.free, memory.used],
-       part_of: {memory.free: memory.total}}
+       part_of: {memory.free: memory.total}, shows: {used: memory.used, free: memory.free, total: memory.total}}
     nvmlDeviceGetMigDeviceHandleByIndex: {effect: query, pointers: {migDevice: out}, values: {index: [0, absent]}, scripted: true}
     nvmlDeviceGetMigMode: {effect: query, pointers: {currentMode: out, pendingMode: out}}
     nvmlDeviceGetMinMaxClockOfPState: {effect: query, pointers: {minClockMHz: out, maxClockMHz: out}, scripted: true}
@@ -241,8 +241,8 @@ families:
     nvmlDeviceResetApplicationsClocks: {effect: set, read_by: [nvmlDeviceGetApplicationsClock]}
     nvmlDeviceResetGpuLockedClocks: {effect: set}
     nvmlDeviceResetMemoryLockedClocks: {effect: set}
-    nvmlDeviceResetNvLinkErrorCounters: {effect: set, values: {link: [0, 1]}, read_by: [nvmlDeviceGetNvLinkErrorCounter]}
-    nvmlDeviceResetNvLinkUtilizationCounter: {effect: set, values: {link: [0, 1], counter: [1, 0]}, read_by: [nvmlDeviceGetNvLinkUtilizationCounter]}
+    nvmlDeviceResetNvLinkErrorCounters: {effect: set, lapses: true, values: {link: [0, 1]}, read_by: [nvmlDeviceGetNvLinkErrorCounter]}
+    nvmlDeviceResetNvLinkUtilizationCounter: {effect: set, lapses: true, values: {link: [0, 1], counter: [1, 0]}, read_by: [nvmlDeviceGetNvLinkUtilizationCounter]}
     nvmlDeviceSetAPIRestriction: {effect: set, read_by: [nvmlDeviceGetAPIRestriction]}
     nvmlDeviceSetAccountingMode: {effect: set, read_by: [nvmlDeviceGetAccountingMode]}
     nvmlDeviceSetApplicationsClocks:
@@ -356,7 +356,7 @@ families:
     nvmlUnitGetTemperature: {effect: query, pointers: {temp: out}, values: {type: [0, 1]}, varies: [temp]}
     nvmlUnitGetUnitInfo: {effect: query, pointers: {info: out}, private: true}
     nvmlUnitSetLedState: {effect: set, read_by: [nvmlUnitGetLedState]}
-    nvmlVgpuInstanceClearAccountingPids: {effect: set, values: {vgpuInstance: guess}}
+    nvmlVgpuInstanceClearAccountingPids: {effect: set, lapses: true, values: {vgpuInstance: guess}}
     nvmlVgpuInstanceGetAccountingMode: {effect: query, pointers: {mode: out}, values: {vgpuInstance: guess}}
     nvmlVgpuInstanceGetAccountingPids: {effect: query, pointers: {count: inout, pids: "out[count]"}, values: {vgpuInstance: guess}, varies: [count, pids, result]}
     nvmlVgpuInstanceGetAccountingStats: {effect: query, pointers: {stats: out}, values: {vgpuInstance: guess}, varies: [stats, result]}

@@ -70,12 +70,12 @@ families:
     cudaFreeMipmappedArray: {effect: destroy, destroys: {mipmappedArray: cudaMipmappedArray_t}}
     cudaGraphAddMemFreeNode: {<<: *new-node, pointers: {<<: *node, dptr: address}, values: {dptr: "@graph-memory"}, destroys: {dptr: graph-memory}, scripted: true}
   launch:
-    __cudaLaunchKernel: {effect: work, pointers: {args: opaque}, values: {kernel: guess, sharedMem: *shared}}
+    __cudaLaunchKernel: {effect: work, commits: true, pointers: {args: opaque}, values: {kernel: guess, sharedMem: *shared}}
     cudaGraphLaunch: {effect: work, commits: true}
-    cudaLaunchCooperativeKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
-    cudaLaunchCooperativeKernelMultiDevice: {effect: work, pointers: {launchParamsList: "in[numDevices]"}, values: {numDevices: 1, flags: [0, 1]}}
-    cudaLaunchKernel: {effect: work, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
-    cudaLaunchKernelExC: {effect: work, needed: [config.numAttrs], pointers: {config: in, func: address, args: opaque}}
+    cudaLaunchCooperativeKernel: {effect: work, commits: true, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
+    cudaLaunchCooperativeKernelMultiDevice: {effect: work, commits: true, pointers: {launchParamsList: "in[numDevices]"}, values: {numDevices: 1, flags: [0, 1]}}
+    cudaLaunchKernel: {effect: work, commits: true, pointers: {func: address, args: opaque}, values: {sharedMem: *shared}}
+    cudaLaunchKernelExC: {effect: work, commits: true, needed: [config.numAttrs], pointers: {config: in, func: address, args: opaque}}
   copy:
     cudaMemcpy: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
     cudaMemcpy2D: {effect: work, pointers: {dst: address, src: address}, values: {<<: [*copy, *rows], dpitch: *pitch, spitch: [2048, 1049600]}, splits: {height: {dst: dpitch, src: spitch}}}
@@ -154,7 +154,7 @@ families:
     cudaEventSynchronize: {effect: wait}
     cudaStreamSynchronize: {effect: wait}
   memory-info:
-    cudaMemGetInfo: {effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
+    cudaMemGetInfo: {shows: {free: free, total: total}, effect: query, pointers: {free: out, total: out}, limited: [free, total], part_of: {free: total}, varies: [free]}
   graphics:
     cudaDestroyExternalMemory: {effect: destroy, destroys: {extMem: cudaExternalMemory_t}}
     cudaDestroyExternalSemaphore: {effect: destroy, destroys: {extSem: cudaExternalSemaphore_t}}
@@ -170,12 +170,12 @@ families:
     cudaGraphExternalSemaphoresWaitNodeGetParams: {effect: query, pointers: {params_out: out}, values: {hNode: "@semaphore-wait-node"}}
     cudaGraphExternalSemaphoresWaitNodeSetParams:
       {effect: set, pointers: {nodeParams: in}, values: {hNode: "@semaphore-wait-node"}, read_by: [cudaGraphExternalSemaphoresWaitNodeGetParams, cudaGraphNodeGetParams]}
-    cudaGraphicsMapResources: {effect: work, pointers: {resources: "in[count]"}, values: {resources: guess}, undone_by: [cudaGraphicsUnmapResources]}
+    cudaGraphicsMapResources: {effect: act, pointers: {resources: "in[count]"}, values: {resources: guess}, undone_by: [cudaGraphicsUnmapResources]}
     cudaGraphicsResourceGetMappedMipmappedArray: {effect: query, pointers: {mipmappedArray: out}, values: {resource: guess}, external: true}
     cudaGraphicsResourceGetMappedPointer: {effect: query, pointers: {devPtr: out, size: out}, values: {resource: guess}, external: true}
     cudaGraphicsResourceSetMapFlags: {effect: set, values: {resource: guess, flags: [1, 2]}}
     cudaGraphicsSubResourceGetMappedArray: {effect: query, pointers: {array: out}, values: {resource: guess, arrayIndex: [0, 1], mipLevel: [1, 0]}, external: true}
-    cudaGraphicsUnmapResources: {effect: work, pointers: {resources: "in[count]"}, values: {resources: guess}}
+    cudaGraphicsUnmapResources: {effect: act, pointers: {resources: "in[count]"}, values: {resources: guess}}
     cudaGraphicsUnregisterResource: {effect: destroy, values: {resource: guess}, destroys: {resource: cudaGraphicsResource_t}}
     cudaImportExternalMemory: {effect: create, pointers: {extMem_out: out, memHandleDesc: in}, creates: {extMem_out: cudaExternalMemory_t}, external: true}
     cudaImportExternalSemaphore: {effect: create, pointers: {extSem_out: out, semHandleDesc: in}, creates: {extSem_out: cudaExternalSemaphore_t}}
@@ -202,7 +202,7 @@ families:
     cudaGraphClone: {effect: create, pointers: {pGraphClone: out}, creates: {pGraphClone: cudaGraph_t}}
     cudaGraphConditionalHandleCreate: {effect: create, pointers: {pHandle_out: out}, values: {defaultLaunchValue: [0, 1], flags: [0, 1]}, creates: {pHandle_out: condition}, varies: [pHandle_out]}
     cudaGraphCreate: {effect: create, pointers: {pGraph: out}, values: {flags: 0}, creates: {pGraph: cudaGraph_t}}
-    cudaGraphDebugDotPrint: {effect: set, pointers: {path: text}, values: {path: /dev/null, flags: [1, 4]}}
+    cudaGraphDebugDotPrint: {effect: act, pointers: {path: text}, values: {path: /dev/null, flags: [1, 4]}}
     cudaGraphDestroy: {effect: destroy, destroys: {graph: cudaGraph_t}}
     cudaGraphDestroyNode: {effect: destroy, destroys: {node: cudaGraphNode_t}}
     cudaGraphEventRecordNodeGetEvent: {effect: query, pointers: {event_out: out}, values: {node: "@record-node"}}
@@ -267,7 +267,7 @@ families:
     cudaStreamBeginCapture: {effect: act, values: {stream: "@cudaStream_t"}, undone_by: [cudaStreamEndCapture], pretend: true}
     cudaStreamBeginCaptureToGraph:
       {effect: act, pointers: {dependencies: "in[numDependencies]", dependencyData: "in[numDependencies]"}, values: {stream: "@cudaStream_t"}, undone_by: [cudaStreamEndCapture], pretend: true}
-    cudaStreamEndCapture: {effect: create, pointers: {pGraph: out}, values: {stream: "@cudaStream_t"}, creates: {pGraph: cudaGraph_t}, pretend: true}
+    cudaStreamEndCapture: {effect: act, pointers: {pGraph: out}, values: {stream: "@cudaStream_t"}, creates: {pGraph: cudaGraph_t}, pretend: true}
     cudaStreamGetCaptureInfo: {effect: query, pointers: {captureStatus_out: out, id_out: out, graph_out: out, dependencies_out: lent, edgeData_out: lent, numDependencies_out: out}, varies: [id_out]}
     cudaStreamIsCapturing: {effect: query, pointers: {pCaptureStatus: out}}
     cudaStreamUpdateCaptureDependencies:
@@ -367,7 +367,7 @@ families:
     cudaDeviceGetHostAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {device: [0, absent]}}
     cudaDeviceGetLimit: {effect: query, pointers: {pValue: out}}
     cudaDeviceGetMemPool: {effect: query, no_context: true, pointers: {memPool: out}, values: {device: [0, absent]}}
-    cudaDeviceGetNvSciSyncAttributes: {effect: set, pointers: {nvSciSyncAttrList: address}, values: {device: [0, absent], flags: [1, 2]}}
+    cudaDeviceGetNvSciSyncAttributes: {effect: act, pointers: {nvSciSyncAttrList: address}, values: {device: [0, absent], flags: [1, 2]}}
     cudaDeviceGetP2PAtomicCapabilities: {effect: query, pointers: {capabilities: "out[count]", operations: "in[count]"}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
     cudaDeviceGetP2PAttribute: {effect: query, pointers: {value: out}, values: {srcDevice: [0, absent], dstDevice: [absent, 0]}}
     cudaDeviceGetPCIBusId: {effect: query, no_context: true, pointers: {pciBusId: "out[len]"}, values: {len: [64, 128], device: [0, absent]}, private: true}
@@ -409,7 +409,7 @@ families:
     cudaGetDevice: {effect: query, no_context: true, pointers: {device: out}}
     cudaGetDeviceCount: {effect: query, no_context: true, pointers: {count: out}}
     cudaGetDeviceFlags: {effect: query, no_context: true, pointers: {flags: out}}
-    cudaGetDeviceProperties: {effect: query, no_context: true, pointers: {prop: out}, values: {device: [0, absent]}, limited: [prop.totalGlobalMem], private: true}
+    cudaGetDeviceProperties: {shows: {total: prop.totalGlobalMem}, effect: query, no_context: true, pointers: {prop: out}, values: {device: [0, absent]}, limited: [prop.totalGlobalMem], private: true}
     cudaGetErrorName: {effect: query, no_context: true, unswept: returns no status code}
     cudaGetErrorString: {effect: query, no_context: true, unswept: returns no status code}
     cudaGetExportTable: {effect: query, pointers: {ppExportTable: lent, pExportTableId: in}, values: {pExportTableId: guess}}

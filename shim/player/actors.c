@@ -1,4 +1,4 @@
-/* The other threads and processes. One plays at a time, and the rest wait. */
+/* The other threads and processes. Each plays the parts that it is given, one at a time. */
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -12,7 +12,7 @@
 
 #include "player.h"
 
-enum { OVER = 0 }; /* no operation is at this place */
+enum { OVER = 0, LOOK_EVERY = 20 }; /* no part is at this place; milliseconds */
 
 static struct turn {
     sem_t given, returned;
@@ -21,15 +21,16 @@ static struct turn {
     pid_t process; /* of one that is a process's first thread */
     pid_t starter; /* only that process can join it, or wait for it */
     pthread_t thread;
-    bool is_there, was_there;
+    bool is_there, is_busy;
 } *turns;
+struct common *common;
 static int segment = -1;
 static const char *script_path;
 
 /* A process that starts afresh finds a segment by its number, whatever a hook does to descriptors and variables. */
 void *actors_open(const char *script, size_t size, bool is_found_afresh, int given)
 {
-    size += MOST_PLAYED_ACTORS * sizeof *turns;
+    size += MOST_PLAYED_ACTORS * sizeof *turns + sizeof *common;
     script_path = script;
     segment = is_found_afresh ? shmget(IPC_PRIVATE, size, 0600) : given;
     turns = segment < 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) : shmat(segment, NULL, 0);
@@ -37,7 +38,8 @@ void *actors_open(const char *script, size_t size, bool is_found_afresh, int giv
         perror("the player cannot share memory");
         _exit(2);
     }
-    return turns + MOST_PLAYED_ACTORS;
+    common = (struct common *)(turns + MOST_PLAYED_ACTORS);
+    return common + 1;
 }
 
 static void *serve(void *given)
@@ -50,7 +52,7 @@ static void *serve(void *given)
             continue;
         if (turn->place == OVER)
             break;
-        turn->place = play_from(turn->place);
+        play_part(turn->place);
     }
     if (turn->process)
         exit(0);
@@ -62,11 +64,11 @@ void actor_serve(uint64_t actor)
     serve(&turns[actor]);
 }
 
-static bool has_returned(struct turn *turn)
+static bool has_returned(struct turn *turn, int milliseconds)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += 20000000;
+    until.tv_nsec += milliseconds * 1000000;
     until.tv_sec += until.tv_nsec / 1000000000, until.tv_nsec %= 1000000000;
     return !sem_timedwait(&turn->returned, &until);
 }
@@ -77,12 +79,29 @@ static void lose_actor(void)
     _exit(1);
 }
 
+bool actor_has_finished(uint64_t actor, int milliseconds)
+{
+    struct turn *turn = &turns[actor];
+    if (turn->is_busy && has_returned(turn, milliseconds))
+        turn->is_busy = false;
+    if (turn->is_busy && pthread_mutex_trylock(&turn->alive) != EBUSY)
+        lose_actor();
+    return !turn->is_busy;
+}
+
+static void wait_for(uint64_t actor)
+{
+    while (!actor_has_finished(actor, LOOK_EVERY))
+        continue;
+}
+
 void actor_end(uint64_t actor)
 {
     struct turn *turn = &turns[actor];
     int status;
     if (!turn->is_there)
         return;
+    wait_for(actor);
     turn->is_there = false;
     turn->place = OVER;
     sem_post(&turn->given);
@@ -102,7 +121,7 @@ static void start_afresh(uint64_t actor)
 {
     char option[64];
     snprintf(option, sizeof option, "--actor=%u,%d", (unsigned)actor, segment);
-    execl("/proc/self/exe", "player", script_path, option, (char *)NULL);
+    execl("/proc/self/exe", program_invocation_name, script_path, option, (char *)NULL);
     perror("the player cannot start again");
     _exit(2);
 }
@@ -115,7 +134,8 @@ void actor_spawn(uint64_t actor, enum actor kind)
     if (turn->process)
         actor_kill(actor);
     actor_end(actor);
-    *turn = (struct turn){.starter = getpid(), .is_there = true, .was_there = true};
+    *turn = (struct turn){.starter = getpid(), .is_there = true};
+    common->actors = actor < common->actors ? common->actors : actor + 1;
     sem_init(&turn->given, 1, 0);
     sem_init(&turn->returned, 1, 0);
     pthread_mutexattr_init(&shared);
@@ -128,32 +148,44 @@ void actor_spawn(uint64_t actor, enum actor kind)
         turn->process = getpid();
         kind == ACTOR_AFRESH ? start_afresh(actor) : actor_serve(actor);
     }
-    while (!has_returned(turn))
+    while (!has_returned(turn, LOOK_EVERY))
         if (child && waitpid(child, NULL, WNOHANG))
             lose_actor();
 }
 
-uint64_t actor_play(uint64_t actor, uint64_t place)
+void actor_play(uint64_t actor, uint64_t place, bool waits)
 {
     struct turn *turn = &turns[actor];
-    turn->place = place;
+    wait_for(actor);
+    turn->place = place, turn->is_busy = true;
     sem_post(&turn->given);
-    while (!has_returned(turn))
-        if (pthread_mutex_trylock(&turn->alive) != EBUSY)
-            lose_actor();
-    return turn->place;
+    if (waits)
+        wait_for(actor);
 }
 
-void actor_kill(uint64_t actor)
+pid_t actor_process(uint64_t actor)
 {
-    struct turn *turn = &turns[actor];
-    if (turn->is_there && turn->process && !kill(turn->process, SIGKILL))
-        waitpid(turn->process, NULL, 0);
-    turn->is_there = false;
+    return turns[actor].is_there ? turns[actor].process : 0;
+}
+
+pid_t actor_kill(uint64_t actor)
+{
+    pid_t process = actor_process(actor);
+    if (process && !kill(process, SIGKILL))
+        waitpid(process, NULL, 0);
+    turns[actor].is_there = turns[actor].is_busy = false;
+    return process;
+}
+
+void actors_join(void)
+{
+    for (uint64_t actor = 0; actor < common->actors; actor++)
+        wait_for(actor);
 }
 
 void actors_close(void)
 {
-    for (uint64_t actor = 1; actor < MOST_PLAYED_ACTORS && turns[actor].was_there; actor++)
-        actor_kill(actor);
+    for (uint64_t actor = 0; actor < common->actors; actor++)
+        if (actor_process(actor))
+            actor_kill(actor);
 }

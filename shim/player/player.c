@@ -1,4 +1,4 @@
-/* The player looks up and calls what a script tells it to: the sweep, or a recording.
+/* The player looks up and calls what a script tells it to: the sweep, a recording or a list of calls.
  *
  *     player SCRIPT [--afresh] [--hook-only] [--watch] BLOCK|FIRST:END...
  *
@@ -17,6 +17,7 @@
 #include "player.h"
 #include "processor.h"
 #include "room.h"
+#include "witness_link.h"
 
 enum { PREFILLED_STATUS = 77, MAX_TARGETS = 64 };
 
@@ -24,8 +25,11 @@ typedef int (*resolver_fn)(const char *, void **, int, uint64_t, int *);
 
 struct cuconform_link *cuconform_link;
 static uint64_t *variables;
-static bool *is_set, hook_only, watching, probe_failed, last_failed;
-static const uint64_t *script, *at;
+static bool *is_set, hook_only, watching;
+static const uint64_t *script;
+static __thread const uint64_t *at;
+static __thread char *latest_arena;
+static __thread bool probe_failed, last_failed;
 
 static const void *take(uint64_t bytes)
 {
@@ -59,7 +63,7 @@ static void set(uint64_t variable, void *value)
 static void *linked(enum route route, const char *name)
 {
     unsigned offset = table_find(cuconform_link->table, name) * LINK_SIZE;
-    if (!cuconform_link->peek(cuconform_noplt + offset).target) /* a call to it would end the process */
+    if (!cuconform_noplt || !cuconform_link->peek(cuconform_noplt + offset).target) /* a call to it would end the process */
         return NULL;
     char *link = (route == ROUTE_LAZY ? cuconform_lazy : route == ROUTE_NOW ? cuconform_now : cuconform_noplt) + offset;
     cuconform_link->peek(link); /* makes a lazy binding happen */
@@ -87,7 +91,7 @@ static void *look_up(const struct script_lookup *lookup, const char *name)
 /* Never reused: an asynchronous call may still be working on an earlier one. */
 static char *new_arena(uint64_t size)
 {
-    static char *next, *end;
+    static __thread char *next, *end;
     size = (size + 319) & ~(uint64_t)63;
     if (size > (uint64_t)(end - next)) {
         uint64_t chunk = size + (16 << 20);
@@ -121,7 +125,7 @@ static int call_armed(const struct script_call *call, const void *outputs, const
     arm->patience = (uint32_t)call->patience;
     memcpy(arm->outputs, outputs, call->arm_size);
     arm->mode = (uint32_t)call->arm_mode;
-    if (call->need)
+    if (call->need && call->entry != NO_ENTRY)
         cuconform_link->mark(MARK_NEED, "", (int64_t)call->need);
     const struct table *table = cuconform_link->table;
     const uint64_t *words = (const uint64_t *)arena;
@@ -157,9 +161,10 @@ static bool apply(const struct script_place *patches, uint64_t count, char *memo
 {
     bool ready = true;
     for (const struct script_place *patch = patches; patch < patches + count; patch++) {
-        uint64_t value = variables[patch->variable] + patch->amount;
+        uint64_t own = patch->variable == VARIABLE_ARENA ? (uintptr_t)latest_arena : patch->variable == VARIABLE_CALLBACK ? (uintptr_t)callback : 0;
+        uint64_t value = (own ?: variables[patch->variable]) + patch->amount;
         memcpy(memory + patch->offset, &value, sizeof value);
-        ready &= is_set[patch->variable];
+        ready &= own || is_set[patch->variable];
     }
     return ready;
 }
@@ -185,8 +190,7 @@ static bool make_call(void)
     bool is_once = call->need == NEED_ONCE || call->need == NEED_TRY_ONCE;
     if ((is_once && is_set[results->variable]) || (call->need == NEED_IF_FAILED && !probe_failed))
         return true;
-    char *arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
-    set(VARIABLE_ARENA, arena);
+    char *arena = latest_arena = memcpy(new_arena(call->arena_size), pristine, call->arena_size);
 
     bool ready = apply(patches, call->patches, arena) && is_set[call->function];
     int result = ready ? call_armed(call, outputs, arena) : -1;
@@ -238,12 +242,26 @@ static void forget(void)
 
 static void play(void);
 
-uint64_t play_from(uint64_t place)
+void play_part(uint64_t place)
 {
-    set(VARIABLE_CALLBACK, (void *)callback); /* each process has it elsewhere */
     at = script + place;
     play();
-    return (uint64_t)(at - script);
+}
+
+/* Steps over the operations that are inside another, and returns their place. */
+static uint64_t take_part(void)
+{
+    uint64_t length = *at++;
+    return (uint64_t)((const uint64_t *)take(8 * length) - script);
+}
+
+static void repeat(void)
+{
+    uint64_t times = *at++, part = take_part();
+    const uint64_t *after = at;
+    while (times--)
+        play_part(part);
+    at = after;
 }
 
 /* Plays the rest of the block once for each function that the variables lead to. */
@@ -295,7 +313,10 @@ static void play(void)
         } else if (operation == PLAY_POKE) {
             poke();
         } else if (operation == PLAY_ELSEWHERE) {
-            at = script + actor_play(*at, (uint64_t)(at + 1 - script));
+            const uint64_t *elsewhere = take(16);
+            actor_play(elsewhere[0], take_part(), elsewhere[1]);
+        } else if (operation == PLAY_REPEAT) {
+            repeat();
         } else if (operation == PLAY_LOOKUP) {
             const struct script_lookup *lookup = take(sizeof *lookup);
             set(lookup->variable, look_up(lookup, take_text()));
@@ -312,7 +333,7 @@ static void play_blocks(const char *text)
     char *rest;
     uint64_t first = strtoull(text, &rest, 10), end = *rest ? strtoull(rest + 1, NULL, 10) : first + 1;
     for (uint64_t block = first; block < end; block++)
-        play_from(script[2 + block]);
+        play_part(script[2 + block]);
 }
 
 int main(int argc, char **argv)
@@ -333,7 +354,7 @@ int main(int argc, char **argv)
     is_set = (bool *)(variables + script[0]);
     if (!(cuconform_link->options & OPTION_STANDIN)) /* there the witness has mapped them */
         reserve((void *)ZEROES, 16 << 20);
-    if (actor)
+    if (segment >= 0)
         actor_serve((uint64_t)actor);
     for (int index = 2; index < argc; index++) {
         if (!strcmp(argv[index], "--hook-only")) {
@@ -344,6 +365,8 @@ int main(int argc, char **argv)
             play_blocks(argv[index]);
         }
     }
+    release_call();
+    actors_join();
     actors_close();
     cuconform_link->settle();
     cuconform_link->mark(MARK_END, "", 0);

@@ -43,6 +43,11 @@ static void *like_the_runtime(unsigned id)
     return resolver ? by_resolver(resolver, id) : by_dlsym(table_name(table, id));
 }
 
+int probe_has(const char *name)
+{
+    return !cuconform_link || table_entry(cuconform_link->table, table_find(cuconform_link->table, name))->exported;
+}
+
 void *probe_entry(const char *name)
 {
     static void *_Atomic found[MAX_ENTRIES];

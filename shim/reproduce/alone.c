@@ -117,6 +117,11 @@ static void *look_up(const struct entry *entry)
     return resolver && entry->version ? resolve(resolver, entry->query, entry->version, (uint64_t)entry->flags) : dlsym(driver, entry->name);
 }
 
+int probe_has(const char *name)
+{
+    return drivers_own(name) != NULL;
+}
+
 void *probe_entry(const char *name)
 {
     static void *_Atomic found[ENTRY_COUNT];

@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -199,47 +198,19 @@ static inline int do_nothing(void)
     return 0;
 }
 
-static sem_t turns[2];
-static void (*second_threads_part)(void);
+#define MIB ((uint64_t)1 << 20)
+#define IS_BETWEEN(value, least, end) ((value) - (least) < (end) - (least))
 
-static inline void *second_thread(void *unused)
+static inline int has_default_action(int number)
 {
-    for (;; sem_post(&turns[0])) {
-        while (sem_wait(&turns[1]))
-            continue;
-        second_threads_part();
-    }
-    return unused;
+    struct sigaction action;
+    return !sigaction(number, NULL, &action) && action.sa_handler == SIG_DFL;
 }
 
-/* It is the same thread each time. */
-static inline void on_second_thread(void (*part)(void))
+static inline int is_blocked(int number)
 {
-    pthread_t thread;
-    if (!second_threads_part)
-        CHECK(!sem_init(&turns[0], 0, 0) && !sem_init(&turns[1], 0, 0) && !pthread_create(&thread, NULL, second_thread, NULL));
-    second_threads_part = part;
-    sem_post(&turns[1]);
-    while (sem_wait(&turns[0]))
-        continue;
-}
-
-/* What a list of calls does on the host. */
-#define on_host_host(place, size) !(*(void **)(place) = memset(aligned_alloc(4096, ((size) + 4095) & -4096), 0, size))
-#define on_host_peek(from, size, to) !memcpy((void *)(to), (void *)(from), size)
-#define on_host_poke(to, from, size) on_host_peek(from, size, to)
-#define on_host_sleep(milliseconds) usleep(1000 * (milliseconds))
-#define on_host_close close
-
-static inline void on_host_count(uint32_t *number)
-{
-    ++*number;
-}
-
-static inline void on_host_count_callback(void *stream, int status, uint32_t *number)
-{
-    (void)stream, (void)status;
-    ++*number;
+    sigset_t blocked;
+    return !pthread_sigmask(SIG_BLOCK, NULL, &blocked) && sigismember(&blocked, number);
 }
 
 static inline void put_word(void *memory, size_t offset, uint64_t word)

@@ -6,6 +6,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 static struct cuconform_link services;
+static struct process_state at_start;
 static enum side next_side; /* of the object that the loader is searching for; it loads one at a time */
 
 static struct room device_room(void)
@@ -34,6 +35,8 @@ static void mark(enum mark kind, const char *text, int64_t value)
     if (kind == MARK_STEP || kind == MARK_END)
         catch_up();
     trace_mark(kind, text, value);
+    if (kind == MARK_END)
+        process_compare(&at_start);
 }
 
 EXPORT unsigned la_version(unsigned version)
@@ -55,6 +58,7 @@ EXPORT unsigned la_version(unsigned version)
         .settle = wait_until_settled,
     };
     faults_start(own_side == SIDE_HOOK);
+    process_read(&at_start);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -132,6 +136,8 @@ EXPORT void la_preinit(uintptr_t *cookie)
     zeroes_map();
     catch_up();
     trace->starts++;
+    if (own_side == SIDE_PROGRAM)
+        process_compare(&at_start);
 }
 
 EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,

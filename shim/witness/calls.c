@@ -1,4 +1,5 @@
 /* Both sides' view of a call: its arguments, the memory behind them, and its result. */
+#include <errno.h>
 #include <time.h>
 
 #include "faults.h"
@@ -275,6 +276,26 @@ static struct outcome call_through(struct binding *binding, unsigned side, uint6
     return (struct outcome){.value = invoke_entry(table, entry, (void *)binding->target, words)};
 }
 
+static inline struct outcome call_by_kind(struct binding *binding, unsigned side, uint64_t *words, const uint64_t *stack)
+{
+    return side != CALL_BELOW && is_simple(binding->entry) ? (struct outcome){.value = simple_call_above(binding, side, words)}
+                                                           : call_through(binding, side, words, stack);
+}
+
+/* Hooks set themselves up in a first call. To look after every one would cost too much. */
+static __attribute__((noinline)) struct outcome first_call(struct binding *binding, uint64_t *words, const uint64_t *stack)
+{
+    struct process_state before;
+    process_read(&before);
+    struct outcome outcome = call_by_kind(binding, CALL_HOOKED, words, stack);
+    int error = errno;
+    hook_has_run = binding->has_run = true;
+    slots_refresh();
+    process_compare(&before);
+    errno = error;
+    return outcome;
+}
+
 struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
 {
     struct binding *binding = &bindings[number];
@@ -298,16 +319,10 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
     unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
     if (node_clock && side == CALL_HOOKED)
         node_clock->charge_call();
-    struct outcome outcome = side != CALL_BELOW && is_simple(binding->entry)
-                                 ? (struct outcome){.value = simple_call_above(binding, side, words)}
-                                 : call_through(binding, side, words, stack);
-    if (side == CALL_HOOKED) {
-        hook_has_run = true;
-        if (!binding->has_run) { /* hooks set themselves up in a first call; looking after every one costs too much */
-            binding->has_run = true;
-            slots_refresh();
-        }
-    }
+    if (side == CALL_HOOKED && !binding->has_run)
+        return first_call(binding, words, stack);
+    struct outcome outcome = call_by_kind(binding, side, words, stack);
+    hook_has_run |= side == CALL_HOOKED;
     return outcome;
 }
 

@@ -189,6 +189,15 @@ uintptr_t slots_real_function(const struct binding *binding, const uint64_t *sta
 void constructors_divert(struct object *object);
 uintptr_t constructors_enter(const struct binding *binding, const uint64_t *words);
 
+/* process.c */
+enum { LAST_SIGNAL = 64 };
+struct process_state {
+    uintptr_t handlers[LAST_SIGNAL];
+    uint64_t blocked, folder;
+};
+void process_read(struct process_state *state);
+void process_compare(const struct process_state *before);
+
 /* pages.c */
 struct opened_page {
     uintptr_t start;

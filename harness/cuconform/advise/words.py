@@ -57,7 +57,7 @@ def explain_word(word: str) -> str:
             f"{word}: {known.title}", section("Why it matters", [known.why]), section("Fix", [known.fix])
         )
     for case in load_suites():
-        if case.id == cause:
+        if cause in (case.finding, case.id):
             fix_of_case = section("Fix", [case.fix] if case.fix else [])
             return joined(
                 f"{word}: a requirement is not met", section("Requirement", [case.requirement]), fix_of_case

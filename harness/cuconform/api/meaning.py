@@ -109,7 +109,14 @@ class Family:
     size_if: Mapping[str, int] = field(default_factory=dict)
     needed: tuple[str, ...] = ()
     commits: bool = False
+    releases: bool = False
+    estimated: bool = False
     limited: tuple[str, ...] = ()
+    shows: Mapping[str, str] = field(default_factory=dict)
+    counters: bool = False
+    context: str = ""
+    undo: str = ""
+    captures: bool = False
     part_of: Mapping[str, str] = field(default_factory=dict)
     varies: tuple[str, ...] = ()
     splits: Mapping[str, Mapping[str, int | str] | str] = field(default_factory=dict)
@@ -146,6 +153,15 @@ class Kind:
     bytes: int = 0
 
 
+class Allocator(NamedTuple):
+    """One path to device memory, as `.calls` text."""
+
+    take: str
+    free: str
+    has_address: bool = True
+    in_graph: bool = False
+
+
 class Changes(NamedTuple):
     """Arguments that a hook may change on purpose, by the last name of their paths, and the types of kernels."""
 
@@ -164,6 +180,9 @@ class Meaning:
     value_sizes: dict[str, Mapping[str, int]] = field(default_factory=dict)
     unrecorded: dict[str, str] = field(default_factory=dict)
     changes: Changes = field(default_factory=lambda: Changes(set(), set(), set()))
+    allocators: dict[str, Allocator] = field(default_factory=dict)
+    owners: list[str] = field(default_factory=list)
+    of_a_context: list[str] = field(default_factory=list)
 
 
 def is_among(path: str, paths: tuple[str, ...]) -> bool:
@@ -197,4 +216,7 @@ def _read() -> Meaning:
         for key, names in raw.get("changes", {}).items():
             getattr(known.changes, key).update(names)
         known.value_sizes.update(raw.get("value_sizes", {}))
+        known.allocators.update((name, Allocator(**item)) for name, item in raw.get("allocators", {}).items())
+        known.owners.extend(raw.get("owners", ()))
+        known.of_a_context.extend(raw.get("of_a_context", ()))
     return known

@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -9,8 +10,8 @@ from typing import NamedTuple
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import Role, is_among
 from cuconform.api.structs import Leaf, leaves_of
-from cuconform.behaviours.arguments import ANY_HANDLE, REFERENCES, Output
-from cuconform.behaviours.lower import Played
+from cuconform.program.arguments import ANY_HANDLE, REFERENCES, Output
+from cuconform.program.lower import Played
 
 GRANULE = 2 << 20
 TAKEN, ELAPSED = "taken", "pMilliseconds"
@@ -54,10 +55,9 @@ class Reader:
 
     def __init__(self) -> None:
         self.values: dict[int, int] = {}  # by variable
-        self.known: tuple[dict[int, str], ...] = (
-            {},
-            {},
-        )  # in each process, a name for each handle and address
+        self.known: dict[int, dict[int, str]] = defaultdict(
+            dict
+        )  # by process, the names of handles and addresses
         self.free = 0
 
     def read(self, call: Played, result: int, shown: list[bytes]) -> Answer:
@@ -67,14 +67,14 @@ class Reader:
                 outputs.update(self._values(call, output, data, result))
             if not result:
                 self._learn(call, output, data)
-            if not result and (call.entry.family, output.path) == ("cuMemGetInfo", "free"):
+            if not result and output.path == call.entry.meaning.shows.get("free"):
                 free = int.from_bytes(data, "little")
                 self.free = self.free or free
                 outputs[TAKEN] = self.free - free
         return Answer(result, outputs)
 
     def _learn(self, call: Played, output: Output, data: bytes) -> None:
-        known, pointer = self.known[call.in_process], call.entry.pointer(output.path)
+        known, pointer = self.known[call.process], call.entry.pointer(output.path)
         has_identity = output.form == "typed" and not (pointer and pointer.role == Role.LENT)
         for offset, name in output.names.items():
             value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
@@ -94,7 +94,7 @@ class Reader:
             is_steady = output.type_name == ANY_HANDLE or not _varies(call.entry, path)
             # After a failure, only an output that gives its reason means anything.
             if leaf.is_used(own) and is_steady and (not result or _is_reason(leaf)):
-                names = given if path in call.entry.meaning.creates else given | self.known[call.in_process]
+                names = given if path in call.entry.meaning.creates else given | self.known[call.process]
                 yield path + f"[{start // size}]" * (len(data) > size), _value(leaf, own, names)
 
 

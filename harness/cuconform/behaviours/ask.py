@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 from cuconform.behaviours.answers import Answer, Reader
-from cuconform.behaviours.lower import Lowered, Played
-from cuconform.behaviours.text import Program
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.execute.node import Node
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.trace import MarkKind, Option
+from cuconform.program.lower import Lowered, Played, Target
+from cuconform.program.model import Program
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
 from cuconform.trace.file import read_records
@@ -53,12 +53,12 @@ def _marks_by_program(job: Job) -> tuple[list[list[Mark]], Ending]:
 
 def _play(programs: Sequence[Program], driver: Driver, node: Node | None) -> list[Answers]:
     """After a program that does not finish, the rest go on in a new process."""
-    lowered, found = Lowered(programs, driver), list[Answers]()
+    lowered, found = Lowered(programs, Target(driver)), list[Answers]()
     with scratch_folder() as folder:
         (folder / "script").write_bytes(encode(lowered.script, driver.names))
         while left := lowered.calls[len(found) :]:
             blocks = (str(block) for block in range(len(found) + 1, len(programs) + 1))
-            command = [str(shim().folder / "player"), str(folder / "script"), "0", *blocks]
+            command = [str(shim().folder / "player"), str(folder / "script"), "--afresh", "0", *blocks]
             begun, ending = _marks_by_program(
                 Job(command, driver, options=Option.SHALLOW, stall=_STALL, node=node)
             )

@@ -11,9 +11,10 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.device import recorded_device
 from cuconform.behaviours.answers import Answer
 from cuconform.behaviours.ask import UNFINISHED, Answers
-from cuconform.behaviours.text import Program
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
+from cuconform.program.model import Program
+from cuconform.program.text import parse
 
 FORMAT = 1
 MOST_BYTES = 256 << 20
@@ -52,7 +53,7 @@ def load_answers(path: Path) -> Kept:
         for row in rows:
             number += 1
             source, title, tag, text, given = json.loads(row)
-            programs.append(Program(str(source), str(title), str(tag), str(text)))
+            programs.append(parse(str(text), str(title), str(tag), str(source)))
             answers.append(
                 {int(line): Answer(int(code), dict(outputs)) for line, (code, outputs) in given.items()}
             )
@@ -109,5 +110,7 @@ def compare(kept: Kept, standin: Sequence[Answers]) -> Iterator[Compared]:
     for program, theirs, ours in zip(kept.programs, kept.answers, standin, strict=True):
         for line in sorted(theirs.keys() | ours.keys()):
             compared = Compared(program, line, theirs.get(line), ours.get(line))
-            if not compared.call.startswith(("host(", "poke(", "sleep(", "close(", "kill(")):
+            if not compared.call.startswith(
+                ("host(", "poke(", "sleep(", "close(", "kill(", "quit(", "join(")
+            ):
                 yield compared if is_same_card else _without_sizes(compared)

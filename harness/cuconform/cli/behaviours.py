@@ -31,11 +31,11 @@ def ask(
 ) -> None:
     """Put small programs to a GPU or to the stand-in, and print or keep each call's answer."""
     from cuconform.behaviours import ask as asking
-    from cuconform.behaviours.generate import random_program
     from cuconform.behaviours.kept import Kept
-    from cuconform.behaviours.lower import Lowered
-    from cuconform.behaviours.text import read_programs, stated_programs
     from cuconform.execute.node import usual_node
+    from cuconform.program.generate import random_program
+    from cuconform.program.lower import Lowered, Target
+    from cuconform.program.text import read_programs, stated_programs
     from cuconform.render.text import printable
     from cuconform.runner.selection import one_driver
 
@@ -43,7 +43,7 @@ def ask(
     programs = [program for file in files or () for program in read_programs(file)]
     if not (files or random):
         programs = stated_programs()
-    Lowered(programs, chosen)  # a mistake is found before any of them is played
+    Lowered(programs, Target(chosen))  # a mistake is found before any of them is played
     programs += map(random_program, range(seed, seed + random))
     if check:
         typer.echo(f"{len(programs)} programs can be played")

@@ -32,7 +32,7 @@ def fuzz(
         raise CannotJudge("--driver gpu: fuzz runs on the stand-in; run a saved case on the GPU instead")
     selection = Selection(absolute(hook), drivers=[driver], suites=["fuzz"])
     fuzzer, found = Fuzzer(Session(selection)), 0
-    require_loading(fuzzer.session.hook, fuzzer.cell.driver)
+    require_loading(fuzzer.session.hook, fuzzer.session.cells[0].driver)
     for stem, failure in fuzzer.failures(seed, seconds):
         found, detail = found + 1, failure.check.detail
         assert detail

@@ -60,6 +60,18 @@ def exec_(
     other_pids: Annotated[
         bool, typer.Option("--other-pids", help="NVML shows other process ids, as it does in a container.")
     ] = False,
+    unified_memory: Annotated[
+        bool,
+        typer.Option(
+            "--unified-memory", help="The cards share the host's memory, so NVML does not show theirs."
+        ),
+    ] = False,
+    stranger: Annotated[
+        str,
+        typer.Option(
+            help="A process outside the hook holds memory on each card.", metavar="compute|graphics"
+        ),
+    ] = "",
     node: Annotated[
         Path | None,
         typer.Option(help="Keep the node in this folder, where other commands can join it.", metavar="DIR"),
@@ -80,15 +92,19 @@ def exec_(
 ) -> None:
     """Run a driver-API or NVML command on the stand-in, and exit with its status."""
     from cuconform.api.device import recorded_device
-    from cuconform.execute.node import open_node
+    from cuconform.execute.node import open_node, usual_node
     from cuconform.execute.process import EXEC, witnessed
-    from cuconform.inputs.cases import Clock
     from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
     from cuconform.runner.survey import require_loading
+    from cuconform.situation import Clock
     from cuconform.trace.file import read_records
     from cuconform.workloads.unmodelled import what_was_missing
 
     wanted = _chosen_node(devices, memory, cuda_order, other_pids)
+    if stranger not in ("", "compute", "graphics"):
+        raise CannotJudge(f"--stranger: {stranger!r} is neither compute nor graphics")
+    if unified_memory or stranger:
+        wanted = replace(wanted or usual_node(), unified_memory=unified_memory, stranger=stranger)
     start = {key: value for key, value in (("uptime", uptime), ("calendar", calendar)) if value is not None}
     clock = Clock(**start) if simulated_clock or start else None
     if clock and node:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from cuconform.build.counter import reads_counter
 from cuconform.build.shim import shim
-from cuconform.inputs.cases import Clock
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.clock import CLOCK, HEAD
+from cuconform.situation import Clock
 
-USUAL_CLOCK = Clock()
 _SECOND, _NEVER = 10**9, (1 << 63) - 1
 _LIBRARY = "libcuconform_clock.so"
 _reasons: set[str] = set()

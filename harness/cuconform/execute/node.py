@@ -4,11 +4,12 @@ import fcntl
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import UUID
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 from cuconform.api.device import Identity, recorded_device
 from cuconform.errors import CannotJudge
-from cuconform.layouts.node import CARD, HEAD, MAGIC, MAX_CARDS, NODE
+from cuconform.layouts.node import CARD, HEAD, MAGIC, MAX_CARDS, NODE, Stranger
+from cuconform.situation import Setting
 
 OTHER_PIDS = 1 << 22  # past any process id, so that none is mistaken for a neighbour's
 MOST_MEMORY = 1 << 40
@@ -18,12 +19,16 @@ _FILE = "node"
 @dataclass(frozen=True)
 class Node:
     """`sizes` are the cards' memory in NVML's order, and `cuda_order` has their numbers as CUDA lists them.
-    With `other_pids`, NVML shows process ids as a container's host would. `visible` is CUDA_VISIBLE_DEVICES."""
+    With `other_pids`, NVML shows process ids as a container's host would. `visible` is CUDA_VISIBLE_DEVICES,
+    which may be written as `visible_text`. A `stranger` is a compute or graphics process that holds memory on each card."""
 
     sizes: tuple[int, ...]
     cuda_order: tuple[int, ...]
     other_pids: bool = False
     visible: tuple[int, ...] = ()
+    visible_text: str = ""
+    unified_memory: bool = False
+    stranger: str = ""
 
     def __post_init__(self) -> None:
         least, count = recorded_device().context_memory, len(self.sizes)
@@ -44,7 +49,11 @@ class Node:
 
     @property
     def environment(self) -> dict[str, str]:
-        return {"CUDA_VISIBLE_DEVICES": ",".join(map(str, self.visible))} if self.visible else {}
+        return (
+            {"CUDA_VISIBLE_DEVICES": self.visible_text or ",".join(map(str, self.visible))}
+            if self.visible
+            else {}
+        )
 
     def _head(self) -> bytes:
         cards = (
@@ -53,6 +62,7 @@ class Node:
         )
         return HEAD.pack(
             magic=MAGIC, card_count=len(self.sizes), pid_offset=OTHER_PIDS * self.other_pids,
+            unified_memory=self.unified_memory, stranger=Stranger[self.stranger.upper() or "NONE"],
             cuda_order=bytes(self.cuda_order), cards=b"".join(cards),
         )  # fmt: skip
 
@@ -67,18 +77,55 @@ def usual_node(count: int = 1) -> Node:
     return Node((recorded_device().total_memory,) * count, tuple(range(count)))
 
 
+def node_for(
+    setting: Setting, order: tuple[int, ...] = (0,), visible: tuple[int, ...] = (), limit: int = 0
+) -> Node:
+    """In a situation, from a case's own `order` and `visible`. No two cards have one size, so that an answer about the
+    wrong one shows."""
+    count, text = max(len(visible or order), setting.cards), ""
+    if setting.visible or setting.other_order:
+        order = tuple(range(count + 1))[:: -1 if setting.other_order else 1]
+        lists = {"last": order[1:], "backwards": order[::-1], "uuids": order[1:]}
+        visible = next((cards for name, cards in lists.items() if name in setting.visible), ())
+        words = {
+            name: (f"GPU-{_uuid(n)}" if name == "uuids" else str(n) for n in cards)
+            for name, cards in lists.items()
+        }
+        text = setting.visible.format(**{name: ",".join(each) for name, each in words.items()})
+    elif count > len(visible or order):
+        order, visible = tuple(range(count)), ()
+    small = max(limit // 16 * setting.card_size >> 21 << 21, 1280 << 20)
+    sizes = (
+        small + (card << 21) if setting.card_size else recorded_device().total_memory - (card << 30)
+        for card in range(len(order))
+    )
+    return Node(
+        tuple(sizes), order, setting.other_pids, visible, text, setting.unified_memory, setting.stranger
+    )
+
+
 def _bus(card: int) -> int:
-    return card + 1
+    return 1 + 0x1D * card
 
 
 def _uuid(card: int) -> UUID:
-    return UUID(bytes=bytes([0xCC + card]) * 16)
+    return uuid5(NAMESPACE_OID, f"cuconform card {card}")
 
 
 def _described(head: bytes) -> Node:
-    count, offset, order, cards = HEAD.reader("card_count pid_offset cuda_order cards").unpack(head)
+    count, offset, unified, stranger, order, cards = HEAD.reader(
+        "card_count pid_offset unified_memory stranger cuda_order cards"
+    ).unpack(head)
     sizes = tuple(size for (size,) in CARD.reader("total_memory").iter_unpack(cards))
-    return Node(sizes[:count], tuple(order[:count]), bool(offset))
+    return Node(
+        sizes[:count],
+        tuple(order[:count]),
+        bool(offset),
+        (),
+        "",
+        bool(unified),
+        Stranger(stranger).name.lower() * bool(stranger),
+    )
 
 
 def open_node(folder: Path, wanted: Node | None) -> tuple[Path, Node]:

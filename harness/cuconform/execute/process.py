@@ -15,19 +15,19 @@ from typing import NamedTuple
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
-from cuconform.execute.clock import USUAL_CLOCK, note_real, start_clock, why_real
+from cuconform.execute.clock import note_real, start_clock, why_real
 from cuconform.execute.loading import loader_settings, require_runtime
 from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.node import Node, open_node
 from cuconform.execute.statements import stated_versions, substitutes
 from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
-from cuconform.inputs.cases import Clock
 from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.secrets import masked
 from cuconform.layouts.trace import FaultKind, Option, TrapMode
 from cuconform.room import TRACE_BYTES, blame_limits, require_room
 from cuconform.scratch import quick_base, scratch_folder
+from cuconform.situation import USUAL_CLOCK, Clock
 from cuconform.trace.file import Skim, create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
@@ -99,6 +99,7 @@ class Finished:
     output: str
     daemon_deaths: tuple[Fault, ...] = ()
     needs_real_clock: str = ""  # why the launcher gave the job up
+    printed: str = ""  # the start of the program's standard output
 
 
 def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Outcome:
@@ -110,7 +111,13 @@ def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Ou
         # Nothing says when these came, but a daemon's death is more often the cause of another than its effect.
         faults[:0] = [death for death in finished.daemon_deaths if death.pid not in recorded]
         sites = find_sites(faults, job.hook.all_libraries if job.hook else (), [*job.before, *job.after])
-        return Outcome(trace, finished.ending, finished.output, sites)
+        return Outcome(
+            trace,
+            finished.ending,
+            finished.output,
+            sites,
+            finished.printed.partition("\n")[0] or finished.printed,
+        )
 
 
 @contextmanager
@@ -146,9 +153,7 @@ def _witnessed(job: Job) -> Iterator[Finished]:
             if not os.statvfs(folder).f_bavail and os.statvfs(folder).f_blocks:
                 # Whatever failed meanwhile, in the witness or in the hook, is not the hook's fault.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), base)
-            output = folder / "output"
-            text = output.read_bytes().decode("utf-8", "backslashreplace") if output.exists() else ""
-            text = _masked(job, text)
+            text, printed = (_masked(job, _text_in(folder / name)) for name in ("output", "printed"))
             blame_limits(text)
             ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
             if ending.startswith(_REAL_CLOCK):
@@ -156,11 +161,16 @@ def _witnessed(job: Job) -> Iterator[Finished]:
                     folder / "trace", Ending("exit", 0), text, (), ending.removeprefix(_REAL_CLOCK).strip()
                 )
             else:
-                yield Finished(folder / "trace", _ending(job, ending, text), text, tuple(map(_death, deaths)))
+                ended = _ending(job, ending, text)
+                yield Finished(folder / "trace", ended, text, tuple(map(_death, deaths)), printed=printed)
     except OSError as error:
         raise CannotJudge(
             f"{error.filename or base}: cannot run a program: {error.strerror or error}"
         ) from error
+
+
+def _text_in(path: Path) -> str:
+    return path.read_bytes().decode("utf-8", "backslashreplace") if path.exists() else ""
 
 
 def _masked(job: Job, text: str) -> str:
@@ -242,7 +252,7 @@ def _prepare(job: Job, folder: Path) -> None:
     pairs = [
         *(("argument", argument) for argument in command),
         *(("environment", f"{key}={value}") for key, value in environment.items()),
-        *((key, f"{folder}/{key}") for key in ("trace", "output", "report")),
+        *((key, f"{folder}/{key}") for key in ("trace", "output", "printed", "report")),
         ("folder", str(around.scratch)),
         ("stall", "0" if job.terminal else str(stall)),
         ("usual-stall", str(usual)),

@@ -14,6 +14,7 @@ from cuconform.gate.coverage import Faults, Place, Spot, cells_of, families_of, 
 from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
 from cuconform.gate.naming import known_as
 from cuconform.gate.reach import Reach
+from cuconform.gate.renamed import RETIRED_CASES
 from cuconform.gate.wording import counted, listed
 from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import REFERENCE, Example, Finding, Results, Verdict
@@ -277,6 +278,8 @@ class _Comparison:
                 lost[
                     f"ran on a GPU, and now only {'by replay' if instead == 'replay' else 'on the stand-in'}"
                 ].append(place)
+            elif cell is None and place.case in RETIRED_CASES:
+                continue
             elif cell is None and not self.is_same_release and place.case not in self.results.run.cases:
                 lost[f"did not run; release {self.results.run.version} does not ship the case"].append(place)
             elif cell is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from cuconform.gate.renamed import former_ids
 from cuconform.judge.causes import CAUSES
 
 _OFFSET = "-in-at-"  # in the site of a hook that has no symbols
@@ -16,8 +17,7 @@ def _less_site(finding: str) -> str:
 def known_as(finding: str, known: Container[str], is_older: bool) -> str:
     """Its own; or else the id with no site, which stands for every site; or what an older release called it."""
     general = _less_site(finding)
-    cause = CAUSES.get(general.partition(".")[2])
-    former = cause.formerly if cause and is_older else ()
+    former = former_ids(finding) if is_older else ()
     return next((name for name in (finding, general, *former) if name in known), finding)
 
 

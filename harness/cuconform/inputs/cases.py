@@ -8,12 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from cuconform import situation
 from cuconform.api.catalogue import catalogue
 from cuconform.cache.entries import kept_value
 from cuconform.errors import CannotJudge
 from cuconform.files import KERNELS, SUITES, cached_while_unchanged
 from cuconform.inputs.migration import migrated
 from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
+from cuconform.situation import DIMENSIONS, Clock
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep", "calls"]
 SWEEPS = ["lookups", "calls", "runtime", "nvml"]
@@ -31,13 +33,6 @@ class Expectation(NamedTuple):
     per_thread: str = ""
     since: str = "0.0"
     before: str = "999.0"
-
-
-class Clock(NamedTuple):
-    """Where the simulated clock starts, in seconds. With no `calendar`, that is the real one's."""
-
-    uptime: float = 1000
-    calendar: float = 0
 
 
 @dataclass(frozen=True)
@@ -69,6 +64,10 @@ class Case:
     card_order: tuple[int, ...] = (0,)
     visible: tuple[int, ...] = ()
     seeds: range = range(0)
+    generator: str = "sequences"
+    gpu: bool = False
+    over_limit: bool = False
+    finding: str = ""
     one_off: bool = False
     real_clock: bool = False
     starts: Mapping[str, Clock] = field(default_factory=dict)  # by step
@@ -140,7 +139,12 @@ def load_suites(chosen: Sequence[str] = ()) -> list[Case]:
 @cache
 def _shipped() -> dict[Path, list[Case]]:
     paths = sorted(SUITES.glob("*.yaml"))
-    sources = (str(SUITES), *paths, *sorted(Path(__file__).parent.glob("*.py")))
+    sources: tuple[str | Path, ...] = (
+        str(SUITES),
+        *paths,
+        *sorted(Path(__file__).parent.glob("*.py")),
+        Path(situation.__file__),
+    )
     return kept_value("suites", sources, lambda: {path: _load(path) for path in paths})
 
 
@@ -203,6 +207,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
             (*place, "seeds"),
             f"a case of the kind `calls` with no program can have 1 to {MOST_SEEDS} seeds: [first, last]",
         )
+    is_moves = raw.get("generator") == "limits" and "moves" in raw.get("options", ())
     order, visible = (tuple(raw.get("devices", {}).get(key, ())) for key in ("order", "visible"))
     order = order or (0,)
     if sorted(order) != list(range(len(order))) or not set(visible) <= set(order):
@@ -222,10 +227,12 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         requirement=raw["requirement"].strip(),
         fix=raw.get("fix", "").strip(),
         kind=kind,
-        program=Path(name) if kind == "sweep" or seeds else _source(document, (*place, "program"), name),
+        program=Path(name)
+        if kind == "sweep" or seeds or is_moves
+        else _source(document, (*place, "program"), name),
         libraries=tuple(_source(document, (*place, "libraries"), item) for item in raw.get("libraries", ())),
         since=raw.get("from", "0.0"),
-        routes=tuple(raw.get("routes", ("linked", "resolver"))),
+        routes=tuple(raw.get("routes", () if kind == "calls" else ("linked", "resolver"))),
         blames=tuple(raw.get("blames", ())),
         severity=raw.get("severity", "error"),
         setting=raw.get("setting", ""),
@@ -239,8 +246,12 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         card_order=order,
         visible=visible,
         seeds=seeds,
+        generator=raw.get("generator", "sequences"),
+        gpu=raw.get("gpu", False),
+        over_limit=raw.get("over_limit", False),
+        finding=raw.get("finding", ""),
         real_clock=raw.get("clock") == "real",
-        starts={step: Clock(**start) for step, start in raw.get("starts", {}).items()},
+        starts={step: DIMENSIONS["clock"][start].clock for step, start in raw.get("starts", {}).items()},
         steps={
             step: tuple(
                 _expectation(document, (*place, "steps", step, n), item) for n, item in enumerate(items)

@@ -89,6 +89,8 @@ class Manifest:
     memory_scope: str = "process"
     compute_limit: float = 0  # percent
     real_clock: bool = False
+    signals: tuple[str, ...] = ()
+    prints: bool = False
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
@@ -151,6 +153,8 @@ def load_manifest(path: Path) -> Manifest:
         files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
         daemons=tuple(_daemon(document, *item) for item in _each(raw, "daemon")),
         accept=accept,
+        signals=tuple(raw.get("signals", ())),
+        prints=raw.get("prints", False),
         real_clock=raw.get("clock") == "real",
         nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
     )

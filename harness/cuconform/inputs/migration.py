@@ -1,25 +1,37 @@
-"""Converting a stored suite, as it is read, if it names a shipped program that has since been split up."""
+"""Converting a stored suite, as it is read, if it names a shipped program that has since been replaced."""
 
 from typing import Any
 
+_LISTS = (
+    "over_limit",
+    "counting",
+    "room",
+    "lasting",
+    "shown",
+    "totals",
+    "sharing",
+    "devices",
+    "locks",
+    "crowds",
+)
 # For each former program: the one that has most of its steps now, and those that have the others.
-_SPLIT = {
-    "driver/quota.c": (
-        "driver/over_limit.c",
-        {"churn": "driver/counting.c", "nvml-linked": "driver/totals.c", "nvml-dlsym": "driver/totals.c"},
-    )
+_REPLACED: dict[str, tuple[str, dict[str, str]]] = {
+    "driver/quota.c": ("over_limit", {"churn": "counting", "nvml-linked": "totals", "nvml-dlsym": "totals"}),
+    **{f"driver/{name}.c": (name, {}) for name in _LISTS},
 }
 
 
 def migrated(case: dict[str, Any]) -> list[dict[str, Any]]:
     """One case for each program that has some of its steps. Each after the first has its first step in its id."""
-    if case.get("program") not in _SPLIT or not case.get("steps"):
+    listed = {**case, "kind": "calls", "gpu": True, "routes": case.get("routes", ["linked", "resolver"])}
+    if case.get("program") == "driver/plays.c":  # what `fuzz` saved
+        return [{key: value for key, value in listed.items() if key != "program"} | {"generator": "limits"}]
+    if case.get("program") not in _REPLACED or not case.get("steps"):
         return [case]
-    usual, others = _SPLIT[case["program"]]
+    usual, others = _REPLACED[case["program"]]
     parts: dict[str, dict[str, Any]] = {}
     for step, entries in case["steps"].items():
-        program, name = others.get(step, usual), f"{case['id']}.{step}" if parts else case["id"]
-        parts.setdefault(program, {**case, "id": name, "program": program, "steps": {}})["steps"][step] = (
-            entries
-        )
+        stem, name = others.get(step, usual), f"{case['id']}.{step}" if parts else case["id"]
+        part = {**listed, "id": name, "program": f"calls/{stem}.calls.j2", "steps": {}}
+        parts.setdefault(stem, part)["steps"][step] = entries
     return list(parts.values())

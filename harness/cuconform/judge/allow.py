@@ -53,6 +53,17 @@ class Terms:
     def has_memory_limit(self) -> bool:
         return bool(self._manifest.memory_limit)
 
+    @property
+    def limits(self) -> tuple[int, ...]:
+        return self._manifest.memory_limits
+
+    def limit_on(self, device: int) -> int:
+        return self.limits[min(device, len(self.limits) - 1)]
+
+    @property
+    def limits_group(self) -> bool:
+        return self._manifest.memory_scope == "group"
+
     def usage(self, fills: bool = False) -> Usage:
         """A count of memory for one process, to be shown each of its calls."""
         return Usage(self._manifest.memory_limit, fills)
@@ -123,6 +134,8 @@ class Terms:
                 and usage.is_over(call)
             )
             return is_refusal or (excuse.value == "output" and bool(self._manifest.memory_limit))
+        if excuse.key in ("signals", "prints"):
+            return self._manifest.prints if excuse.key == "prints" else excuse.value in self._manifest.signals
         return self._allowance_for(excuse) is not None
 
     def _allowance_for(self, excuse: Excuse) -> Allowance | None:

@@ -11,6 +11,7 @@ from cuconform.judge.compare import compare
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import NEVER, Exchange
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Side
 from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
 from cuconform.trace.format import Call, Frame, Lookup
@@ -168,5 +169,8 @@ def with_calls(judgement: Judgement, control: Step | None, hooked: Step, place: 
     verdict, detail = judgement
     if detail is None or not (detail.severity == "error" or (detail.severity and detail.gap)):
         return judgement
-    around = (describe.calls_around(step, place) for step in (control, hooked))
+    own = sum(call.need != Need.MEASURE for call in hooked.calls[: max(place, 0)])
+    around = (
+        describe.calls_around(step, own, *hooked.calls[place : place + 1]) for step in (control, hooked)
+    )
     return verdict, detail._replace(control=next(around), hooked=next(around))

@@ -24,9 +24,7 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Cause:
-    """A cause that `depends_on_state` may be due to an earlier failure, or to an answer that the stand-in lacks.
-
-    `formerly` has the ids under which an earlier release reported the same faults."""
+    """A cause that `depends_on_state` may be due to an earlier failure, or to an answer that the stand-in lacks."""
 
     name: str
     verdict: Verdict
@@ -35,7 +33,6 @@ class Cause:
     why: str
     fix: str
     depends_on_state: bool = False
-    formerly: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.name.startswith(CASE):
@@ -86,7 +83,6 @@ NAME_MISSED = Cause(
     title="The hook is passed by when the driver is opened under another name",
     why="Programs open libcuda.so.1, libcuda.so, the name with the driver's version, or a whole path.",
     fix="Go by the library that the loader finds, or by the start of the file's name, and not by one exact name.",
-    formerly=("bypassed.dlsym-missed",),
 )
 HOOKED_LATE = Cause(
     "hooked-late",
@@ -195,10 +191,39 @@ OVER_LIMIT = Cause(
     "over-limit",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="The device holds more for the program than the memory limit",
+    title="Allocations add up to more than the memory limit",
     why="The hook watches these paths, but counts less than they take, so others lose memory that is theirs.",
     fix="Count what the driver takes: a row's pitch, every extent, format and level, memory that is still mapped, and "
     "what a pool keeps. Lower the count only when the memory has gone.",
+    depends_on_state=True,
+)
+ROUNDING_UNCOUNTED = Cause(
+    "rounding-uncounted",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="Allocations take more than the limit because the driver rounds their sizes up",
+    why="A program with many allocations of just over 1 MiB gets up to twice its limit.",
+    fix="Round an allocation of over 1 MiB up to a multiple of 2 MiB before you count it.",
+    depends_on_state=True,
+)
+WRONG_TOTAL = Cause(
+    "wrong-total-memory",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The total memory that is shown is not the limit",
+    why="Frameworks size their pools by the total, and then run out of memory.",
+    fix="Give the limit as the total, or the card's size if that is smaller. Do so in cuMemGetInfo_v2, "
+    "cuDeviceTotalMem_v2 and both forms of nvmlDeviceGetMemoryInfo. Match cards by UUID or bus id, never by number.",
+    depends_on_state=True,
+)
+WRONG_USAGE = Cause(
+    "wrong-used-memory",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The used and free memory that is shown does not follow allocations",
+    why="Frameworks and monitors decide by these figures how much more to allocate.",
+    fix="Give your own count as the used memory, for the whole group, and the rest of the limit as free. Match cards "
+    "by UUID or bus id, never by number.",
     depends_on_state=True,
 )
 COMPUTE_ESCAPE = Cause(
@@ -325,7 +350,6 @@ UNRELATED = Cause(
     title="A wrapper passes its arguments to an unrelated function",
     why="The call is not made, and the other function acts on arguments that were not meant for it.",
     fix="Check the name or the table index by which the wrapper finds the real function.",
-    formerly=("diverged.rerouted", "diverged.refused"),
 )
 ARGUMENT_CHANGED = Cause(
     "argument-changed",
@@ -342,7 +366,6 @@ PIECES = Cause(
     title="The pieces of a split call do not add up to it",
     why="Some bytes are lost, or land in the wrong place.",
     fix="Move every address on by what has been sent, and send the remainder too.",
-    formerly=("diverged.argument-changed",),
 )
 
 # The process does not get through the call.
@@ -417,7 +440,6 @@ OUTPUT_LATE = Cause(
     why="The program goes on with whatever the variable held, and the driver later writes into memory that may be "
     "gone.",
     fix="A call with an output cannot be sent later: send what is queued, and wait for this call's answer.",
-    formerly=("diverged.swallowed", "diverged.output-changed"),
 )
 OVERTAKEN = Cause(
     "overtaken",
@@ -436,7 +458,6 @@ DEFERRED = Cause(
     title="Calls reach the driver after they have returned",
     why="The program is told of success before the driver has answered, so it never sees that call's error.",
     fix="Wait for the driver's answer.",
-    formerly=("diverged.swallowed", "diverged.state-differs", "diverged.error-hidden"),
 )
 REROUTED = Cause(
     "rerouted",
@@ -533,6 +554,58 @@ STATE_DIFFERS = Cause(
     depends_on_state=True,
 )
 
+ANSWER_DIFFERS = Cause(
+    "answer-differs",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="A sequence of calls gets another answer or other data than with no hook",
+    why="The program goes on with a stale or wrong value, though no single call was changed.",
+    fix="Look at what the hook does by other means, remembers or reuses. `cuconform reproduce` gives the fewest calls.",
+    depends_on_state=True,
+)
+
+# The hook changes what belongs to the program.
+SIGNAL_HANDLER_CHANGED = Cause(
+    "signal-handler-changed",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook replaces the program's signal handlers",
+    why="The program no longer gets those signals, or dies of one that it ignores.",
+    fix="Leave signals to the program. If this is intended, list them in the manifest, as in `signals: [SIGUSR1]`.",
+)
+SIGNAL_MASK_CHANGED = Cause(
+    "signal-mask-changed",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook leaves the program's signal mask changed",
+    why="The program, and every process that it starts, misses those signals or gets them at the wrong time.",
+    fix="Restore the mask after you start a thread. If this is intended, list the signals under `signals` in the manifest.",
+)
+FOLDER_CHANGED = Cause(
+    "working-folder-changed",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook changes the program's working folder",
+    why="The program's relative paths then name other files.",
+    fix="Use whole paths, or openat.",
+)
+LOCK_NOT_HELD = Cause(
+    "lock-released-twice",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook releases a lock that it does not hold",
+    why="A second thread or process then gets in while the first is still there.",
+    fix="Take the mutex or semaphore on every path that releases it, and release it once.",
+)
+PRINTS = Cause(
+    "writes-to-stdout",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook writes to the program's standard output",
+    why="Whatever reads that output, such as a pipe or `$(command)`, gets the hook's text mixed in.",
+    fix="Write to standard error. If this is intended, add `prints: true` to the manifest.",
+)
+
 # Something goes wrong around the hook.
 FIXED_DRIVER_PATH = Cause(
     "fixed-driver-path",
@@ -592,7 +665,6 @@ LIMIT_NOT_STATED = Cause(
     why="Without the limit, a fair refusal or a smaller total cannot be told from a wrong one.",
     fix="Add `memory_limit: SIZE` to a manifest, with the limit that the hook is given here. If the hook is not meant "
     "to limit memory, these refusals and totals are faults.",
-    formerly=("diverged.out-of-memory", "diverged.refused", "diverged.output-changed"),
 )
 PROGRAM_FAILED = Cause(
     "program-failed",

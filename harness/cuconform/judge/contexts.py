@@ -1,24 +1,24 @@
 """Which context a thread has, as far as the program's own calls tell."""
 
-from cuconform.api.names import SET_CONTEXT, family_of
+from cuconform.api.catalogue import catalogue
 from cuconform.trace.format import Call
 from cuconform.trace.steps import Trace
 from cuconform.trace.values import outputs_of
 
 
 def _stack_after(stack: list[int], call: Call) -> list[int]:
-    match family_of(call.entry):
-        case "cuCtxPushCurrent":
+    match catalogue().entry(call.entry).meaning.context:
+        case "push":
             return [*stack, call.words[0]]
-        case "cuCtxCreate":
+        case "create":
             made = outputs_of(call).get("pctx")
             return [*stack, made.number] if made else []
-        case "cuCtxPopCurrent":
+        case "pop":
             return stack[:-1]
-        case "cuCtxDestroy" | "cuCtxDetach" if call.words[0] in stack:
+        case "destroy" if call.words[0] in stack:
             return []
-    if call.entry == SET_CONTEXT:
-        return [*stack[:-1], call.words[0]] if call.words[0] else stack[:-1]
+        case "set":
+            return [*stack[:-1], call.words[0]] if call.words[0] else stack[:-1]
     return stack
 
 

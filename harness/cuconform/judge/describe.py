@@ -4,6 +4,7 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.names import library_of
 from cuconform.api.profile import NO_STATUS, UNTOUCHED, Answer, Profile
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner, Route
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Step
@@ -58,10 +59,13 @@ def call(made: Call) -> str:
     return f"{made.entry or 'export table slot'}({', '.join(shown)}) {ending}"
 
 
-def calls_around(step: Step | None, place: int) -> tuple[str, ...]:
-    """The step's calls near the one at this place, each followed by what reached the driver meanwhile."""
+def calls_around(step: Step | None, place: int, also: Call | None = None) -> tuple[str, ...]:
+    """The step's calls near the one at this place, each followed by what reached the driver meanwhile.
+
+    Of those that only measure the room, which differ between the runs, it has and counts none but `also`."""
+    calls = [made for made in step.calls if made.need != Need.MEASURE or made is also] if step else []
     lines = []
-    for made in step.calls[max(place - _AROUND, 0) : place + _AROUND] if step else ():
+    for made in calls[max(place - _AROUND, 0) : place + _AROUND]:
         lines.append(call(made))
         lines += [f"  driver: {call(child)}" for child in made.children[:_AROUND] if child.below]
     return tuple(lines)

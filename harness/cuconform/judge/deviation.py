@@ -5,8 +5,20 @@ from typing import Literal, NamedTuple
 from cuconform.judge.causes import Cause
 from cuconform.results.model import Addresses, Severity
 
-# The keys of `allow`, and `limit`: the memory limit.
-Key = Literal["becomes", "argument", "output", "result", "answers", "repeats", "handles", "defers", "limit"]
+# The keys of `allow`, the manifest's own `signals` and `prints`, and `limit`: the memory limit.
+Key = Literal[
+    "becomes",
+    "argument",
+    "output",
+    "result",
+    "answers",
+    "repeats",
+    "handles",
+    "defers",
+    "signals",
+    "prints",
+    "limit",
+]
 
 
 class Excuse(NamedTuple):

@@ -131,7 +131,8 @@ class Doubts:
 
 def _disturbs(deviation: Deviation, exchange: Exchange | None) -> bool:
     """Whether the program or the driver may now be in another state than in the control run."""
-    harmless = (causes.RESOLVER_STATUS, causes.DEFERRED)
+    harmless = (causes.RESOLVER_STATUS, causes.DEFERRED, causes.SIGNAL_HANDLER_CHANGED, causes.SIGNAL_MASK_CHANGED,
+                causes.FOLDER_CHANGED, causes.LOCK_NOT_HELD, causes.PRINTS)  # fmt: skip
     if deviation.cause.verdict not in FAILURES - {Verdict.BYPASSED} or deviation.cause in harmless:
         return False
     is_misled = deviation.cause.verdict == Verdict.WRONG_ENTRY

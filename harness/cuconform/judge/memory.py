@@ -4,16 +4,20 @@ from math import prod
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.device import recorded_device
+from cuconform.layouts.script import Need
 from cuconform.trace.format import Call
 from cuconform.trace.values import number_at
 
 OUT_OF_MEMORY = 2
 
-# What a hook may keep back beyond the contexts, as in kernels/driver/limit.h: a sixteenth of the limit, or this.
-_LEAST_MARGIN = 128 << 20
 _PITCH = 512
 _UNSEEN = "freed past the hook"
 _LARGEST_TEXEL = 2 * 16  # twice, for mipmaps
+
+
+def kept_back(limit: int, contexts: int) -> int:
+    """How much of the limit a hook need not grant: what the contexts take, and a margin."""
+    return contexts * recorded_device().context_memory + max(limit // 16, 128 << 20)
 
 
 def requested_bytes(call: Call) -> int:
@@ -30,17 +34,15 @@ def requested_bytes(call: Call) -> int:
 
 def total_shown(call: Call) -> int:
     """The device's total memory, for a call that gives that; else 0."""
-    known = catalogue().entry(call.entry).meaning
-    return max((number_at(call, path) or 0 for path in known.part_of.values() or known.limited), default=0)
+    return number_at(call, catalogue().entry(call.entry).meaning.shows.get("total", "")) or 0
 
 
 def _makes_context(call: Call) -> bool:
-    entry = catalogue().entry(call.entry)
-    return "CUcontext" in entry.meaning.creates.values() or entry.family == "cuDevicePrimaryCtxRetain"
+    return catalogue().entry(call.entry).meaning.context in ("create", "retain")
 
 
 class Usage:
-    """A program that `fills` the limit judges its refusals itself."""
+    """The refusals of a program that `fills` the limit are judged by the room invariant, or by the program itself."""
 
     def __init__(self, limit: int, fills: bool = False) -> None:
         self.limit, self.fills = limit, fills
@@ -58,14 +60,15 @@ class Usage:
         asked = recorded_device().further_context if _makes_context(call) else requested_bytes(call)
         if not asked and entry.capability not in ("allocate", "host-memory"):
             return False
-        kept_back = max(len(self.contexts), 1) * recorded_device().context_memory
-        kept_back += max(self.limit // 16, _LEAST_MARGIN)
+        spare = kept_back(self.limit, max(len(self.contexts), 1))
         has_fitted = total + asked <= self.most_granted.get(entry.family, 0)
-        return self.fills or (total + asked + kept_back > self.limit and not has_fitted)
+        return (
+            self.fills or call.need == Need.MEASURE or (total + asked + spare > self.limit and not has_fitted)
+        )
 
     def count(self, call: Call, is_passed_by: bool) -> None:
         """A free that `is_passed_by` its wrapper is a bypass. The hook's count is not wrong to miss it."""
-        if not self.limit or call.result or not call.returned:
+        if not self.limit or call.result or not call.returned or call.need == Need.MEASURE:
             return
         entry = catalogue().entry(call.entry)
         if _makes_context(call):

@@ -15,13 +15,17 @@ from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.invariants import answers, process, room
+from cuconform.judge.invariants.base import Breach, Listed, Seen
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import MarkKind, Owner
 from cuconform.results.model import FAILURES, Addresses, Check, Detail, Judgement, Severity, Verdict
 from cuconform.trace.format import LAST_LINKED, PENDING, Call, Lookup, Mark
-from cuconform.trace.steps import EXIT, START, Outcome, Step
+from cuconform.trace.steps import EXIT, START, Outcome
 
 _OVERRUN = "overrun"  # a probe's fact: the number of its last call's argument beside which memory was written
 Judged = dict[str, list[Check]]  # by step
+INVARIANTS = {"answers": answers.check, "room": room.check, "process": process.check}
 FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 
 
@@ -31,7 +35,8 @@ class Expectations:
     is beside the point: the program's outcome is judged, and calls only explain it. With `replayed` true there is
     no program to check its own results, and of all that the player is linked to, the program `calls` only some.
     With `limited` true it expects refusals, and with `fills` it judges them too. One that `counts` tests the hook's
-    count of memory. One that `branches` leaves out calls after a refusal, so the rest of that step has no control."""
+    count of memory. One that `branches` leaves out calls after a refusal, so the rest of that step has no control.
+    `listed` has the steps that are played from a `Program`. A wrong answer in one that `is_users` goes by the case's id."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -44,6 +49,8 @@ class Expectations:
     counts: bool = False
     branches: bool = False
     calls: frozenset[str] = frozenset()
+    is_users: bool = False
+    listed: Mapping[str, Listed] = field(default_factory=dict)
 
 
 def judge_steps(
@@ -58,7 +65,8 @@ def judge_steps(
         if problem and (name not in (START, EXIT) or problem[0] == Verdict.BROKEN):
             judged[name] = [Check(name, "", "", *problem)]
         else:
-            judged[name] = _StepJudge(judge, step, control.trace.steps[name], case).checks()
+            seen = Seen(control, hooked, step, terms, case.listed.get(name))
+            judged[name] = _StepJudge(judge, seen, case).checks()
     return judged
 
 
@@ -73,8 +81,9 @@ def _bears_on_count(entry: Entry) -> bool:
 
 
 class _StepJudge:
-    def __init__(self, judge: Judge, step: Step, control: Step, case: Expectations) -> None:
-        self.judge, self.step, self.control, self.case = judge, step, control, case
+    def __init__(self, judge: Judge, seen: Seen, case: Expectations) -> None:
+        self.judge, self.seen, self.case, step = judge, seen, case, seen.step
+        self.step, self.control = step, seen.control.trace.steps[step.name]
         self.hook, outcome = judge.terms.hook, judge.process.outcome
         self.died = outcome.died and outcome.trace.last_step == step.name
         self.found: list[Check] = []
@@ -96,7 +105,33 @@ class _StepJudge:
             self._missing_export()
         outcome = self._outcome()
         own = [Check(name, "", "", *outcome)] if outcome != PASSED or name not in (START, EXIT) else []
+        own += (
+            Check(name, "".join(breach.deviation.entries[:1]), invariant, *self._breach(breach))
+            for invariant, check in INVARIANTS.items()
+            for breach in check(self.seen)
+            if not (self.died and breach.of_results)
+        )
         return worst([*(self.found if self.case.routed else ()), *own])
+
+    def _breach(self, breach: Breach) -> Judgement:
+        deviation = breach.deviation
+        if explanation := self._explanation(breach.suspects):
+            return explanation
+        if explanation := (breach.of_results and self._intended()) or (
+            self._passed_by(deviation) if breach.suspects else None
+        ):
+            return explanation
+        if self.case.is_users and deviation.cause is causes.ANSWER_DIFFERS:
+            blamed = deviation.entries or self.case.blames
+            deviation = deviation._replace(
+                cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity
+            )
+        deviation = deviation._replace(addresses=self._code_of(deviation.entries))
+        earlier = (
+            n for n, call in enumerate(self.step.calls) if call.at <= breach.at and call.need != Need.MEASURE
+        )
+        place = max(earlier, default=0)
+        return with_calls(self.judge.other([deviation], breach.at + 1), self.control, self.step, place)
 
     def _add(self, lookup: Lookup, judgement: Judgement) -> None:
         check = Check(self.step.name, lookup.entry or lookup.name, lookup.route_name, *judgement)
@@ -124,11 +159,12 @@ class _StepJudge:
         self._add(lookup, judgement)
         if judgement is PASSED:
             self._passed.add(lookup)
-        elif self.case.branches:
+        elif self.case.branches and call.need != Need.MEASURE:
             self.has_branched = judgement[0] == Verdict.PASS and judgement[1] is not None
 
     def _lookup(self, lookup: Lookup) -> None:
-        is_unused = self.case.replayed and lookup.route <= LAST_LINKED and lookup.name not in self.case.calls
+        is_players = self.case.replayed or bool(self.case.listed)
+        is_unused = is_players and lookup.route <= LAST_LINKED and lookup.name not in self.case.calls
         if is_unused or lookup.owner == PENDING:
             return
         if (deviations := compare_lookup(lookup, self.judge.process)) and not self._is_as_in_control(lookup):
@@ -168,7 +204,7 @@ class _StepJudge:
             return (self._met_an_error() and self._explanation()) or next(iter(skips), PASSED)
         is_apart = self.died and deaths.is_on_own_thread(self.judge.process)
         if explanation := not is_apart and self._explanation():
-            return explanation if self.case.branches else _without_offer(explanation)
+            return _without_offer(explanation)
         if explanation := not is_apart and not self.died and (self._intended() or self._passed_by(deviation)):
             return explanation
         if not self.died:
@@ -177,10 +213,11 @@ class _StepJudge:
         judgement = self.judge.other([deviation]) if self.died else self.judge.other([deviation], until)
         return with_calls(judgement, self.control, self.step, len(self.step.calls) - 1)
 
-    def _explanation(self) -> Judgement | None:
+    def _explanation(self, suspects: frozenset[str] | None = None) -> Judgement | None:
         """A call that has been found at fault, or left in doubt, explains the rest. One that failed comes first."""
         failed = {call.entry for call in self.step.calls if call.result or not call.returned}
-        found = sorted(self.found, key=lambda check: check.subject not in failed)
+        among = (check for check in self.found if suspects is None or check.subject in suspects)
+        found = sorted(among, key=lambda check: check.subject not in failed)
         details = [(check.verdict, check.detail) for check in found if check.detail]
         faults = ((verdict, d) for verdict, d in details if verdict in FAULTS and d.severity == "error")
         gaps = ((verdict, d) for verdict, d in details if d.gap)
@@ -192,14 +229,18 @@ class _StepJudge:
             check.detail.actual for check in self.found if check.verdict == Verdict.PASS and check.detail
         ]
         has_gone_on = self.case.limited and self.step.calls and not self.step.calls[-1].result
-        if has_gone_on or self.case.fills:
+        if (
+            has_gone_on
+            or self.case.fills
+            or not any(c.result and c.need != Need.MEASURE for c in self.step.calls)
+        ):
             notes = [note for note in notes if note != BY_LIMIT]
         if notes:
             return Verdict.UNSUPPORTED, Detail(actual=f"the program could not go on from a call: {notes[0]}")
         queries = takewhile(
             lambda call: catalogue().entry(call.entry).effect.only_reads, reversed(self.step.calls)
         )
-        if not self.case.branches and any(map(self.judge.shows_an_intended_change, queries)):
+        if not self.seen.listed and any(map(self.judge.shows_an_intended_change, queries)):
             return Verdict.UNSUPPORTED, Detail(
                 actual="the program read a value that the manifest lets the hook change"
             )
@@ -258,6 +299,8 @@ class _StepJudge:
         return death
 
     def _failure(self) -> Deviation | None:
+        if self.seen.listed:
+            return None
         values = zip(self.control.marks(MarkKind.VALUE), self.step.marks(MarkKind.VALUE), strict=False)
         differing = [
             (f"{old.text} is {old.value}", f"it is {new.value}")

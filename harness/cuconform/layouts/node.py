@@ -3,11 +3,24 @@
 A process keeps a lock on byte 1 + its slot's number for as long as it lives, so the ledger survives a kill.
 Byte 0 is locked for each change that others must see whole."""
 
+from enum import IntEnum
+
 from cuconform.layouts.fields import CHAR, U8, U32, U64, Constants, Layout
 
-MAGIC = b"cuconod1"
+MAGIC = b"cuconod2"
 MAX_CARDS, MAX_PROCESSES, MAX_SHARED, MAX_SHARED_EVENTS = 8, 256, 4096, 4096
 SAMPLES, SAMPLE_NANOSECONDS = 72, 200_000_000  # NVML's ring of utilisation samples
+
+STRANGER_PID, STRANGER_MEMORY = 4000000, 300 << 20
+
+
+class Stranger(IntEnum):
+    """A process that is not under the hook, and holds memory on each card."""
+
+    NONE = 0
+    COMPUTE = 1
+    GRAPHICS = 2
+
 
 # Kernels have been given the card's time up to `busy_until`, on the monotonic clock.
 CARD = Layout("card", total_memory=U64, busy_until=U64.atomic, uuid=U8.times(16), bus=U32, unused=U32)
@@ -27,7 +40,8 @@ SHARED_EVENT = Layout("shared_event", recorded=U64.atomic, reached=U64.atomic, r
 # Cards are in NVML's order, and `cuda_order` has their numbers in CUDA's. NVML adds `pid_offset` to each process id.
 # Slots and shared memory are in use up to their counts.
 HEAD = Layout(
-    "node_head", magic=CHAR.times(8), card_count=U32, pid_offset=U32, cuda_order=U8.times(MAX_CARDS),
+    "node_head", magic=CHAR.times(8), card_count=U32, pid_offset=U32, unified_memory=U32, stranger=U32,
+    cuda_order=U8.times(MAX_CARDS),
     process_count=U32, shared_count=U32, events_made=U64.atomic, shared_made=U64, cards=CARD.times(MAX_CARDS),
 )  # fmt: skip
 NODE = Layout(
@@ -38,6 +52,7 @@ NODE = Layout(
 NUMBERS = {
     "MAX_CARDS": MAX_CARDS, "MAX_PROCESSES": MAX_PROCESSES, "MAX_SHARED": MAX_SHARED,
     "MAX_SHARED_EVENTS": MAX_SHARED_EVENTS, "SAMPLES": SAMPLES, "SAMPLE_NANOSECONDS": SAMPLE_NANOSECONDS,
+    "STRANGER_PID": STRANGER_PID, "STRANGER_MEMORY": STRANGER_MEMORY,
 }  # fmt: skip
-CONSTANTS: list[Constants] = []
+CONSTANTS = [Constants("stranger", "STRANGER_", Stranger)]
 LAYOUTS = [CARD, SHARE, PROCESS, SHARED, SHARED_EVENT, HEAD, NODE]

@@ -23,11 +23,12 @@ class Operation(IntEnum):
     EACH = 6  # a count of candidates: plays the rest of the block with each distinct function in CHOSEN
     EITHER = 7  # a variable, then a count of candidates: takes the first that is set
     SPAWN = 8  # an actor's number and its kind: starts it, in place of any earlier one with that number
-    ELSEWHERE = 9  # an actor: it plays up to the next END, while the others wait
+    ELSEWHERE = 9  # an actor, whether to wait for it, and a count of words: it plays those, up to their END
     FORGET = 10  # a variable, then two counted lists. See scripts/script.py
     QUIT = 11  # an actor: a process exits, and a thread ends
     HOST = 12  # a variable and a size: gives it that much memory
     POKE = 13  # a place, with a size as its amount; a count of patches, those, and the bytes to put there
+    REPEAT = 14  # how often, and a count of words: plays those, up to their END
 
 
 class Actor(IntEnum):
@@ -51,6 +52,7 @@ class Need(IntEnum):
     TRY_ONCE = 3  # as ONCE, but the block goes on if it fails
     PROBE = 4  # the call that the block is for
     IF_FAILED = 5  # it is made only if that call failed
+    MEASURE = 6  # it is made to learn what the hook would grant, or what it shows
 
 
 OPEN = Layout("script_open", variable=U64, flags=U64)
@@ -65,9 +67,12 @@ CALL = Layout(
 # A shown place of no size holds a pointer to text.
 PLACE = Layout("script_place", offset=U64, variable=U64, amount=I64)
 
+# The largest allocation that the hook grants on the thread's device; what that device holds with it; and its bytes without.
+MEASURE = Layout("measure", device=U64, granted=U64, peak=U64, used=U64, available=U64)
+
 NUMBERS = {"GUARD": GUARD, "MOST_PLAYED_ACTORS": MOST_PLAYED_ACTORS}
 CONSTANTS = [
     Constants("operation", "PLAY_", Operation), Constants("variable", "VARIABLE_", Variable),
     Constants("need", "NEED_", Need), Constants("actor", "ACTOR_", Actor),
 ]  # fmt: skip
-LAYOUTS = [OPEN, LOOKUP, CALL, PLACE]
+LAYOUTS = [OPEN, LOOKUP, CALL, PLACE, MEASURE]

@@ -146,12 +146,23 @@ class MarkKind(IntEnum):
     FACT = 5
     GUARD = 6
     NEED = 7  # what the player's next call is for
-    KILLED = 8  # the program has killed this process of its own
+    KILLED = 8  # the program has killed or ended this process of its own
     CAUSE = 9  # of the failure that follows
     BLAME = 10  # a function that it is to name
     FORKED = 11  # from the process in the text, after the record in the value
     FOUND = 12  # the function in the value came from no witnessed call; the text has its module or library, and its name
     DRIVER_PATH = 13  # the hook asked for the driver or NVML by this path, or by this name of another version
+    CHANGED = 14  # the Aspect in the value, for the signal in the text
+
+
+class Aspect(IntEnum):
+    """What belongs to the program, and a hook may have changed."""
+
+    HANDLER = 0
+    MASK = 1
+    FOLDER = 2
+    MUTEX = 3  # one was unlocked that nobody held
+    SEMAPHORE = 4  # one that serves as a lock was posted once too often
 
 
 class FaultKind(IntEnum):
@@ -240,6 +251,6 @@ CONSTANTS = [
     Constants("call_flag", "CALL_", CallFlag), Constants("mark", "MARK_", MarkKind),
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
     Constants("fault_kind", "FAULT_", FaultKind), Constants("trap_mode", "TRAP_", TrapMode),
-    Constants("becomes", "BECOMES_", Becomes),
+    Constants("becomes", "BECOMES_", Becomes), Constants("aspect", "ASPECT_", Aspect),
 ]  # fmt: skip
 LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, HOST, FRAME]

@@ -85,7 +85,11 @@ def _escapes(results: Results) -> dict[tuple[str, str], QuotaAnswer]:
     for cell in (cell for cell in results.cells if cell.suite in ("quota", "sharing")):
         words = f"refused, but {'processes together escape' if cell.suite == 'sharing' else 'a sum escapes'}"
         for check in cell.checks:
-            if check.detail and check.finding in harmful and check.route != "quota":
+            if (
+                check.detail
+                and check.finding in harmful
+                and not any(fact.kind == "quota" for fact in cell.facts)
+            ):
                 answer = QuotaAnswer(words, state_of(check), Example(*cell.key, check.id))
                 found.setdefault((cell.driver, "".join(check.detail.entries[:1])), answer)
     return found

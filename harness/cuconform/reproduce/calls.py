@@ -11,8 +11,8 @@ from cuconform.judge import causes
 from cuconform.judge.causes import Stage
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Owner, Route
+from cuconform.reproduce.emit import GUARD, Emitter, indented, literal, member
 from cuconform.reproduce.scene import Scene
-from cuconform.reproduce.statements import GUARD, Statements, indented, literal, member
 from cuconform.results.model import Verdict
 from cuconform.scripts import script
 from cuconform.scripts.pieces import Piece
@@ -28,7 +28,7 @@ class Writer:
     """`spies` are the functions that stand in front of the driver's, and go before main."""
 
     def __init__(self, scene: Scene, kept: Sequence[int]) -> None:
-        self.scene, self.body, self.spies = scene, Statements(), list[str]()
+        self.scene, self.body, self.spies = scene, Emitter(), list[str]()
         self.cause = causes.CAUSES.get(scene.detail.cause, causes.CRASH)
         self.is_made_up = any(scene.pieces[place].is_made_up for place in kept)
         self._spied = 0
@@ -46,11 +46,9 @@ class Writer:
             else:
                 self.body.add(operation)
 
-    @property
     def text(self) -> str:
-        main = ["begin();", *["require_standin();"] * self.is_made_up, *self.body.lines, "return finish();"]
-        lines = [*self.spies, "int main(void)", "{", *(line.rstrip() for line in indented(main)), "}", ""]
-        return "\n".join(lines)
+        self.body.lines[:0] = ["require_standin();"] * self.is_made_up
+        return self.body.source(self.spies)
 
     def _last_lookup(self, operation: script.Lookup, lookup: Lookup) -> Iterator[str]:
         name, found = literal(lookup.name), self.body.lookup(operation)

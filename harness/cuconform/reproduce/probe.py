@@ -12,12 +12,19 @@ from cuconform.build.header import write_header
 from cuconform.build.hooks import write_hook
 from cuconform.execute.process import Failing, execute
 from cuconform.files import SHIM
-from cuconform.judge.compute import bounds_of
+from cuconform.judge.invariants.share import bounds_of
 from cuconform.layouts.trace import Arm, MarkKind, TrapMode
+from cuconform.reproduce.emit import literal
 from cuconform.reproduce.failure import Failure
-from cuconform.reproduce.statements import literal
 
-_COPIED = ("include/probe.h", "probe/inside.h", "probe/probe.c", "probe/actors.c", "reproduce/alone.c")
+_COPIED = (
+    "include/probe.h",
+    "probe/inside.h",
+    "probe/probe.c",
+    "probe/actors.c",
+    "reproduce/alone.c",
+    "reproduce/support.h",
+)
 _ENUMS = (("mark", "MARK_", MarkKind), ("arm_mode", "ARM_", Arm), ("trap_mode", "TRAP_", TrapMode))
 _STACKED = {"stacked-last": -1, "stacked-first": 1}
 _DRIVER, _NVML = "stubs/libcuda.so.1", "stubs/libnvidia-ml.so.1"

@@ -11,29 +11,33 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.build.compiler import render, run_tool
-from cuconform.build.header import write_header
 from cuconform.cache.system import compiler
 from cuconform.errors import CannotJudge
+from cuconform.execute.node import usual_node
 from cuconform.execute.process import EXEC, STALL_SECONDS, Job, witnessed
-from cuconform.files import SHIM
 from cuconform.gate.wording import title_of
-from cuconform.inputs.cases import Clock
 from cuconform.judge import causes
+from cuconform.program.shrink import fewest
 from cuconform.render.text import one_line
 from cuconform.reproduce.calls import Writer
+from cuconform.reproduce.emit import Emitter
 from cuconform.reproduce.failure import Failure, failures_of
+from cuconform.reproduce.listed import listed_source
 from cuconform.reproduce.probe import write_probe
 from cuconform.reproduce.scene import Scene, scene_of
-from cuconform.reproduce.sequence import sequence_source
 from cuconform.results.model import Finding, Results, Verdict
-from cuconform.runner.fuzz import shrunk
+from cuconform.runner.fuzz import smallest
+from cuconform.runner.listed import ListedRun, one_off
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.script import reads, writes
+from cuconform.situation import Clock
 
 _MOST_SHRUNK = 80  # pieces
 _LONGEST = 120  # seconds
-_IDLE = 'int main(void)\n{\n    begin();\n    void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemAlloc_v2");\n'
-_IDLE += '    if (hook_is_present(0))\n        CHECK(address != drivers_own("cuMemAlloc_v2"));\n    return finish();\n}\n'
+_IDLE = [
+    'void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemAlloc_v2");',
+    'CHECK(!hook_is_present(0) || address != drivers_own("cuMemAlloc_v2"));',
+]
 Write = Callable[[Path], None]
 
 
@@ -46,21 +50,32 @@ class Reproducer(NamedTuple):
 
 def _clock_of(failure: Failure) -> Clock | None:
     """The real one will do, unless the fault takes time to show."""
-    case = failure.cell.case
+    case, clock = failure.cell.case, failure.jobs[1].clock
+    text = case.program.read_text() if case.kind in ("driver", "calls") and case.program.is_file() else ""
     takes_time = failure.check.verdict == Verdict.TIMED_OUT or case.setting == "compute"
-    if not (takes_time or (case.kind == "driver" and "probe_rest" in case.program.read_text())):
-        return None
-    return None if failure.had_real_clock else case.clock_for([failure.check.step])
+    return (
+        clock
+        if not failure.had_real_clock and (takes_time or re.search(r"rest\(|calendar\(|clock=", text))
+        else None
+    )
 
 
 def _exec_options(failure: Failure) -> list[str]:
-    case, driver = failure.cell.case, failure.cell.column
-    order = ["--cuda-order", ",".join(map(str, case.card_order))] if len(case.card_order) > 1 else []
+    node, driver, clock = failure.jobs[1].node or usual_node(), failure.cell.column, _clock_of(failure)
+    cards = [
+        *["--cuda-order", ",".join(map(str, node.cuda_order))] * (len(node.sizes) > 1),
+        *[f"--memory={node.sizes[0] >> 20}MiB"] * (node.sizes[0] != usual_node().sizes[0]),
+        *["--other-pids"] * node.other_pids,
+        *["--unified-memory"] * node.unified_memory,
+        *[f"--stranger={node.stranger}"] * bool(node.stranger),
+    ]
     profile = ["--driver", driver] if driver != "580" and "/" not in driver else []
-    clock = _clock_of(failure)
     start = [f"--{key}={value}" for key, value in clock._asdict().items() if value] if clock else []
     timing = ["--simulated-clock"] if clock == Clock() else start
-    return [*(["--driver", "none"] if case.setting == "no-driver" else [*profile, *order]), *timing]
+    return [
+        *(["--driver", "none"] if failure.cell.case.setting == "no-driver" else [*profile, *cards]),
+        *timing,
+    ]
 
 
 def _head(finding: Finding, failure: Failure) -> str:
@@ -90,9 +105,8 @@ def _head(finding: Finding, failure: Failure) -> str:
     )
 
 
-def _write_plain(head: str, text: str, entries: Sequence[str], folder: Path) -> None:
-    write_header(folder / "cuda_api.h", map(catalogue().entry, ("cuInit", *entries)))
-    (folder / "reproducer.c").write_text(f'{head}#include "cuda_api.h"\n#include "support.h"\n\n{text}')
+def _write_plain(text: str, folder: Path) -> None:
+    (folder / "reproducer.c").write_text(text)
     render("reproduce/Makefile.j2", folder / "Makefile", others=[], libraries={}, stubs=[])
 
 
@@ -114,7 +128,7 @@ class _Bench:
         is_hang = self.failure.check.verdict == Verdict.TIMED_OUT
         patience = max(1, round(self.failure.session.hook.timeout or STALL_SECONDS[False])) if is_hang else 20
         with scratch_folder() as folder:
-            _write(write, folder)
+            write(folder)
             make = [
                 "make",
                 "-sC",
@@ -136,10 +150,9 @@ class _Bench:
         return said if is_shown else ""
 
     def calls(self, scene: Scene, kept: Sequence[int]) -> Write:
-        writer = Writer(scene, kept)
-        return partial(_write_plain, self.head, writer.text, list(writer.body.entries))
+        return partial(_write_plain, self.head + Writer(scene, kept).text())
 
-    def fewest(self, scene: Scene, kept: list[int], said: str) -> Write:
+    def shortened(self, scene: Scene, kept: list[int], said: str) -> Write:
         """What was freed stays freed, or a correct hook too might refuse the last call."""
         ends = [
             n
@@ -157,7 +170,7 @@ class _Bench:
 
         calls = [place for place in kept[:-1] if scene.pieces[place].call and place not in ends]
         if len(calls) <= _MOST_SHRUNK and self.failure.check.verdict != Verdict.TIMED_OUT:
-            calls = shrunk(calls, still_fails)
+            calls = fewest(calls, still_fails)
         return self.calls(scene, whole(calls) or kept)
 
     def candidates(self) -> Iterator[tuple[Write, Callable[[str], Write] | None]]:
@@ -170,7 +183,8 @@ class _Bench:
             causes.PRIVATE_IMPORT,
             causes.CRASH,
         ):
-            yield partial(_write_plain, self.head, _IDLE, []), None
+            (idle := Emitter()).lines.extend(_IDLE)
+            yield partial(_write_plain, self.head + idle.source()), None
         if (
             cause
             and cause not in _BY_EFFECT
@@ -181,9 +195,7 @@ class _Bench:
                 scene, [n for n, piece in enumerate(scene.pieces) if piece.call], scene.least
             )
             for kept in dict.fromkeys((tuple(scene.least), tuple(needed or scene.least))):
-                yield self.calls(scene, kept), partial(self.fewest, scene, list(kept))
-        if failure.cell.case.kind == "calls" and (source := sequence_source(failure)):
-            yield partial(_write_plain, self.head, *source), None
+                yield self.calls(scene, kept), partial(self.shortened, scene, list(kept))
         if is_probe:
             yield partial(write_probe, failure, head=self.head), None
 
@@ -206,11 +218,6 @@ def _with_lookups(scene: Scene, calls: Sequence[int], least: Sequence[int]) -> l
     return sorted(chosen)
 
 
-def _write(write: Write, folder: Path) -> None:
-    shutil.copyfile(SHIM / "reproduce/support.h", folder / "support.h")
-    write(folder)
-
-
 def write_reproducer(results: Results, finding: Finding, folder: Path) -> Reproducer:
     """If none shows the fault again, as with one that comes and goes, the first that builds is written."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -229,7 +236,7 @@ def write_reproducer(results: Results, finding: Finding, folder: Path) -> Reprod
         )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _write(chosen[0], folder)
+        chosen[0](folder)
     except OSError as error:
         raise CannotJudge(f"{error.filename or folder}: cannot write: {error.strerror}") from error
     return chosen[1]
@@ -242,3 +249,17 @@ def _tried(
         bench = _Bench(failure, _head(finding, failure))
         for write, shorten in bench.candidates():
             yield failure, write, shorten, bench.failing(write)
+        session, cell, check = failure.session, failure.cell, failure.check
+        listed = ListedRun(cell, failure.surveyed, None).listed if cell.case.kind == "calls" else {}
+        if whole := listed.get(check.step) or (
+            check.route == "process" and next(iter(listed.values()), None)
+        ):
+            with one_off(cell, smallest(session, cell, whole.program, check.finding), session.hook) as own:
+                alike = (
+                    c for c in session.run(own).checks if c.detail and c.detail.cause == failure.detail.cause
+                )
+                small = replace(failure, cell=own, check=next(alike, check)._replace(step="play"))
+                bench = _Bench(small, _head(finding, small))
+                if source := listed_source(small):
+                    write = partial(_write_plain, bench.head + source)
+                    yield small, write, None, bench.failing(write)

@@ -9,13 +9,13 @@ from cuconform.build.bundle import Bundle
 from cuconform.execute.process import Job, execute
 from cuconform.judge.attribute import PASSED, Judge
 from cuconform.judge.compare.routing import bypassed
-from cuconform.judge.compute import judge_share, timeline_of, with_sites
 from cuconform.judge.control import control_problem
+from cuconform.judge.invariants.share import judge_share, timeline_of, with_sites
 from cuconform.judge.steps import judge_steps
 from cuconform.layouts.trace import MarkKind, Option
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
 from cuconform.runner.plan import Cell
-from cuconform.runner.programs import ProgramRun
+from cuconform.runner.programs import ProgramRun, about_hook, job_for
 from cuconform.runner.survey import Surveyed
 from cuconform.trace.steps import Outcome
 
@@ -33,7 +33,7 @@ class _Measured(NamedTuple):
 class ComputeRun(ProgramRun):
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         super().__init__(cell, surveyed, bundle)
-        self.linked_job = self._job_for(replace(cell, route="linked"), surveyed, bundle)
+        self.linked_job = job_for(replace(cell, route="linked"), bundle, about_hook(surveyed))
 
     def _run(self, step: str, *arguments: str, is_linked: bool = False, is_counted: bool = False) -> Outcome:
         job = (self.linked_job if is_linked else self.job)([step, *arguments], self.hook)

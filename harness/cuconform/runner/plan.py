@@ -105,6 +105,8 @@ def _cells(case: Case, column: str, driver: Driver, toolkits: list[str]) -> Iter
         yield from (Cell(case, driver, column, variant) for variant in _variants(case, toolkits))
     elif case.kind == "driver" and not (driver.is_live and case.is_for_standin):
         yield from (Cell(case, driver, column, route=route) for route in case.routes)
+    elif case.kind == "calls" and (not driver.is_live or (case.gpu and not case.is_for_standin)):
+        yield from (Cell(case, driver, column, route=route) for route in case.routes or ("",))
     elif case.kind == "client":
         if case.since.partition(".")[0] in ("0", *(toolkit.partition(".")[0] for toolkit in toolkits)):
             yield Cell(case, driver, column)

@@ -14,12 +14,12 @@ from cuconform.build.programs import build_probe, build_runtime_program
 from cuconform.build.shim import shim
 from cuconform.build.toolkits import obtain_toolkit
 from cuconform.execute.controls import kept_control
-from cuconform.execute.node import Node, usual_node
+from cuconform.execute.node import node_for
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.doubt import without_idle_passes
-from cuconform.judge.quota import facts_of, judge_quota
+from cuconform.judge.facts import facts_of_probe
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import Owner, Route
 from cuconform.results.model import Check, Fact
@@ -28,11 +28,13 @@ from cuconform.runner.plan import Cell
 from cuconform.runner.play import as_tried
 from cuconform.runner.survey import Surveyed, libraries_of
 from cuconform.scripts.replay import replay_for
+from cuconform.situation import Setting
 from cuconform.trace.format import Call, Lookup
-from cuconform.trace.steps import Outcome
+from cuconform.trace.steps import Outcome, Step
 
 JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
 _FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # minor versions are compatible
+_ROUTES = {"resolver": Route.RESOLVER, "dlsym": Route.DLSYM, "linked": Route.NOPLT}
 _OF_PRELOADS = ("no-driver", "stacked-first", "stacked-last", "runtime-hook")
 
 
@@ -92,10 +94,11 @@ def about_hook(surveyed: Surveyed) -> list[str]:
     ]
 
 
-def node_of(case: Case) -> Node:
-    """No two cards have one size, so that an answer about the wrong one shows."""
-    sizes = tuple(size - (card << 30) for card, size in enumerate(usual_node(len(case.card_order)).sizes))
-    return Node(sizes, case.card_order, visible=case.visible)
+def route_for(cell: Cell, surveyed: Surveyed) -> str:
+    """A case with one route, or none, is not about routes. It takes another if only that leads to the hook."""
+    taken = set().union(*(surveyed.terms.hook.routes[name] for name in surveyed.terms.hook.driver_entries))
+    leading = [name for name in (cell.route or "dlsym", *_ROUTES) if _ROUTES[name] in taken]
+    return leading[0] if leading and len(cell.case.routes) <= 1 and not cell.case.blames else cell.route
 
 
 def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobFor:
@@ -112,7 +115,7 @@ def job_for(cell: Cell, bundle: Bundle | None, told: Sequence[str] = ()) -> JobF
     linked = [driver.folder / "liblazy.so"] if cell.route == "linked" else []
 
     told = [f"--route={cell.route}", *told, *(f"--{name}={value}" for name, value in case.options.items())]
-    node = node_of(case)
+    node = node_for(Setting(), case.card_order, case.visible)
 
     def probe_job(steps: Sequence[str], hook: Manifest | None) -> Job:
         command = [str(probe), *told, *(["--hooked=1"] if hook else []), *steps]
@@ -156,7 +159,7 @@ class ProgramRun:
         self.job = self._job_for(cell, surveyed, bundle)
         expected = case.expected(variant.toolkit if variant else "", bool(variant and variant.per_thread))
         self.case = Expectations(
-            case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
+            case.finding or case.id, expected, case.blames, not case.setting.startswith("stacked"), case.severity,
             limited=case.setting in ("limit", "group"), fills=case.fills,
             counts=self.terms.has_memory_limit and (case.setting in ("limit", "group") or case.fills),
         )  # fmt: skip
@@ -168,7 +171,9 @@ class ProgramRun:
         self.reached = any(loader.intersection(library.functions) for library in libraries_of(self.hook))
 
     def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
-        return job_for(cell, bundle, about_hook(surveyed))
+        return job_for(
+            replace(cell, route=cell.route and route_for(cell, surveyed)), bundle, about_hook(surveyed)
+        )
 
     def _steps(self) -> Steps:
         return Steps(self.names, self._attempt, fresh=self.fresh)
@@ -195,12 +200,11 @@ class ProgramRun:
         judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
         self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():
-            control_step = control.trace.steps.get(name)
-            self.facts.setdefault(name, facts_of(control_step, step))
-            judged[name] += judge_quota(
-                control_step, step, judged[name], self.case.entries.get(name, ()), self.terms
-            )
+            self.facts.setdefault(name, self._facts(control.trace.steps.get(name), step))
         return Attempt(hooked, judged)
+
+    def _facts(self, control: Step | None, hooked: Step) -> list[Fact]:
+        return facts_of_probe(control) if control else []
 
     def _known_hang(self) -> list[Check]:
         """The survey saw the hook hang, twice, in something that this program does."""

@@ -94,9 +94,9 @@ class Session:
     def runner(self, cell: Cell) -> ProgramRun:
         """For any cell but a sweep's."""
         if cell.case.kind == "calls":
-            from cuconform.runner.sequences import SequenceRun  # slow to import
+            from cuconform.runner.listed import ListedRun  # slow to import
 
-            return SequenceRun(cell, self.surveyed(cell.driver), self.bundle)
+            return ListedRun(cell, self.surveyed(cell.driver), self.bundle)
         runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
         return runner(cell, self.surveyed(cell.driver), self.bundle)
 

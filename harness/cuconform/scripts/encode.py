@@ -123,10 +123,23 @@ def _operation(operation: script.Operation, numbers: Mapping[str, int]) -> bytes
     return _words(Operation[type(operation).__name__.upper()], *(word for field in fields for word in field))
 
 
+def _block(operations: Sequence[script.Operation], numbers: Mapping[str, int]) -> bytes:
+    """One that has others inside it is followed by the number of their words."""
+    parts: list[list[bytes]] = [[]]
+    for operation in operations:
+        parts[-1].append(_operation(operation, numbers))
+        if isinstance(operation, script.Elsewhere | script.Repeat):
+            parts.append([])
+        elif isinstance(operation, script.Back):
+            inner = b"".join(parts.pop())
+            parts[-1] += (_words(len(inner) // 8), inner)
+    return b"".join(parts.pop())
+
+
 def encode(source: Script, names: Sequence[str]) -> bytes:
     """`names` are those of the driver's table."""
     numbers = {name: number for number, name in enumerate(names)}
-    blocks = [b"".join(_operation(item, numbers) for item in block) for block in source.blocks]
+    blocks = [_block(block, numbers) for block in source.blocks]
     starts, at = [], 2 + len(blocks)
     for block in blocks:
         starts.append(at)

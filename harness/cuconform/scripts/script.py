@@ -133,9 +133,16 @@ class Poke(NamedTuple):
 
 
 class Elsewhere(NamedTuple):
-    """Another thread or process plays up to the next `Back`."""
+    """Another thread or process plays up to its `Back`. Unless this one `waits`, both go on at once."""
 
     actor: int
+    waits: bool = True
+
+
+class Repeat(NamedTuple):
+    """Plays up to its `Back` so many times."""
+
+    times: int
 
 
 class Back(NamedTuple):
@@ -190,6 +197,7 @@ Operation = (
     | Call
     | Spawn
     | Elsewhere
+    | Repeat
     | Back
     | Forget
     | Quit

@@ -107,12 +107,14 @@ class Site(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`sites` has each death in the order in which they came, or each thread of a process that hung."""
+    """`sites` has each death in the order in which they came, or each thread of a process that hung.
+    `printed` is the first line on the program's standard output."""
 
     trace: Trace
     ending: Ending
     output: str
     sites: tuple[Site, ...] = ()
+    printed: str = ""
 
     @property
     def died(self) -> bool:
@@ -177,7 +179,7 @@ class _Gatherer:
             step.calls = [call for call in step.calls if call not in cut_off]
             step.events = [
                 event for event in step.events if not (isinstance(event, Call) and event in cut_off)
-            ]
+            ] + [mark]
         elif mark.kind == MarkKind.GUARD and step.calls:
             step.calls[-1].broken_guards += (mark.value,)
         elif mark.kind not in (MarkKind.STEP, MarkKind.END):

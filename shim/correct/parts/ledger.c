@@ -99,6 +99,7 @@ size_t ledger_used(void)
 
 CUresult ledger_reserve(size_t size)
 {
+    count_pools(NULL);
     return ledger_reserve_on(ledger_device(), size, 0);
 }
 

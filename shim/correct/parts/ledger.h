@@ -45,3 +45,10 @@ void group_unlock(const size_t own[MOST_DEVICES]);
 
 /* pools.c: counts anew what pools keep, and gives this pool's part. With null, that of the device's current pool. */
 size_t count_pools(CUmemoryPool pool);
+
+/* Small allocations share a granule. */
+static inline size_t in_granules(size_t size)
+{
+    const size_t granule = 2 << 20;
+    return size <= granule / 2 || size > SIZE_MAX - granule ? size : (size + granule - 1) / granule * granule;
+}

@@ -138,6 +138,7 @@ MODEL(cuDeviceGetAttribute)(int *value, CUdevice_attribute attribute, CUdevice d
     REQUIRE((unsigned)attribute < device_facts()->attribute_count, INVALID_VALUE);
     TRY((CUresult)captured_attribute(attribute)[0]);
     switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED: ANSWER(value, (int)the_node()->head.unified_memory);
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: ANSWER(value, (int)card_behind(device)->bus);
     case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID: case CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID: ANSWER(value, 0);
     case CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID: ANSWER(value, device);

@@ -145,7 +145,20 @@ uint64_t used_on_card(unsigned card)
     }
     for (const struct shared *shared = node->shared; shared < node->shared + node->head.shared_count; shared++)
         used += shared->inode && !shared->exporter && shared->card == card ? shared->charged : 0;
-    return used + once;
+    return used + once + (node->head.stranger ? STRANGER_MEMORY : 0);
+}
+
+/* For a process whose context the hook keeps elsewhere. A node with more cards gives no total. */
+EXPORT int64_t only_card_total(void)
+{
+    return the_node()->head.card_count == 1 ? (int64_t)the_node()->head.cards[0].total_memory : 0;
+}
+
+EXPORT int64_t only_card_used(void)
+{
+    LOCK(NOTHING);
+    WITH_LEDGER;
+    return (int64_t)used_on_card(0);
 }
 
 static uint64_t left_on(int device)

@@ -5,7 +5,7 @@
 
 #include "../standin.h"
 
-/* An object's memory is kept for this many more deaths, so that a stale handle is refused rather than mistaken. */
+/* Any other object's memory is kept for this many more deaths, so that a stale handle is refused rather than mistaken. */
 enum { QUARANTINE = 4096 };
 
 struct list live[KIND_COUNT];
@@ -57,13 +57,15 @@ static int by_address(const void *first, const void *second)
     return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
 }
 
-static struct object *ended_module; /* a real driver soon gives out an address again, which a cache of kernels must allow for */
+/* A real driver gives the latest of these handles out again, which whatever is keyed by a handle must allow for. */
+static const uint64_t REUSED = 1 << MODULE | 1 << LIBRARY | 1 << FUNCTION | 1 << KERNEL | 1 << STREAM | 1 << EVENT | 1 << GRAPH |
+                               1 << EXECUTABLE | 1 << ARRAY | 1 << POOL | 1 << PHYSICAL;
+static struct list ended[KIND_COUNT];
 
 void *create(size_t size, enum kind kind, void *owner, void (*end)(void *))
 {
     static uint64_t made;
-    struct object *object = kind == MODULE && ended_module ? memset(ended_module, 0, size) : zeroed(size);
-    ended_module = object == ended_module ? NULL : ended_module;
+    struct object *object = ended[kind].count ? memset(ended[kind].items[--ended[kind].count], 0, size) : zeroed(size);
     *object = (struct object){.kind = kind, .id = ++made, .owner = owner, .end = end};
     if (owner)
         list_add(&((struct object *)owner)->owned, object);
@@ -109,10 +111,8 @@ void destroy(void *given)
     destroy_owned(object);
     list_clear(&object->owned);
     disown(object);
-    if (kind == MODULE && !ended_module) {
-        ended_module = object;
-        return;
-    }
+    if (REUSED >> kind & 1)
+        return list_add(&ended[kind], object);
     free(dead[++deaths % QUARANTINE]);
     dead[deaths % QUARANTINE] = object;
 }

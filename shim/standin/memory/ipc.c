@@ -39,7 +39,7 @@ MODEL(cuIpcGetMemHandle)(CUipcMemHandle *handle, CUdeviceptr address)
     return write_ticket(handle, sizeof *handle, memory, 0);
 }
 
-/* A context that opens it again gets the same address, and must close it as often. */
+/* A context that opens it again gets the same address, and must close it as often. No other of its device can open it. */
 MODEL(cuIpcOpenMemHandle_v2)(CUdeviceptr *address, CUipcMemHandle handle, unsigned flags)
 {
     struct ticket ticket;
@@ -51,8 +51,10 @@ MODEL(cuIpcOpenMemHandle_v2)(CUdeviceptr *address, CUipcMemHandle handle, unsign
     const struct shared *shared = shared_with_inode(ticket.inode);
     REQUIRE(shared && shared->serial == ticket.serial, INVALID_HANDLE);
     EACH(memory, memory, live[MEMORY])
-        if (memory->kind == IMPORTED && memory->context == whole(current_context()) && memory->store->shared->inode == ticket.inode)
+        if (memory->kind == IMPORTED && memory->context && memory->context->device == current_context()->device &&
+            memory->store->shared->inode == ticket.inode)
             opened = memory;
+    REQUIRE(!opened || opened->context == whole(current_context()), INVALID_HANDLE);
     REQUIRE(opened || !import_range(&opened, IMPORTED, ticket.inode, whole(current_context())), INVALID_HANDLE);
     opened->references++;
     ANSWER(address, opened->address);

@@ -1,12 +1,12 @@
 /* Who has how much of a card's memory, from the ledger. */
 #include "nvml.h"
 
-enum { NO_INSTANCE = -1, COMPUTE = 0, LAST_MODE = 3 };
+enum { NO_INSTANCE = -1, COMPUTE = 0, GRAPHICS = 1, LAST_MODE = 3 };
 
 struct usage {
     unsigned card, count;
     uint64_t used;
-    struct { unsigned pid; uint64_t held; } processes[MAX_PROCESSES];
+    struct { unsigned pid; uint64_t held; } processes[MAX_PROCESSES + 1];
 };
 
 /* A process is listed only while it has a context. */
@@ -32,6 +32,7 @@ NVML(nvmlDeviceGetMemoryInfo_v2)(nvmlDevice_t handle, nvmlMemory_v2_t *memory)
     USAGE(usage, handle);
     CHECK(memory, INVALID_ARGUMENT);
     CHECK(memory->version == real.version, FUNCTION_NOT_FOUND);
+    CHECK(!the_node()->head.unified_memory, NOT_SUPPORTED);
     CAPTURED(nvmlDeviceGetMemoryInfo_v2, (uintptr_t)handle, (uintptr_t)&real);
     uint64_t total = the_node()->head.cards[card].total_memory;
     memory->total = total + real.reserved;
@@ -51,12 +52,17 @@ NVML(nvmlDeviceGetMemoryInfo)(nvmlDevice_t handle, nvmlMemory_t *memory)
 }
 
 /* Each version's item starts as the first does, and those that are longer go on with the two instance ids. */
-static nvmlReturn_t list_processes(nvmlDevice_t handle, unsigned *count, void *items, size_t size, bool are_listed)
+static nvmlReturn_t list_processes(nvmlDevice_t handle, unsigned *count, void *items, size_t size, enum stranger kind)
 {
     USAGE(usage, handle);
     CHECK(count, INVALID_ARGUMENT);
     unsigned room = *count;
-    *count = are_listed ? usage.count : 0;
+    usage.count = kind == STRANGER_COMPUTE ? usage.count : 0;
+    if (kind && kind == the_node()->head.stranger) {
+        usage.processes[usage.count].pid = STRANGER_PID;
+        usage.processes[usage.count++].held = STRANGER_MEMORY;
+    }
+    *count = usage.count;
     CHECK(room >= *count && (items || !*count), INSUFFICIENT_SIZE);
     for (unsigned index = 0; index < *count; index++) {
         nvmlProcessDetail_v1_t item;
@@ -69,16 +75,16 @@ static nvmlReturn_t list_processes(nvmlDevice_t handle, unsigned *count, void *i
     return NVML_SUCCESS;
 }
 
-/* Nothing on the node draws, or runs under MPS. */
-#define LIST(name, type, are_listed) \
-    NVML(name)(nvmlDevice_t handle, unsigned *count, type *items) { return list_processes(handle, count, items, sizeof *items, are_listed); }
-#define LISTS(kind, are_listed)                                                    \
-    LIST(nvmlDeviceGet##kind##RunningProcesses, nvmlProcessInfo_v1_t, are_listed)  \
-    LIST(nvmlDeviceGet##kind##RunningProcesses_v2, nvmlProcessInfo_v2_t, are_listed) \
-    LIST(nvmlDeviceGet##kind##RunningProcesses_v3, nvmlProcessInfo_t, are_listed)
-LISTS(Compute, true)
-LISTS(Graphics, false)
-LISTS(MPSCompute, false)
+/* Only a stranger draws, and nothing runs under MPS. */
+#define LIST(name, type, listed) \
+    NVML(name)(nvmlDevice_t handle, unsigned *count, type *items) { return list_processes(handle, count, items, sizeof *items, listed); }
+#define LISTS(kind, listed)                                                    \
+    LIST(nvmlDeviceGet##kind##RunningProcesses, nvmlProcessInfo_v1_t, listed)  \
+    LIST(nvmlDeviceGet##kind##RunningProcesses_v2, nvmlProcessInfo_v2_t, listed) \
+    LIST(nvmlDeviceGet##kind##RunningProcesses_v3, nvmlProcessInfo_t, listed)
+LISTS(Compute, STRANGER_COMPUTE)
+LISTS(Graphics, STRANGER_GRAPHICS)
+LISTS(MPSCompute, STRANGER_NONE)
 
 NVML(nvmlDeviceGetRunningProcessDetailList)(nvmlDevice_t handle, nvmlProcessDetailList_t *list)
 {
@@ -86,7 +92,8 @@ NVML(nvmlDeviceGetRunningProcessDetailList)(nvmlDevice_t handle, nvmlProcessDeta
     CHECK(list, INVALID_ARGUMENT);
     CHECK(list->version == VERSION(*list, 1), ARGUMENT_VERSION_MISMATCH);
     CHECK(list->mode <= LAST_MODE, INVALID_ARGUMENT);
-    return list_processes(handle, &list->numProcArrayEntries, list->procArray, sizeof *list->procArray, list->mode == COMPUTE || list->mode == LAST_MODE);
+    return list_processes(handle, &list->numProcArrayEntries, list->procArray, sizeof *list->procArray,
+                          list->mode == COMPUTE || list->mode == LAST_MODE ? STRANGER_COMPUTE : list->mode == GRAPHICS ? STRANGER_GRAPHICS : STRANGER_NONE);
 }
 
 NVML(nvmlSystemGetProcessName)(unsigned pid, char *name, unsigned room)

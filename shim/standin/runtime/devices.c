@@ -94,7 +94,41 @@ static CUcontext primary_or_null(int device)
     return start_device(&context, device) ? NULL : context;
 }
 
-AS(cudaGetDeviceCount, cuDeviceGetCount, (int *count), count)
+/* With no visible device, the driver's start gives the error. */
+RUNTIME(cudaGetDeviceCount)(int *count)
+{
+    GIVE(count, 0);
+    return DRIVER(cuInit, 0) ?: DRIVER(cuDeviceGetCount, count);
+}
+
+/* The struct is CUDA 13's. An older runtime's has other offsets. */
+RUNTIME(cudaGetDeviceProperties)(cudaDeviceProp *all, int device)
+{
+    if (cuconform_link->options & OPTION_OLDER_RUNTIME)
+        return (cudaError_t)UNMODELLED;
+    REFUSE_UNLESS(all, cudaErrorInvalidValue);
+    REFUSE_UNLESS((unsigned)device < (unsigned)device_count, cudaErrorInvalidDevice);
+    memset(all, 0, sizeof *all);
+#define FROM(field, name) { int value = 0; standin_cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_##name, device); all->field = value; }
+    FROM(major, COMPUTE_CAPABILITY_MAJOR) FROM(minor, COMPUTE_CAPABILITY_MINOR) FROM(multiProcessorCount, MULTIPROCESSOR_COUNT)
+    FROM(warpSize, WARP_SIZE) FROM(maxThreadsPerBlock, MAX_THREADS_PER_BLOCK) FROM(regsPerBlock, MAX_REGISTERS_PER_BLOCK)
+    FROM(maxThreadsDim[0], MAX_BLOCK_DIM_X) FROM(maxThreadsDim[1], MAX_BLOCK_DIM_Y) FROM(maxThreadsDim[2], MAX_BLOCK_DIM_Z)
+    FROM(maxGridSize[0], MAX_GRID_DIM_X) FROM(maxGridSize[1], MAX_GRID_DIM_Y) FROM(maxGridSize[2], MAX_GRID_DIM_Z)
+    FROM(sharedMemPerBlock, MAX_SHARED_MEMORY_PER_BLOCK) FROM(sharedMemPerBlockOptin, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+    FROM(sharedMemPerMultiprocessor, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) FROM(regsPerMultiprocessor, MAX_REGISTERS_PER_MULTIPROCESSOR)
+    FROM(maxThreadsPerMultiProcessor, MAX_THREADS_PER_MULTIPROCESSOR) FROM(maxBlocksPerMultiProcessor, MAX_BLOCKS_PER_MULTIPROCESSOR)
+    FROM(totalConstMem, TOTAL_CONSTANT_MEMORY) FROM(memPitch, MAX_PITCH) FROM(l2CacheSize, L2_CACHE_SIZE)
+    FROM(memoryBusWidth, GLOBAL_MEMORY_BUS_WIDTH) FROM(textureAlignment, TEXTURE_ALIGNMENT) FROM(integrated, INTEGRATED)
+    FROM(pciBusID, PCI_BUS_ID) FROM(pciDeviceID, PCI_DEVICE_ID) FROM(pciDomainID, PCI_DOMAIN_ID) FROM(ECCEnabled, ECC_ENABLED)
+    FROM(canMapHostMemory, CAN_MAP_HOST_MEMORY) FROM(unifiedAddressing, UNIFIED_ADDRESSING) FROM(managedMemory, MANAGED_MEMORY)
+    FROM(concurrentKernels, CONCURRENT_KERNELS) FROM(asyncEngineCount, ASYNC_ENGINE_COUNT) FROM(cooperativeLaunch, COOPERATIVE_LAUNCH)
+    FROM(streamPrioritiesSupported, STREAM_PRIORITIES_SUPPORTED) FROM(memoryPoolsSupported, MEMORY_POOLS_SUPPORTED)
+    return DRIVER(cuDeviceGetName, all->name, sizeof all->name, device) ?: DRIVER(cuDeviceGetUuid_v2, IT(&all->uuid), device)
+           ?: DRIVER(cuDeviceTotalMem_v2, &all->totalGlobalMem, device);
+}
+
+AS(cudaDeviceGetCacheConfig, cuCtxGetCacheConfig, (cudaFuncCache *setting), IT(setting))
+AS(cudaDeviceSetCacheConfig, cuCtxSetCacheConfig, (cudaFuncCache setting), (int)setting)
 AS(cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), flags)
 AS(cudaDriverGetVersion, cuDriverGetVersion, (int *version), version)
 AS(cudaRuntimeGetVersion, cuDriverGetVersion, (int *version), version)
@@ -109,7 +143,7 @@ AS(cudaDeviceSynchronize, cuCtxSynchronize, (void), )
 
 RUNTIME(cudaDeviceEnablePeerAccess)(int peer, unsigned flags)
 {
-    REFUSE_UNLESS(primary_or_null(peer), cudaErrorInvalidDevice);
+    REFUSE_UNLESS(primary_or_null(peer) && peer != current_context()->device, cudaErrorInvalidDevice);
     return DRIVER(cuCtxEnablePeerAccess, primary_or_null(peer), flags);
 }
 

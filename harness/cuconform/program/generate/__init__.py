@@ -1,0 +1,45 @@
+"""Seeded random programs. Each makes only valid calls and documented errors, and has one right set of answers."""
+
+import random
+from collections.abc import Sequence
+
+from cuconform.program.generate import again, elsewhere, graphs, memory, queries, work
+from cuconform.program.generate.state import State
+from cuconform.program.generate.ways import CHANGES
+from cuconform.program.model import Program
+from cuconform.program.text import parse
+
+_MOVES = {**memory.MOVES, **work.MOVES, **graphs.MOVES, **queries.MOVES}
+_SEQUENCE_MOVES = {**_MOVES, **again.MOVES, **elsewhere.MOVES}
+
+
+def _finished(state: State) -> str:
+    for buffer in state.buffers:
+        work.read(state, buffer)
+    state.say("cuCtxSynchronize()", "cuMemGetInfo_v2(_, _)")
+    return "\n".join(state.lines)
+
+
+def random_program(seed: int) -> Program:
+    """For one card."""
+    state = State(seed)
+    for move in state.chance.choices(list(_MOVES), list(_MOVES.values()), k=state.chance.randint(6, 18)):
+        move(state)
+    return parse(_finished(state), f"seed {seed}", source="random")
+
+
+def move_seeds(seed: int) -> list[int]:
+    """Those below zero choose among the changes, which the seeds take in turn, so that a few have them all."""
+    turns = range(seed * 3 // 2, (seed + 1) * 3 // 2)
+    return [turn % len(CHANGES) - len(CHANGES) for turn in turns] + random.Random(seed).sample(
+        range(1 << 30), 10
+    )
+
+
+def random_sequence(moves: Sequence[int]) -> str:
+    """For two cards. Each move has a seed of its own, so any part of the list makes a valid program."""
+    state = State(0, is_for_hooks=True)
+    for move in moves:
+        state.chance.seed(move)
+        state.play({CHANGES[move]: 1} if move < 0 else _SEQUENCE_MOVES)
+    return _finished(state)

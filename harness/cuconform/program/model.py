@@ -1,0 +1,147 @@
+"""A program: calls with typed arguments, who makes each, and the situation that they are made in."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cuconform.errors import CannotJudge
+from cuconform.situation import ORDINARY, Situation
+
+
+class Number(NamedTuple):
+    """`text` is how it was written, such as a constant's name."""
+
+    value: int | float
+    text: str
+
+
+class Text(NamedTuple):
+    value: str
+
+
+class Name(NamedTuple):
+    """An output that gets this name, or an earlier one that has it."""
+
+    text: str
+    offset: int = 0
+
+
+class Items(NamedTuple):
+    items: tuple["Value", ...]
+
+
+class Fields(NamedTuple):
+    """A struct's fields by their paths. The others are zero."""
+
+    fields: tuple[tuple[str, "Value"], ...]
+
+
+class Data(NamedTuple):
+    """Memory that a pointer has no type for, such as `u32(1, 2)` or `out(64)`."""
+
+    form: str
+    items: tuple["Value", ...]
+
+
+Value = Number | Text | Name | Items | Fields | Data
+
+
+class Actor(NamedTuple):
+    """A `process` is started afresh, and shares its numbers with those that are `forked`. Number 0 is forked before
+    the program's first call."""
+
+    kind: Literal["thread", "process", "forked"]
+    number: int = 0
+
+    @property
+    def identity(self) -> tuple[bool, int]:
+        return self.kind != "thread", self.number
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """The driver answers it with the code `fail`, if that is not 0. With a `hold` of 0 it stops just before the driver
+    does it, and with n after the nth driver call that it leads to. `line` is 0 for a call that no text has."""
+
+    function: str
+    arguments: tuple[Value, ...] = ()
+    line: int = 0
+    fail: int = 0
+    hold: int | None = None
+    route: str = ""
+
+
+class Block(NamedTuple):
+    """Unless the program `waits`, it goes on while the actor does this."""
+
+    actor: Actor
+    body: tuple["Statement", ...]
+    waits: bool = True
+
+
+class Repeat(NamedTuple):
+    times: int
+    body: tuple["Statement", ...]
+
+
+Statement = Call | Block | Repeat
+
+
+def calls_in(body: Sequence[Statement]) -> Iterator[Call]:
+    for statement in body:
+        yield from [statement] if isinstance(statement, Call) else calls_in(statement.body)
+
+
+def blocks_in(body: Sequence[Statement]) -> Iterator[Block]:
+    for statement in body:
+        if not isinstance(statement, Call):
+            yield from [statement] if isinstance(statement, Block) else blocks_in(statement.body)
+
+
+def rewritten(body: Sequence[Statement], change: Callable[[Call], Call | None]) -> tuple[Statement, ...]:
+    """None leaves a call out, and with it a block that has no other."""
+    kept: list[Statement] = []
+    for statement in body:
+        if isinstance(statement, Call):
+            kept += filter(None, [change(statement)])
+        elif inner := rewritten(statement.body, change):
+            kept.append(statement._replace(body=inner))
+    return tuple(kept)
+
+
+@dataclass(frozen=True)
+class Program:
+    """`source` is its area or file, `start` the line of its title there, and `text` what follows that."""
+
+    title: str
+    body: tuple[Statement, ...] = field(compare=False)
+    text: str
+    tag: str = ""
+    situation: Situation = ORDINARY
+    source: str = ""
+    start: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{Path(self.source).stem}: {self.title}"
+
+    @property
+    def calls(self) -> list[Call]:
+        return list(calls_in(self.body))
+
+    @property
+    def measures_room(self) -> bool:
+        return any(call.function in ("room", "shown") for call in calls_in(self.body))
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it needs a process of its own."""
+        has_processes = any(block.actor.kind != "thread" for block in blocks_in(self.body))
+        keeps_state = any(
+            call.function in ("room", "shown", "stash", "reused") for call in calls_in(self.body)
+        )
+        return bool(self.tag) or has_processes or self.situation != ORDINARY or keeps_state
+
+    def error(self, line: int, cause: object) -> CannotJudge:
+        return CannotJudge(f"{self.source}:{self.start + line}: {cause}")

@@ -1,0 +1,231 @@
+"""Running the cells whose programs are lists of calls: each in its situation, from a script that is kept."""
+
+import pickle
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform import program as package
+from cuconform import situation
+from cuconform.api.catalogue import catalogue
+from cuconform.api.names import FILES
+from cuconform.build.bundle import Bundle
+from cuconform.build.driver import Driver
+from cuconform.build.shim import shim
+from cuconform.cache.entries import cached, digest
+from cuconform.errors import CannotJudge
+from cuconform.execute.node import node_for
+from cuconform.execute.process import Job
+from cuconform.inputs.cases import Case
+from cuconform.inputs.manifest import Manifest
+from cuconform.judge.facts import quota_facts
+from cuconform.judge.invariants.base import Listed
+from cuconform.program.lower import Lowered, Target
+from cuconform.program.model import Program
+from cuconform.program.shrink import plainest_situation
+from cuconform.program.sources import TEMPLATE, limit_of, programs_of
+from cuconform.program.text import FOLDER, changed
+from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
+from cuconform.runner.confirm import Steps, Try
+from cuconform.runner.plan import Cell
+from cuconform.runner.programs import JobFor, ProgramRun, route_for
+from cuconform.runner.survey import Surveyed
+from cuconform.scratch import scratch_folder
+from cuconform.scripts.encode import encode
+from cuconform.scripts.sweep import generator_key
+from cuconform.trace.steps import Step
+
+
+class _Index(NamedTuple):
+    """By the names of the steps. Those that cannot be played have a reason in `left_out`."""
+
+    listed: dict[str, Listed]
+    left_out: dict[str, str]
+
+
+def _named(case: Case, programs: Sequence[Program]) -> dict[str, Program]:
+    names = [re.sub(r"[^\w.]+", "-", program.title, flags=re.ASCII).strip("-") for program in programs]
+    names = [f"{name}-{n}" if names.count(name) > 1 or not name else name for n, name in enumerate(names, 1)]
+    named = dict(zip(names, programs, strict=True))
+    if missing := [step for step in case.steps if step not in named]:
+        raise CannotJudge(
+            f"{case.suite_file}: {case.id}: {case.program.name} has no program called {missing[0]}"
+        )
+    return {step: named[step] for step in case.steps} or named
+
+
+def _obstacle(program: Program, driver: Driver, hook: Manifest) -> str:
+    setting = program.situation.setting
+    if driver.is_live and (setting.is_for_standin or setting.cards > len(driver.identities)):
+        return "this machine is not in the situation that the program needs"
+    if setting.visible and "CUDA_VISIBLE_DEVICES" in hook.environment:
+        return "the manifest chooses the devices itself"
+    known = (catalogue().entries.get(call.function) for call in program.calls)
+    lacking = (
+        e.name for e in known if e and e.library != "runtime" and e.name not in driver.exports(e.library)
+    )
+    return next(
+        (f"the program calls {name}, which driver {driver.profile.name} lacks" for name in lacking), ""
+    )
+
+
+@cache
+def _code_key() -> str:
+    sources = (*Path(package.__file__).parent.rglob("*.py"), Path(situation.__file__), *FOLDER.glob("*.ptx"))
+    return digest(generator_key(), Path(__file__), *sorted(sources))
+
+
+def _lowered(case: Case, target: Target, hook: Manifest) -> Path:
+    """A folder with the script and its index."""
+
+    def write(folder: Path) -> None:
+        programs = _named(case, programs_of(case, hook))
+        left_out = {
+            name: why for name, each in programs.items() if (why := _obstacle(each, target.driver, hook))
+        }
+        names = [name for name in programs if name not in left_out]
+        whole = Lowered([programs[name] for name in names], target, names)
+        listed = {name: Listed(programs[name], calls) for name, calls in zip(names, whole.calls, strict=True)}
+        (folder / "script").write_bytes(encode(whole.script, target.driver.names))
+        (folder / "index").write_bytes(pickle.dumps(_Index(listed, left_out), protocol=5))
+
+    if case.one_off:  # its program has a scratch folder of its own
+        write(case.program.parent)
+        return case.program.parent
+    files = case.program.parent.glob(f"*{TEMPLATE}") if case.program.suffix == TEMPLATE else [case.program]
+    chosen = (
+        case.seeds,
+        case.generator,
+        case.options,
+        case.card_order,
+        list(case.steps),
+        len(target.driver.identities),
+    )
+    of_hook = (hook.memory_limits, hook.memory_scope, "CUDA_VISIBLE_DEVICES" in hook.environment)
+    keys = map(
+        repr, (case.program.name, chosen, of_hook, target.route, target.managed, target.driver.is_live)
+    )
+    return cached(
+        "listed",
+        digest(_code_key(), target.driver.folder.name, *keys, *sorted(filter(Path.is_file, files))),
+        write,
+    )
+
+
+@lru_cache(4)
+def _index_in(folder: Path) -> _Index:
+    return _Index(*pickle.loads((folder / "index").read_bytes()))
+
+
+def file_text(program: Program, limit: int) -> str:
+    text = changed(program, program.body, program.situation, limit).text
+    return f"== {f'[{program.tag}] ' * bool(program.tag)}play\n{text}\n"
+
+
+@contextmanager
+def one_off(cell: Cell, program: Program, hook: Manifest) -> Iterator[Cell]:
+    """The cell with this program in place of its own, as the step `play`."""
+    with scratch_folder() as folder:
+        (path := folder / "one.calls").write_text(file_text(program, limit_of(hook)))
+        yield replace(
+            cell, case=replace(cell.case, program=path, seeds=range(0), options={}, steps={}, one_off=True)
+        )
+
+
+class ListedRun(ProgramRun):
+    def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
+        case, hook, route = cell.case, surveyed.hook, route_for(cell, surveyed) or "dlsym"
+        self.cell, self.surveyed = cell, surveyed
+        self.target = Target(
+            cell.driver, max(hook.memory_limits), route, for_hooks=True, managed=case.managed
+        )
+        self.folder = _lowered(case, self.target, hook)
+        self.listed, self.left_out = _index_in(self.folder)
+        super().__init__(cell, surveyed, bundle)
+        self.names = list(self.listed)
+        self.keeps_controls = not self.is_live and not case.one_off and (bool(case.seeds) or case.is_shipped)
+        measures = any(each.program.measures_room for each in self.listed.values())
+        self.fresh |= any(each.program.is_alone for each in self.listed.values())
+        self.case = replace(
+            self.case, listed=self.listed, is_users=case.suite_file.parent != FOLDER.parent, branches=not measures,
+            fills=measures and self.terms.has_memory_limit, counts=self.terms.has_memory_limit,
+            calls=frozenset(call.entry.name for each in self.listed.values() for call in each.calls.values()),
+        )  # fmt: skip
+
+    def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
+        listed, driver, case, usual = self.listed, cell.driver, cell.case, self.target.route
+        blocks = {name: str(number) for number, name in enumerate(listed, 1)}
+        command = [str(shim().folder / "player"), str(self.folder / "script"), "--afresh", "0"]
+        links = [*driver.link_libraries(), driver.folder / FILES["nvml"]]
+
+        def job(steps: Sequence[str], hook: Manifest | None) -> Job:
+            programs = [listed[step].program for step in steps]
+            setting = (programs[0].situation if steps else situation.ORDINARY).setting
+            routes = {setting.route or usual, *(call.route for each in programs for call in each.calls)}
+            node = node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
+            return Job(
+                [*command, *map(blocks.__getitem__, steps)],
+                driver,
+                hook,
+                links * ("linked" in routes),
+                node=node,
+                clock=setting.clock,
+            )
+
+        return job
+
+    def _steps(self) -> Steps:
+        return Steps(self.names, self._attempt, fresh=self.fresh)
+
+    def _facts(self, control: Step | None, hooked: Step) -> list[Fact]:
+        is_wanted = self.cell.case.over_limit and hooked.name in self.listed
+        return quota_facts(hooked, self.listed[hooked.name]) if is_wanted else []
+
+    def findings_of(self, program: Program) -> set[str]:
+        """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
+        try:
+            with one_off(self.cell, program, self.hook) as cell:
+                run = ListedRun(cell, self.surveyed, None)
+                judged = run._attempt(Try(tuple(run.names))).judged if run.names else {}
+        except CannotJudge:
+            return set()
+        return {check.finding for checks in judged.values() for check in checks if check.verdict in FAILURES}
+
+    def _with_situation(self, check: Check) -> Check:
+        """A count that goes wrong only in some situation has a fault of its own there."""
+        if (
+            check.route != "room"
+            or not check.detail
+            or self.listed[check.step].program.situation == situation.ORDINARY
+        ):
+            return check
+        needed = plainest_situation(
+            self.listed[check.step].program, lambda other: check.finding in self.findings_of(other)
+        )
+        site = check.detail.site or next((situation.IN_IDS[name] for name, _ in needed.values), "")
+        where = ", ".join(value for _, value in needed.values)
+        actual = check.detail.actual + f", in the situation {where}" * bool(where)
+        return check._replace(detail=check.detail._replace(site=site, actual=actual))
+
+    def _for_table(self, step: str, checks: Sequence[Check]) -> Check:
+        """The verdict on a request for more than the limit."""
+        entries = self.case.entries.get(step, ())
+        own = (c for c in checks if c.step == step and c.verdict in FAILURES and c.subject in entries)
+        failed = min(own, key=lambda check: check.route != "room", default=None)
+        return Check(
+            step, "", "quota", *(failed[3:] if failed else (Verdict.PASS, Detail(entries=entries[:1])))
+        )
+
+    def run(self) -> tuple[list[Check], str, list[Fact]]:
+        checks, output, facts = super().run() if self.names else ([], "", [])
+        checks = list(map(self._with_situation, checks))
+        checks += (self._for_table(fact.subject, checks) for fact in facts)
+        checks += (
+            Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))
+            for name, why in self.left_out.items()
+        )
+        return checks, output, facts

@@ -1,0 +1,159 @@
+"""The situations that any program can be played in. To add a dimension or a value, add it to `DIMENSIONS`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, cast
+
+
+class Clock(NamedTuple):
+    """Where the simulated clock starts, in seconds. With no `calendar`, that is the real one's."""
+
+    uptime: float = 1000
+    calendar: float = 0
+
+
+USUAL_CLOCK = Clock()
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What one value changes. The lines are `.calls` text: `before` the program's start, `after` it, and `halfway`
+    through its own calls. Their actors have numbers from 40 on.
+
+    `visible` is CUDA_VISIBLE_DEVICES. There the node has one more card than the program uses, and `{last}`,
+    `{backwards}` and `{uuids}` list all but NVML's first. `card_size` is in sixteenths of the memory limit.
+    A `stranger` is a process outside the group that holds memory on each card."""
+
+    route: str = ""
+    per_thread: bool = False
+    cards: int = 1
+    card_size: int = 0
+    unified_memory: bool = False
+    visible: str = ""
+    other_order: bool = False
+    other_pids: bool = False
+    stranger: str = ""
+    clock: Clock = USUAL_CLOCK
+    before: str = ""
+    after: str = ""
+    halfway: str = ""
+
+    @property
+    def is_for_standin(self) -> bool:
+        """A real machine has the cards and the time that it has."""
+        possible = replace(_USUAL, route=self.route, per_thread=self.per_thread, cards=self.cards)
+        return replace(self, before="", after="") != possible
+
+
+_USUAL = Setting()
+_JOIN = "cuInit(0); cuDevicePrimaryCtxRetain(theirs, 0); cuCtxSetCurrent(theirs)"
+_HOLD = f"{_JOIN}; cuMemAlloc_v2(_, LIMIT // 8); room()"
+_NVML = "nvmlInit_v2(); nvmlDeviceGetHandleByIndex_v2(0, first_card); nvmlDeviceGetMemoryInfo(first_card, _)"
+_FORK = "with forked(40): sleep(1)\nquit(40)"
+_AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary); room()"
+
+
+def _wrap(uptime: float, calendar: float) -> Setting:
+    """It starts 6.5 s before a count of 31 bits wraps, and those of 32 bits in the next smaller unit wrap with it."""
+    return Setting(clock=Clock(uptime, calendar), halfway="rest(6); sleep(1000)")
+
+
+def _at_once(count: int, lines: str) -> str:
+    return "".join(f"with process({41 + n}, wait=False): {lines}\n" for n in range(count)) + "join()\n"
+
+
+DIMENSIONS: dict[str, dict[str, Setting]] = {
+    "route": {name: Setting(route=name) for name in ("resolver", "linked", "dlsym")},
+    "stream": {"per-thread": Setting(per_thread=True)},
+    "cards": {
+        "two-cards": Setting(cards=2),
+        "seven-cards": Setting(cards=7),
+        "small-card": Setting(card_size=12),
+        "unified-memory": Setting(unified_memory=True),
+    },
+    "numbering": {
+        "first-card-hidden": Setting(visible="{last}"),
+        "cards-reversed": Setting(visible="{backwards}"),
+        "visible-by-uuid": Setting(visible="{uuids}"),
+        "visible-partly-invalid": Setting(visible="{last},-1," + ",".join("0" * 200)),
+        "cuda-order-differs": Setting(other_order=True),
+        "host-pids": Setting(other_pids=True),
+    },
+    "start": {
+        "nvml-first": Setting(before=_NVML),
+        "nvml-shut-down": Setting(before=f"{_NVML}; nvmlShutdown()"),
+        "fork-after-nvml": Setting(before=f"{_NVML}\n{_FORK}"),
+        "fork-after-cuda": Setting(after=_FORK),
+        "many-start-at-once": Setting(after=_at_once(4, "cuInit(0); cuDeviceTotalMem_v2(_, 0)")),
+    },
+    "company": {
+        "neighbour": Setting(after=f"with process(50): {_HOLD}\nroom()"),
+        "neighbour-left": Setting(after=f"with process(50): {_HOLD}\nquit(50)\nroom()"),
+        "neighbour-killed": Setting(after=f"with process(50): {_HOLD}\nroom()", halfway="kill(50); room()"),
+        "graphics-process": Setting(stranger="graphics"),
+        "other-tenant": Setting(stranger="compute"),
+    },
+    "context": {
+        "pushed-context": Setting(after="cuCtxSetCurrent(None); cuCtxPushCurrent_v2(primary)"),
+        "thread-on-other-card": Setting(
+            cards=2, halfway="with thread(40): cuDevicePrimaryCtxRetain(theirs, 1); cuCtxSetCurrent(theirs)"
+        ),
+        "after-reset": Setting(
+            after=f"cuMemAlloc_v2(_, LIMIT // 4); cuDevicePrimaryCtxReset_v2(0); {_AGAIN}"
+        ),
+        "after-release": Setting(
+            after=f"cuMemAlloc_v2(_, LIMIT // 4); cuDevicePrimaryCtxRelease_v2(0); {_AGAIN}"
+        ),
+    },
+    "clock": {
+        "after-rest": Setting(halfway="rest(3 * 3600)"),
+        "calendar-back": Setting(halfway="shift_calendar(-3600); sleep(600)"),
+        "calendar-on": Setting(halfway="shift_calendar(3600); sleep(600)"),
+        "microseconds-wrap": _wrap(2140.983648, 1801440273.944928),
+        "milliseconds-wrap": _wrap(2147477.148, 1801738774.172),
+        "seconds-wrap": _wrap(4294960.796, 2147483641.5),
+    },
+}
+
+
+# How a finding's id says that it needs another value of a dimension.
+IN_IDS = {
+    "route": "by-route", "stream": "per-thread-stream", "cards": "unusual-cards", "numbering": "renumbered-cards",
+    "start": "start-order", "company": "beside-other-processes", "context": "after-context-change", "clock": "over-time",
+}  # fmt: skip
+
+
+class Situation(NamedTuple):
+    """Each dimension that does not have its ordinary value, with the value that it has."""
+
+    values: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def setting(self) -> Setting:
+        """All its values together."""
+        whole = _USUAL
+        for own in (DIMENSIONS[dimension][value] for dimension, value in self.values):
+            for name in (item.name for item in fields(own) if getattr(own, item.name) != item.default):
+                old, new = getattr(whole, name), getattr(own, name)
+                is_text = name in ("before", "after", "halfway")
+                joined = f"{old}\n{new}" if is_text else max(old, new) if name == "cards" else new
+                whole = replace(whole, **cast(dict[str, Any], {name: joined}))
+        return whole
+
+    def simpler(self) -> Iterator["Situation"]:
+        """With one dimension at a time made ordinary."""
+        return (Situation(tuple(item for item in self.values if item != gone)) for gone in self.values)
+
+
+ORDINARY = Situation()
+
+
+def situation_of(chosen: Mapping[str, str]) -> Situation:
+    for dimension, value in chosen.items():
+        if dimension not in DIMENSIONS:
+            raise ValueError(f"no dimension {dimension!r}; there are {', '.join(DIMENSIONS)}")
+        if value not in DIMENSIONS[dimension]:
+            raise ValueError(
+                f"{dimension} cannot be {value!r}; choose from {', '.join(DIMENSIONS[dimension])}"
+            )
+    return Situation(tuple((dimension, chosen[dimension]) for dimension in DIMENSIONS if dimension in chosen))

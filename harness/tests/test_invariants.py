@@ -1,0 +1,199 @@
+"""The invariants on programs that were not written for them, situations, shrinking, and one-file reproducers."""
+
+import shlex
+
+import pytest
+
+from cuconform.build.samples import sample_hook
+from cuconform.gate.naming import known_as
+from cuconform.inputs.cases import load_suites
+from cuconform.program.generate.limits import situation_for
+from cuconform.program.shrink import fewest, shrunk
+from cuconform.program.text import changed, parse, stated_programs
+from cuconform.reproduce.reproducer import write_reproducer
+from cuconform.situation import DIMENSIONS
+from small_hooks import built, manifest, with_moods
+from test_calls_cases import suite
+
+WORK = "== Work\ncuMemAlloc_v2(a, 64)\ncuMemAlloc_v2(b, 64, fail=999)\ncuDeviceGetCount(_)\ncuMemFree_v2(a)\n"
+
+
+def errors(results):
+    return [finding.id for finding in results.findings if finding.severity == "error"]
+
+
+OF_PROCESS = [
+    ("", {}, []),
+    ("handler-at-start", {}, ["diverged.signal-handler-changed"]),
+    ("handler-at-start", {"signals": ["SIGUSR1"]}, ["diverged.signal-handler-changed"]),
+    ("handler-at-start", {"signals": ["SIGUSR2"]}, []),
+    ("ignores-pipe", {}, ["diverged.signal-handler-changed"]),
+    ("mask", {}, ["diverged.signal-mask-changed"]),
+    ("folder", {}, ["diverged.working-folder-changed"]),
+    ("prints", {}, ["diverged.writes-to-stdout"]),
+    ("banner", {}, ["diverged.writes-to-stdout"]),
+    ("prints", {"prints": True}, []),
+    ("posts-twice", {}, ["diverged.lock-released-twice"]),
+]
+
+
+@pytest.mark.parametrize(("mood", "keys", "found"), OF_PROCESS)
+def test_the_process_is_as_the_program_left_it(run_hook, tmp_path, mood, keys, found):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": mood}, **keys)
+    assert errors(run_hook(hook, suites=suite(tmp_path, WORK))) == found
+
+
+def test_a_probe_is_held_to_that_too_and_the_call_is_named(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": "ignores-pipe"})
+    (finding,) = run_hook(hook, keyword="calls.basics[resolver").findings
+    assert (finding.id, finding.entries) == ("diverged.signal-handler-changed", ["cuMemAlloc_v2"])
+
+
+def test_a_programs_own_sleep_is_no_hang(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": ""}, timeout=1)
+    assert run_hook(hook, suites=suite(tmp_path, f"{WORK}sleep(5000)\n")).status == 0
+
+
+def test_an_output_that_is_left_unwritten_shows(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": "unwritten"})
+    assert errors(run_hook(hook, suites=suite(tmp_path, WORK)))
+
+
+@pytest.mark.parametrize(("mood", "found"), [("", []), ("leaks", ["diverged.resource-leak"])])
+@pytest.mark.parametrize("driver", ["460", "580"])
+def test_a_hook_with_no_resolver_is_tested_by_a_route_that_reaches_it(
+    run_hook, tmp_path, driver, mood, found
+):
+    hook = manifest(tmp_path, built("exports_only", "-shared", "-ldl"), environment={"MOOD": mood})
+    results = run_hook(hook, drivers=[driver], keyword="world.leaks")
+    assert (errors(results), results.status) == (found, len(found))
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "found"),
+    [
+        (
+            "quota",
+            "cuMemAlloc_v2(a, LIMIT // 2)\ncuMemAlloc_v2(b, LIMIT)\nroom()\ncuMemFree_v2(a)\nshown()",
+            [],
+        ),
+        (
+            "async-leak",
+            "cuMemAllocAsync(a, LIMIT // 4, 0)\ncuMemFreeAsync(a, 0)",
+            ["diverged.out-of-memory.after-free"],
+        ),
+    ],
+)
+def test_the_room_is_checked_in_a_users_program(run_hook, tmp_path, name, lines, found):
+    hook = sample_hook("flawed" if found else "correct", name)
+    assert errors(run_hook(hook, suites=suite(tmp_path, f"== Mine\n{lines}\n"))) == found
+
+
+def test_a_fault_that_needs_a_situation_is_named_for_it(run_hook, tmp_path):
+    text = '== Mine\nsituation(numbering="first-card-hidden", clock="after-rest")\nshown()\ncuMemAlloc_v2(a, GiB)\nshown()\n'
+    results = run_hook(sample_hook("flawed", "same-numbers"), suites=suite(tmp_path, text))
+    assert errors(results) == ["diverged.wrong-used-memory.renumbered-cards"]
+    said = {c.detail.actual.rpartition(", in ")[2] for c in results.cells[0].checks if c.route == "room"}
+    assert said == {"the situation first-card-hidden"}
+
+
+def test_the_fixed_seeds_have_every_value_of_every_dimension():
+    (case,) = (case for case in load_suites(["fuzz"]) if case.generator == "limits")
+    met = {item for seed in case.seeds for item in situation_for(seed).values}
+    assert met == {(dimension, value) for dimension, values in DIMENSIONS.items() for value in values}
+
+
+def test_a_programs_text_can_be_written_and_read_again():
+    for program in stated_programs()[::7]:
+        again = changed(program, program.body, program.situation)
+        assert [(c.function, c.arguments) for c in again.calls] == [
+            (c.function, c.arguments) for c in program.calls
+        ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('situation(cards="nine")', "cards cannot be 'nine'; choose from two-cards"),
+        ('situation(colour="red")', "no dimension 'colour'"),
+        ("cuInit(0, twice=1)", "cuInit: twice=1 is none of"),
+        ("for _ in range(1000000): cuInit(0)", "not a number from 0 to 100000"),
+        ("cuInit(0, hold=1)", "does not wait for can be held"),
+        ("kill(3)", "one that it has started"),
+    ],
+)
+def test_a_bad_line_is_named(cli, tmp_path, line, cause):
+    done = cli("run", "--driver=580", "--suite", *suite(tmp_path, f"== Mine\n{line}\n"))
+    assert (done.returncode, "mine.calls:2: " in done.stderr, cause in done.stderr) == (2, True, True)
+
+
+def test_shrinking_keeps_only_what_is_needed():
+    assert fewest(range(30), lambda kept: {3, 17, 29} <= set(kept)) == [3, 17, 29]
+
+
+def test_shrinking_simplifies_the_situation_the_actors_and_the_arguments():
+    text = """situation(start="nvml-first", clock="after-rest")
+cuStreamCreate(s, 1)
+with thread(1, wait=False):
+    for _ in range(64): cuMemHostAlloc(a, 3 * MiB + 5, 2, route="linked"); cuCtxSynchronize()"""
+
+    def fails(program):
+        return ("start", "nvml-first") in program.situation.values and "cuMemHostAlloc" in program.text
+
+    assert (
+        shrunk(parse(text), fails, 0).text == "situation(start='nvml-first')\ncuMemHostAlloc(a, 4 * MiB, 0)"
+    )
+
+
+def test_fuzz_saves_a_short_case_that_fails_again(cli):
+    done = cli("fuzz", "--hook", sample_hook("flawed", "async-leak"), "--seed=1", "--seconds=0")
+    first, *lines = done.stdout.splitlines()
+    assert (done.returncode, first) == (1, "diverged.out-of-memory.after-free, from seed 1")
+    end = next(number for number, line in enumerate(lines) if "cuconform run" in line)
+    command = shlex.split(lines[end])[1:]
+    assert (end <= 7, cli(*command).returncode) == (True, 1)
+    command[2] = sample_hook("correct", "quota")
+    assert cli(*command).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "case"),
+    [
+        ("exit-clears-all", "sharing.staying"),
+        ("checks-then-adds", "sharing.race"),
+        ("failure-charged", "quota.failures"),
+    ],
+)
+def test_a_death_a_race_and_a_failure_each_have_one_short_file(run_hook, tmp_path, name, case):
+    results = run_hook(sample_hook("flawed", name), keyword=case)
+    assert write_reproducer(results, results.findings[0], tmp_path / "small").said.startswith("FAIL: not so")
+    assert sorted(path.name for path in (tmp_path / "small").iterdir()) == ["Makefile", "reproducer.c"]
+    assert (tmp_path / "small/reproducer.c").read_text().partition("#else")[0].count("\n") < 200
+
+
+def test_a_case_that_fuzz_once_saved_still_runs(run_hook, tmp_path):
+    moves = (
+        "main 0 take 1 plain 7; child 0 take 2 async 7; other 0 take 3 plain 7; child 0 kill 0; main 0 free 1"
+    )
+    keys = (
+        f"kind: driver, program: driver/plays.c, routes: [resolver], fills: true, options: {{moves: {moves}}}"
+    )
+    (tmp_path / "old.yaml").write_text(
+        f"cases: [{{id: old, requirement: It works., {keys}, steps: {{play: []}}}}]"
+    )
+    hooks = (sample_hook("correct", "sharer"), sample_hook("flawed", "counts-alone"))
+    assert [run_hook(hook, suites=[str(tmp_path / "old.yaml")]).status for hook in hooks] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("now", "before"),
+    [
+        ("diverged.over-limit.after-process-exit", "diverged.sharing.staying"),
+        ("diverged.over-limit.after-free", "diverged.over-limit"),
+        ("diverged.resource-leak", "diverged.world.leaks"),
+        ("crashed.needs-a-driver", "crashed.loader.no-driver"),
+        ("bypassed.name-missed", "bypassed.dlsym-missed"),
+    ],
+)
+def test_an_older_baseline_knows_a_finding_by_its_former_id(now, before):
+    assert known_as(now, {before, "diverged.quota.nvml"}, is_older=True) == before

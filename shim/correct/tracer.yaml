@@ -1,0 +1,2 @@
+library: libhook.so
+prints: true

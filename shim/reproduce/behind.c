@@ -1,0 +1,71 @@
+/* What goes on behind the hook, with no witness: spies hold or fail a call of the driver's. */
+#include "player.h"
+
+enum { NOT_HOLDING, TO_HOLD, HOLDING };
+static const char *held_entry, *failing_entry;
+static unsigned held_turn;
+static int failing_code;
+static void install_spies(void);
+
+#define WITH(...) (void *)(void *[]){__VA_ARGS__}
+
+void note_measuring(void) {}
+void note_progress(void) {}
+void note_exit(pid_t process) { (void)process; }
+void note_skip(const char *why) { give_up(2, "%s", why); }
+bool is_held(void) { return common->hold == HOLDING; }
+void release_call(void) { common->hold = NOT_HOLDING; }
+
+bool read_device(uint64_t *used, uint64_t *available)
+{
+    size_t total;
+    device_room(available, &total);
+    *used = total - *available;
+    return total;
+}
+
+void hold_call(const char *entry, unsigned turn)
+{
+    install_spies();
+    held_entry = turn ? NULL : entry, held_turn = turn, common->hold = TO_HOLD;
+}
+
+static inline void fail_call(const char *entry, int code)
+{
+    install_spies();
+    failing_entry = entry, failing_code = code;
+}
+
+static inline void hold_if(bool is_due)
+{
+    if (is_due && atomic_compare_exchange_strong(&common->hold, &(int){TO_HOLD}, HOLDING))
+        for (held_entry = NULL; is_held();)
+            usleep(1000);
+}
+
+#define SPY(name, parameters, ...)                                                                                  \
+    static struct spy spy_##name;                                                                                   \
+    static int in_##name parameters                                                                                 \
+    {                                                                                                               \
+        hold_if(held_entry && !strcmp(held_entry, #name));                                                          \
+        int code = failing_code && !strcmp(failing_entry, #name) ? failing_code : PASS_ON(&spy_##name, name, __VA_ARGS__); \
+        hold_if(held_turn && !--held_turn);                                                                         \
+        return code;                                                                                                \
+    }
+#define INSTALL(name, ...) if (!spy_##name.function) spy_on(&spy_##name, #name, (void *)in_##name);
+SPIES(SPY)
+
+static void install_spies(void)
+{
+    SPIES(INSTALL)
+}
+
+/* A process that is started afresh gets its number from the player's option, and plays only what it is given. */
+static void join_actors(int argc, char **argv)
+{
+    int actor = 0, segment = -1;
+    sscanf(argv[argc - 1], "--actor=%d,%d", &actor, &segment);
+    actors_open("-", 0, segment < 0, segment);
+    if (segment >= 0)
+        actor_serve((uint64_t)actor);
+}

@@ -1,0 +1,46 @@
+/* Noting changes to what belongs to the program: its signals and its working folder.
+ * They are looked for before its `main`, around the first call through each of the hook's addresses, and at its end. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "witness.h"
+
+static void note(enum aspect aspect, int signal)
+{
+    char text[8] = "";
+    if (signal)
+        snprintf(text, sizeof text, "%d", signal);
+    trace_mark(MARK_CHANGED, text, aspect);
+}
+
+/* The C library keeps two signals for itself. */
+void process_read(struct process_state *state)
+{
+    struct stat folder = {0};
+    for (int number = 1; number <= LAST_SIGNAL; number++) {
+        uintptr_t action[4] = {0};
+        if (number != 32 && number != 33)
+            syscall(SYS_rt_sigaction, number, NULL, action, 8);
+        state->handlers[number - 1] = action[0];
+    }
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &state->blocked, 8);
+    stat(".", &folder);
+    state->folder = folder.st_ino ^ folder.st_dev << 32;
+}
+
+void process_compare(const struct process_state *before)
+{
+    struct process_state now;
+    process_read(&now);
+    for (int number = 1; number <= LAST_SIGNAL; number++) {
+        if (now.handlers[number - 1] != before->handlers[number - 1])
+            note(ASPECT_HANDLER, number);
+        if ((now.blocked ^ before->blocked) >> (number - 1) & 1)
+            note(ASPECT_MASK, number);
+    }
+    if (now.folder != before->folder)
+        note(ASPECT_FOLDER, 0);
+}
