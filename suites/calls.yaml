@@ -15,8 +15,10 @@ cases:
     harm: code
     requirement: Calls before cuInit, with no context, or with nulls and zeroes get the driver's own answers.
     fix: Leave cuInit to the program, check the result of your own driver calls, and test each pointer for null before you use it.
-    kind: driver
-    program: driver/odd_calls.c
+    kind: calls
+    gpu: true
+    program: calls/odd_calls.calls.j2
+    routes: [linked, resolver]
     steps:
       before-init: [cuMemAlloc_v2]
       no-context: [cuMemAlloc_v2]
@@ -29,8 +31,10 @@ cases:
     harm: code
     requirement: An error from the driver reaches the program, and the next call still works.
     fix: On an error, release your locks and undo your bookkeeping before you return it.
-    kind: driver
-    program: driver/errors.c
+    kind: calls
+    gpu: true
+    program: calls/errors.calls.j2
+    routes: [linked, resolver]
     steps:
       init: [cuInit]
       allocate: [cuMemAlloc_v2, cuMemAllocPitch_v2, cuMemAllocAsync]
@@ -42,8 +46,9 @@ cases:
     finding: current-context-changed
     requirement: A context that the program made stays current through its calls.
     fix: Push a context that you need for calls of your own, and pop it again.
-    kind: driver
-    program: driver/other_context.c
+    kind: calls
+    gpu: true
+    program: calls/other_context.calls.j2
     routes: [resolver]
     blames: [cuCtxGetCurrent]
     steps:

@@ -19,8 +19,10 @@ cases:
   - id: launch.paths
     finding: launch-wrong
     requirement: Each of the driver's ways to launch runs the kernel once, with its parameters.
-    kind: driver
-    program: driver/launch_paths.c
+    kind: calls
+    gpu: true
+    program: calls/launch_paths.calls.j2
+    routes: [linked, resolver]
     steps:
       extra: [cuLaunchKernel]
       per-thread: [cuLaunchKernel_ptsz]
@@ -36,8 +38,10 @@ cases:
     finding: capture-fails
     requirement: A stream capture of many launches survives, in each mode and on the per-thread stream.
     fix: Ask cuStreamIsCapturing before any work of your own, and keep each launch on its stream.
-    kind: driver
-    program: driver/launch_paths.c
+    kind: calls
+    gpu: true
+    program: calls/launch_paths.calls.j2
+    routes: [linked, resolver]
     steps:
       global: &captured [cuLaunchKernel, cuStreamEndCapture]
       thread-local: *captured
@@ -48,8 +52,10 @@ cases:
     finding: launch-wrong
     requirement: A launch keeps its largest attribute, and a capture its memory and its second stream.
     fix: Copy attributes whole, and ask cuStreamIsCapturing before any work of your own.
-    kind: driver
-    program: driver/launch_paths.c
+    kind: calls
+    gpu: true
+    program: calls/launch_paths.calls.j2
+    routes: [linked, resolver]
     one_profile: true
     steps:
       window: [cuLaunchKernelEx]
@@ -60,8 +66,9 @@ cases:
     harm: crash
     requirement: A launch of millions of blocks goes through.
     fix: Let a launch that costs more than your whole budget go into debt, since it can never be saved up for.
-    kind: driver
-    program: driver/launch_paths.c
+    kind: calls
+    gpu: true
+    program: calls/launch_paths.calls.j2
     routes: [resolver]
     one_profile: true
     steps:

@@ -47,8 +47,10 @@ cases:
     finding: allocation-unusable
     requirement: Memory from every allocator can be used, and freed in every way that the driver accepts.
     fix: Pass on a free whose pointer you did not track, and handle every location type.
-    kind: driver
-    program: driver/pairs.c
+    kind: calls
+    gpu: true
+    program: calls/pairs.calls.j2
+    routes: [linked, resolver]
     steps:
       plain: [cuMemAlloc_v2, cuMemFree_v2]
       plain-free-async: [cuMemAlloc_v2, cuMemFreeAsync]
@@ -68,8 +70,10 @@ cases:
   - id: memory.managed
     finding: allocation-unusable
     requirement: Managed memory can be allocated, used and freed.
-    kind: driver
-    program: driver/pairs.c
+    kind: calls
+    gpu: true
+    program: calls/pairs.calls.j2
+    routes: [linked, resolver]
     managed: true
     steps:
       managed: [cuMemAllocManaged, cuMemFree_v2]

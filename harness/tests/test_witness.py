@@ -60,9 +60,9 @@ def test_a_trace_past_its_limit_is_refused_not_judged(tmp_path):
 @pytest.mark.parametrize("hook", [None, "output-changed", "size-truncated", "crash"])
 def test_the_short_form_of_a_call_reads_as_the_long_one(hook):
     """Watching export tables turns the short form off, and changes nothing else on the stand-in."""
-    program = build_probe(KERNELS / "driver/pairs.c", (), standin().folder)
+    program = build_probe(KERNELS / "driver/pitch_abi.c", (), standin().folder)
     manifest = hook and load_manifest(sample_hook("flawed", hook))
-    job = Job([program, "--route=resolver", "plain", "async", "pitched"], standin(), manifest)
+    job = Job([program, "--route=resolver", "v2", "texture-reference"], standin(), manifest)
 
     def seen(call):
         pitch = number_at(call, "pPitch") if call.returned else None

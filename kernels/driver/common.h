@@ -1,4 +1,4 @@
-/* What the driver-API probes share: a context, one module, and the ways to allocate. */
+/* What the driver-API probes share: a context, two kernels, and a few ways to allocate. */
 #pragma once
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,7 +9,6 @@
 
 #define MIB ((size_t)1 << 20)
 #define LARGE_GRID 70000 /* blocks: more than 16 bits hold */
-#define PER_THREAD_STREAM ((CUstream)2)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -144,34 +143,6 @@ static inline CUmemoryPool new_pool(void)
 static inline CUmemAllocationProp physical_memory(CUmemLocationType place)
 {
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = place};
-}
-
-/* Launches and ends the graph, unless `result` says that it could not be built. Returns the first failure. */
-static inline CUresult run_once(CUgraph graph, CUresult result)
-{
-    CUgraphExec executable = NULL;
-    result = result ? result : cuGraphInstantiateWithFlags(&executable, graph, 0);
-    result = result ? result : cuGraphLaunch(executable, NULL);
-    OK(cuCtxSynchronize());
-    if (executable)
-        OK(cuGraphExecDestroy(executable));
-    OK(cuGraphDestroy(graph));
-    return result;
-}
-
-/* Allocates in a graph's node and launches the graph. Returns the first result that is not success. */
-static inline CUresult allocate_in_graph(CUdeviceptr *memory, size_t size)
-{
-    CUDA_MEM_ALLOC_NODE_PARAMS allocation = {
-        .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location.type = CU_MEM_LOCATION_TYPE_DEVICE},
-        .bytesize = size,
-    };
-    CUgraph graph;
-    CUgraphNode node;
-    OK(cuGraphCreate(&graph, 0));
-    CUresult result = run_once(graph, cuGraphAddMemAllocNode(&node, graph, NULL, 0, &allocation));
-    *memory = allocation.dptr;
-    return result;
 }
 
 /* A kernel that calls malloc, which makes the driver set the device heap aside. */

@@ -3,17 +3,9 @@
 from typing import Any
 
 _LISTS = (
-    "over_limit",
-    "counting",
-    "room",
-    "lasting",
-    "shown",
-    "totals",
-    "sharing",
-    "devices",
-    "locks",
-    "crowds",
-)
+    "over_limit", "counting", "room", "lasting", "shown", "totals", "sharing", "devices", "locks", "crowds",
+    "pairs", "launch_paths", "errors", "odd_calls", "other_context",
+)  # fmt: skip
 # For each former program: the one that has most of its steps now, and those that have the others.
 _REPLACED: dict[str, tuple[str, dict[str, str]]] = {
     "driver/quota.c": ("over_limit", {"churn": "counting", "nvml-linked": "totals", "nvml-dlsym": "totals"}),

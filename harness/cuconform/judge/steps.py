@@ -36,7 +36,8 @@ class Expectations:
     no program to check its own results, and of all that the player is linked to, the program `calls` only some.
     With `limited` true it expects refusals, and with `fills` it judges them too. One that `counts` tests the hook's
     count of memory. One that `branches` leaves out calls after a refusal, so the rest of that step has no control.
-    `listed` has the steps that are played from a `Program`. A wrong answer in one that `is_users` goes by the case's id."""
+    `listed` has the steps that are played from a `Program`. With `names_answers`, a wrong answer there goes
+    by the case's name."""
 
     case: str
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -49,7 +50,7 @@ class Expectations:
     counts: bool = False
     branches: bool = False
     calls: frozenset[str] = frozenset()
-    is_users: bool = False
+    names_answers: bool = False
     listed: Mapping[str, Listed] = field(default_factory=dict)
 
 
@@ -121,7 +122,7 @@ class _StepJudge:
             self._passed_by(deviation) if breach.suspects else None
         ):
             return explanation
-        if self.case.is_users and deviation.cause is causes.ANSWER_DIFFERS:
+        if self.case.names_answers and deviation.cause is causes.ANSWER_DIFFERS:
             blamed = deviation.entries or self.case.blames
             deviation = deviation._replace(
                 cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity

@@ -1,7 +1,8 @@
 """Running a cell's steps so that a death costs one of them, and no failure is believed on one sighting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from cuconform.judge import doubt
@@ -34,12 +35,13 @@ class Attempt(NamedTuple):
 @dataclass
 class Steps:
     """`attempt` runs some steps in a fresh process. With `apart` false they only make sense all together.
+    The `fresh` ones each get a process of their own.
     `doomed_by` says which steps cannot run because another died, and `key` gives a step's check its step and subject."""
 
     names: Sequence[str]
     attempt: Callable[[Try], Attempt]
     apart: bool = True
-    fresh: bool = False
+    fresh: Container[str] = ()
     key: Callable[[str], tuple[str, str]] = field(default=lambda name: (name, ""))
     doomed_by: Callable[[Outcome], Callable[[str], bool]] = field(default=lambda _: lambda _: False)
     after_a_death: int = 48  # steps in one process; few, so that the next death wastes little
@@ -84,9 +86,11 @@ class _Run:
 
     def explore(self) -> None:
         """Each step once. A death ends its batch, and the rest go on in a new process."""
-        pending, size = list(self.steps.names), 1 if self.steps.fresh else len(self.steps.names)
+        pending, size = list(self.steps.names), len(self.steps.names)
         while pending or not self.outputs:
-            batch, pending = tuple(pending[:size]), pending[size:]
+            shared = takewhile(lambda name: name not in self.steps.fresh, pending[:size])
+            batch = tuple(shared) or tuple(pending[:1])
+            pending = pending[len(batch) :]
             hooked, found = self.steps.attempt(Try(batch, hurried=bool(self.waited)))
             self.outputs.append(hooked.output)
             last, left = hooked.trace.last_step, [name for name in batch if name not in hooked.trace.steps]
@@ -149,7 +153,9 @@ class _Run:
             if _failures(self.judged[n]) or any(map(doubt.is_in_doubt, self.judged[n]))
         ]
         separable = [name for name in suspects if self._alone(name, ()) == (name,)]
-        alone = [name for name in separable if self.steps.fresh or _needs_own_process(self.judged[name])]
+        alone = [
+            name for name in separable if name in self.steps.fresh or _needs_own_process(self.judged[name])
+        ]
         together = tuple(name for name in separable if name not in alone)
         batches = {**self.batch_of, **dict.fromkeys(together, together), **{name: (name,) for name in alone}}
         too_many = set(alone[_MOST_ALONE:])

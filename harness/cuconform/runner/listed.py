@@ -30,7 +30,7 @@ from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.text import FOLDER, changed
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
-from cuconform.runner.confirm import Steps, Try
+from cuconform.runner.confirm import Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun, route_for
 from cuconform.runner.survey import Surveyed
@@ -149,9 +149,10 @@ class ListedRun(ProgramRun):
         self.names = list(self.listed)
         self.keeps_controls = not self.is_live and not case.one_off and (bool(case.seeds) or case.is_shipped)
         measures = any(each.program.measures_room for each in self.listed.values())
-        self.fresh |= any(each.program.is_alone for each in self.listed.values())
+        self.fresh |= {name for name, each in self.listed.items() if each.program.is_alone or case.fresh}
         self.case = replace(
-            self.case, listed=self.listed, is_users=case.suite_file.parent != FOLDER.parent, branches=not measures,
+            self.case, listed=self.listed, branches=not measures,
+            names_answers=bool(case.finding) or case.suite_file.parent != FOLDER.parent,
             fills=measures and self.terms.has_memory_limit, counts=self.terms.has_memory_limit,
             calls=frozenset(call.entry.name for each in self.listed.values() for call in each.calls.values()),
         )  # fmt: skip
@@ -177,9 +178,6 @@ class ListedRun(ProgramRun):
             )
 
         return job
-
-    def _steps(self) -> Steps:
-        return Steps(self.names, self._attempt, fresh=self.fresh)
 
     def _facts(self, control: Step | None, hooked: Step) -> list[Fact]:
         is_wanted = self.cell.case.over_limit and hooked.name in self.listed

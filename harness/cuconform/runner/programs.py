@@ -153,7 +153,7 @@ class ProgramRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
         self.hook, self.terms, self.hang, self.skim = surveyed
-        self.fresh, self.is_live = case.fresh, cell.driver.is_live
+        self.fresh, self.is_live = set(case.steps if case.fresh else ()), cell.driver.is_live
         # A user's probe may read anything.
         self.keeps_controls = not self.is_live and (cell.is_replayed or case.is_shipped)
         self.job = self._job_for(cell, surveyed, bundle)

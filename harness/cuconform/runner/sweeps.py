@@ -136,7 +136,9 @@ class SweepRun:
         def key(name: str) -> tuple[str, str]:
             return probes[name].variant, probes[name].entry
 
-        return run_steps(Steps(list(probes), attempt, fresh=fresh, key=key, doomed_by=doomed_by))
+        return run_steps(
+            Steps(list(probes), attempt, fresh=probes if fresh else (), key=key, doomed_by=doomed_by)
+        )
 
 
 def _faults(checks: Sequence[Check]) -> int:
