@@ -79,6 +79,7 @@ EXPECTED = {
 
 # The warnings of the correct hooks that some are built on. The generated hook has none.
 INHERITED = {
+    "managed-truncated": ["diverged.memory-not-shareable"],
     **dict.fromkeys(
         (n for n in EXPECTED if n.startswith("queue")),
         frozenset({"bypassed.rtld-next", "diverged.export-visible"}),

@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from cuconform.api.layout import layout_of
 from cuconform.errors import CannotJudge
 from cuconform.files import KERNELS, SUITES
+from cuconform.program.model import Name
+from cuconform.program.recorded.addresses import Addresses
+from cuconform.program.recorded.replay import write_replay
 from cuconform.runner.recordings import is_stale
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
-from cuconform.scripts.addresses import Addresses
-from cuconform.scripts.replay import write_replay
-from cuconform.scripts.script import Ref
 from cuconform.trace.events import Called
 from cuconform.trace.recording import read_events, read_origin, write_recording
 from user_programs import standin
@@ -138,13 +138,18 @@ def test_no_change_to_a_line_gives_anything_but_a_script_or_a_message(
 
 def test_addresses_map_by_interval_and_handles_by_type():
     known, base = Addresses(), 0x7F00_0000_0000
-    known.add_range(base + 512, 100, variable=7)
-    known.add_handle("CUkernel", 0x5555_0000, variable=8)
-    assert [known.address(base + n) for n in (511, 512, 612, 613)] == [None, Ref(7), Ref(7, 100), None]
-    assert list(known.within(bytes(8) + (base + 520).to_bytes(8, "little"))) == [(8, Ref(7, 8))]
-    assert [known.handle(kind, 0x5555_0000) for kind in ("CUfunction", "CUevent")] == [Ref(8), None]
-    known.add_range(base, 4096, variable=9)  # the old one was freed, and its place is used again
-    assert known.address(base + 520) == Ref(9, 520)
+    known.add_range(base + 512, 100, name="v7")
+    known.add_handle("CUkernel", 0x5555_0000, name="v8")
+    assert [known.address(base + n) for n in (511, 512, 612, 613)] == [
+        None,
+        Name("v7"),
+        Name("v7", 100),
+        None,
+    ]
+    assert list(known.within(bytes(8) + (base + 520).to_bytes(8, "little"))) == [(8, Name("v7", 8))]
+    assert [known.handle(kind, 0x5555_0000) for kind in ("CUfunction", "CUevent")] == [Name("v8"), None]
+    known.add_range(base, 4096, name="v9")  # the old one was freed, and its place is used again
+    assert known.address(base + 520) == Name("v9", 520)
 
 
 def test_a_users_stale_recording_is_played_with_a_warning(tmp_path, cli):

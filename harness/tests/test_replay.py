@@ -11,11 +11,11 @@ from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.samples import sample_hook
 from cuconform.execute.process import execute
 from cuconform.judge.control import check_replay
+from cuconform.program.recorded.replay import replay_for
 from cuconform.results.store import load_results
 from cuconform.runner.replays import replay_job
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
-from cuconform.scripts.replay import replay_for
 from cuconform.trace.events import Began, Called
 from cuconform.trace.recording import read_events
 from cuconform.workloads.rerun import play_again

@@ -10,8 +10,8 @@ from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.files import SUITES
 from cuconform.layouts.trace import MarkKind, Owner, Route
+from cuconform.program.recorded.replay import write_replay
 from cuconform.results import store
-from cuconform.scripts.replay import write_replay
 from cuconform.trace.events import Called, Held
 from cuconform.trace.format import Call, Lookup, Mark
 from cuconform.trace.recording import read_events, read_origin, write_recording

@@ -10,7 +10,7 @@ families:
     cuMemHostGetDevicePointer: {effect: query, pointers: {pdptr: out, p: address}, values: {p: &in-host ["@host-memory", "@host-memory+512"], Flags: 0}}
     cuMemHostGetFlags: {effect: query, pointers: {pFlags: out, p: address}, values: {p: *in-host}}
     # No call gives pageable memory.
-    cuMemHostRegister: {undo: "cuMemHostUnregister({0})", effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true, undo_with: cuMemHostUnregister}
+    cuMemHostRegister: {pins: [p, bytesize], undo: "cuMemHostUnregister({0})", effect: act, pointers: {p: address}, undone_by: [cuMemHostUnregister], values: {p: zero, bytesize: [4096, ~], Flags: [1, 2]}, pretend: true, undo_with: cuMemHostUnregister}
     cuMemHostUnregister: {effect: act, pointers: {p: address}, values: {p: "@registered-memory"}, pretend: true}
   allocate:
     cuArray3DCreate: {effect: create, pointers: {pHandle: out, pAllocateArray: in}, creates: {pHandle: CUarray}, size: {texels: [pAllocateArray.Width, pAllocateArray.Height, pAllocateArray.Depth]}}
@@ -442,8 +442,8 @@ families:
     cuMulticastCreate: {effect: create, pointers: {mcHandle: out, prop: in}, creates: {mcHandle: CUmemGenericAllocationHandle_v1}}
     cuMulticastGetGranularity: {effect: query, pointers: {granularity: out, prop: in}}
     cuMulticastUnbind: {effect: act, values: *binding}
-    cuPointerGetAttribute: {effect: query, pointers: {data: "out[by attribute]"}, varies: [data], values: {attribute: &of-pointer [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_SIZE]}}
-    cuPointerGetAttributes: {effect: query, pointers: {attributes: "in[numAttributes]", data: opaque}, values: {numAttributes: [1, 2], attributes: CU_POINTER_ATTRIBUTE_MEMORY_TYPE CU_POINTER_ATTRIBUTE_DEVICE_POINTER, data: guess}, pretend: true}
+    cuPointerGetAttribute: {any_pointer: true, effect: query, pointers: {data: "out[by attribute]"}, varies: [data], values: {attribute: &of-pointer [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_SIZE]}}
+    cuPointerGetAttributes: {any_pointer: true, effect: query, pointers: {attributes: "in[numAttributes]", data: opaque}, values: {numAttributes: [1, 2], attributes: CU_POINTER_ATTRIBUTE_MEMORY_TYPE CU_POINTER_ATTRIBUTE_DEVICE_POINTER, data: guess}, pretend: true}
     cuPointerSetAttribute: {effect: set, pointers: {value: "in[by attribute]"}, read_by: [cuPointerGetAttribute, cuPointerGetAttributes], values: {value: 1, attribute: CU_POINTER_ATTRIBUTE_SYNC_MEMOPS}}
   texture:
     cuSurfObjectCreate: {effect: create, pointers: {pSurfObject: out, pResDesc: in}, creates: {pSurfObject: CUsurfObject_v1}, values: {pResDesc.resType: CU_RESOURCE_TYPE_ARRAY}}

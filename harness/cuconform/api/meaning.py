@@ -122,6 +122,8 @@ class Family:
     splits: Mapping[str, Mapping[str, int | str] | str] = field(default_factory=dict)
     managed: bool = False
     external: bool = False
+    pins: tuple[str, ...] = ()
+    any_pointer: bool = False
     private: bool = False
     no_context: bool = False
     pretend: bool = False

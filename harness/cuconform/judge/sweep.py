@@ -14,8 +14,8 @@ from cuconform.judge.exchange import Exchange
 from cuconform.judge.steps import Judged
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner
+from cuconform.program.sweep import SETUP, Probe
 from cuconform.results.model import Check, Detail, Judgement, Verdict
-from cuconform.scripts.sweep import SETUP, Probe
 from cuconform.trace.format import LAST_LINKED, OF_HOOK, PENDING, Lookup
 from cuconform.trace.steps import START, Outcome, Step
 

@@ -8,12 +8,12 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from cuconform.api.catalogue import Type, catalogue
-from cuconform.api.layout import Argument
+from cuconform.api.layout import Argument, layout_of
 from cuconform.api.meaning import WRITTEN, Role
 from cuconform.api.structs import STREAM_TYPES
-from cuconform.program.model import Data, Fields, Items, Name, Number, Text, Value
+from cuconform.program.model import Data, Fields, Items, Name, Number, Raw, Text, Value
 from cuconform.program.text import Unplayable, image, value_text
-from cuconform.scripts.script import Address, Memory, Ref, Script, buffer
+from cuconform.scripts.script import Address, Memory, Ref, Script, buffer, words
 
 MOST_ROOM = 1 << 20
 POISON = 0xCD  # in each byte of an output, before the call
@@ -55,15 +55,33 @@ def field_at(type_name: str, path: str) -> tuple[int, str] | None:
 
 
 class Arguments:
-    """`used` has the names that the call reads, and `inputs` its handles and addresses with the text of each."""
+    """`used` has the names that the call reads, `inputs` its handles and addresses with the text of each, and `bound`
+    the names that it gives. What `poisons` fills outputs with a pattern, and what `guards` has them watched.
 
-    def __init__(self, script: Script, names: Mapping[str, Bound], poisons: bool) -> None:
-        self.script, self.names, self.poisons = script, names, poisons
+    In an `exact` program a number may be an address, and a name that is given again keeps its variable."""
+
+    def __init__(
+        self,
+        script: Script,
+        names: Mapping[str, Bound],
+        poisons: bool = False,
+        exact: bool = False,
+        guards: bool = False,
+    ) -> None:
+        self.script, self.names, self.poisons, self.exact, self.guards = script, names, poisons, exact, guards
         self.outputs: list[Output] = []
         self.used: list[Bound] = []
+        self.bound: list[Bound] = []
         self.inputs: dict[Ref, str] = {}
 
-    def argument(self, argument: Argument, value: Value) -> Memory:
+    def of_call(self, entry: str, given: Sequence[Value]) -> dict[str, Memory]:
+        """A function that no header describes has one argument for each word."""
+        if catalogue().entry(entry).params is None:
+            return {f"word{n}": words(self.number(value)).memory for n, value in enumerate(given)}
+        pairs = zip(layout_of(entry).arguments, given, strict=True)
+        return {argument.name: self._argument(argument, value) for argument, value in pairs}
+
+    def _argument(self, argument: Argument, value: Value) -> Memory:
         memory = Memory(bytearray(argument.type.size))
         is_output = argument.role in WRITTEN and not _is_place(argument, value)
         if argument.role == Role.STRING and isinstance(value, Name):
@@ -72,6 +90,8 @@ class Arguments:
             memory.put(0, self._elements(argument.type.to, value, argument.name, argument.role))
         else:
             self._put(Output(argument.name, memory, "typed", "", {}), 0, argument.param.type, value)
+        if self.guards and is_output and isinstance(link := memory.links.get(0), Address):
+            link.memory.guarded = True
         return memory
 
     def _elements(self, type_name: str, value: Value, path: str, role: Role | None = None) -> Address:
@@ -91,10 +111,14 @@ class Arguments:
     def _bind(self, place: Output, offset: int, type_name: str, value: Value) -> None:
         if not isinstance(value, Name) or value.offset:
             raise Unplayable(f"{place.path} needs a name, or _")
+        if self.exact and value.text == "_":
+            return
         size = min(catalogue().type(type_name).size, len(place.memory.data) - offset, 256)
-        name = place.names[offset] = Bound(value.text, catalogue().canonical(type_name), [])
+        old = iter(self.names[value.text].variables if self.exact and value.text in self.names else ())
+        self.bound.append(name := Bound(value.text, catalogue().canonical(type_name), []))
+        place.names[offset] = name
         for word in range(offset, offset + size, 8):
-            name.variables.append(place.memory.keeps.setdefault(word, self.script.variable()))
+            name.variables.append(place.memory.keeps.setdefault(word, next(old, 0) or self.script.variable()))
 
     def _written(self, path: str, form: Form, type_name: str, size: int, name: Value | None) -> Address:
         place = Output(path, Memory(bytearray(_room(size))), form, type_name, {})
@@ -105,8 +129,14 @@ class Arguments:
 
     def _put(self, place: Output, offset: int, type_name: str, value: Value) -> None:
         ctype, path = catalogue().type(type_name), place.path
-        if isinstance(value, Data) and value.form == "keep" and len(value.items) == 1:
+        if isinstance(value, Data) and value.form == "keep" and len(value.items) in (1, 2):
+            for before in value.items[1:]:
+                self._put(place, offset, type_name, before)
             self._bind(place, offset, type_name, value.items[0])
+        elif isinstance(value, Raw) and ctype.kind not in REFERENCES:
+            if len(value.data) > ctype.size:
+                raise Unplayable(f"{path} has only {ctype.size} bytes")
+            self._put_raw(place, offset, value)
         elif ctype.kind in ("struct", "union"):
             self._struct(place, offset, type_name, value)
         elif ctype.kind == "array":
@@ -118,12 +148,23 @@ class Arguments:
         elif ctype.kind == "float":
             place.memory.put(offset, struct.pack("<f" if ctype.size == 4 else "<d", _real(value)))
         else:
-            word = self._pointer(ctype, value, path) if ctype.kind == "pointer" else self.number(value)
+            is_pointer = ctype.kind == "pointer" or isinstance(value, Raw)
+            word = self._pointer(ctype, value, path) if is_pointer else self.number(value)
             # The lowest numbers name the default streams, and the parts of a launch's `extra`.
             lowest = 2 if type_name in STREAM_TYPES or "extra[" in path else 0
-            if ctype.kind in REFERENCES and isinstance(word, int) and not 0 <= word <= lowest:
+            if ctype.kind in REFERENCES and isinstance(word, int) and not (self.exact or 0 <= word <= lowest):
                 raise Unplayable(f"{path} is a handle or an address, and cannot be a number")
             place.memory.put(offset, word, ctype.size)
+
+    def _put_raw(self, place: Output, offset: int, value: Raw) -> None:
+        place.memory.put(offset, value.data)
+        for at, inner in value.words:
+            self._put(place, offset + at, ANY_HANDLE, inner)
+
+    def raw(self, value: Raw, path: str) -> Address:
+        memory = buffer(bytes(len(value.data)), value.spare).memory
+        self._put_raw(Output(path, memory, "hidden", "", {}), 0, value)
+        return Address(memory)
 
     def _struct(self, place: Output, offset: int, type_name: str, value: Value) -> None:
         if isinstance(value, Name):
@@ -134,7 +175,7 @@ class Arguments:
         if not isinstance(value, Fields):
             raise Unplayable(f"{place.path} is a {type_name}: write {{field: value}}")
         for path, inner in value.fields:
-            if not (found := field_at(type_name, path)):
+            if not (found := (0, type_name) if path == "**" else field_at(type_name, path)):
                 raise Unplayable(f"{type_name} has no field {path}")
             self._put(place._replace(path=f"{place.path}.{path}"), offset + found[0], found[1], inner)
 
@@ -144,6 +185,8 @@ class Arguments:
                 return buffer(text.encode() + b"\0")
             case Name(name) if image(name):
                 return buffer(image(name))
+            case Raw():
+                return self.raw(value, path)
             case Data(form, items):
                 return self.data(form, items, path)
             case Items() | Fields():
@@ -176,6 +219,9 @@ class Arguments:
             raise Unplayable(f"nothing is called {name.text}")
         self.used.append(self.names[name.text])
         return self.names[name.text]
+
+    def variable(self, name: str) -> int:
+        return self._named(Name(name)).variables[0]
 
     def constant(self, value: Value) -> int:
         if isinstance(number := self.number(value), Ref):

@@ -7,19 +7,19 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue, changes_the_card
-from cuconform.api.layout import layout_of
 from cuconform.api.names import FILES, library_of
 from cuconform.build.driver import Driver
-from cuconform.layouts import script as layout
 from cuconform.layouts.script import MEASURE, Need
 from cuconform.layouts.trace import Arm, Route
 from cuconform.program.arguments import ANY_HANDLE, Arguments, Bound, Output
+from cuconform.program.exact import KINDS, found
 from cuconform.program.lifetimes import Lifetimes, Undo
 from cuconform.program.model import (
     Actor,
     Block,
     Call,
     Data,
+    Find,
     Number,
     Program,
     Repeat,
@@ -40,7 +40,6 @@ ON_HOST = {
 }  # fmt: skip
 NO_LIMIT = 64 << 20  # what LIMIT stands for under a hook that has none
 _CALLBACKS = ("COUNT", "COUNT_CALLBACK")
-_KINDS = {"thread": layout.Actor.THREAD, "forked": layout.Actor.PROCESS, "process": layout.Actor.AFRESH}
 _MEASURING = ("cuCtxSynchronize", "cuCtxGetDevice", "cuMemAlloc_v2", "cuMemFree_v2")  # as room.c takes them
 _START = "cuInit(0)\ncuDevicePrimaryCtxRetain(primary, 0)\ncuCtxSetCurrent(primary)\ncuMemGetInfo_v2(_, _)"
 _NVML_START = "nvmlInit_v2()\nnvmlDeviceGetHandleByIndex_v2(0, card)"
@@ -200,7 +199,7 @@ class _Writer:
         """A process that starts afresh has other addresses, so it looks its functions up itself."""
         slot = self.slots.setdefault(actor.identity, len(self.slots))
         if actor.identity not in self.running:
-            self.script.add(script.Spawn(slot, _KINDS[actor.kind]))
+            self.script.add(script.Spawn(slot, KINDS[actor.kind]))
             self.processes[actor.identity] = (
                 max(self.processes.values(), default=0) + 1 if actor.identity[0] else 0
             )
@@ -230,6 +229,10 @@ class _Writer:
                     self._play(inner)
                     self.is_often = was_often
                     self.script.add(script.Back())
+                case Find():
+                    if statement.source and statement.source not in self.names:
+                        raise self.program.error(0, f"{statement.name}: nothing is called {statement.source}")
+                    self.script.add(found(statement, self.script, self.names))
                 case Call("shown", ()):
                     self.need = Need.MEASURE
                     self._say(_SHOWN * bool(self.target.limit))
@@ -271,9 +274,8 @@ class _Writer:
             function = self._on_host(entry.name)
             arguments = {f"word{n}": words(word).memory for n, word in enumerate(self._words(call, values))}
         else:
-            function = self._function(entry.name, call.route)
-            pairs = zip(layout_of(entry.name).arguments, call.arguments, strict=True)
-            arguments = {argument.name: values.argument(argument, value) for argument, value in pairs}
+            function = values.variable(call.via) if call.via else self._function(entry.name, call.route)
+            arguments = values.of_call(entry.name, call.arguments)
         if call.hold is not None:
             if not (self.actor and self.is_often):
                 raise Unplayable("only an actor that the program does not wait for can be held")
@@ -282,8 +284,12 @@ class _Writer:
             len(self.played) + 1 if self.is_labelled and (entry.name == "room" or not self.is_often) else 0
         )
         shown = [Shown(output.memory, output.form == "text") for output in values.outputs]
-        need, answer = (Need.PROBE, Answer(Arm.ALWAYS, call.fail)) if call.fail else (self.need, Answer())
-        self.script.add(script.Call(function, entry.name, arguments, need, answer, label=label, shown=shown))
+        need, answer = (
+            (Need.PROBE, Answer(Arm.ALWAYS, call.fail)) if call.fail else (call.need or self.need, call.told)
+        )
+        self.script.add(
+            script.Call(function, entry.name, arguments, need, answer, call.is_slow, label, shown)
+        )
         for forget in self.lifetimes.ended_by(call, entry, arguments, values.used):
             self.script.add(forget)
         process = self.processes[self.actor.identity] if self.actor else 0

@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cuconform.errors import CannotJudge
+from cuconform.layouts.script import Need
+from cuconform.layouts.trace import Route
+from cuconform.scripts.script import Answer
 from cuconform.situation import ORDINARY, Situation
 
 
@@ -13,7 +16,7 @@ class Number(NamedTuple):
     """`text` is how it was written, such as a constant's name."""
 
     value: int | float
-    text: str
+    text: str = ""
 
 
 class Text(NamedTuple):
@@ -32,7 +35,7 @@ class Items(NamedTuple):
 
 
 class Fields(NamedTuple):
-    """A struct's fields by their paths. The others are zero."""
+    """A struct's fields by their paths. The others are zero, or as in the `Raw` whose path is `**`."""
 
     fields: tuple[tuple[str, "Value"], ...]
 
@@ -44,7 +47,16 @@ class Data(NamedTuple):
     items: tuple["Value", ...]
 
 
-Value = Number | Text | Name | Items | Fields | Data
+class Raw(NamedTuple):
+    """Bytes in place of an array or a union, or else behind a pointer. `words` are put into them by their offsets, and
+    `spare` zeroes follow."""
+
+    data: bytes
+    words: tuple[tuple[int, "Value"], ...] = ()
+    spare: int = 0
+
+
+Value = Number | Text | Name | Items | Fields | Data | Raw
 
 
 class Actor(NamedTuple):
@@ -59,10 +71,16 @@ class Actor(NamedTuple):
         return self.kind != "thread", self.number
 
 
+_UNTOLD = Answer()
+
+
 @dataclass(frozen=True, eq=False)
 class Call:
     """The driver answers it with the code `fail`, if that is not 0. With a `hold` of 0 it stops just before the driver
-    does it, and with n after the nth driver call that it leads to. `line` is 0 for a call that no text has."""
+    does it, and with n after the nth driver call that it leads to. `line` is 0 for a call that no text has.
+
+    `via` names the function that a `Find` gave. `told` is what the lower witness answers in the driver's place, `need`
+    says what its failure means for the calls after it, and one that `is_slow` has time to move gigabytes."""
 
     function: str
     arguments: tuple[Value, ...] = ()
@@ -70,6 +88,22 @@ class Call:
     fail: int = 0
     hold: int | None = None
     route: str = ""
+    via: str = ""
+    told: Answer = _UNTOLD
+    need: Need | None = None
+    is_slow: bool = False
+
+
+class Find(NamedTuple):
+    """Names a function, or with no `route` a library's handle. `source` names the library or the resolver to ask."""
+
+    name: str
+    route: Route | None
+    symbol: str
+    source: str = ""
+    version: int = 0
+    flags: int = 0
+    with_status: bool = True
 
 
 class Block(NamedTuple):
@@ -85,17 +119,18 @@ class Repeat(NamedTuple):
     body: tuple["Statement", ...]
 
 
-Statement = Call | Block | Repeat
+Statement = Call | Find | Block | Repeat
 
 
 def calls_in(body: Sequence[Statement]) -> Iterator[Call]:
     for statement in body:
-        yield from [statement] if isinstance(statement, Call) else calls_in(statement.body)
+        if not isinstance(statement, Find):
+            yield from [statement] if isinstance(statement, Call) else calls_in(statement.body)
 
 
 def blocks_in(body: Sequence[Statement]) -> Iterator[Block]:
     for statement in body:
-        if not isinstance(statement, Call):
+        if isinstance(statement, Block | Repeat):
             yield from [statement] if isinstance(statement, Block) else blocks_in(statement.body)
 
 
@@ -105,6 +140,8 @@ def rewritten(body: Sequence[Statement], change: Callable[[Call], Call | None]) 
     for statement in body:
         if isinstance(statement, Call):
             kept += filter(None, [change(statement)])
+        elif isinstance(statement, Find):
+            kept.append(statement)
         elif inner := rewritten(statement.body, change):
             kept.append(statement._replace(body=inner))
     return tuple(kept)

@@ -81,7 +81,7 @@ def _simpler(body: tuple[Statement, ...]) -> Iterator[tuple[Statement, ...]]:
                 forms = [inner, *[(statement._replace(waits=True),)] * (not waits)]
             case Repeat(times, inner):
                 forms = [inner, *[(statement._replace(times=times // 2),)] * (times > 3)]
-        if not isinstance(statement, Call):
+        if isinstance(statement, Block | Repeat):
             forms += [(statement._replace(body=inner),) for inner in _simpler(statement.body)]
         yield from ((*body[:place], *form, *body[place + 1 :]) for form in forms)
 

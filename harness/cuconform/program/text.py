@@ -11,21 +11,26 @@ from pathlib import Path
 from cuconform.api.catalogue import catalogue
 from cuconform.errors import CannotJudge
 from cuconform.files import SUITES
+from cuconform.layouts.script import Need
+from cuconform.layouts.trace import Arm, Route
 from cuconform.program.model import (
     Actor,
     Block,
     Call,
     Data,
     Fields,
+    Find,
     Items,
     Name,
     Number,
     Program,
+    Raw,
     Repeat,
     Statement,
     Text,
     Value,
 )
+from cuconform.scripts.script import Answer
 from cuconform.situation import DIMENSIONS, ORDINARY, Situation, situation_of
 
 FOLDER = SUITES / "behaviours"
@@ -71,6 +76,8 @@ class _Parser:
                 case ast.Expr(ast.Call(ast.Name("situation"), [], keywords)):
                     chosen = {str(key.arg): str(ast.literal_eval(key.value)) for key in keywords}
                     self.situation = situation_of(chosen)
+                case ast.Assign([ast.Name(name)], ast.Call(ast.Name("find"), arguments, [])):
+                    yield self._find(name, arguments)
                 case ast.Expr(ast.Call(ast.Name(function), arguments, keywords)):
                     yield self._call(function, arguments, keywords)
                 case ast.With([ast.withitem(who, None)], body) if not in_block:
@@ -82,6 +89,19 @@ class _Parser:
                     raise Unplayable(
                         "expected a call, `with thread:`, `with process:` or `for _ in range(N):`"
                     )
+
+    def _find(self, name: str, arguments: list[ast.expr]) -> Find:
+        match list(map(self._value, arguments)):
+            case [Text(library)]:
+                return Find(name, None, library)
+            case [Text(symbol), Text(route), *more] if route.upper() in Route.__members__ and len(more) < 5:
+                source = more.pop(0) if more and isinstance(more[0], Name) else Name("")
+                given = [self._whole(node, 1 << 63) for node in arguments[len(arguments) - len(more) :]]
+                version, flags, status, *_ = *given, *(0, 0, 1)[len(given) :]
+                return Find(
+                    name, Route[route.upper()], symbol, value_text(source), version, flags, bool(status)
+                )
+        raise Unplayable('expected find("library") or find("function", "route", source, version, flags)')
 
     def _actor(self, node: ast.expr) -> tuple[Actor, bool]:
         match node:
@@ -104,6 +124,17 @@ class _Parser:
                         call = replace(call, hold=self._whole(turn, 1000))
                     case "route", ast.Constant(str(route)) if route in DIMENSIONS["route"]:
                         call = replace(call, route=route)
+                    case "via", ast.Name(via):
+                        call = replace(call, via=via)
+                    case "need", ast.Name(need) if need in Need.__members__:
+                        call = replace(call, need=Need[need])
+                    case "slow", ast.Constant(True):
+                        call = replace(call, is_slow=True)
+                    case "told", ast.Tuple([ast.Name(mode), code, ast.Dict() as outputs]) if (
+                        mode in Arm.__members__
+                    ):
+                        told = Answer(Arm[mode], self._whole(code, 1 << 32), ast.literal_eval(outputs))
+                        call = replace(call, told=told)
                     case _:
                         raise Unplayable(f'{ast.unparse(key)} is none of fail=CODE, hold=N and route="dlsym"')
         except Unplayable as error:
@@ -125,6 +156,12 @@ class _Parser:
                 return Name(name) if known is None else Number(known, name)
             case ast.Constant(str(text)):
                 return Text(text)
+            case ast.Call(ast.Name("raw"), [ast.Constant(bytes(data)), ast.Dict(keys, values), spare], []):
+                places = (self._whole(key, len(data) - 1) for key in keys if key)
+                words = tuple(zip(places, map(self._value, values), strict=True))
+                return Raw(data, words, self._whole(spare, MOST_BYTES))
+            case ast.Constant(bytes(data)):
+                return Raw(data)
             case ast.List(items):
                 return Items(tuple(map(self._value, items)))
             case ast.Dict(keys, values):
@@ -192,8 +229,11 @@ def stated_programs() -> list[Program]:
 
 def value_text(value: Value) -> str:
     match value:
-        case Number(_, text):
-            return text
+        case Number(number, text):
+            return text or repr(number)
+        case Raw(data, words, spare):
+            inside = ", ".join(f"{offset}: {value_text(inner)}" for offset, inner in words)
+            return f"raw({data!r}, {{{inside}}}, {spare})" if words or spare else repr(data)
         case Text(text):
             return repr(text)
         case Name(name, offset):
@@ -201,22 +241,41 @@ def value_text(value: Value) -> str:
         case Items(items):
             return f"[{', '.join(map(value_text, items))}]"
         case Fields(fields):
-            return "{" + ", ".join(f"{path}: {value_text(inner)}" for path, inner in fields) + "}"
+            return (
+                "{"
+                + ", ".join(f"{path}{': ' * (path != '**')}{value_text(inner)}" for path, inner in fields)
+                + "}"
+            )
         case Data(form, items):
             return f"{form}({', '.join(map(value_text, items))})"
 
 
 def call_text(call: Call) -> str:
-    options = {"fail": call.fail or None, "hold": call.hold, "route": call.route or None}
-    given = (f"{key}={value!r}" for key, value in options.items() if value is not None)
+    mode, result, outputs = call.told
+    options = {
+        "fail": call.fail or None, "hold": call.hold, "route": repr(call.route) if call.route else None,
+        "via": call.via or None, "need": call.need.name if call.need else None, "slow": call.is_slow or None,
+        "told": f"({mode.name}, {result}, {dict(outputs)})" if mode else None,
+    }  # fmt: skip
+    given = (f"{key}={value}" for key, value in options.items() if value is not None)
     return f"{call.function}({', '.join((*map(value_text, call.arguments), *given))})"
+
+
+def _find_text(find: Find) -> str:
+    query = (find.version, find.flags, int(find.with_status)) * (find.route == Route.RESOLVER)
+    how = (
+        ()
+        if find.route is None
+        else (repr(find.route.name.lower()), *[find.source] * bool(find.source), *query)
+    )
+    return f"{find.name} = find({', '.join(map(str, (repr(find.symbol), *how)))})"
 
 
 def _lines(body: Sequence[Statement]) -> Iterator[str]:
     for statement in body:
         match statement:
-            case Call():
-                yield call_text(statement)
+            case Call() | Find():
+                yield call_text(statement) if isinstance(statement, Call) else _find_text(statement)
                 continue
             case Repeat(times):
                 yield f"for _ in range({times}):"

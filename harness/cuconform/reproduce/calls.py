@@ -11,11 +11,12 @@ from cuconform.judge import causes
 from cuconform.judge.causes import Stage
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import Owner, Route
-from cuconform.reproduce.emit import GUARD, Emitter, indented, literal, member
+from cuconform.program.recorded.pieces import Piece
+from cuconform.program.values import member
+from cuconform.reproduce.emit import GUARD, Emitter, indented, literal
 from cuconform.reproduce.scene import Scene
 from cuconform.results.model import Verdict
 from cuconform.scripts import script
-from cuconform.scripts.pieces import Piece
 from cuconform.trace.events import Called
 from cuconform.trace.format import Lookup, kernel_parameters
 

@@ -15,6 +15,7 @@ from cuconform.files import SHIM
 from cuconform.layouts import script as script_layout
 from cuconform.layouts.script import Variable
 from cuconform.layouts.trace import Route
+from cuconform.program.values import member
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.script import (
     Address,
@@ -57,10 +58,6 @@ def literal(text: str | bytes) -> str:
         chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else "\\n" if b == 10 else f"\\{b:03o}" for b in data
     )
     return f'"{"".join(plain)}"'
-
-
-def member(path: str) -> str:
-    return re.sub(r"\.unnamed\d+", "", path)
 
 
 def _without_links(memory: Memory, start: int, length: int) -> bytes:

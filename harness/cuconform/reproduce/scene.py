@@ -8,11 +8,12 @@ from cuconform.judge.compare.answers import compare_lookup
 from cuconform.judge.compare.routing import bypassed
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import CallFlag, Owner
+from cuconform.program.exact import Exact
+from cuconform.program.recorded.pieces import Piece, Pieces
+from cuconform.program.recorded.preludes import prelude, use_of
 from cuconform.reproduce.failure import Failure
 from cuconform.results.model import Detail, Verdict
 from cuconform.scratch import scratch_folder
-from cuconform.scripts.pieces import Piece, Pieces
-from cuconform.scripts.preludes import prelude, use_of
 from cuconform.trace.events import events_of
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.recording import STANDIN, Origin, write_recording
@@ -80,7 +81,11 @@ def scene_of(failure: Failure) -> Scene | None:
     ]
     with scratch_folder() as folder:
         write_recording(folder / "scene", Origin("", "", STANDIN), events_of(lambda: records, whole=True))
-        pieces = list(Pieces(folder / "scene", frozenset(failure.cell.driver.names), False, as_source=True))
+        source, exact = (
+            Pieces(folder / "scene", frozenset(failure.cell.driver.names), False, as_source=True),
+            Exact(),
+        )
+        pieces = [piece.lowered(exact) for piece in source]
     lines = [piece.line for piece in pieces if piece.call]
     if len(lines) != len(exchanges) or not pieces:
         return None

@@ -12,10 +12,11 @@ from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
 from cuconform.execute.process import Job, witnessed
 from cuconform.layouts.trace import Owner, Route
+from cuconform.program.exact import Exact
+from cuconform.program.model import Find, Program
+from cuconform.program.sweep.queries import ODD_NAMES, Query, families_of, queries_for
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
-from cuconform.scripts.queries import ODD_NAMES, Query, families_of, queries_for
-from cuconform.scripts.script import Script
 from cuconform.trace.file import read_records
 from cuconform.trace.format import Lookup
 
@@ -32,14 +33,15 @@ def _random_queries(profile: Profile, count: int) -> Iterator[tuple[str, Query]]
 
 
 def _standin_answers(profile: Profile, queries: list[tuple[str, Query]]) -> Iterator[list[str]]:
-    script, driver = Script(), Driver(profile.name, profile)
-    script.begin()
-    handle = script.open("libcuda.so.1")
-    resolvers = {name: script.lookup(Route.DLSYM, name, handle) for name in profile.resolvers}
-    for resolver, query in queries:
-        script.lookup(Route.RESOLVER, query.name, resolvers[resolver], query.version, query.flags)
+    exact, driver = Exact(), Driver(profile.name, profile)
+    finds = [
+        Find("library", None, "libcuda.so.1"),
+        *(Find(name, Route.DLSYM, name, "library") for name in profile.resolvers),
+    ]
+    finds += (Find("_", Route.RESOLVER, query.name, resolver, *query[1:3]) for resolver, query in queries)
+    exact.add(Program("", tuple(finds), ""))
     with scratch_folder() as folder:
-        (folder / "script").write_bytes(encode(script, driver.names))
+        (folder / "script").write_bytes(encode(exact.script, driver.names))
         with witnessed(Job([shim().folder / "player", folder / "script", "0"], driver, stall=60)) as finished:
             for found in read_records(finished.trace, driver.names):
                 if isinstance(found, Lookup) and found.via:

@@ -8,9 +8,9 @@ from cuconform.build.elf import known_library
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.differences import is_exact
 from cuconform.layouts.trace import MarkKind, Route
+from cuconform.program.sweep import Variant
 from cuconform.runner.confirm import Try
 from cuconform.runner.play import Player
-from cuconform.scripts.sweep import Variant
 from cuconform.trace.steps import Step
 
 _ROUNDS = 3  # the first may find the real function, and keep it

@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cuconform import program as package
 from cuconform import situation
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import FILES
@@ -28,6 +27,7 @@ from cuconform.program.lower import Lowered, Target
 from cuconform.program.model import Program
 from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
+from cuconform.program.sweep import generator_key
 from cuconform.program.text import FOLDER, changed
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
 from cuconform.runner.confirm import Try
@@ -36,7 +36,6 @@ from cuconform.runner.programs import JobFor, ProgramRun, route_for
 from cuconform.runner.survey import Surveyed
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
-from cuconform.scripts.sweep import generator_key
 from cuconform.trace.steps import Step
 
 
@@ -75,8 +74,7 @@ def _obstacle(program: Program, driver: Driver, hook: Manifest) -> str:
 
 @cache
 def _code_key() -> str:
-    sources = (*Path(package.__file__).parent.rglob("*.py"), Path(situation.__file__), *FOLDER.glob("*.ptx"))
-    return digest(generator_key(), Path(__file__), *sorted(sources))
+    return digest(generator_key(), Path(__file__), Path(situation.__file__), *sorted(FOLDER.glob("*.ptx")))
 
 
 def _lowered(case: Case, target: Target, hook: Manifest) -> Path:
@@ -197,6 +195,7 @@ class ListedRun(ProgramRun):
         """A count that goes wrong only in some situation has a fault of its own there."""
         if (
             check.route != "room"
+            or check.verdict not in FAILURES
             or not check.detail
             or self.listed[check.step].program.situation == situation.ORDINARY
         ):

@@ -9,8 +9,8 @@ from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
+from cuconform.program.sweep import sweep_for
 from cuconform.runner.confirm import Try
-from cuconform.scripts.sweep import sweep_for
 from cuconform.trace.file import Skim
 from cuconform.trace.steps import Outcome
 

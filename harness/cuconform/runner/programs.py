@@ -22,12 +22,12 @@ from cuconform.judge.doubt import without_idle_passes
 from cuconform.judge.facts import facts_of_probe
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import Owner, Route
+from cuconform.program.recorded.replay import replay_for
 from cuconform.results.model import Check, Fact
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
 from cuconform.runner.play import as_tried
 from cuconform.runner.survey import Surveyed, libraries_of
-from cuconform.scripts.replay import replay_for
 from cuconform.situation import Setting
 from cuconform.trace.format import Call, Lookup
 from cuconform.trace.steps import Outcome, Step

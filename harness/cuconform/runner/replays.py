@@ -10,12 +10,12 @@ from cuconform.build.shim import shim
 from cuconform.execute.process import Job
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.control import check_replay
+from cuconform.program.recorded.replay import Replay, replay_for
 from cuconform.results.model import Check, Fact
 from cuconform.runner.confirm import Attempt, Steps, Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun
 from cuconform.runner.survey import Surveyed
-from cuconform.scripts.replay import Replay, replay_for
 from cuconform.trace.steps import Outcome
 
 

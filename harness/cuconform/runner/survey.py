@@ -23,12 +23,12 @@ from cuconform.judge.interception import Interception, intercepted_by
 from cuconform.judge.memory import total_shown
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import MarkKind, Option, Route, Side
+from cuconform.program.sweep import Variant
 from cuconform.results.model import Check, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
 from cuconform.runner.selection import standin_for
-from cuconform.scripts.sweep import Variant
 from cuconform.trace.file import Skim
 from cuconform.trace.format import Frame, Lookup
 from cuconform.trace.steps import START, Outcome

@@ -15,12 +15,12 @@ from cuconform.judge.hook import judge_imports, judge_paths
 from cuconform.judge.interception import Interception
 from cuconform.judge.sweep import judge_lookups, judge_probes
 from cuconform.layouts.trace import Option, Owner
+from cuconform.program.sweep import Probe, Variant
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
 from cuconform.runner.plan import Cell
 from cuconform.runner.play import Player
 from cuconform.runner.survey import Surveyed, fixed_paths, private_imports, runtime_releases
-from cuconform.scripts.sweep import Probe, Variant
 from cuconform.trace.file import Alike, Skim
 from cuconform.trace.format import PENDING, Lookup
 from cuconform.trace.steps import Outcome

@@ -1,1 +1,1 @@
-"""What the player is told to do: the sweep and the replay of recordings."""
+"""What the player reads: programs, lowered to operations on memory."""

@@ -1,6 +1,6 @@
-"""A script: lookups and calls as typed data, with named arguments and references to earlier results.
+"""A script: what programs are lowered to. Its arguments are memory, and its names are variables.
 
-The sweep and recordings produce scripts, and `encode` lowers one for the player. A script is a list of blocks, any
+`encode` writes one for the player, and the reproducers' emitter as C. A script is a list of blocks, any
 of which can be played with those that it needs.
 """
 

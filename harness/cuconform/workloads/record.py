@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
-from cuconform.scripts.pieces import Pieces
+from cuconform.program.recorded.pieces import Pieces
 from cuconform.trace.format import Call, Record
 
 

@@ -14,10 +14,10 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.process import witnessed
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
+from cuconform.program.recorded.pieces import in_playing_order, is_played
+from cuconform.program.recorded.replay import write_replay
 from cuconform.runner.replays import replay_job
 from cuconform.scratch import scratch_folder
-from cuconform.scripts.pieces import in_playing_order, is_played
-from cuconform.scripts.replay import write_replay
 from cuconform.trace.events import HOST, Called, events_of
 from cuconform.trace.file import read_records
 from cuconform.trace.format import Call, Record

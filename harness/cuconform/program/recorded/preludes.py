@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import Effect
-from cuconform.scripts.pieces import Piece
+from cuconform.program.recorded.pieces import Piece
 from cuconform.scripts.script import Call, Spawn, reads, writes
 
 

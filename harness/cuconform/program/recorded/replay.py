@@ -17,11 +17,12 @@ from cuconform.errors import CannotJudge
 from cuconform.files import cached_while_unchanged
 from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm
+from cuconform.program.exact import Exact
+from cuconform.program.recorded.pieces import Need, Piece, Pieces
+from cuconform.program.recorded.preludes import prelude, use_of
+from cuconform.program.sweep import generator_key
 from cuconform.scripts.encode import encode
-from cuconform.scripts.pieces import Need, Piece, Pieces
-from cuconform.scripts.preludes import prelude, use_of
-from cuconform.scripts.script import Back, Call, Elsewhere, Spawn, Step
-from cuconform.scripts.sweep import generator_key
+from cuconform.scripts.script import Call, Spawn, Step
 from cuconform.trace import events, recording
 from cuconform.trace.steps import START
 
@@ -120,14 +121,11 @@ def _load(folder: Path) -> Replay:
 def write_replay(folder: Path, path: Path, driver: Driver, exactly: bool) -> Replay:
     """With `exactly`, as a GPU needs it: with the recorded code, and with no answer told."""
     source = Pieces(path, frozenset(driver.names), exactly)
-    script, pieces = source.script, list[Piece]()
+    exact, pieces = Exact(), list[Piece]()
     for piece in source:
         if exactly and piece.call and piece.flaw:
             raise CannotJudge(f"{path}: line {piece.line}: cannot replay {piece.call.entry}: {piece.flaw}")
-        pieces.append(piece)
-        script.blocks.append(
-            [Elsewhere(piece.actor), *piece.operations, Back()] if piece.actor else piece.operations
-        )
+        pieces.append(piece.lowered(exact))
     spans, uses = _spans(pieces), [use_of(piece) for piece in pieces]
     spawns = (operation for piece in pieces for operation in piece.operations if isinstance(operation, Spawn))
     index = {
@@ -139,7 +137,7 @@ def write_replay(folder: Path, path: Path, driver: Driver, exactly: bool) -> Rep
         "linked": sorted(source.linked),
         "starts_afresh": any(spawn.kind == Actor.AFRESH for spawn in spawns),
     }
-    (folder / "script").write_bytes(encode(script, driver.names))
+    (folder / "script").write_bytes(encode(exact.script, driver.names))
     (folder / "index.json").write_text(json.dumps(index))
     return _load.__wrapped__(folder)
 

@@ -1,6 +1,5 @@
 """Making up one call's arguments from its signature and its meaning. Such calls go to the stand-in only."""
 
-import struct
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -8,13 +7,25 @@ from itertools import cycle
 
 from cuconform.api.catalogue import Entry, Type, catalogue
 from cuconform.api.layout import Argument, layout_of
-from cuconform.api.meaning import TYPED, WRITTEN, Pointer, Role, Scalar, Values, meaning
+from cuconform.api.meaning import TYPED, Pointer, Role, Scalar, Values, meaning
 from cuconform.api.names import plain_form
 from cuconform.api.structs import STREAM_TYPES, Leaf, leaves_of, value_size
-from cuconform.layouts.script import Variable
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import MADE_UP_TEXT, ZEROES, Arm
-from cuconform.scripts.ptx import empty_ptx
-from cuconform.scripts.script import Address, Memory, Ref, Value, buffer, words
+from cuconform.program.arguments import REFERENCES
+from cuconform.program.exact import NOTHING
+from cuconform.program.model import Call, Items, Name, Number, Raw, Text, Value
+from cuconform.program.ptx import empty_ptx
+from cuconform.program.values import (
+    NULL,
+    UNNAMED,
+    keeping,
+    launch_extra,
+    launch_parameters,
+    number_in,
+    whole_of,
+)
+from cuconform.scripts.script import Answer, Memory
 
 MIB = 1 << 20
 WIDE = 1 << 32  # what a size has to pass to show that it was not cut to 32 bits
@@ -37,12 +48,11 @@ _IMAGE = empty_ptx(
     },
 )
 _ODD = 211  # the length of a copy or a fill: a hook that splits it has a remainder
-_EXTRA_BUFFER, _EXTRA_SIZE = 1, 2
 _LONG_LIST = 9  # elements: more than a hook's own array is likely to have
 _UNSAID_ROOM = 64  # elements, for a list whose length only the library says
-_REFERENCES = ("handle", "devptr", "pointer", "function")
+_WHOLES = ("struct", "union", "array")
 
-Objects = Callable[[str, int], Ref | None]  # gives the n-th object of a kind, if it can be made
+Objects = Callable[[str, int], str]  # names the n-th object of a kind, if it can be made
 
 
 @cache
@@ -54,6 +64,10 @@ def _struct_values(type_name: str) -> Values:
     for path, value in meaning().structs[name].values.items() if name in meaning().structs else ():
         found[path] = _version(value, name) if str(value).startswith("version ") else value
     return found
+
+
+def _bytes(number: int, size: int) -> bytes:
+    return (number % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def _version(text: object, type_name: str) -> int:
@@ -82,11 +96,12 @@ class MadeUpCall:
         self.guessed: list[str] = []
         self.has_absent_device = False
         self.outputs: dict[str, bytes] = {}
-        self.arguments = {a.name: Memory(bytearray(a.type.size)) for a in self.layout.arguments}
+        self.arguments: dict[str, Value] = {argument.name: NULL for argument in self.layout.arguments}
+        self._firsts: dict[str, bytearray] = {}  # by path: the numbers in its value, or in its first element
         self._serial, self._kinds = 0, Counter[str]()
         self._counters = {a.pointer.count_from: a for a in self.layout.arguments if a.pointer and a.element}
         if entry.params is None:
-            self.arguments = {f"word{n}": words(ZEROES + 4096 * n).memory for n in range(6)}
+            self.arguments = {f"word{n}": Number(ZEROES + 4096 * n) for n in range(6)}
             self.guessed.append("its signature")
         # Lengths and attributes come first, since what a pointer needs goes by them.
         for argument in sorted(
@@ -100,16 +115,22 @@ class MadeUpCall:
     def usual_arm(self) -> Arm:
         return Arm.AS_IF_UNMODELLED if self.entry.meaning.scripted else Arm.IF_UNMODELLED
 
-    def keep(self, path: str, variable: int) -> bool:
-        """Have this output put into a variable. False if the call has no such output."""
+    def as_call(self, via: str, need: Need, told: Answer, is_slow: bool = False) -> Call:
+        return Call(
+            self.entry.name, tuple(self.arguments.values()), via=via, need=need, told=told, is_slow=is_slow
+        )
+
+    def keep(self, path: str, kept: str) -> bool:
+        """Gives this output a name. False if the call has no such output."""
         name, dot, rest = path.partition(".")
-        link = self.arguments[name].links.get(0) if name in self.arguments else None
-        if not isinstance(link, Address):
+        if not isinstance(pointed := self.arguments.get(name), Items | Raw):
             return False
         leaves = leaves_of(self.layout.named(name).type.to)
-        leaf = next((f for f in leaves if f.path == dot + rest and f.is_used(link.memory.data)), None)
+        leaf = next(
+            (f for f in leaves if f.path == dot + rest and f.is_used(self._firsts.get(name, b""))), None
+        )
         if leaf:
-            link.memory.keeps[leaf.offset] = variable
+            self.arguments[name] = keeping(pointed, leaf, kept)
         return leaf is not None
 
     def _next(self) -> int:
@@ -122,23 +143,22 @@ class MadeUpCall:
 
     def _number(self, name: str) -> int:
         """Of a parameter that has been made, or behind it."""
-        link = self.arguments[name].links.get(0)
-        return (link.memory if isinstance(link, Address) else self.arguments[name]).word(0)
+        return int.from_bytes(self._firsts.get(name, b"")[:8], "little")
 
     def _argument(self, argument: Argument) -> None:
-        name, memory = argument.name, self.arguments[argument.name]
+        name = argument.name
         if name in self._counters and self._stated(name) is None:
             self.values[name] = self._usual_length(self._counters[name], argument)
         elif name in self.entry.meaning.splits and not argument.pointer and self._stated(name) is None:
             self.values[name] = self._odd_length(argument)
         if argument.pointer and argument.role:
-            memory.put(0, self._pointer(argument, argument.pointer))
+            self.arguments[name] = self._pointer(argument, argument.pointer)
         elif argument.pointer:
-            memory.put(
-                0, self._value(Leaf("", 0, argument.param.type, argument.type, argument.pointer), name)
+            self.arguments[name] = self._value(
+                Leaf("", 0, argument.param.type, argument.type, argument.pointer), name
             )
         else:
-            self._fill(memory, 0, argument.param.type, name)
+            self.arguments[name] = self._whole(argument.param.type, name)
 
     def _odd_length(self, length: Argument) -> int:
         return _ODD + WIDE * (self.wide and length.type.size == 8)
@@ -164,65 +184,59 @@ class MadeUpCall:
             return self._untyped(pointer.role, name)
         count = self._length(pointer)
         if count <= 0 or stated == 0:
-            return 0
+            return NULL
         if count * argument.element > MIB:
-            return ZEROES + 2 * MIB
-        memory = Memory(bytearray(count * argument.element), guarded=pointer.role in WRITTEN)
+            return Number(ZEROES + 2 * MIB)
         if pointer.role in (Role.IN, Role.INOUT):
-            self._elements(memory, argument.type.to, name)
-        else:
-            is_count = name in self._counters
-            self.outputs[name] = (
-                (1).to_bytes(argument.element, "little") if is_count else self._output(argument, count)
-            )
-        return Address(memory)
+            return self._elements(argument.type.to, count, name)
+        is_count = name in self._counters
+        self.outputs[name] = (
+            (1).to_bytes(argument.element, "little") if is_count else self._output(argument, count)
+        )
+        return Items((UNNAMED,) * count) if argument.element > 1 else Raw(bytes(count))
 
-    def _elements(self, memory: Memory, type_name: str, path: str) -> None:
+    def _elements(self, type_name: str, count: int, path: str) -> Value:
         size, stated = catalogue().type(type_name).size, self._stated(path)
         if stated == GUESS:
             self.guessed.append(path)
         if stated == ZERO:
-            return
-        if size:
-            is_listed = isinstance(stated, str) and catalogue().type(type_name).kind == "enum"
-            in_turn = cycle(str(stated).split() if is_listed else [""])
-            for start, constant in zip(range(0, len(memory.data), size), in_turn, strict=False):
-                self.values |= {path: constant} if constant else {}
-                self._fill(memory, start, type_name, path)
-        elif isinstance(stated, int):
-            memory.put(0, stated, len(memory.data))
-        else:
-            memory.put(0, bytes((index + 1) % 251 for index in range(len(memory.data))))
+            return Raw(bytes(count * (size or 1)))
+        if not size:
+            is_number = isinstance(stated, int)
+            return Raw(
+                _bytes(int(stated or 0), count) if is_number else bytes((n + 1) % 251 for n in range(count))
+            )
+        is_listed = isinstance(stated, str) and catalogue().type(type_name).kind == "enum"
+        items = []
+        for _, constant in zip(range(count), cycle(str(stated).split() if is_listed else [""])):
+            self.values |= {path: constant} if constant else {}
+            items.append(self._whole(type_name, path))
+        return Items(tuple(items))
 
     def _untyped(self, role: Role, path: str) -> Value:
         stated = self._stated(path)
         if isinstance(stated, int):
-            return stated
+            return Number(stated)
         if role == Role.TEXT:
             self.guessed += [path] * (stated in (None, GUESS))
             text = "/dev/null" if stated in (None, GUESS) else str(stated)
-            is_long = self.wide and text in _SYMBOLS
-            return buffer(f"{text}{_LONG * is_long}\0".encode())
+            return Text(text + _LONG * (self.wide and text in _SYMBOLS))
         if role == Role.IMAGE:
-            return buffer(_IMAGE)
+            return Text(_IMAGE.decode().removesuffix("\0"))
         # The wide call gives a kernel's parameters as `extra`, where it can.
         uses_extra = self.wide and self.values.get(f"{path.rpartition('.')[0]}.kernelParams".lstrip(".")) == [
             None,
             0,
         ]
         if uses_extra != (role == Role.EXTRA):
-            return 0
-        data = buffer(bytes(range(1, 41)))
-        data.memory.put(0, self._object(DEVICE_MEMORY, 0, path))
-        if uses_extra:
-            return words(_EXTRA_BUFFER, data, _EXTRA_SIZE, words(len(data.memory.data)), 0)
-        return words(*(data._replace(offset=offset) for offset, _ in _KERNEL_LAYOUT))
+            return NULL
+        data = Raw(bytes(range(1, 41)), ((0, self._object(DEVICE_MEMORY, 0, path)),))
+        return launch_extra(data) if uses_extra else launch_parameters(data, _KERNEL_LAYOUT)
 
-    def _fill(self, memory: Memory, start: int, type_name: str, path: str) -> None:
+    def _whole(self, type_name: str, path: str) -> Value:
         # A union whose member the family has chosen takes no values for another.
-        is_chosen = catalogue().type(type_name).kind == "union" and any(
-            key.startswith(f"{path}.") for key in self.values
-        )
+        ctype = catalogue().type(type_name)
+        is_chosen = ctype.kind == "union" and any(key.startswith(f"{path}.") for key in self.values)
         for inner, value in () if is_chosen else _struct_values(type_name).items():
             self.values.setdefault(f"{path}.{inner}", value)
         paths = [key.removeprefix(f"{path}.") for key in self.values if key.startswith(f"{path}.")]
@@ -230,12 +244,17 @@ class MadeUpCall:
         for leaf in leaves:
             if leaf.pointer and leaf.counter and leaf.pointer.role in TYPED:
                 self.values.setdefault(path + leaf.counter.path, 2)
+        numbers, made = bytearray(ctype.size), list[tuple[Leaf, Value]]()
+        self._firsts.setdefault(path, numbers)
         # Tags come before the members that they choose, and lengths before their pointers.
         for leaf in sorted(leaves, key=lambda leaf: (len(leaf.tags), bool(leaf.pointer))):
-            if leaf.is_used(own := memory.data[start:]):
-                memory.put(start + leaf.offset, self._field(leaf, path + leaf.path, own), leaf.type.size)
+            if leaf.is_used(numbers):
+                made.append((leaf, own := self._field(leaf, path + leaf.path, numbers)))
+                if isinstance(own, Number) and isinstance(own.value, int):
+                    numbers[leaf.offset : leaf.offset + leaf.type.size] = _bytes(own.value, leaf.type.size)
+        return whole_of(made)
 
-    def _field(self, leaf: Leaf, path: str, struct: bytearray) -> Value | bytes:
+    def _field(self, leaf: Leaf, path: str, struct: bytearray) -> Value:
         pointer = leaf.pointer
         if pointer is None or not pointer.is_followed:
             return self._value(leaf, path)
@@ -243,77 +262,79 @@ class MadeUpCall:
             return self._untyped(pointer.role, path)
         count = pointer.count + (leaf.counter.number(struct) if leaf.counter else 0)
         if count <= 0 or self._stated(path) == 0:
-            return 0
-        memory = Memory(bytearray(min(count * (catalogue().type(leaf.type.to).size or 1), MIB)))
-        if pointer.role in (Role.IN, Role.INOUT):
-            self._elements(memory, leaf.type.to, path)
-        return Address(memory)
+            return NULL
+        count = min(count, MIB // (size := catalogue().type(leaf.type.to).size or 1))
+        is_read = pointer.role in (Role.IN, Role.INOUT)
+        return self._elements(leaf.type.to, count, path) if is_read else Raw(bytes(count * size))
 
-    def _guess(self, path: str) -> int:
+    def _guess(self, path: str) -> Number:
         self.guessed.append(path)
-        return ZEROES + 4096 * self._next()
+        return Number(ZEROES + 4096 * self._next())
 
     def _object(self, kind: str, offset: int, path: str) -> Value:
         made = self.objects(kind, self._kinds[kind])
         self._kinds[kind] += 1
-        return Ref(made.variable, offset) if made else self._guess(path)
+        return Name(made, offset) if made else self._guess(path)
 
-    def _value(self, leaf: Leaf, path: str) -> Value | bytes:
+    def _value(self, leaf: Leaf, path: str) -> Value:
         stated, ctype = self._stated(path), leaf.type
         if ctype.kind == "devptr" and ctype.size < 8:  # a 32-bit form cannot hold a real address
             self.guessed.append(path)
-            return 4096 * self._next()
+            return Number(4096 * self._next())
         if ctype.kind == "float":
-            return struct.pack(
-                "<f" if ctype.size == 4 else "<d", self._next() + 0.5 if stated is None else stated
-            )
+            return Number(self._next() + 0.5 if stated is None else float(stated))
         if isinstance(stated, int):
-            return stated
+            return Raw(_bytes(stated, ctype.size)) if ctype.kind in _WHOLES else number_in(leaf, stated)
         if stated == ABSENT:
             self.has_absent_device = True
-            return 1
+            return Number(1)
         if isinstance(stated, str) and stated.startswith(ZERO):
-            return ZEROES + MIB + int(stated.partition("+")[2] or 0)
+            return Number(ZEROES + MIB + int(stated.partition("+")[2] or 0))
         if stated == GUESS:
             self.guessed.append(path)
         elif isinstance(stated, str) and stated.startswith("@"):
             kind, _, offset = stated[1:].partition("+")
             return self._object(kind, int(offset or 0), path)
+        elif isinstance(stated, str) and ctype.kind == "array":
+            element = catalogue().type(ctype.to)
+            constant = dict(element.values).get(stated)
+            each = Number(constant or 0, stated)
+            return Raw(stated.encode()) if constant is None else Items((each,) * (ctype.size // element.size))
         elif isinstance(stated, str):
-            return stated.encode() if ctype.kind == "array" else dict(ctype.values).get(stated) or 0
-        return self._usual_reference(leaf, path) if ctype.kind in _REFERENCES else self._usual_number(ctype)
+            return number_in(leaf, dict(ctype.values).get(stated) or 0)
+        return self._usual_reference(leaf, path) if ctype.kind in REFERENCES else self._usual_number(leaf)
 
     def _usual_reference(self, leaf: Leaf, path: str) -> Value:
         kind, has_per_thread_form = leaf.type.kind, any(e.per_thread for e in self._members())
         if self._stated(path) == GUESS:
             return self._guess(path)
         if kind == "function":
-            return Ref(Variable.CALLBACK)
+            return Name(NOTHING)
         if kind == "devptr":
             return self._object(
                 LARGE_MEMORY if self.wide else DEVICE_MEMORY, 1024 * (self._next() % 64), path
             )
         if kind == "pointer":
             is_opaque = leaf.pointer and leaf.pointer.role == Role.OPAQUE
-            return ZEROES + MIB + 65536 * self._next() if is_opaque else self._guess(path)
+            return Number(ZEROES + MIB + 65536 * self._next()) if is_opaque else self._guess(path)
         if leaf.type_name in STREAM_TYPES and has_per_thread_form and not self.wide:
-            return 0  # the default stream, whose meaning is the difference between the two forms
+            return NULL  # the default stream, whose meaning is the difference between the two forms
         return self._object(leaf.type_name, 0, path)
 
     def _members(self) -> list[Entry]:
         return catalogue().families.get(self.entry.family, [])
 
-    def _usual_number(self, ctype: Type) -> int | bytes:
-        serial = self._next()
+    def _usual_number(self, leaf: Leaf) -> Value:
+        serial, ctype = self._next(), leaf.type
         if ctype.kind == "size":
-            return WIDE + 2 * MIB * serial if self.wide else 16 * serial
+            return Number(WIDE + 2 * MIB * serial if self.wide else 16 * serial)
         if ctype.kind == "int":
-            return serial % 7 + 2 + (WIDE if self.wide and ctype.size == 8 else 0)
+            return Number(serial % 7 + 2 + (WIDE if self.wide and ctype.size == 8 else 0))
         if ctype.kind == "enum":
-            return ctype.values[min(self.wide, len(ctype.values) - 1)][1]
+            return number_in(leaf, ctype.values[min(self.wide, len(ctype.values) - 1)][1])
         if ctype.kind == "array":
-            return bytes((serial + index) % 250 + 1 for index in range(ctype.size - 1))
-        return 0
+            return Raw(bytes((serial + index) % 250 + 1 for index in range(ctype.size - 1)))
+        return Raw(b"") if ctype.kind in _WHOLES else NULL
 
     def _output(self, argument: Argument, count: int) -> bytes:
         """Values that a driver might give, each different, and 64-bit ones past 32 bits."""
@@ -330,7 +351,7 @@ class MadeUpCall:
 
     def _given(self, ctype: Type) -> int:
         serial = self._next()
-        if ctype.kind in (*_REFERENCES, "size") and ctype.size == 8:
+        if ctype.kind in (*REFERENCES, "size") and ctype.size == 8:
             return (WIDE if ctype.kind == "size" else ZEROES + MIB) + 4096 * serial
         if ctype.kind == "enum":
             return ctype.values[min(1, len(ctype.values) - 1)][1]

@@ -1,29 +1,30 @@
-"""A recording as pieces of script, one for each event, with every process's handles and addresses mapped."""
+"""A recording as the pieces of a program, one for each event, with names for every process's handles and addresses."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import NOT_READY, Effect
-from cuconform.api.names import FILES, SET_CONTEXT, family_of, library_of
+from cuconform.api.names import FILES, SET_CONTEXT, library_of
 from cuconform.errors import CannotJudge
-from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm, Route
-from cuconform.scripts.addresses import Addresses
-from cuconform.scripts.modules import empty_images
-from cuconform.scripts.recorded import RecordedCall
-from cuconform.scripts.script import Answer, Call, Lookup, Open, Operation, Poke, Quit, Script, Spawn, Step
+from cuconform.program.exact import Exact
+from cuconform.program.model import Actor, Block, Call, Find, Number, Statement, Text
+from cuconform.program.recorded.addresses import Addresses
+from cuconform.program.recorded.calls import RecordedCall
+from cuconform.program.recorded.modules import empty_images
+from cuconform.scripts.script import Answer, Operation
 from cuconform.trace.events import UNSEEN, Began, Called, Event, LookedUp, Start, Stepped, Wrote
 from cuconform.trace.recording import read_events
 
 _DEINITIALIZED = 4
-_ABOUT_POINTERS = ("cuPointerGetAttribute", "cuPointerGetAttributes")
 _NOT_THE_SAME = ("device", "module")  # the stand-in has another card, and none of the recorded code
-_KINDS = {Start.THREAD: Actor.THREAD, Start.FORKED: Actor.PROCESS, Start.AFRESH: Actor.AFRESH}
+_KINDS = {Start.THREAD: "thread", Start.FORKED: "forked", Start.AFRESH: "process"}
 
 
 class Need(NamedTuple):
@@ -37,21 +38,32 @@ class Need(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """`flaw` says why its call cannot be made on a GPU."""
+    """`flaw` says why its call cannot be made on a GPU. Once it is lowered, it has all the `operations` of its actor."""
 
     line: int
     actor: int
-    operations: list[Operation]
+    body: Sequence[Statement]
     call: Called | None = None
     flaw: str = ""
     is_made_up: bool = False  # it has a handle that no call made
+    operations: Sequence[Operation] = ()
+
+    @property
+    def whole(self) -> Sequence[Statement]:
+        """The actor has been started by an earlier piece, which says of what kind it is."""
+        return [Block(Actor("thread", self.actor), tuple(self.body))] if self.actor else self.body
+
+    def lowered(self, exact: Exact) -> "Piece":
+        """Adds it to the script, as a block."""
+        exact.script.blocks.append(block := list(exact.operations(self.whole)))
+        return self._replace(body=(), operations=block[1:-1] if self.actor else block)
 
 
 def is_played(call: Called, live: bool) -> bool:
     """A GPU is spared questions about pointers, which change nothing and are often about host memory, and calls that
     met a driver which was already shutting down. The stand-in is spared those that the program did not make."""
     library = library_of(call.entry)
-    is_spared = family_of(call.entry) in _ABOUT_POINTERS or (library, call.result) == (
+    is_spared = catalogue().entry(call.entry).meaning.any_pointer or (library, call.result) == (
         "driver",
         _DEINITIALIZED,
     )
@@ -73,7 +85,8 @@ def in_playing_order(events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
             held[event.thread] = item
             yield from before
         else:
-            yield from [item, *before] if event.entry == "cuDevicePrimaryCtxRetain" else [*before, item]
+            retains = catalogue().entry(event.entry).meaning.context == "retain"
+            yield from [item, *before] if retains else [*before, item]
     yield from held.values()
 
 
@@ -81,7 +94,7 @@ def in_playing_order(events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
 class _Process:
     first_thread: int
     addresses: Addresses
-    libraries: dict[str, int] = field(default_factory=dict)  # the variable with each one's handle
+    libraries: dict[str, str] = field(default_factory=dict)  # the name of each one's handle
     exports: bool = False  # what another process may open after this one's last call
 
 
@@ -93,9 +106,9 @@ class Pieces:
     def __init__(self, recording: Path, names: frozenset[str], live: bool, as_source: bool = False) -> None:
         self.recording, self.names, self.live = recording, names, live
         self.as_source = as_source
-        self.script = Script()  # only for its variables
+        self.new_names = (f"v{number}" for number in count(1))
         self.processes = [_Process(0, Addresses())]  # of each thread
-        self.lookups: list[tuple[LookedUp, int]] = []
+        self.lookups: list[tuple[LookedUp, str]] = []
         self.needs: dict[Need, None] = {}
         self.linked: set[str] = set()  # libraries
         # A GPU's recording may be too large to hold, and is read once for each pass.
@@ -123,8 +136,8 @@ class Pieces:
                 if self.processes[thread].exports:
                     lasting.append(thread)
                 else:
-                    yield Piece(line, 0, [Quit(thread)])
-        yield from (Piece(0, 0, [Quit(thread)]) for thread in reversed(lasting))
+                    yield Piece(line, 0, [Call("quit", (Number(thread),))])
+        yield from (Piece(0, 0, [Call("quit", (Number(thread),))]) for thread in reversed(lasting))
 
     def _endings(self) -> dict[int, list[int]]:
         """The first threads of the other processes, by the place of the last event that each is needed for."""
@@ -143,7 +156,7 @@ class Pieces:
 
     def _pieces(self, line: int, event: Event) -> Iterator[Piece]:
         if isinstance(event, Stepped):
-            yield Piece(line, 0, [Step(event.name)])
+            yield Piece(line, 0, [Call("step", (Text(event.name),))])
             return
         if isinstance(event, Began):
             yield Piece(line, event.by, [self._spawn(event)])
@@ -151,15 +164,15 @@ class Pieces:
         actor = event.thread if 0 <= event.thread < len(self.processes) else 0
         process = self.processes[actor]
         if isinstance(event, LookedUp):
-            yield from (Piece(line, actor, [operation]) for operation in self._lookup(event, process))
+            yield from (Piece(line, actor, [find]) for find in self._lookup(event, process))
         elif isinstance(event, Wrote):
             # Where there is no such memory, the copy that reads it has been found wanting already.
             if place := process.addresses.host(event.address, len(event.data)):
-                yield Piece(line, actor, [Poke(place, process.addresses.mapped(event.data))])
+                yield Piece(line, actor, [Call("poke", (place, process.addresses.mapped(event.data)))])
         elif self.as_source or is_played(event, self.live):
             yield from self._call(line, actor, event)
 
-    def _spawn(self, began: Began) -> Spawn:
+    def _spawn(self, began: Began) -> Call:
         thread, parent = len(self.processes), self.processes[began.by]
         tokens = parent.addresses.tokens
         if began.start == Start.FORKED:
@@ -169,14 +182,14 @@ class Pieces:
             self.processes.append(
                 parent if began.start == Start.THREAD else _Process(thread, Addresses(tokens))
             )
-        return Spawn(thread, _KINDS[began.start])
+        return Call("start", (Text(_KINDS[began.start]), Number(thread)))
 
-    def _lookup(self, lookup: LookedUp, process: _Process) -> Iterator[Operation]:
-        library, route, variable = library_of(lookup.name), Route(lookup.route), 0
+    def _lookup(self, lookup: LookedUp, process: _Process) -> Iterator[Find]:
+        library, route, name = library_of(lookup.name), Route(lookup.route), ""
         if (library != "runtime" or self.as_source) and (route > Route.NOPLT or lookup.name in self.names):
             if library not in process.libraries:
-                process.libraries[library] = self.script.variable()
-                yield Open(process.libraries[library], FILES[library])
+                process.libraries[library] = next(self.new_names)
+                yield Find(process.libraries[library], None, FILES[library])
             if route <= Route.NOPLT or route in (Route.DEFAULT, Route.NEXT):
                 self.linked.add(library)
             # The player can be linked to one library only. A global lookup finds what linking would.
@@ -184,9 +197,9 @@ class Pieces:
                 Route.DEFAULT if library == "nvml" and route <= Route.NOPLT and not self.as_source else route
             )
             if source := self.lookups[lookup.via - 1][1] if lookup.via else process.libraries[library]:
-                variable = self.script.variable()
-                yield Lookup(variable, route, lookup.name, source, *lookup[4:7])
-        self.lookups.append((lookup, variable))
+                name = next(self.new_names)
+                yield Find(name, route, lookup.name, source, *lookup[4:7])
+        self.lookups.append((lookup, name))
 
     def _need(self, lookup: LookedUp) -> None:
         """A resolver comes before what it gives."""
@@ -203,11 +216,11 @@ class Pieces:
         self._need(lookup)
         if call.entry not in self.names or not function:
             return  # no driver that this table is for has it, which its need says
-        recorded = RecordedCall(call, process.addresses, self.script, self.images.get(line))
+        recorded = RecordedCall(call, process.addresses, self.new_names, self.images.get(line))
         answer = self._answer(recorded)
-        recorded.keep_outputs()
+        recorded.name_outputs()
         process.exports |= recorded.gives_token
-        played = Call(function, call.entry, recorded.arguments, answer=answer)
+        played = Call(call.entry, tuple(recorded.arguments.values()), via=function, told=answer)
         yield Piece(line, actor, [*recorded.before, played], call, recorded.flaw, bool(recorded.unmapped))
 
     def _answer(self, recorded: RecordedCall) -> Answer:

@@ -1,27 +1,25 @@
-"""The sweep's script for one library: every name by every route, then made-up calls to every entry point."""
+"""Writing the sweep's programs, and saving them as one script with the slices that play each."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
 from cuconform.api.names import FILES, SET_CONTEXT, family_of
 from cuconform.build.driver import Driver
-from cuconform.cache.entries import cached, digest
-from cuconform.layouts.script import Need, Variable
+from cuconform.layouts.script import Need
 from cuconform.layouts.trace import INJECTED_ERROR, Arm, Route
-from cuconform.scripts.arguments import MadeUpCall
+from cuconform.program.exact import CHOSEN, Exact
+from cuconform.program.model import Call, Find, Items, Name, Program
+from cuconform.program.sweep import SETUP, Probe, Variant
+from cuconform.program.sweep.made_up import MadeUpCall
+from cuconform.program.sweep.objects import Objects
+from cuconform.program.sweep.queries import ODD_NAMES, families_of, queries_for
 from cuconform.scripts.encode import encode
-from cuconform.scripts.objects import Objects
-from cuconform.scripts.queries import ODD_NAMES, families_of, queries_for
-from cuconform.scripts.script import Answer, Call, Each, Prefer, Ref, Script
+from cuconform.scripts.script import Answer
 
-SETUP = "setup"
+_LIBRARY = "library"  # the name of its handle
 _BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
@@ -32,60 +30,6 @@ _STARTS: dict[str, dict[str, dict[str, Scalar]]] = {
     "nvml": {"nvmlInit_v2": {}},
     "runtime": {"cudaSetDevice": {"device": 0}, "cudaFree": {"devPtr": 0}},
 }
-
-
-class Variant(StrEnum):
-    SMALL = "small"  # valid and ordinary
-    WIDE = "wide"  # sizes past 4 GiB, other flags, a real stream
-    ERROR = "error"  # small, but it fails below
-    BUSY = "busy"  # small, but the work that it asks about is not finished
-    READ = "read"  # small, and then a blocking copy, which must not get there first
-    FIRST = "first"  # small, as a process's first call: the runtime needs no starting
-
-
-class Probe(NamedTuple):
-    """One made-up call. `blocks` are the slice of the script that plays it, and `needs` the entry points that make
-    its objects. `guessed` has its arguments that are not known to be valid, and `guessed_needs` those of `needs`
-    that have such arguments. One that `is_pretended` is answered, and not done."""
-
-    blocks: list[int]
-    entry: str
-    family: str
-    variant: str
-    guessed: list[str]
-    needs: list[str]
-    guessed_needs: list[str]
-    is_pretended: bool
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """The script and its slices. `survey` asks for each entry point once by each way."""
-
-    library: str
-    script: Path
-    opening: list[int]
-    survey: list[int]
-    lookups: dict[str, list[int]]
-    probes: dict[str, Probe]
-
-
-def sweep_for(driver: Driver, library: str = "driver") -> Sweep:
-    return _load(
-        cached(f"sweep-{library}", digest(driver.folder.name, generator_key()), _Writer(driver, library).save)
-    )
-
-
-@cache
-def generator_key() -> str:
-    return digest(*sorted(Path(__file__).parent.glob("*.py")))
-
-
-@cache
-def _load(folder: Path) -> Sweep:
-    raw = json.loads((folder / "index.json").read_text())
-    probes = {name: Probe(*fields) for name, fields in raw["probes"].items()}
-    return Sweep(script=folder / "script", **{**raw, "probes": probes})
 
 
 def _variants(entry: Entry) -> Iterator[Variant]:
@@ -100,13 +44,35 @@ def _variants(entry: Entry) -> Iterator[Variant]:
         yield Variant.FIRST
 
 
-class _Writer:
+class Writer:
     def __init__(self, driver: Driver, library: str) -> None:
-        self.driver, self.profile, self.library, self.script = driver, driver.profile, library, Script()
-        self.resolvers: list[tuple[str, int, bool]] = []  # with whether it is asked everything
-        self.functions: dict[str, int] = {}
-        self.ways: dict[str, list[int]] = {}  # for each entry point, the variables that should hold it
-        self.handle = 0
+        self.driver, self.profile, self.library = driver, driver.profile, library
+        self.lowered, self.programs = Exact(guards=True), list[Program]()
+        self.resolvers: list[
+            tuple[str, str, bool]
+        ] = []  # with their names, and whether each is asked everything
+        self.functions: dict[str, str] = {}
+        self.objects = Objects(library, self.functions)
+        self.ways: dict[str, list[str]] = {}  # for each entry point, the names that should hold it
+
+    def _find(
+        self,
+        route: Route,
+        symbol: str,
+        source: str = "",
+        version: int = 0,
+        flags: int = 0,
+        status: bool = True,
+    ) -> str:
+        name = self.objects.new_name("f")
+        self.objects.body.append(Find(name, route, symbol, source, version, flags, status))
+        return name
+
+    def _end(self, title: str, after: Sequence[int] = ()) -> list[int]:
+        """Makes a program of what has been written, and gives the slice that plays it."""
+        self.programs.append(Program(title, tuple(self.objects.body), ""))
+        self.objects.body.clear()
+        return self.lowered.script.slice(self.lowered.add(self.programs[-1], after))
 
     def _families(self) -> dict[str, list[str]]:
         """Names that this driver lacks are asked for too, and must stay absent."""
@@ -119,17 +85,17 @@ class _Writer:
         return families
 
     def save(self, folder: Path) -> None:
-        script, exported = self.script, self.driver.exports(self.library)
+        exported = self.driver.exports(self.library)
         present = sorted(
             {*exported, *(name for symbol, name in catalogue().older.items() if symbol in exported)}
         )
         self.ways = {name: [] for name in present}
-        self.objects = Objects(script, self.library, self.functions)
-        index: dict[str, object] = {"library": self.library, "opening": [self._opening()]}
-        index["survey"] = script.slice(self._survey())
-        index["lookups"] = {
-            name: script.slice(self._lookups(name, names)) for name, names in self._families().items()
+        index: dict[str, object] = {
+            "library": self.library,
+            "opening": self._opening(),
+            "survey": self._survey(),
         }
+        index["lookups"] = {name: self._lookups(name, names) for name, names in self._families().items()}
         self._functions()
         setup = self._setup()
         entries = sorted(map(catalogue().entry, present), key=lambda entry: entry.meaning.pretend)
@@ -138,84 +104,76 @@ class _Writer:
             for entry in entries
             for variant in _variants(entry)
         }
-        (folder / "script").write_bytes(encode(script, self.driver.names))
+        (folder / "script").write_bytes(encode(self.lowered.script, self.driver.names))
         (folder / "index.json").write_text(json.dumps(index))
 
-    def _opening(self) -> int:
-        script, block = self.script, self.script.begin()
-        self.handle = script.open(FILES[self.library])
+    def _opening(self) -> list[int]:
+        self.objects.body.append(Find(_LIBRARY, None, FILES[self.library]))
         for name in self.profile.resolvers if self.library == "driver" else ():
-            found = script.lookup(Route.DLSYM, name, self.handle)
-            self.resolvers += [(name, found, True), (name, script.lookup(Route.LAZY, name), False)]
+            found = self._find(Route.DLSYM, name, _LIBRARY)
+            self.resolvers += [(name, found, True), (name, self._find(Route.LAZY, name), False)]
             for other in self.profile.resolvers:
-                itself = script.lookup(
-                    Route.RESOLVER, "cuGetProcAddress", found, self.profile.queries[other][1]
-                )
+                itself = self._find(Route.RESOLVER, "cuGetProcAddress", found, self.profile.queries[other][1])
                 self.resolvers.append((other, itself, other == name))
-        return block
+        return self._end("")
 
-    def _own_query(self, name: str, resolver: int) -> list[int]:
+    def _own_query(self, name: str, resolver: str) -> list[str]:
         if name not in self.profile.queries:
             return []
         asked, version, flags = self.profile.queries[name]
-        return [self.script.lookup(Route.RESOLVER, asked, resolver, version, flags)]
+        return [self._find(Route.RESOLVER, asked, resolver, version, flags)]
 
-    def _survey(self) -> int:
-        block = self.script.begin("survey")
+    def _survey(self) -> list[int]:
         for name in self.ways:
-            self.script.lookup(Route.DLSYM, name, self.handle)
+            self._find(Route.DLSYM, name, _LIBRARY)
             for _, resolver, _ in self.resolvers:
                 self._own_query(name, resolver)
-        return block
+        return self._end("survey")
 
-    def _lookups(self, family: str, members: list[str]) -> int:
-        script, block = self.script, self.script.begin(family)
+    def _lookups(self, family: str, members: list[str]) -> list[int]:
         by_name = _BY_NAME if self.library != "runtime" else ()  # programs are linked to the runtime
         for name in members:
             routes = (*by_name, *_LINKED) if name in self.ways else by_name
-            self.ways.get(name, []).extend([script.lookup(route, name, self.handle) for route in routes])
+            self.ways.get(name, []).extend([self._find(route, name, _LIBRARY) for route in routes])
         for name, resolver, thorough in self.resolvers:
             for member in () if thorough else members:
                 self.ways.get(member, []).extend(self._own_query(member, resolver))
             for query in queries_for(self.profile, family, members) if thorough else ():
-                variable = script.lookup(Route.RESOLVER, query.name, resolver, *query[1:])
-                self.ways.get(self.profile.resolve(name, *query[:3]).entry, []).append(variable)
-        return block
+                found = self._find(Route.RESOLVER, query.name, resolver, *query[1:])
+                self.ways.get(self.profile.resolve(name, *query[:3]).entry, []).append(found)
+        return self._end(family)
 
     def _functions(self) -> None:
         """Objects are made through the hook, by whichever way leads to it."""
-        script, kinds = self.script, meaning().kinds[self.library].values()
-        script.begin(SETUP)
         wanted = {
             *_STARTS[self.library],
             _BLOCKING_COPY,
             *(family.undo_with for family in meaning().families.values()),
-            *(name for kind in kinds for name in (*kind.make, kind.unmake)),
+            *(name for kind in meaning().kinds[self.library].values() for name in (*kind.make, kind.unmake)),
         }
         for name in sorted(wanted & self.ways.keys()):
-            ways = [script.lookup(Route.DLSYM, name, self.handle), script.lookup(Route.LAZY, name)]
+            ways = [self._find(Route.DLSYM, name, _LIBRARY), self._find(Route.LAZY, name)]
             ways += (way for _, resolver, _ in self.resolvers for way in self._own_query(name, resolver))
-            self.functions[name] = script.variable()
-            script.add(Prefer(self.functions[name], ways))
+            self.functions[name] = self.objects.new_name("f")
+            self.objects.body.append(
+                Call("prefer", (Name(self.functions[name]), Items(tuple(map(Name, ways)))))
+            )
+        self._end(SETUP)
 
     def _setup(self) -> int:
-        block = self.script.begin(SETUP)
         for name, values in _STARTS[self.library].items():
             self.objects.call(
                 MadeUpCall(catalogue().entry(name), False, self.objects.shared, values), Need.REQUIRED
             )
-        return block
+        return self._end(SETUP)[-1]
 
     def _probe(self, entry: Entry, variant: Variant, setup: int) -> Probe:
         objects = self.objects
-        block = self.script.begin(
-            f"{entry.name} {variant}", after=[] if variant == Variant.FIRST else [setup]
-        )
-        self.script.add(Each(self.ways[entry.name]))
+        objects.body.append(Call("each", (Items(tuple(map(Name, self.ways[entry.name]))),)))
         objects.begin()
-        ended: dict[str, Ref] = {}
+        ended: dict[str, str] = {}
 
-        def object_for(kind: str, number: int) -> Ref | None:
+        def object_for(kind: str, number: int) -> str:
             """A call that ends an object gets one of its own."""
             if not kind.startswith("own "):
                 return objects.shared(kind, number)
@@ -228,34 +186,35 @@ class _Writer:
         is_pretended = entry.meaning.pretend or is_narrow
         answer = _answer(call, variant, is_pretended)
         made = {
-            kind: variable
+            kind: name
             for path, kind in entry.meaning.creates.items()
             if answer.mode not in (Arm.ALWAYS, Arm.WITH_ITS_LIKE)
-            and call.keep(path, variable := self.script.variable())
+            and call.keep(path, name := objects.new_name(kind))
         }
         reads = (
             [MadeUpCall(catalogue().entry(_BLOCKING_COPY), False, objects.shared)]
             if variant == Variant.READ
             else []
         )
-        self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.PROBE, answer, call.is_huge))
+        objects.body.append(call.as_call(CHOSEN, Need.PROBE, answer, call.is_huge))
         for read in reads:
             objects.call(read, Need.OPTIONAL)
         if variant == Variant.ERROR and not (call.guessed or objects.guessed or is_pretended):
             # Once more, for a hook whose way out has left a lock held.
-            self.script.add(Call(Variable.CHOSEN, entry.name, call.arguments, Need.IF_FAILED, answer))
+            objects.body.append(call.as_call(CHOSEN, Need.IF_FAILED, answer))
         if variant != Variant.ERROR:
             objects.undo(call)
-        for kind, variable in made.items():
-            objects.unmake(kind, Ref(variable), Need.OPTIONAL)
+        for kind, name in made.items():
+            objects.unmake(kind, name, Need.OPTIONAL)
         for kind, left in ended.items():
             objects.unmake(kind, left, Need.IF_FAILED)
         if entry.capability == "context":
             objects.restore_context()
         guessed = {*call.guessed, *(f"the arguments of {name}" for name in objects.guessed)}
         guessed |= {"what a 32-bit form does"} if is_narrow else set()
+        blocks = self._end(f"{entry.name} {variant}", [] if variant == Variant.FIRST else [setup])
         return Probe(
-            self.script.slice(block), entry.name, entry.family, variant, sorted(guessed), sorted(objects.used),
+            blocks, entry.name, entry.family, variant, sorted(guessed), sorted(objects.used),
             sorted(objects.guessed), is_pretended,
         )  # fmt: skip
 

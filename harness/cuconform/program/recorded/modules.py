@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Role
-from cuconform.api.names import family_of, library_of
+from cuconform.api.names import library_of
 from cuconform.api.structs import followed_fields, leaves_of
-from cuconform.scripts.ptx import Layout, empty_ptx
+from cuconform.program.ptx import Layout, empty_ptx
 from cuconform.trace.events import Began, Called, Event, Start
 from cuconform.trace.format import kernel_parameters
 
 _KERNELS = ("CUfunction", "CUkernel")
-_FROM_FILES = ("cuModuleLoad", "cuLibraryLoadFromFile")
-_REFERENCES = {"cuModuleGetTexRef": "texref", "cuModuleGetSurfRef": "surfref"}
+_MODULES = ("CUmodule", "CUlibrary")
+_REFERENCES = {"CUtexref": "texref", "CUsurfref": "surfref"}
 
 
 @dataclass
@@ -38,6 +39,11 @@ def _launches(call: Called) -> Iterator[tuple[int, bytes]]:
                 )
 
 
+def _given_type(call: Called) -> str:
+    """Of its first argument, if that is an output."""
+    return next((a.type.to for a in layout_of(call.entry).arguments[:1] if a.role == Role.OUT), "")
+
+
 def empty_images(events: Iterable[tuple[int, Event]]) -> dict[int, bytes]:
     """PTX for each event that loads an image, by the event's line."""
     loaded: dict[int, _Module] = {}
@@ -47,8 +53,8 @@ def empty_images(events: Iterable[tuple[int, Event]]) -> dict[int, bytes]:
             processes.append(processes[event.by] if event.start == Start.THREAD else _Known())
         elif isinstance(event, Called) and library_of(event.entry) == "driver":
             known = processes[event.thread if 0 <= event.thread < len(processes) else 0]
-            roles = (argument.role for argument in layout_of(event.entry).arguments)
-            if family_of(event.entry) in _FROM_FILES or Role.IMAGE in roles:
+            roles = {argument.role for argument in layout_of(event.entry).arguments}
+            if Role.IMAGE in roles or (Role.TEXT in roles and _given_type(event) in _MODULES):
                 loaded[line] = known.modules[event.output(0)] = _Module()
             elif not event.result and len(event.arguments) > 1:
                 known.learn(event)
@@ -63,23 +69,22 @@ class _Known:
         self.kernels: dict[int, tuple[_Module, str]] = {}
 
     def learn(self, call: Called) -> None:
-        family, given, name = (
-            family_of(call.entry),
-            list(call.arguments.values()),
-            call.text.decode("ascii", "replace"),
-        )
-        module = self.modules.get(given[1])
-        if family == "cuLibraryGetModule" and module:
+        made, name = _given_type(call), call.text.decode("ascii", "replace")
+        given = {
+            argument.param.type: call.arguments[argument.name] for argument in layout_of(call.entry).arguments
+        }
+        module = next((self.modules.get(given[kind]) for kind in _MODULES if kind in given), None)
+        if made in _MODULES and module:
             self.modules[call.output(0)] = module
-        elif family == "cuKernelGetFunction" and given[1] in self.kernels:
-            self.kernels[call.output(0)] = self.kernels[given[1]]
-        elif family in ("cuModuleGetFunction", "cuLibraryGetKernel") and module:
+        elif made in _KERNELS and given.get("CUkernel", 0) in self.kernels:
+            self.kernels[call.output(0)] = self.kernels[given["CUkernel"]]
+        elif module and name and made in _KERNELS:
             module.kernels.setdefault(name, ())
             self.kernels[call.output(0)] = (module, name)
-        elif family in ("cuModuleGetGlobal", "cuLibraryGetGlobal") and (module := self.modules.get(given[2])):
+        elif module and name and catalogue().type(made).kind == "devptr":
             module.variables[name] = call.output(1) or module.variables.get(name, 1 << 16)
-        elif family in _REFERENCES and module:
-            module.references[name] = _REFERENCES[family]
+        elif module and made in _REFERENCES:
+            module.references[name] = _REFERENCES[made]
         for handle, parameters in _launches(call):
             if kernel := self.kernels.get(handle):
                 kernel[0].kernels[kernel[1]] = kernel_parameters(parameters)[0]

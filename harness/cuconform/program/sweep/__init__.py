@@ -1,0 +1,73 @@
+"""The sweep of one library: every name by every route, then made-up calls to every entry point."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cuconform import program, scripts
+from cuconform.build.driver import Driver
+from cuconform.cache.entries import cached, digest
+
+SETUP = "setup"
+
+
+class Variant(StrEnum):
+    SMALL = "small"  # valid and ordinary
+    WIDE = "wide"  # sizes past 4 GiB, other flags, a real stream
+    ERROR = "error"  # small, but it fails below
+    BUSY = "busy"  # small, but the work that it asks about is not finished
+    READ = "read"  # small, and then a blocking copy, which must not get there first
+    FIRST = "first"  # small, as a process's first call: the runtime needs no starting
+
+
+class Probe(NamedTuple):
+    """One made-up call. `blocks` are the slice of the script that plays it, and `needs` the entry points that make
+    its objects. `guessed` has its arguments that are not known to be valid, and `guessed_needs` those of `needs`
+    that have such arguments. One that `is_pretended` is answered, and not done."""
+
+    blocks: list[int]
+    entry: str
+    family: str
+    variant: str
+    guessed: list[str]
+    needs: list[str]
+    guessed_needs: list[str]
+    is_pretended: bool
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The script and its slices. `survey` asks for each entry point once by each way."""
+
+    library: str
+    script: Path
+    opening: list[int]
+    survey: list[int]
+    lookups: dict[str, list[int]]
+    probes: dict[str, Probe]
+
+
+def sweep_for(driver: Driver, library: str = "driver") -> Sweep:
+    def write(folder: Path) -> None:
+        from cuconform.program.sweep.writer import Writer  # slow to import
+
+        Writer(driver, library).save(folder)
+
+    return _load(cached(f"sweep-{library}", digest(driver.folder.name, generator_key()), write))
+
+
+@cache
+def generator_key() -> str:
+    """Of the code that makes and lowers programs."""
+    folders = (Path(package.__file__ or "").parent for package in (program, scripts))
+    return digest(*sorted(path for folder in folders for path in folder.rglob("*.py")))
+
+
+@cache
+def _load(folder: Path) -> Sweep:
+    raw = json.loads((folder / "index.json").read_text())
+    probes = {name: Probe(*fields) for name, fields in raw["probes"].items()}
+    return Sweep(script=folder / "script", **{**raw, "probes": probes})
