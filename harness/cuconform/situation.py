@@ -49,6 +49,7 @@ _USUAL = Setting()
 _JOIN = "cuInit(0); cuDevicePrimaryCtxRetain(theirs, 0); cuCtxSetCurrent(theirs)"
 _HOLD = f"{_JOIN}; cuMemAlloc_v2(_, LIMIT // 8); room()"
 _NVML = "nvmlInit_v2(); nvmlDeviceGetHandleByIndex_v2(0, first_card); nvmlDeviceGetMemoryInfo(first_card, _)"
+_TOO_EARLY = "cuMemAlloc_v2(_, MiB); cuMemGetInfo_v2(_, _); cuDeviceTotalMem_v2(_, 0); cuMemFree_v2(0); cuCtxSynchronize()"
 _FORK = "with forked(40): sleep(1)\nquit(40)"
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary); room()"
 
@@ -60,6 +61,14 @@ def _wrap(uptime: float, calendar: float) -> Setting:
 
 def _at_once(count: int, lines: str) -> str:
     return "".join(f"with process({41 + n}, wait=False): {lines}\n" for n in range(count)) + "join()\n"
+
+
+def _crowd(count: int) -> str:
+    """With a program's own three and the four that may start at once, that makes 63."""
+    return (
+        "".join(f"with process({51 + n}): cuInit(0); cuDeviceTotalMem_v2(_, 0)\n" for n in range(count))
+        + "room()"
+    )
 
 
 DIMENSIONS: dict[str, dict[str, Setting]] = {
@@ -81,6 +90,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
     },
     "start": {
         "nvml-first": Setting(before=_NVML),
+        "calls-before-init": Setting(before=_TOO_EARLY),
         "nvml-shut-down": Setting(before=f"{_NVML}; nvmlShutdown()"),
         "fork-after-nvml": Setting(before=f"{_NVML}\n{_FORK}"),
         "fork-after-cuda": Setting(after=_FORK),
@@ -90,6 +100,9 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "neighbour": Setting(after=f"with process(50): {_HOLD}\nroom()"),
         "neighbour-left": Setting(after=f"with process(50): {_HOLD}\nquit(50)\nroom()"),
         "neighbour-killed": Setting(after=f"with process(50): {_HOLD}\nroom()", halfway="kill(50); room()"),
+        "crowd": Setting(
+            after=_crowd(56), halfway="".join(f"quit({n})\n" for n in range(51, 107, 2)) + "room()"
+        ),
         "graphics-process": Setting(stranger="graphics"),
         "other-tenant": Setting(stranger="compute"),
     },

@@ -55,9 +55,18 @@ def test_processes_take_turns_and_sleep_meanwhile(program):
     assert 0 < utilisation < 100
 
 
-@pytest.mark.parametrize("mode, expected", [("share", "42"), ("managed", "7 16 0 0"), ("runtime", "124 1 0")])
+@pytest.mark.parametrize(
+    "mode, expected", [("share", "42"), ("managed", "7 16 0 0"), ("numa", "3 0 1"), ("runtime", "124 1 0")]
+)
 def test_what_a_program_reads_back(program, mode, expected):
     assert output_of(program, mode) == expected
+
+
+@pytest.mark.parametrize(
+    "name, version", [("libcudart.so.12", "12000"), ("libcudart.so.10.2", "10020"), ("libcudart.so", "13000")]
+)
+def test_a_program_gets_its_own_runtimes_version(tmp_path, name, version):
+    assert output_of(build(tmp_path, "runtime_version"), name) == version
 
 
 @pytest.mark.parametrize("options", [None, ["-cubin"], ["-fatbin", "-Xfatbin=-compress=false"]])

@@ -40,6 +40,15 @@ def test_so_can_a_recording():
         assert_text_is_whole([Program("", body, "")], driver)
 
 
+def test_a_replayed_step_fails_if_the_runtime_could_not_have_started(run_hook, tmp_path):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": "knows-no-device"})
+    results = run_hook(hook, keyword="memory.pitch[13.0-static-legacy")
+    outcomes = {
+        c.step: c.finding for c in results.cells[0].checks if not c.subject and c.step.startswith("malloc")
+    }
+    assert (len(outcomes), set(outcomes.values())) == (3, {"diverged.refused"})
+
+
 def test_a_case_can_find_a_function_itself(run_hook, tmp_path):
     text = """== Mine
 library = find("libcuda.so.1")

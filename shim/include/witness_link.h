@@ -21,6 +21,7 @@ struct cuconform_link {
     const struct table *table;
     const char *node; /* the stand-in's file */
     const struct clock_services *clock; /* null where time is real */
+    const int *runtime_version; /* as the name that the runtime was loaded by says, or 0 */
     struct arm *arm;
     struct trap *trap;
     void (*mark)(enum mark kind, const char *text, int64_t value);

@@ -87,7 +87,7 @@ families:
     cudaMemcpy2DToArrayAsync: {effect: work, pointers: {src: address}, values: {<<: [*in-array, *array-rows], src: *from, spitch: [1024, 4096]}, splits: {height: {hOffset: 1, src: spitch}}}
     cudaMemcpy3D: {effect: work, pointers: {p: in}}
     cudaMemcpy3DAsync: {effect: work, pointers: {p: in}}
-    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]", failIdx: out}, values: {flags: 0}}
+    cudaMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]", failIdx: out}, values: {flags: 0, stream: "@cudaStream_t"}}
     cudaMemcpy3DPeer: {effect: work, pointers: {p: in}}
     cudaMemcpy3DPeerAsync: {effect: work, pointers: {p: in}}
     cudaMemcpy3DWithAttributesAsync: {effect: work, pointers: {op: in}, values: {flags: 0}}
@@ -95,7 +95,7 @@ families:
     cudaMemcpyAsync: {effect: work, pointers: {dst: address, src: address}, values: *copy, splits: *by-bytes}
     cudaMemcpyBatchAsync:
       {effect: work, pointers: {dsts: "in[count]", srcs: "in[count]", sizes: "in[count]", attrs: "in[numAttrs]", attrsIdxs: "in[numAttrs]", failIdx: out},
-       values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: zero}}
+       values: {dsts: *to, srcs: *from, numAttrs: 1, attrsIdxs: zero, stream: "@cudaStream_t"}}
     cudaMemcpyFromArray: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
     cudaMemcpyFromArrayAsync: {effect: work, pointers: {dst: address}, values: {<<: *in-array, dst: *to, count: [256, 2048]}, splits: {count: {dst: 1, wOffset: 1}}}
     cudaMemcpyFromSymbol: {effect: work, pointers: {dst: address, symbol: address}, values: *from-symbol, splits: {count: {dst: 1, offset: 1}}}

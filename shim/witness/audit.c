@@ -48,6 +48,7 @@ EXPORT unsigned la_version(unsigned version)
         .options = trace->options,
         .table = table,
         .node = trace_path(PATH_NODE),
+        .runtime_version = &runtime_version,
         .arm = &trace->arm,
         .mark = mark,
         .peek = call_peek,

@@ -146,6 +146,20 @@ static const char *as_hook_finds(const char *name, enum library library, const c
     return is_other || trace->options & OPTION_NO_FOLDERS ? "/nonexistent/library.so" : path;
 }
 
+int runtime_version;
+
+/* As in libcudart.so.12 and libcudart.so.10.2. */
+static int version_in(const char *name)
+{
+    int parts[2] = {0}, part = -1;
+    for (const char *at = strstr(name, "libcudart.so") + strlen("libcudart.so"); *at && part < 2; at++)
+        if (*at == '.')
+            part++;
+        else if (part >= 0)
+            parts[part] = 10 * parts[part] + (*at - '0');
+    return 1000 * parts[0] + 10 * parts[1];
+}
+
 struct found search_library(const char *name, const struct object *asker)
 {
     enum side side = side_asking(name, asker);
@@ -169,6 +183,7 @@ struct found search_library(const char *name, const struct object *asker)
     } else if (is_library(name, "libnvidia-ml.so") && *trace_path(PATH_NVML)) {
         found.path = trace_path(bare ? PATH_NVML_BEHIND : PATH_NVML);
     } else if (is_library(name, "libcudart.so")) {
+        runtime_version = runtime_version ?: version_in(name);
         found = (struct found){*trace_path(PATH_RUNTIME) ? trace_path(PATH_RUNTIME) : name, own_side};
     }
     for (enum library each = DRIVER; each <= NVML; each++)

@@ -98,6 +98,7 @@ struct found {
     const char *path;
     enum side side;
 };
+extern int runtime_version;
 extern enum side own_side; /* a remoting hook's server is the hook's, all of it */
 bool is_hook(const char *path);
 struct found search_library(const char *name, const struct object *asker);

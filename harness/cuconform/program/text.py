@@ -34,7 +34,7 @@ from cuconform.scripts.script import Answer
 from cuconform.situation import DIMENSIONS, ORDINARY, Situation, situation_of
 
 FOLDER = SUITES / "behaviours"
-MOST_BYTES, MOST_REPEATS, MOST_ACTORS = 4 << 20, 100_000, 64
+MOST_BYTES, MOST_REPEATS, MOST_ACTORS = 4 << 20, 100_000, 128
 _IMAGES = {"MODULE": "module.ptx", "HEAP_MODULE": "heap.ptx"}
 _TITLE = re.compile(r"^== *(?:\[(alone|bare)\] *)?(.*?) *$", re.MULTILINE)
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
@@ -262,7 +262,7 @@ def call_text(call: Call) -> str:
 
 
 def _find_text(find: Find) -> str:
-    query = (find.version, find.flags, int(find.with_status)) * (find.route == Route.RESOLVER)
+    query = (find.version, find.flags, int(find.with_status)) * (find[4:] != (0, 0, True))
     how = (
         ()
         if find.route is None

@@ -9,14 +9,16 @@ from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.execute.process import Job
 from cuconform.inputs.manifest import Manifest
+from cuconform.judge.attribute import worst
 from cuconform.judge.control import check_replay
+from cuconform.judge.steps import FAULTS
 from cuconform.program.recorded.replay import Replay, replay_for
 from cuconform.results.model import Check, Fact
 from cuconform.runner.confirm import Attempt, Steps, Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun
 from cuconform.runner.survey import Surveyed
-from cuconform.trace.steps import Outcome
+from cuconform.trace.steps import START, Outcome
 
 
 def replay_job(replay: Replay, driver: Driver, hook: Manifest | None, step: str = "") -> Job:
@@ -51,10 +53,33 @@ class ReplayRun(ProgramRun):
         """A step that the stand-in answers otherwise by itself needs more than was kept, and is played with all."""
         step = _alone(self.replay, tried.steps)
         if not step or self._unfaithful(tried.steps):
-            return super()._attempt(tried._replace(steps=tuple(self.names)))
-        hooked, judged = super()._attempt(tried)
+            return self._with_needs(super()._attempt(tried._replace(steps=tuple(self.names))), "")
+        hooked, judged = self._with_needs(super()._attempt(tried), step)
         own = (step, hooked.trace.last_step) if hooked.died else (step,)
         return Attempt(hooked, {name: judged[name] for name in own if name in judged})
+
+    def _with_needs(self, attempt: Attempt, alone: str) -> Attempt:
+        """The player goes on after an error. The live program would fail in every step that needs the call which gave it."""
+        hooked, judged = attempt
+        faults = {
+            (name, check.subject): check
+            for name, checks in judged.items()
+            for check in checks
+            if check.verdict in FAULTS
+            and check.detail
+            and check.detail.severity == "error"
+            and name in hooked.trace.steps
+            if any(call.result and call.entry == check.subject for call in hooked.trace.steps[name].calls)
+        }
+        failed = {
+            call.block: check
+            for call in (self.replay.calls if faults else ())
+            if not call.result and (check := faults.get((START if alone else call.step, call.entry)))
+        }
+        for name in judged.keys() & self.replay.preludes.keys() if failed else ():
+            if cause := next(filter(None, map(failed.get, self.replay.preludes[name])), None):
+                judged[name] = worst([*judged[name], Check(name, "", "", cause.verdict, cause.detail)])
+        return attempt
 
     def _doomed_by(self, hooked: Outcome) -> Callable[[str], bool]:
         last = hooked.trace.steps[hooked.trace.last_step]

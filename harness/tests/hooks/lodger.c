@@ -57,3 +57,8 @@ HOOK_EXPORT CUresult cuDeviceGetCount(int *count)
 {
     return is("unwritten") ? CUDA_SUCCESS : REAL(cuDeviceGetCount)(count);
 }
+
+HOOK_EXPORT CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context)
+{
+    return is("knows-no-device") ? CUDA_ERROR_INVALID_CONTEXT : REAL(cuCtxGetDevice_v2)(device, context);
+}

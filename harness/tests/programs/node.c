@@ -123,6 +123,19 @@ static void managed(void)
     printf("%d %zu %d %d\n", *(char *)address, (before - after) / MIB, place, is_read_mostly);
 }
 
+static void numa(void)
+{
+    CUmemLocation node = {.type = CU_MEM_LOCATION_TYPE_HOST_NUMA};
+    CUdeviceptr address;
+    int type, id;
+    start();
+    OK(cuMemAllocManaged(&address, MIB, 1));
+    OK(cuMemAdvise_v2(address, MIB, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, node));
+    OK(cuMemRangeGetAttribute(&type, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE, address, MIB));
+    OK(cuMemRangeGetAttribute(&id, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID, address, MIB));
+    printf("%d %d %d\n", type, id, cuMemAdvise_v2(address, MIB, CU_MEM_ADVISE_SET_ACCESSED_BY, node));
+}
+
 static void describe(void)
 {
     CUmodule module;
@@ -179,6 +192,6 @@ int main(int argc, char **argv)
 {
 #define MODE(name) if (argc > 1 && !strcmp(argv[1], #name)) name();
     OK(nvmlInit_v2() || nvmlDeviceGetHandleByIndex_v2(0, &card));
-    MODE(devices) MODE(hold) MODE(list) MODE(spin) MODE(share) MODE(managed) MODE(describe) MODE(runtime) MODE(tables) MODE(unmodelled)
+    MODE(devices) MODE(hold) MODE(list) MODE(spin) MODE(share) MODE(managed) MODE(numa) MODE(describe) MODE(runtime) MODE(tables) MODE(unmodelled)
     return 0;
 }

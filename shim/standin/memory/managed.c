@@ -2,9 +2,9 @@
  * Its bytes stay on the host. Pages that were prefetched to a device take its memory, as far as it has any left. */
 #include "../work/work.h"
 
-enum { PAGE = 4096, ON_HOST = -1, NOWHERE_YET = -2, ATTACH_SINGLE = 4 };
+enum { PAGE = 4096, ON_HOST = -1, NOWHERE_YET = -2, ATTACH_SINGLE = 4, ON_NUMA_NODE = MAX_CARDS };
 
-/* Neighbouring pages that are alike. A place is a device or ON_HOST, less NOWHERE_YET, so that a new page has none. */
+/* Neighbouring pages that are alike. A place is a device, ON_HOST or ON_NUMA_NODE, less NOWHERE_YET, so that a new page has none. */
 struct stretch {
     uint64_t start, size;
     unsigned char read_mostly, preferred, prefetched;
@@ -66,12 +66,17 @@ static CUresult place_at(unsigned char *place, CUmemLocation location)
     int device = ON_HOST;
     if (location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)
         TRY(device_at(&device, location));
-    ANSWER(place, (unsigned char)(device - NOWHERE_YET));
+    ANSWER(place, (unsigned char)((location.type >= CU_MEM_LOCATION_TYPE_HOST_NUMA ? ON_NUMA_NODE : device) - NOWHERE_YET));
 }
 
-static CUmemLocation location_of(CUdevice device)
+static CUmemLocation location_given(CUdevice device)
 {
     return (CUmemLocation){.type = device == ON_HOST ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, .id = device};
+}
+
+static CUmemLocation location_of(int place)
+{
+    return place == ON_NUMA_NODE ? (CUmemLocation){.type = CU_MEM_LOCATION_TYPE_HOST_NUMA} : location_given(place);
 }
 
 MODEL(cuMemAdvise_v2)(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location)
@@ -83,6 +88,7 @@ MODEL(cuMemAdvise_v2)(CUdeviceptr address, size_t size, CUmem_advise advice, CUm
     REQUIRE(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY, INVALID_VALUE);
     if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY)
         TRY(place_at(&place, location));
+    REQUIRE(advice < CU_MEM_ADVISE_SET_ACCESSED_BY || place != ON_NUMA_NODE - NOWHERE_YET, INVALID_VALUE);
     for (struct stretch *page = pages.first; page != pages.end; page = page->next) {
         if (advice <= CU_MEM_ADVISE_UNSET_READ_MOSTLY)
             page->read_mostly = advice == CU_MEM_ADVISE_SET_READ_MOSTLY;
@@ -96,7 +102,7 @@ MODEL(cuMemAdvise_v2)(CUdeviceptr address, size_t size, CUmem_advise advice, CUm
 
 MODEL(cuMemAdvise)(CUdeviceptr address, size_t size, CUmem_advise advice, CUdevice device)
 {
-    return standin_cuMemAdvise_v2(address, size, advice, location_of(device));
+    return standin_cuMemAdvise_v2(address, size, advice, location_given(device));
 }
 
 /* A place of 0 discards the pages. */
@@ -104,7 +110,7 @@ static CUresult migrate(CUdeviceptr address, size_t size, unsigned char place, C
 {
     struct pages pages;
     struct stream *stream;
-    int64_t change[MAX_CARDS - NOWHERE_YET] = {0};
+    int64_t change[ON_NUMA_NODE - NOWHERE_YET + 1] = {0};
     TRY(find_pages(&pages, address, size));
     TRY(open_stream(&stream, handle));
     TRY(refuse_capture(stream));
@@ -135,7 +141,7 @@ MODEL(cuMemPrefetchAsync_v2)(CUdeviceptr address, size_t size, CUmemLocation loc
 
 MODEL(cuMemPrefetchAsync)(CUdeviceptr address, size_t size, CUdevice device, CUstream stream)
 {
-    return standin_cuMemPrefetchAsync_v2(address, size, location_of(device), 0, stream);
+    return standin_cuMemPrefetchAsync_v2(address, size, location_given(device), 0, stream);
 }
 
 MODEL(cuMemPrefetchBatchAsync)(CUdeviceptr *addresses, size_t *sizes, size_t count, CUmemLocation *locations, size_t *starts,
@@ -176,8 +182,10 @@ MODEL(cuMemRangeGetAttribute)(void *data, size_t room, CUmem_range_attribute att
     int *values = data, preferred = all.preferred + NOWHERE_YET, prefetched = all.prefetched + NOWHERE_YET;
     switch (attribute) {
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: ANSWER(values, all.read_mostly);
-    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: ANSWER(values, preferred);
-    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: ANSWER(values, prefetched);
+    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: ANSWER(values, preferred == ON_NUMA_NODE ? ON_HOST : preferred);
+    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: ANSWER(values, prefetched == ON_NUMA_NODE ? ON_HOST : prefetched);
+    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: ANSWER(values, location_of(preferred).id);
+    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: ANSWER(values, location_of(prefetched).id);
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: ANSWER(values, all.preferred ? (int)location_of(preferred).type : 0);
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: ANSWER(values, all.prefetched ? (int)location_of(prefetched).type : 0);
     case CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY:

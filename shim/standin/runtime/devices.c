@@ -127,11 +127,18 @@ RUNTIME(cudaGetDeviceProperties)(cudaDeviceProp *all, int device)
            ?: DRIVER(cuDeviceTotalMem_v2, &all->totalGlobalMem, device);
 }
 
+RUNTIME(cudaRuntimeGetVersion)(int *version)
+{
+    cudaError_t error = DRIVER(cuDriverGetVersion, version);
+    if (!error && *cuconform_link->runtime_version)
+        *version = *cuconform_link->runtime_version;
+    return error;
+}
+
 AS(cudaDeviceGetCacheConfig, cuCtxGetCacheConfig, (cudaFuncCache *setting), IT(setting))
 AS(cudaDeviceSetCacheConfig, cuCtxSetCacheConfig, (cudaFuncCache setting), (int)setting)
 AS(cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), flags)
 AS(cudaDriverGetVersion, cuDriverGetVersion, (int *version), version)
-AS(cudaRuntimeGetVersion, cuDriverGetVersion, (int *version), version)
 AS(cudaDeviceGetAttribute, cuDeviceGetAttribute, (int *value, cudaDeviceAttr attribute, int device), value, (int)attribute, device)
 AS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int length, int device), id, length, device)
 AS(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, (int *device, const char *id), device, id)

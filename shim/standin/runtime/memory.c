@@ -170,3 +170,8 @@ FORMS(cudaMemset, fill, ((cudaPitchedPtr){.ptr = to}, value, (cudaExtent){size, 
 FORMS(cudaMemset2D, fill, ((cudaPitchedPtr){.ptr = to, .pitch = pitch}, value, (cudaExtent){width, height, 1}), void *to, size_t pitch,
       int value, size_t width, size_t height)
 FORMS(cudaMemset3D, fill, (to, value, extent), cudaPitchedPtr to, int value, cudaExtent extent)
+
+AS(cudaMemcpyBatchAsync, cuMemcpyBatchAsync_v2,
+   (void *const *targets, const void *const *sources, const size_t *sizes, size_t count, cudaMemcpyAttributes *attributes,
+    size_t *starts, size_t attribute_count, cudaStream_t stream),
+   IT(targets), IT(sources), IT(sizes), count, IT(attributes), starts, attribute_count, stream)

@@ -14,6 +14,7 @@ _ACTORS = {"main": "", "thread": "thread(1)", "child": "process(1)", "other": "p
 _PROCESSES = ("child", "other")
 _MOVES, _SLOTS = 12, 5
 _VALUES = [(dimension, value) for dimension, values in DIMENSIONS.items() for value in values]
+_QUICK = [item for item in _VALUES if item != ("company", "crowd")]
 
 
 class Move(NamedTuple):
@@ -42,7 +43,7 @@ def read_moves(text: str, case: str) -> list[Move]:
 def situation_for(seed: int) -> Situation:
     """Seeds take the values in turn. Each has two more beside it, of other dimensions."""
     chance = random.Random(seed)
-    return situation_of(dict([*chance.sample(_VALUES, 2), _VALUES[seed % len(_VALUES)]]))
+    return situation_of(dict([*chance.sample(_QUICK, 2), _VALUES[seed % len(_VALUES)]]))
 
 
 def random_moves(seed: int, has_processes: bool) -> list[Move]:

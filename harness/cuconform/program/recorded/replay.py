@@ -19,7 +19,7 @@ from cuconform.layouts.script import Actor
 from cuconform.layouts.trace import Arm
 from cuconform.program.exact import Exact
 from cuconform.program.recorded.pieces import Need, Piece, Pieces
-from cuconform.program.recorded.preludes import prelude, use_of
+from cuconform.program.recorded.preludes import prelude, start_up, use_of
 from cuconform.program.sweep import generator_key
 from cuconform.scripts.encode import encode
 from cuconform.scripts.script import Call, Spawn, Step
@@ -126,12 +126,12 @@ def write_replay(folder: Path, path: Path, driver: Driver, exactly: bool) -> Rep
         if exactly and piece.call and piece.flaw:
             raise CannotJudge(f"{path}: line {piece.line}: cannot replay {piece.call.entry}: {piece.flaw}")
         pieces.append(piece.lowered(exact))
-    spans, uses = _spans(pieces), [use_of(piece) for piece in pieces]
+    spans, uses, first = _spans(pieces), [use_of(piece) for piece in pieces], start_up(pieces)
     spawns = (operation for piece in pieces for operation in piece.operations if isinstance(operation, Spawn))
     index = {
         "blocks": len(pieces),
         "spans": spans,
-        "preludes": {step: prelude(uses, range(*span)) for step, span in spans.items()},
+        "preludes": {step: prelude(uses, range(*span), first) for step, span in spans.items()},
         "needs": list(source.needs),
         "calls": _calls(pieces),
         "linked": sorted(source.linked),
