@@ -11,6 +11,9 @@ from cuconform.program.generate.limits import situation_for
 from cuconform.program.shrink import fewest, shrunk
 from cuconform.program.text import changed, parse, stated_programs
 from cuconform.reproduce.reproducer import write_reproducer
+from cuconform.runner.listed import ListedRun
+from cuconform.runner.selection import Selection
+from cuconform.runner.session import Session
 from cuconform.situation import DIMENSIONS
 from small_hooks import built, manifest, with_moods
 from test_calls_cases import suite
@@ -101,6 +104,31 @@ def test_the_fixed_seeds_have_every_value_of_every_dimension():
     (case,) = (case for case in load_suites(["fuzz"]) if case.generator == "limits")
     met = {item for seed in case.seeds for item in situation_for(seed).values}
     assert met == {(dimension, value) for dimension, values in DIMENSIONS.items() for value in values}
+
+
+def test_the_room_is_measured_on_a_gpu_only_by_a_cell_that_has_the_card_alone(monkeypatch):
+    session = Session(
+        Selection(hook=str(sample_hook("correct", "quota")), drivers=["580"], suites=["quota", "launch"])
+    )
+    listed = [
+        cell
+        for cell in session.cells
+        if cell.case.kind == "calls" and cell.route == "resolver" and cell.case.gpu
+    ]
+    surveyed = session.surveyed(listed[0].driver)
+    monkeypatch.setattr(type(listed[0].driver), "is_live", True)
+    monkeypatch.setattr(type(listed[0].driver), "identities", [None])
+    runs = (
+        ListedRun(cell, surveyed, None) for cell in listed if cell.case.id in ("quota.free", "launch.huge")
+    )
+    made = {
+        run.cell.case.id: {call.entry.name for each in run.listed.values() for call in each.calls.values()}
+        for run in runs
+    }
+    assert {case: "room" in names for case, names in made.items()} == {
+        "quota.free": True,
+        "launch.huge": False,
+    }
 
 
 def test_a_programs_text_can_be_written_and_read_again():

@@ -77,6 +77,11 @@ class Case:
         return None if self.real_clock else self.starts.get(steps[0] if steps else "", Clock())
 
     @property
+    def has_card_alone(self) -> bool:
+        """A user's list may measure the room."""
+        return self.exclusive or (self.kind == "calls" and self.suite_file.parent != SUITES)
+
+    @property
     def is_shipped(self) -> bool:
         return self.suite_file.parent == SUITES and not self.one_off
 

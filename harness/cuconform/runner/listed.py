@@ -105,7 +105,16 @@ def _lowered(case: Case, target: Target, hook: Manifest) -> Path:
     )
     of_hook = (hook.memory_limits, hook.memory_scope, "CUDA_VISIBLE_DEVICES" in hook.environment)
     keys = map(
-        repr, (case.program.name, chosen, of_hook, target.route, target.managed, target.driver.is_live)
+        repr,
+        (
+            case.program.name,
+            chosen,
+            of_hook,
+            target.route,
+            target.limit,
+            target.managed,
+            target.driver.is_live,
+        ),
     )
     return cached(
         "listed",
@@ -138,9 +147,9 @@ class ListedRun(ProgramRun):
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, hook, route = cell.case, surveyed.hook, route_for(cell, surveyed) or "dlsym"
         self.cell, self.surveyed = cell, surveyed
-        self.target = Target(
-            cell.driver, max(hook.memory_limits), route, for_hooks=True, managed=case.managed
-        )
+        # What a real card holds is known only while no other cell uses it.
+        limit = max(hook.memory_limits) if case.has_card_alone or not cell.driver.is_live else 0
+        self.target = Target(cell.driver, limit, route, for_hooks=True, managed=case.managed)
         self.folder = _lowered(case, self.target, hook)
         self.listed, self.left_out = _index_in(self.folder)
         super().__init__(cell, surveyed, bundle)

@@ -78,7 +78,7 @@ class Session:
             return result
         gc.disable()  # a trace is many small objects and no garbage, so collecting meanwhile only takes time
         try:
-            with taking_turns("gpu", cell.case.exclusive) if cell.driver.is_live else nullcontext():
+            with taking_turns("gpu", cell.case.has_card_alone) if cell.driver.is_live else nullcontext():
                 begun = time.monotonic()
                 self._fill(result, cell)
                 result.seconds = round(time.monotonic() - begun, 3)

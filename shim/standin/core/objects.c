@@ -57,9 +57,11 @@ static int by_address(const void *first, const void *second)
     return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
 }
 
-/* A real driver gives the latest of these handles out again, which whatever is keyed by a handle must allow for. */
-static const uint64_t REUSED = 1 << MODULE | 1 << LIBRARY | 1 << FUNCTION | 1 << KERNEL | 1 << STREAM | 1 << EVENT | 1 << GRAPH |
-                               1 << EXECUTABLE | 1 << ARRAY | 1 << POOL | 1 << PHYSICAL;
+/* A real driver gives the latest of these handles out again, which whatever is keyed by a handle must allow for.
+ * Of those that end only with their owner, a GPU's answers show that for code alone. */
+static const uint64_t OF_CODE = 1 << MODULE | 1 << LIBRARY | 1 << FUNCTION | 1 << KERNEL;
+static const uint64_t REUSED = 1 << STREAM | 1 << EVENT | 1 << GRAPH | 1 << EXECUTABLE | 1 << ARRAY | 1 << POOL | 1 << PHYSICAL;
+static unsigned owners_ending;
 static struct list ended[KIND_COUNT];
 
 void *create(size_t size, enum kind kind, void *owner, void (*end)(void *))
@@ -91,8 +93,10 @@ void disown(void *given)
 
 void destroy_owned(void *owner)
 {
+    owners_ending++;
     for (struct list *owned = &((struct object *)owner)->owned; owned->count;)
         destroy(owned->items[owned->count - 1]);
+    owners_ending--;
 }
 
 void destroy(void *given)
@@ -111,7 +115,7 @@ void destroy(void *given)
     destroy_owned(object);
     list_clear(&object->owned);
     disown(object);
-    if (REUSED >> kind & 1)
+    if ((OF_CODE | (owners_ending ? 0 : REUSED)) >> kind & 1)
         return list_add(&ended[kind], object);
     free(dead[++deaths % QUARANTINE]);
     dead[deaths % QUARANTINE] = object;

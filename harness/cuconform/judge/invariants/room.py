@@ -185,7 +185,11 @@ class _Room:
     ) -> Deviation:
         site = self._site(look, changes, grown)
         has_overflowed = site == Event.RACE and excess > grown + device.slack  # once it was past the limit
-        is_own = grown > 0 and site != "across-processes" and not has_overflowed
+        taking = {change.call.entry for change in changes if change.call and requested_bytes(change.call)}
+        is_checked = (
+            taking == {_PLAIN} and grown <= device.limit
+        )  # the measure has seen it refuse a larger one
+        is_own = grown > 0 and site != "across-processes" and not has_overflowed and not is_checked
         if device.is_unlimited or (
             is_own and (8 * excess >= 7 * grown or (grown > device.limit and not site))
         ):
