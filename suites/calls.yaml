@@ -60,8 +60,10 @@ cases:
     fix: >-
       Use a buffer or a block again only when the work that uses it is done. If you queue calls, copy their arguments, and
       send the queue on before any call that depends on it.
-    kind: driver
-    program: driver/order.c
+    kind: calls
+    gpu: true
+    program: calls/order.calls.j2
+    routes: [linked, resolver]
     steps:
       blocking-copy: [cuLaunchKernel, cuMemcpyDtoH_v2]
       fill-then-copy: [cuMemsetD8Async, cuMemcpyDtoH_v2]
@@ -78,25 +80,45 @@ cases:
     requirement: A query gives the new value after a call that changes it.
     fix: Drop what you remember in every call that changes it, and keep it for each object.
     <<: &remembered
-      kind: driver
-      program: driver/remembered.c
+      kind: calls
+      gpu: true
+      program: calls/remembered.calls.j2
+      routes: [linked, resolver]
       one_profile: true
     steps:
       kernel-attribute: [cuFuncSetAttribute, cuFuncGetAttribute]
       cache-setting: [cuCtxSetCacheConfig, cuCtxGetCacheConfig]
       pool-attribute: [cuMemPoolSetAttribute, cuMemPoolGetAttribute]
       used-memory: [cuMemGetInfo_v2]
-      whole-card: [cuMemGetInfo_v2]
       current-context: [cuCtxPopCurrent_v2, cuCtxPushCurrent_v2, cuCtxGetCurrent]
 
   - id: calls.lists
     finding: wrong-process-list
     requirement: NVML lists two processes, and first says how much room that takes.
     fix: Give the count back with NVML_ERROR_INSUFFICIENT_SIZE too, and step through the list by that version's own struct.
-    <<: *remembered
+    <<: &branching
+      kind: driver
+      program: driver/branching.c
+      one_profile: true
     routes: [resolver]
     steps:
       process-lists: [cuMemAlloc_v2]
+
+  - id: calls.oversubscribed
+    finding: stale-answer
+    requirement: A hook that grants more than the card has still shows figures that are possible.
+    fix: Stop at zero when you subtract what is used from the total.
+    <<: *branching
+    steps:
+      whole-card: [cuMemGetInfo_v2]
+
+  - id: calls.polled
+    finding: repeated-call-skipped
+    requirement: An event that is recorded again is not complete until its new work is.
+    fix: Forget that an event is complete in every function that records it.
+    <<: *branching
+    steps:
+      query-again: [cuEventQuery]
 
   - id: calls.recycled
     finding: recycled-object-differs
@@ -140,10 +162,9 @@ cases:
     fix: Equal arguments are not equal work. An event may have been recorded again, and what a pointer leads to may have changed.
     <<: &sequences
       <<: *remembered
-      program: driver/sequences.c
+      program: calls/sequences.calls.j2
     steps:
       record-again: [cuEventRecord]
-      query-again: [cuEventQuery]
       wait-again: [cuStreamWaitEvent]
       copy-again: [cuMemcpyHtoD_v2]
       update-again: [cuGraphExecKernelNodeSetParams_v2]
@@ -176,8 +197,9 @@ cases:
     finding: threads-share-a-buffer
     requirement: Two threads that are in a call at once each keep their own data.
     fix: Give each call its own copy of a buffer or a struct, or hold a lock until the driver has returned.
-    kind: driver
-    program: driver/overlap.c
+    kind: calls
+    gpu: true
+    program: calls/overlap.calls.j2
     routes: [resolver]
     one_profile: true
     steps:

@@ -129,10 +129,11 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
 }
 
 
-# How a finding's id says that it needs another value of a dimension.
+# How a finding's id says that it needs another value of a dimension. Of several, the first here names it.
+# A wrong route or stream mode has findings of its own.
 IN_IDS = {
-    "route": "by-route", "stream": "per-thread-stream", "cards": "unusual-cards", "numbering": "renumbered-cards",
-    "start": "start-order", "company": "beside-other-processes", "context": "after-context-change", "clock": "over-time",
+    "numbering": "renumbered-cards", "start": "start-order", "clock": "over-time", "context": "after-context-change",
+    "company": "beside-other-processes", "cards": "unusual-cards",
 }  # fmt: skip
 
 

@@ -171,11 +171,10 @@ def test_a_replayed_step_fails_where_the_program_would_have_stopped(run_hook):
     assert (steps["chevrons"], steps["captured"]) == ("pass", "wrong-entry")
 
 
-def test_a_doubled_launch_shows_in_a_probes_results_on_the_stand_in(run_hook):
-    steps = outcomes(
-        run_hook(sample_hook("flawed", "repeated"), keyword="launch.paths[resolver"), "launch.paths"
-    )
-    assert (steps["extra"], steps["cooperative"]) == ("diverged", "pass")
+def test_a_doubled_launch_shows_in_the_programs_data_on_the_stand_in(run_hook):
+    (cell,) = run_hook(sample_hook("flawed", "repeated"), keyword="launch.paths[resolver").cells
+    wrong = {check.step for check in cell.checks if check.route == "answers" and check.verdict == "diverged"}
+    assert ("extra" in wrong, "cooperative" in wrong) == (True, False)
 
 
 @pytest.mark.parametrize(

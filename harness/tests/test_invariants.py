@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from cuconform.build.samples import sample_hook
+from cuconform.execute.node import node_for
 from cuconform.gate.naming import known_as
 from cuconform.inputs.cases import load_suites
 from cuconform.program.generate.limits import situation_for
@@ -14,7 +15,7 @@ from cuconform.reproduce.reproducer import write_reproducer
 from cuconform.runner.listed import ListedRun
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
-from cuconform.situation import DIMENSIONS
+from cuconform.situation import DIMENSIONS, situation_of
 from small_hooks import built, manifest, with_moods
 from test_calls_cases import suite
 
@@ -117,7 +118,7 @@ def test_the_room_is_measured_on_a_gpu_only_by_a_cell_that_has_the_card_alone(mo
     ]
     surveyed = session.surveyed(listed[0].driver)
     monkeypatch.setattr(type(listed[0].driver), "is_live", True)
-    monkeypatch.setattr(type(listed[0].driver), "identities", [None])
+    monkeypatch.setitem(vars(listed[0].driver), "identities", (None,))
     runs = (
         ListedRun(cell, surveyed, None) for cell in listed if cell.case.id in ("quota.free", "launch.huge")
     )
@@ -225,3 +226,17 @@ def test_a_case_that_fuzz_once_saved_still_runs(run_hook, tmp_path):
 )
 def test_an_older_baseline_knows_a_finding_by_its_former_id(now, before):
     assert known_as(now, {before, "diverged.quota.nvml"}, is_older=True) == before
+
+
+@pytest.mark.parametrize(
+    ("numbering", "start"),
+    [
+        ("first-card-hidden", "1,2"),
+        ("cards-reversed", "2,1,0"),
+        ("visible-by-uuid", "GPU-"),
+        ("visible-partly-invalid", "1,2,-1,0,"),
+    ],
+)
+def test_each_numbering_is_written_in_its_own_way(numbering, start):
+    setting = situation_of({"numbering": numbering, "cards": "two-cards"}).setting
+    assert node_for(setting).environment["CUDA_VISIBLE_DEVICES"].startswith(start)

@@ -81,9 +81,9 @@ HASTY = [
     ("frees-image", "calls.preserved", "diverged.image-freed-early", "cuLibraryLoadData"),
     ("handle-as-text", "calls.shared-pair", "diverged.argument-changed", "cuIpcOpenMemHandle_v2"),
     ("no-writer", "lifecycle.worker", "timed-out.hang.lock-in-cuLaunchKernel", "cuLaunchKernel"),
-    ("underflow", "calls.remembered", "diverged.output-changed", "cuMemGetInfo_v2"),
+    ("underflow", "calls.oversubscribed", "diverged.output-changed", "cuMemGetInfo_v2"),
     ("outlives-module", "calls.recycled", "diverged.refused", "cuModuleGetFunction"),
-    ("stays-complete", "calls.repeated", "diverged.repeated-call-skipped", "cuEventQuery"),
+    ("stays-complete", "calls.polled", "diverged.repeated-call-skipped", "cuEventQuery"),
     ("small-bucket", "launch.huge", "timed-out.hang.wait-in-cuLaunchKernel", "cuLaunchKernel"),
     ("asks-pool", "launch.capture", "diverged.capture-spoilt", "cuLaunchKernel"),
     ("interrupted", "world.signals", "diverged.refused", "cuLaunchKernel"),
@@ -117,7 +117,7 @@ def test_a_fault_that_needs_company_or_time_is_found(run_hasty, mood, case, find
     [
         ("locked-buffer", "calls.overlap"),
         ("drops-promise", "calls.preserved"),
-        ("oversubscribes", "calls.remembered"),
+        ("oversubscribes", "calls.oversubscribed"),
         ("", "world.signals"),
     ],
 )

@@ -408,7 +408,7 @@ families:
     cuMemPoolExportPointer: {effect: query, pointers: {shareData_out: out}, varies: [shareData_out], external: true, values: {ptr: "@shareable-pool-memory"}}
     cuMemPoolExportToShareableHandle: {effect: act, pointers: {handle_out: "out[by handleType]"}, varies: [handle_out], values: {pool: "@shareable-pool", handleType: *descriptor, flags: 0}}
     cuMemPoolGetAccess: {effect: query, pointers: {flags: out, location: in}}
-    cuMemPoolGetAttribute: {counters: true, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: {attr: &pool-settings [CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]}}
+    cuMemPoolGetAttribute: {counters: {attr: [5, 6, 7, 8]}, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: {attr: &pool-settings [CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]}}
     cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}, scripted: true}
     cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}, scripted: true}
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
@@ -606,7 +606,7 @@ families:
     cuDeviceGetDefaultMemPool: {effect: query, pointers: {pool_out: out}, values: *dev}
     cuDeviceGetDevResource: {<<: *get-resource, values: {<<: [*processors, &device {device: [0, absent]}]}}
     cuDeviceGetExecAffinitySupport: {effect: query, pointers: {pi: out}, values: {<<: [*dev, *affinity]}}
-    cuDeviceGetGraphMemAttribute: {counters: true, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: *device}
+    cuDeviceGetGraphMemAttribute: {counters: {attr: [0, 1, 2, 3]}, effect: query, pointers: {value: "out[by attr]"}, varies: [value], values: *device}
     cuDeviceGetHostAtomicCapabilities: {effect: query, pointers: &atomics {capabilities: "out[count]", operations: "in[count]"}, values: *dev}
     cuDeviceGetLuid: {effect: query, pointers: {luid: "out[8]", deviceNodeMask: out}, private: true, values: *dev}
     cuDeviceGetMemPool: {effect: query, pointers: {pool: out}, values: *dev}

@@ -47,6 +47,11 @@ void hold_call(const char *entry, unsigned turn)
     trap->mode = turn ? TRAP_HOLD_AFTER : TRAP_HOLD_BEFORE;
 }
 
+void delay_own_calls(unsigned milliseconds)
+{
+    cuconform_link->arm->delay = milliseconds;
+}
+
 bool is_held(void)
 {
     return cuconform_link->trap->mode && cuconform_link->trap->sprung;

@@ -113,6 +113,12 @@ int player_meet(unsigned count)
     return 0;
 }
 
+int player_delay(unsigned milliseconds)
+{
+    delay_own_calls(milliseconds);
+    return 0;
+}
+
 int player_hold(const char *entry, unsigned turn)
 {
     hold_call(entry, turn);

@@ -290,6 +290,7 @@ static void play(void)
     for (;;) {
         enum operation operation = (enum operation)*at++;
         if (operation == PLAY_STEP) {
+            delay_own_calls(0);
             cuconform_link->mark(MARK_STEP, take_text(), 0);
         } else if (operation == PLAY_OPEN) {
             const uint64_t *open = take(16);

@@ -41,3 +41,4 @@ bool read_device(uint64_t *used, uint64_t *available);
 void hold_call(const char *entry, unsigned turn);
 bool is_held(void);
 void release_call(void);
+void delay_own_calls(unsigned milliseconds);

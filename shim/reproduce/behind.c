@@ -3,7 +3,8 @@
 
 enum { NOT_HOLDING, TO_HOLD, HOLDING };
 static const char *held_entry, *failing_entry;
-static unsigned held_turn;
+static unsigned held_turn, delay;
+static pthread_t delayer;
 static int failing_code;
 static void install_spies(void);
 
@@ -13,6 +14,7 @@ void note_measuring(void) {}
 void note_progress(void) {}
 void note_exit(pid_t process) { (void)process; }
 void note_skip(const char *why) { give_up(2, "%s", why); }
+void delay_own_calls(unsigned milliseconds) { install_spies(), delay = milliseconds, delayer = pthread_self(); }
 bool is_held(void) { return common->hold == HOLDING; }
 void release_call(void) { common->hold = NOT_HOLDING; }
 
@@ -47,6 +49,8 @@ static inline void hold_if(bool is_due)
     static struct spy spy_##name;                                                                                   \
     static int in_##name parameters                                                                                 \
     {                                                                                                               \
+        if (delay && !pthread_equal(delayer, pthread_self()))                                                       \
+            usleep(1000 * delay);                                                                                   \
         hold_if(held_entry && !strcmp(held_entry, #name));                                                          \
         int code = failing_code && !strcmp(failing_entry, #name) ? failing_code : PASS_ON(&spy_##name, name, __VA_ARGS__); \
         hold_if(held_turn && !--held_turn);                                                                         \

@@ -113,7 +113,7 @@ class Family:
     estimated: bool = False
     limited: tuple[str, ...] = ()
     shows: Mapping[str, str] = field(default_factory=dict)
-    counters: bool = False
+    counters: Mapping[str, list[int]] = field(default_factory=dict)
     context: str = ""
     undo: str = ""
     captures: bool = False

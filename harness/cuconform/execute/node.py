@@ -87,11 +87,8 @@ def node_for(
         order = tuple(range(count + 1))[:: -1 if setting.other_order else 1]
         lists = {"last": order[1:], "backwards": order[::-1], "uuids": order[1:]}
         visible = next((cards for name, cards in lists.items() if name in setting.visible), ())
-        words = {
-            name: (f"GPU-{_uuid(n)}" if name == "uuids" else str(n) for n in cards)
-            for name, cards in lists.items()
-        }
-        text = setting.visible.format(**{name: ",".join(each) for name, each in words.items()})
+        words = {name: ",".join(map(str, cards)) for name, cards in lists.items()}
+        text = setting.visible.format_map(words | {"uuids": ",".join(f"GPU-{_uuid(n)}" for n in order[1:])})
     elif count > len(visible or order):
         order, visible = tuple(range(count)), ()
     small = max(limit // 16 * setting.card_size >> 21 << 21, 1280 << 20)

@@ -58,7 +58,7 @@ class Doubts:
         ]
         self.has_other_driver = any(item.side == Side.OTHER_DRIVER for item in hooked.trace.loaded)
         self.has_deaths = bool(hooked.sites)
-        self.earlier = ""
+        self.earlier, self.since = "", 0  # the first fault, and its place in the trace
 
     def weigh(
         self, deviation: Deviation, judgement: Judgement, exchange: Exchange | None, until: int
@@ -73,8 +73,10 @@ class Doubts:
             doubtful = _gap(*deviation[:3], deviation.entries[0], *deviation.entries)
             is_refusal = exchange and exchange.call.result and not exchange.is_made_up
             self.earlier = self.earlier or f"{deviation.entries[0]} was refused" * bool(is_refusal)
-        if doubtful is None and deviation.severity == "error" and _disturbs(deviation, exchange):
-            self.earlier = self.earlier or f"the fault in {next(iter(deviation.entries), 'an earlier step')}"
+        is_first = not self.earlier or until <= self.since
+        if is_first and doubtful is None and deviation.severity == "error" and _disturbs(deviation, exchange):
+            self.earlier = f"the fault in {next(iter(deviation.entries), 'an earlier step')}"
+            self.since = exchange.call.at if exchange else 0
         return doubtful or judgement
 
     def _doubt(
@@ -84,7 +86,7 @@ class Doubts:
         where = exchange.entry.name if exchange else ""
         if exchange and (guess := _guess(deviation, exchange)):
             return guess
-        if self.earlier:
+        if self.earlier and self.since < until:
             detail = Detail(FOLLOWS, "", expected, f"{actual}, after {self.earlier}", gap=where or PROCESS)
             return Verdict.INCONCLUSIVE, detail
         if self.has_other_driver and cause is causes.SWALLOWED:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.meaning import Effect
 from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.judge.allow import BY_LIMIT, Terms
@@ -89,6 +90,7 @@ class _StepJudge:
         self.died = outcome.died and outcome.trace.last_step == step.name
         self.found: list[Check] = []
         self.place = -1  # of the latest call
+        self._times: list[int] = []  # for each check that is found, where that call is in the trace
         self.has_branched = False
         self._passed: set[Lookup] = set()  # one check stands for all the plain passes through an address
         self._shown: set[tuple[str, Verdict]] = set()
@@ -116,14 +118,18 @@ class _StepJudge:
 
     def _breach(self, breach: Breach) -> Judgement:
         deviation = breach.deviation
-        if explanation := self._explanation(breach.suspects):
+        if explanation := self._explanation(breach):
             return explanation
         if explanation := (breach.of_results and self._intended()) or (
             self._passed_by(deviation) if breach.suspects else None
         ):
             return explanation
         if self.case.names_answers and deviation.cause is causes.ANSWER_DIFFERS:
-            blamed = deviation.entries or self.case.blames
+            # A copy that reads wrong data is seldom the call that made it wrong.
+            own = [name for name in deviation.entries if catalogue().entry(name).effect != Effect.WORK]
+            blamed = (
+                tuple(own) or self.case.blames or self.case.entries.get(self.step.name) or deviation.entries
+            )
             deviation = deviation._replace(
                 cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity
             )
@@ -147,6 +153,7 @@ class _StepJudge:
             self._shown.add((check.id, check.verdict))
             check = Check(*check.key, *with_calls(judgement, self.control, self.step, self.place))
         self.found.append(check)
+        self._times.append(self.step.calls[self.place].at if self.place >= 0 else 0)
 
     def _call(self, call: Call) -> None:
         """A hook that works at one level is not asked about another."""
@@ -214,10 +221,14 @@ class _StepJudge:
         judgement = self.judge.other([deviation]) if self.died else self.judge.other([deviation], until)
         return with_calls(judgement, self.control, self.step, len(self.step.calls) - 1)
 
-    def _explanation(self, suspects: frozenset[str] | None = None) -> Judgement | None:
-        """A call that has been found at fault, or left in doubt, explains the rest. One that failed comes first."""
+    def _explanation(self, breach: Breach | None = None) -> Judgement | None:
+        """A call that has been found at fault, or left in doubt, explains what follows. One that failed comes first."""
         failed = {call.entry for call in self.step.calls if call.result or not call.returned}
-        among = (check for check in self.found if suspects is None or check.subject in suspects)
+        among = (
+            check
+            for check, at in zip(self.found, self._times, strict=True)
+            if breach is None or (check.subject in breach.suspects and at <= breach.at)
+        )
         found = sorted(among, key=lambda check: check.subject not in failed)
         details = [(check.verdict, check.detail) for check in found if check.detail]
         faults = ((verdict, d) for verdict, d in details if verdict in FAULTS and d.severity == "error")
@@ -328,4 +339,12 @@ class _StepJudge:
         name, families = self.step.name, set(map(family_of, entries))
         blamed = self.judge.code_of(lambda other: other.step == name and other.entry.family in families)
         changing = self.judge.code_of(lambda other: other.step == name and other.entry.effect.counts)
-        return Addresses(blamed + (changing or self.judge.code_of(lambda other: other.step == name)))
+        meddling = self.judge.code_of(
+            lambda other: (
+                other.step == name
+                and any(not catalogue().entry(c.entry).effect.only_reads for c in other.own)
+            )
+        )
+        return Addresses(
+            blamed + meddling + (changing or self.judge.code_of(lambda other: other.step == name))
+        )

@@ -36,7 +36,7 @@ from cuconform.scripts.script import Address, Answer, Memory, Ref, Script, Shown
 ON_HOST = {
     "host": 2, "peek": 2, "poke": 2, "sleep": 1, "close": 1, "rest": 1, "shift_calendar": 1, "fork_child": 1,
     "stash": 1, "unstash": 1, "reused": 1, "meet": 1, "join": 0, "kill": 1, "quit": 1, "end_thread": 1,
-    "room": 0, "share": 2,
+    "room": 0, "share": 2, "delay": 1,
 }  # fmt: skip
 NO_LIMIT = 64 << 20  # what LIMIT stands for under a hook that has none
 _CALLBACKS = ("COUNT", "COUNT_CALLBACK")
@@ -77,6 +77,11 @@ class Played(NamedTuple):
     @property
     def line(self) -> int:
         return self.call.line
+
+    def number(self, parameter: str) -> int | float | None:
+        """None unless the text gives one."""
+        given = zip(self.entry.params or (), self.call.arguments, strict=False)
+        return next((v.value for p, v in given if p.name == parameter and isinstance(v, Number)), None)
 
 
 class _Functions:

@@ -11,6 +11,8 @@ from cuconform.layouts.trace import Route
 from cuconform.scripts.script import Answer
 from cuconform.situation import ORDINARY, Situation
 
+RANDOM = "random"  # the source of a generated program
+
 
 class Number(NamedTuple):
     """`text` is how it was written, such as a constant's name."""

@@ -9,7 +9,7 @@ from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
 from cuconform.program.generate import allocators, limits, move_seeds, random_sequence
 from cuconform.program.lower import NO_LIMIT
-from cuconform.program.model import Program
+from cuconform.program.model import RANDOM, Program
 from cuconform.program.text import parse, programs_in, read_programs
 
 TEMPLATE = ".j2"
@@ -20,14 +20,14 @@ def limit_of(hook: Manifest) -> int:
 
 
 def sequence_program(seed: int) -> Program:
-    return parse(random_sequence(move_seeds(seed)), f"seed {seed}", source="random")
+    return parse(random_sequence(move_seeds(seed)), f"seed {seed}", source=RANDOM)
 
 
 def limit_program(seed: int, hook: Manifest) -> Program:
     situation, limit = limits.situation_for(seed), limit_of(hook)
     moves = limits.random_moves(seed, hook.memory_scope == "group" or not hook.memory_limit)
     text = limits.text_of(moves, limit, situation.setting.cards)
-    return replace(parse(text, f"seed {seed}", source="random", limit=limit), situation=situation)
+    return replace(parse(text, f"seed {seed}", source=RANDOM, limit=limit), situation=situation)
 
 
 def _rendered(path: Path, limit: int) -> str:

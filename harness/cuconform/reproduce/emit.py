@@ -178,7 +178,7 @@ class Emitter:
         lines = [f"if ({' && '.join(needs)})", f"    {made}"] if needs and not prefix else [made]
         if code := call.answer.result:
             lines = [f"fail_call({literal(call.entry)}, {code});", *lines, "fail_call(NULL, 0);"]
-        self._has_spies |= bool(code) or call.entry == "hold"
+        self._has_spies |= bool(code) or call.entry in ("hold", "delay")
         self.lines += lines
         for variable in (variable for variable in writes(call) if variable in self.shared):
             place = f"common->values[{self.shared.index(variable)}]"

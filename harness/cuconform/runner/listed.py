@@ -21,6 +21,7 @@ from cuconform.execute.node import node_for
 from cuconform.execute.process import Job
 from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
+from cuconform.judge import causes
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
 from cuconform.program.lower import Lowered, Target
@@ -154,6 +155,7 @@ class ListedRun(ProgramRun):
         self.listed, self.left_out = _index_in(self.folder)
         super().__init__(cell, surveyed, bundle)
         self.names = list(self.listed)
+        self._known: dict[tuple[str, str], list[situation.Situation]] = {}
         self.keeps_controls = not self.is_live and not case.one_off and (bool(case.seeds) or case.is_shipped)
         measures = any(each.program.measures_room for each in self.listed.values())
         self.fresh |= {name for name, each in self.listed.items() if each.program.is_alone or case.fresh}
@@ -190,29 +192,43 @@ class ListedRun(ProgramRun):
         is_wanted = self.cell.case.over_limit and hooked.name in self.listed
         return quota_facts(hooked, self.listed[hooked.name]) if is_wanted else []
 
-    def findings_of(self, program: Program) -> set[str]:
+    def _failures_of(self, program: Program) -> list[Check]:
         """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
         try:
             with one_off(self.cell, program, self.hook) as cell:
                 run = ListedRun(cell, self.surveyed, None)
                 judged = run._attempt(Try(tuple(run.names))).judged if run.names else {}
         except CannotJudge:
-            return set()
-        return {check.finding for checks in judged.values() for check in checks if check.verdict in FAILURES}
+            return []
+        return [check for checks in judged.values() for check in checks if check.verdict in FAILURES]
+
+    def findings_of(self, program: Program) -> set[str]:
+        return {check.finding for check in self._failures_of(program)}
+
+    def _needed(self, check: Check, program: Program) -> situation.Situation:
+        """The part of the situation without which the count is not wrong in this way after this call."""
+
+        def way_of(failed: Check) -> tuple[str, str]:
+            cause = failed.detail.cause if failed.detail else ""
+            return failed.subject, causes.OVER_LIMIT.name if cause == causes.QUOTA_ESCAPE.name else cause
+
+        known = self._known.setdefault(way := way_of(check), [])
+        if (
+            needed := next((k for k in known if set(k.values) <= set(program.situation.values)), None)
+        ) is None:
+            known.append(
+                needed := plainest_situation(program, lambda p: way in map(way_of, self._failures_of(p)))
+            )
+        return needed
 
     def _with_situation(self, check: Check) -> Check:
         """A count that goes wrong only in some situation has a fault of its own there."""
-        if (
-            check.route != "room"
-            or check.verdict not in FAILURES
-            or not check.detail
-            or self.listed[check.step].program.situation == situation.ORDINARY
-        ):
+        if check.route != "room" or check.verdict not in FAILURES or not check.detail:
             return check
-        needed = plainest_situation(
-            self.listed[check.step].program, lambda other: check.finding in self.findings_of(other)
+        needed = self._needed(check, self.listed[check.step].program)
+        site = check.detail.site or next(
+            (word for name, word in situation.IN_IDS.items() if name in dict(needed.values)), ""
         )
-        site = check.detail.site or next((situation.IN_IDS[name] for name, _ in needed.values), "")
         where = ", ".join(value for _, value in needed.values)
         actual = check.detail.actual + f", in the situation {where}" * bool(where)
         return check._replace(detail=check.detail._replace(site=site, actual=actual))

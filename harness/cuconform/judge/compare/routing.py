@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import same_signature
-from cuconform.api.names import plain_form
+from cuconform.api.names import RESOLVERS, plain_form
 from cuconform.judge import causes, describe
 from cuconform.judge.causes import Cause
 from cuconform.judge.compare.process import Process
@@ -117,7 +117,10 @@ def other_entry_point(exchange: Exchange, process: Process) -> Iterator[Deviatio
 
 def borrowed_address(lookup: Lookup, process: Process) -> Iterator[Deviation]:
     """A lookup that gave the address which the hook exports for a member with another signature."""
-    names, entry = process.named_addresses.get(lookup.target, set()), catalogue().entry(lookup.entry)
+    surveyed = {
+        name for name in RESOLVERS if lookup.wrapper and process.hook.wrappers.get(name) == lookup.wrapper
+    }
+    names, entry = process.named_addresses.get(lookup.target, surveyed), catalogue().entry(lookup.entry)
     for other in map(
         catalogue().entry, sorted(names) if lookup.owner == Owner.HOOK and entry.name not in names else ()
     ):

@@ -59,7 +59,9 @@ def _is_unwritten(value: Scalar) -> bool:
     return value in _UNWRITTEN or f"{POISON:x}" * 4 in str(value)
 
 
-def _difference(label: int, entry: Entry, old: Answer, new: Answer, terms: Terms) -> _Differing | None:
+def _difference(label: int, call: Played, old: Answer, new: Answer, terms: Terms) -> _Differing | None:
+    entry = call.entry
+    is_counter = any(call.number(path) in (None, *values) for path, values in entry.meaning.counters.items())
     if "result" in entry.meaning.varies and any(
         terms.may_change(entry, path) for path in entry.meaning.varies
     ):
@@ -67,7 +69,7 @@ def _difference(label: int, entry: Entry, old: Answer, new: Answer, terms: Terms
     if old.result != new.result:
         return _Differing(label, "", old.result, new.result)
     for path, value in old.outputs.items():
-        is_free = path in (TAKEN, ELAPSED) or entry.meaning.counters or terms.may_change(entry, path)
+        is_free = path in (TAKEN, ELAPSED) or is_counter or terms.may_change(entry, path)
         if not is_free and new.outputs.get(path) != value and not _is_unwritten(value):
             return _Differing(label, path, value, new.outputs.get(path))
     return None
@@ -94,7 +96,7 @@ def _first_difference(control: Step, hooked: Step, listed: Listed, terms: Terms)
         is_data = call.entry.params is None or call.entry.effect == Effect.WORK
         if is_changed and not is_data and old.result != new.result:
             break
-        if (is_data or not is_changed) and (found := _difference(label, call.entry, old, new, terms)):
+        if (is_data or not is_changed) and (found := _difference(label, call, old, new, terms)):
             return found
         is_changed |= terms.may_alter(call.entry)
     return None

@@ -10,6 +10,8 @@ from cuconform.trace.format import Call
 from cuconform.trace.steps import Step
 from cuconform.trace.values import number_at
 
+_OF_LIFETIMES = ("retain", "release", "reset", "create", "destroy")
+
 
 class Event(StrEnum):
     """What can put a hook's count out, in the words of a finding's id. Of several, the first is blamed."""
@@ -64,7 +66,13 @@ class Holdings:
         takes = entry.capability != "host-memory" and (entry.meaning.size or entry.meaning.commits)
         frees = "free" in (entry.capability, *entry.meaning.also) or entry.meaning.releases
         if not (takes or frees):
-            event = None if call.result else self._context_event(call, entry.meaning.context)
+            # The hook may make contexts of its own.
+            made = [
+                c for c in call.children if catalogue().entry(c.entry).meaning.context in _OF_LIFETIMES
+            ] or [call]
+            events = [self._context_event(each) for each in made if not each.result]
+            growth = events.count(Event.CONTEXT_START) - events.count(Event.CONTEXT_END)
+            event = None if not growth else Event.CONTEXT_START if growth > 0 else Event.CONTEXT_END
         elif call.result:
             event = Event.REFUSAL if call.result == OUT_OF_MEMORY else Event.FAILURE
         else:
@@ -74,7 +82,8 @@ class Holdings:
             is_race = last and last.tid != call.tid and last.end > call.at
             self.changes.append(Change(Event.RACE if is_race else event, call.pid, call))
 
-    def _context_event(self, call: Call, effect: str) -> Event | None:
+    def _context_event(self, call: Call) -> Event | None:
+        effect = catalogue().entry(call.entry).meaning.context
         device = number_at(call, "dev") or 0 if effect else 0
         before, primary = len(self.processes_on(device)), (call.pid, device)
         match effect:

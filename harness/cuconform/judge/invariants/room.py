@@ -5,6 +5,7 @@ The player measures the first by asking until it is refused, and reads the secon
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
@@ -17,6 +18,7 @@ from cuconform.judge.invariants.holdings import Change, Event, Holdings
 from cuconform.judge.memory import kept_back, requested_bytes
 from cuconform.layouts.script import MEASURE, Need
 from cuconform.layouts.trace import MarkKind
+from cuconform.program.model import RANDOM
 from cuconform.trace.format import Call, Mark
 from cuconform.trace.steps import Step
 from cuconform.trace.values import number_at
@@ -75,7 +77,8 @@ class _Look(NamedTuple):
 @dataclass
 class _Device:
     """`base` is what it holds beside contexts and allocations. `sums` has the room plus what is held, by the number of
-    contexts, since a hook may count those. Once that has been off, `doubt` is by how much."""
+    contexts, since a hook may count those. Once that has been off, `doubt` is by how much. `estimated` is
+    what the calls have taken whose size a hook can only estimate: it may count half of that, or twice."""
 
     limit: int
     base: int
@@ -84,6 +87,7 @@ class _Device:
     sums: dict[int, int] = field(default_factory=dict)
     idle: dict[int, int] = field(default_factory=dict)  # the room with nothing held, likewise
     doubt: int = 0
+    estimated: int = 0
     is_unlimited: bool = False
     offsets: dict[tuple[str, str, int], int] = field(default_factory=dict)  # of what is shown, from the room
 
@@ -139,7 +143,7 @@ class _Room:
         total, grown = measure.granted + look.held, look.held - last.held
         granted = [c.call for c in changes if c.call and not c.call.result and requested_bytes(c.call)]
         if any(catalogue().entry(call.entry).meaning.estimated for call in granted):
-            device.doubt += max(grown, 0)
+            device.estimated += max(grown, 0)
         due, slack = device.sums.get(look.contexts), device.slack
         if not look.held and measure.granted and device.idle.setdefault(look.contexts, total) == due:
             slack = device.limit // 128 + GRANULE  # all is as it was
@@ -148,12 +152,18 @@ class _Room:
             if due
             else (device.limit - kept_back(device.limit, look.contexts), device.limit)
         )
-        least, most = least - slack - device.doubt, most + slack + device.doubt
+        least, most = (
+            least - slack - device.doubt - device.estimated,
+            most + slack + device.doubt + device.estimated // 2,
+        )
         is_card_full = measure.available < measure.granted + device.slack
         if measure.granted and not is_card_full:
             device.sums.setdefault(look.contexts, total)
         if total > most and self.is_exact and (measure.granted or grown > 0):
-            excess, allowed = total - most + slack, range(measure.peak - total + most + 1)
+            excess, allowed = (
+                total - most + slack + device.estimated // 2,
+                range(measure.peak - total + most + 1),
+            )
             device.is_unlimited = not look.held and total > device.limit + device.slack and not due
             deviation = self._too_much(device, look, changes, excess, grown)
         elif total < least and not is_card_full and (due or self.is_exact):
@@ -185,10 +195,11 @@ class _Room:
     ) -> Deviation:
         site = self._site(look, changes, grown)
         has_overflowed = site == Event.RACE and excess > grown + device.slack  # once it was past the limit
-        taking = {change.call.entry for change in changes if change.call and requested_bytes(change.call)}
-        is_checked = (
-            taking == {_PLAIN} and grown <= device.limit
-        )  # the measure has seen it refuse a larger one
+        taking = [change.call for change in changes if change.call and requested_bytes(change.call)]
+        # The measure has seen it refuse one that is larger than the limit.
+        is_checked = bool(taking) and all(
+            call.entry == _PLAIN and (call.result or requested_bytes(call) <= device.limit) for call in taking
+        )
         is_own = grown > 0 and site != "across-processes" and not has_overflowed and not is_checked
         if device.is_unlimited or (
             is_own and (8 * excess >= 7 * grown or (grown > device.limit and not site))
@@ -223,7 +234,10 @@ class _Room:
 
         def fits(device: _Device, look: _Look) -> bool:
             since = {change.event for change in changes[look.changes :]}
-            return since <= {Event.REFUSAL} and asked + device.slack + device.doubt <= look.measure.granted
+            return (
+                since <= {Event.REFUSAL}
+                and asked + device.slack + device.doubt + device.estimated <= look.measure.granted
+            )
 
         is_on_host = (
             not asked and bool(known.size_if) and catalogue().entry(call.entry).capability == "allocate"
@@ -277,7 +291,7 @@ class _Room:
             return
         device, room = self.devices[number], look.measure.granted
         yield causes.WRONG_USAGE, "free", range(shown["total"] + 1), "free memory is no more than the total"
-        if device.doubt or device.is_unlimited or not self._is_shared_fairly(number):
+        if device.doubt or device.estimated or device.is_unlimited or not self._is_shared_fairly(number):
             return
         expected = (
             f"the memory shown follows what is held ({_mib(look.held)}) and still granted ({_mib(room)})"
@@ -311,4 +325,6 @@ def _label_of(call: Call, step: Step) -> int:
 
 def check(seen: Seen) -> Iterator[Breach]:
     if seen.listed and seen.terms.has_memory_limit:
-        yield from _Room(seen, seen.listed).breaches(seen.step)
+        # In a random program, nothing says that a later breach has a cause of its own.
+        breaches = _Room(seen, seen.listed).breaches(seen.step)
+        yield from islice(breaches, 1 if seen.listed.program.source == RANDOM else None)

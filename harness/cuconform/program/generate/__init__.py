@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cuconform.program.generate import again, elsewhere, graphs, memory, queries, work
 from cuconform.program.generate.state import State
 from cuconform.program.generate.ways import CHANGES
-from cuconform.program.model import Program
+from cuconform.program.model import RANDOM, Program
 from cuconform.program.text import parse
 
 _MOVES = {**memory.MOVES, **work.MOVES, **graphs.MOVES, **queries.MOVES}
@@ -25,7 +25,7 @@ def random_program(seed: int) -> Program:
     state = State(seed)
     for move in state.chance.choices(list(_MOVES), list(_MOVES.values()), k=state.chance.randint(6, 18)):
         move(state)
-    return parse(_finished(state), f"seed {seed}", source="random")
+    return parse(_finished(state), f"seed {seed}", source=RANDOM)
 
 
 def move_seeds(seed: int) -> list[int]:
