@@ -12,6 +12,9 @@ inputs:
   arguments:
     description: More arguments for `cuconform run`. Quotes group words; nothing is expanded.
     default: ""
+  fuzz-seconds:
+    description: How long `cuconform fuzz` searches after the run. A finding that the baseline lacks fails the job.
+    default: "0"
   artifact:
     description: The name of the uploaded report, which must differ between jobs. Empty uploads nothing.
     default: cuconform
@@ -103,6 +106,24 @@ runs:
         "$CUCONFORM" gate "$FOLDER" --baseline "$FOLDER/baseline.yaml" --update > /dev/null ||
           rm -f "$FOLDER/baseline.yaml"
 
+    - id: fuzz
+      name: Search further
+      shell: bash
+      env:
+        CUCONFORM: ${{ steps.install.outputs.command }}
+        FOLDER: ${{ steps.run.outputs.folder }}
+        HOOK: ${{ inputs.hook }}
+        BASELINE: ${{ inputs.baseline }}
+        FUZZ_SECONDS: ${{ inputs.fuzz-seconds }}
+      run: |
+        status=0
+        if [ "$HOOK" = :reference ]; then HOOK=; fi
+        if [ "$FUZZ_SECONDS" != 0 ]; then # each run of the workflow has seeds of its own
+          "$CUCONFORM" fuzz ${HOOK:+--hook "$HOOK"} ${BASELINE:+--baseline "$BASELINE"} --seconds "$FUZZ_SECONDS" \
+            --seed "${GITHUB_RUN_NUMBER:-1}00000" --out "$FOLDER/fuzz" || status=$?
+        fi
+        echo "status=$status" >> "$GITHUB_OUTPUT"
+
     - if: inputs.artifact != ''
       uses: actions/upload-artifact@v7
       with:
@@ -116,7 +137,8 @@ runs:
         CUCONFORM: ${{ steps.install.outputs.command }}
         FOLDER: ${{ steps.run.outputs.folder }}
         STATUS: ${{ steps.run.outputs.status }}
+        FUZZ_STATUS: ${{ steps.fuzz.outputs.status }}
         BASELINE: ${{ inputs.baseline }}
       run: |
-        if [ -z "$BASELINE" ]; then exit "$STATUS"; fi
-        "$CUCONFORM" gate "$FOLDER" --baseline "$BASELINE"
+        if [ -n "$BASELINE" ]; then "$CUCONFORM" gate "$FOLDER" --baseline "$BASELINE"; STATUS=0; fi
+        exit $((STATUS ? STATUS : FUZZ_STATUS))

@@ -20,3 +20,9 @@ cases:
     requirement: Every name of NVML's gets its answer, and a call to one of the hook's reaches NVML and comes back whole.
     kind: sweep
     program: nvml
+
+  - id: sweep.unusual
+    requirement: A wrapper copes with a null output, with being called first, and with the sizes and counts that it compares with.
+    kind: sweep
+    program: unusual
+    one_profile: true

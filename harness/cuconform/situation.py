@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple, cast
 
 
@@ -63,11 +65,13 @@ def _at_once(count: int, lines: str) -> str:
     return "".join(f"with process({41 + n}, wait=False): {lines}\n" for n in range(count)) + "join()\n"
 
 
-def _crowd(count: int) -> str:
-    """With a program's own three and the four that may start at once, that makes 63."""
-    return (
-        "".join(f"with process({51 + n}): cuInit(0); cuDeviceTotalMem_v2(_, 0)\n" for n in range(count))
-        + "room()"
+def _crowd(count: int) -> Setting:
+    """Each has used the card, and stays with nothing held. Half of them leave. A program has three processes
+    of its own, and four more may start at once."""
+    visit = f"{_JOIN}; cuMemAlloc_v2(brief, 2 * MiB); cuMemFree_v2(brief); cuDevicePrimaryCtxRelease_v2(0)"
+    leaving = "".join(f"quit({51 + n})\n" for n in range(0, count, 2))
+    return Setting(
+        before="".join(f"with forked({51 + n}): {visit}\n" for n in range(count)), halfway=f"{leaving}room()"
     )
 
 
@@ -100,9 +104,8 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "neighbour": Setting(after=f"with process(50): {_HOLD}\nroom()"),
         "neighbour-left": Setting(after=f"with process(50): {_HOLD}\nquit(50)\nroom()"),
         "neighbour-killed": Setting(after=f"with process(50): {_HOLD}\nroom()", halfway="kill(50); room()"),
-        "crowd": Setting(
-            after=_crowd(56), halfway="".join(f"quit({n})\n" for n in range(51, 107, 2)) + "room()"
-        ),
+        "dozen": _crowd(12),
+        "crowd": _crowd(56),
         "graphics-process": Setting(stranger="graphics"),
         "other-tenant": Setting(stranger="compute"),
     },
@@ -119,6 +122,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         ),
     },
     "clock": {
+        "after-a-minute": Setting(halfway="rest(60)"),
         "after-rest": Setting(halfway="rest(3 * 3600)"),
         "calendar-back": Setting(halfway="shift_calendar(-3600); sleep(600)"),
         "calendar-on": Setting(halfway="shift_calendar(3600); sleep(600)"),
@@ -135,6 +139,12 @@ IN_IDS = {
     "numbering": "renumbered-cards", "start": "start-order", "clock": "over-time", "context": "after-context-change",
     "company": "beside-other-processes", "cards": "unusual-cards",
 }  # fmt: skip
+
+
+VALUES = [(dimension, value) for dimension, values in DIMENSIONS.items() for value in values]
+QUICK_VALUES = [
+    item for item in VALUES if item[1] not in ("crowd", "after-rest")
+]  # a dozen and a minute stand for these
 
 
 class Situation(NamedTuple):
@@ -154,6 +164,12 @@ class Situation(NamedTuple):
                 whole = replace(whole, **cast(dict[str, Any], {name: joined}))
         return whole
 
+    @property
+    def text(self) -> str:
+        """As a line of a program, or empty."""
+        chosen = ", ".join(f"{dimension}={value!r}" for dimension, value in self.values)
+        return f"situation({chosen})" * bool(chosen)
+
     def simpler(self) -> Iterator["Situation"]:
         """With one dimension at a time made ordinary."""
         return (Situation(tuple(item for item in self.values if item != gone)) for gone in self.values)
@@ -171,3 +187,18 @@ def situation_of(chosen: Mapping[str, str]) -> Situation:
                 f"{dimension} cannot be {value!r}; choose from {', '.join(DIMENSIONS[dimension])}"
             )
     return Situation(tuple((dimension, chosen[dimension]) for dimension in DIMENSIONS if dimension in chosen))
+
+
+@cache
+def pairwise() -> list[Situation]:
+    """Between them they have every pair of quick values of two dimensions. Each starts from a pair that none has yet."""
+    left, rows = [(one, two) for one, two in combinations(QUICK_VALUES, 2) if one[0] != two[0]], []
+    while left:
+        row, wanted = list(left[0]), {frozenset(pair) for pair in left}
+        for dimension in (name for name in DIMENSIONS if name not in dict(row)):
+            own = (item for item in QUICK_VALUES if item[0] == dimension)
+            gains = {item: sum(frozenset((item, other)) in wanted for other in row) for item in own}
+            row += [max(gains, key=gains.__getitem__)] * any(gains.values())
+        left = [(one, two) for one, two in left if one not in row or two not in row]
+        rows.append(situation_of(dict(row)))
+    return rows

@@ -7,7 +7,7 @@ import pytest
 from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import load_suites
-from cuconform.program.generate import move_seeds, random_sequence
+from cuconform.program.generate import following, move_seeds, random_sequence
 from cuconform.program.generate.ways import CHANGES
 from cuconform.program.text import parse
 from cuconform.reproduce.reproducer import write_reproducer
@@ -51,7 +51,8 @@ def test_fuzz_shrinks_a_sequence_and_saves_it(cli, tmp_path):
 
 def test_the_fixed_seeds_change_each_thing_in_every_pair_of_ways():
     (case,) = (case for case in load_suites(["fuzz"]) if case.id == RANDOM)
-    assert {CHANGES[move] for seed in case.seeds for move in move_seeds(seed) if move < 0} == set(CHANGES)
+    taken = {move for seed in case.seeds for move in move_seeds(seed) if move < 0}
+    assert taken == set(range(-len(CHANGES) - len(following.EACH), 0))
 
 
 def test_a_call_that_was_kept_from_the_driver_is_blamed_for_a_later_answer(run_hook, tmp_path):

@@ -141,7 +141,7 @@ def test_a_query_cannot_be_put_off(run_mood):
 def test_any_family_that_is_put_off_must_not_be_overtaken(run_mood):
     allow = [{"family": "cuMemsetD16Async", "defers": True}]
     finding = found(run_mood("holds-fill", "cuMemsetD16Async", allow=allow))["diverged.overtaken"]
-    assert finding.entries == ["cuMemsetD16Async", "cuMemcpyDtoH_v2"]
+    assert finding.entries == ["cuMemsetD16Async", "cuMemcpyDtoH_v2", "cuMemsetD16Async_ptsz"]
 
 
 def test_another_process_that_dies_for_want_of_a_table_is_a_gap(run_mood):

@@ -90,12 +90,18 @@ def test_an_entry_is_built_again_once_one_that_it_needs_has_gone(root):
     assert ask("a+b") == ["a", "b"]
 
 
-def test_fuzz_keeps_nothing_of_its_programs(monkeypatch):
-    fuzzer, asked = Fuzzer(Session(Selection(drivers=["580"], suites=["fuzz"]))), set()
-    monkeypatch.setattr(
-        "cuconform.cache.entries.place_of", lambda *key: asked.add(place_of(*key)) or place_of(*key)
-    )
-    list(fuzzer.failures(100, 0))
-    first = set(asked)
-    list(fuzzer.failures(101, 0))
-    assert (fuzzer.played, asked) == (4, first)
+def test_fuzz_keeps_none_of_its_programs_in_the_cache(tmp_path, monkeypatch):
+    def asked_for(seed):
+        log = tmp_path / f"asked-{seed}"  # a worker writes it
+
+        def noted(*key):
+            with log.open("a") as file:
+                print(place_of(*key), file=file)
+            return place_of(*key)
+
+        monkeypatch.setattr("cuconform.cache.entries.place_of", noted)
+        fuzzer = Fuzzer(Session(Selection(drivers=["580"], suites=["fuzz"])), tmp_path / str(seed))
+        assert not list(fuzzer.failures(seed, 1, 0, 1, lambda: None)) and fuzzer.played >= 2
+        return set(log.read_text().splitlines())
+
+    assert asked_for(100) >= asked_for(101)

@@ -41,6 +41,9 @@ def test_the_reference_hook_passes_every_check_on_every_kind_of_profile(tmp_path
     assert {cell.case for cell in cells for check in cell.checks if check.verdict == "unclaimed"} == {
         "clients.nvidia-smi",
         "clients.pynvml",
+        "search.own-calls",
+        "search.schedules",
+        "search.system",
         "sweep.nvml",
         "trouble.own-calls",
         "trouble.surroundings",

@@ -140,7 +140,9 @@ def test_a_limit_that_is_lost_on_a_renumbered_card_is_an_escape(run_hasty):
 def test_an_allocation_that_passes_the_hook_by_is_no_escape_from_its_count(run_hook, tmp_path):
     hook = manifest(tmp_path, sample_hook("flawed", "resolver-self"), memory_limit="1GiB")
     findings = run_hook(hook, keyword="devices.one-visible").findings
-    assert [each.id for each in findings if each.severity == "error"] == ["bypassed.resolver-self"]
+    errors = {each.id: each.entries for each in findings if each.severity == "error"}
+    assert list(errors) == ["bypassed.resolver-self", "diverged.wrong-total-memory"]
+    assert errors["diverged.wrong-total-memory"] == ["nvmlDeviceGetMemoryInfo"]  # which it does not wrap
 
 
 @pytest.mark.parametrize(

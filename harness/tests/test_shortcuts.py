@@ -30,7 +30,7 @@ def launched(monkeypatch):
     """For each process, whether it had a hook."""
     hooked, prepare = [], process._prepare
     monkeypatch.setattr(
-        process, "_prepare", lambda job, to: (hooked.append(bool(job.hook)), prepare(job, to))
+        process, "_prepare", lambda job, *rest: (hooked.append(bool(job.hook)), prepare(job, *rest))
     )
     return hooked
 

@@ -2,7 +2,7 @@
 #include "ledger.h"
 #include "pointers.h"
 
-/* An allocation `from_pool` can use what that pool keeps. */
+/* An allocation `from_pool` can use what that pool keeps, and outlives its context. */
 #define TAKES(name, parameters, arguments, key, bytes, from_pool, pool)                           \
     WRAPS(name)                                                                                   \
     CUresult name parameters                                                                      \
@@ -11,7 +11,9 @@
         CUresult result = ledger_reserve_on(ledger_device(), counted, from_pool ? kept : 0);      \
         if (result)                                                                               \
             return result;                                                                        \
-        result = ledger_settle(REAL(name) arguments, key, counted);                               \
+        result = REAL(name) arguments;                                                            \
+        result = from_pool ? ledger_settle_on(ledger_device(), NULL, result, key, counted)        \
+                           : ledger_settle(result, key, counted);                                 \
         count_pools(NULL);                                                                        \
         return result;                                                                            \
     }

@@ -1,4 +1,5 @@
 /* What the player asks of the witness, behind the hook's back. */
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "player.h"
@@ -47,6 +48,15 @@ void hold_call(const char *entry, unsigned turn)
     trap->mode = turn ? TRAP_HOLD_AFTER : TRAP_HOLD_BEFORE;
 }
 
+int player_pause(unsigned point)
+{
+    struct trap *trap = cuconform_link->trap;
+    trap->pid = (uint32_t)syscall(SYS_gettid);
+    trap->skipped = (int32_t)point - 1, trap->times = 1, trap->seen = trap->sprung = 0;
+    trap->mode = TRAP_PAUSE;
+    return 0;
+}
+
 void delay_own_calls(unsigned milliseconds)
 {
     cuconform_link->arm->delay = milliseconds;
@@ -59,6 +69,6 @@ bool is_held(void)
 
 void release_call(void)
 {
-    if (cuconform_link->trap->mode != TRAP_FAIL_OWN)
+    if (cuconform_link->trap->mode != TRAP_FAIL_OWN && cuconform_link->trap->mode != TRAP_FAIL_SYSTEM)
         cuconform_link->trap->mode = TRAP_OFF;
 }

@@ -5,7 +5,9 @@ enum { NOT_HOLDING, TO_HOLD, HOLDING };
 static const char *held_entry, *failing_entry;
 static unsigned held_turn, delay;
 static pthread_t delayer;
-static int failing_code;
+static int failing_code, failing_skipped, failing_times;
+static _Thread_local const char *paused_function;
+static _Thread_local unsigned paused_turn;
 static void install_spies(void);
 
 #define WITH(...) (void *)(void *[]){__VA_ARGS__}
@@ -35,7 +37,25 @@ void hold_call(const char *entry, unsigned turn)
 static inline void fail_call(const char *entry, int code)
 {
     install_spies();
-    failing_entry = entry, failing_code = code;
+    failing_entry = entry, failing_code = code, failing_skipped = 0, failing_times = INT32_MAX;
+}
+
+static inline void fail_own_calls(const char *entry, int code, int skipped, int times)
+{
+    fail_call(entry, code);
+    failing_skipped = skipped, failing_times = times;
+}
+
+static inline bool fails(const char *entry)
+{
+    return failing_code && !strcmp(failing_entry, entry) && failing_skipped-- <= 0 && failing_times-- > 0;
+}
+
+/* This thread stops at the hook's nth call of the function. */
+static inline void pause_at(const char *function, unsigned turn)
+{
+    install_spies();
+    paused_function = function, paused_turn = turn, common->hold = TO_HOLD;
 }
 
 static inline void hold_if(bool is_due)
@@ -45,6 +65,12 @@ static inline void hold_if(bool is_due)
             usleep(1000);
 }
 
+static inline void pause_if_due(const char *function)
+{
+    if (paused_function && !strcmp(paused_function, function) && !--paused_turn)
+        paused_function = NULL, hold_if(true);
+}
+
 #define SPY(name, parameters, ...)                                                                                  \
     static struct spy spy_##name;                                                                                   \
     static int in_##name parameters                                                                                 \
@@ -52,7 +78,8 @@ static inline void hold_if(bool is_due)
         if (delay && !pthread_equal(delayer, pthread_self()))                                                       \
             usleep(1000 * delay);                                                                                   \
         hold_if(held_entry && !strcmp(held_entry, #name));                                                          \
-        int code = failing_code && !strcmp(failing_entry, #name) ? failing_code : PASS_ON(&spy_##name, name, __VA_ARGS__); \
+        pause_if_due(#name);                                                                                        \
+        int code = fails(#name) ? failing_code : PASS_ON(&spy_##name, name, __VA_ARGS__);                           \
         hold_if(held_turn && !--held_turn);                                                                         \
         return code;                                                                                                \
     }

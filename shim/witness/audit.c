@@ -115,6 +115,8 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
         return 0;
     unwind_add(object->start, object->record);
     got_defer(object);
+    if (object->side == SIDE_HOOK && blocks_are_armed())
+        blocks_arm(object);
     if (object->side <= SIDE_HOOK)
         constructors_divert(object);
     return LA_FLG_BINDTO | (object->side <= SIDE_HOOK ? LA_FLG_BINDFROM : 0);
@@ -152,10 +154,10 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
         return symbol->st_value;
     uintptr_t target = past_sanitizer(name, symbol->st_value);
     uintptr_t wrapper = is_dlsym ? 0 : wrapper_for(caller, name, target);
+    if (caller->side == SIDE_HOOK)
+        return point_for(caller, name, wrapper ?: lookup_from_hook(caller, name, target));
     if (wrapper)
         return wrapper;
-    if (caller->side == SIDE_HOOK)
-        return lookup_from_hook(caller, name, target);
     if (caller->side != SIDE_PROGRAM || is_dlsym) /* the wrapper of dlsym sees more than the loader does */
         return target;
     if (!at_load)

@@ -57,16 +57,29 @@ static inline struct call_record *begin_call(unsigned id, struct lookup_record *
     return call;
 }
 
+static bool is_in_program_call(void)
+{
+    const struct call_record *call = NULL;
+    for (uint32_t at = open_call; at; at = call->parent)
+        call = (const struct call_record *)((const uint64_t *)trace + at);
+    return call && !(call->head.flags & CALL_BELOW);
+}
+
 static uint64_t trapped_call(unsigned id, const struct entry *entry, void *target, uint64_t *words, uint8_t *flags)
 {
-    enum trap_mode mode = trap_for(entry, open_call);
+    enum trap_mode mode = trace->trap.mode ? trap_for(entry, open_call) : TRAP_OFF;
+    bool has_points = trace->options & OPTION_POINTS;
     if (mode == TRAP_FAIL_OWN) {
         *flags |= CALL_SCRIPTED;
         return UNKNOWN_ERROR;
     }
     if (mode == TRAP_HOLD_BEFORE)
         trap_hold();
+    if (has_points)
+        point_of_driver(table_name(table, id), is_in_program_call());
     uint64_t result = answer_below(id, target, words, flags);
+    if (has_points)
+        point_of_driver(table_name(table, id), is_in_program_call());
     if (mode == TRAP_HOLD_AFTER)
         trap_hold();
     return result;
@@ -75,7 +88,7 @@ static uint64_t trapped_call(unsigned id, const struct entry *entry, void *targe
 static inline uint64_t pass_on(unsigned id, const struct entry *entry, void *target, bool below, uint64_t *words,
                                uint8_t *flags)
 {
-    if (below && atomic_load_explicit(&trace->trap.mode, memory_order_relaxed))
+    if (below && (atomic_load_explicit(&trace->trap.mode, memory_order_relaxed) || trace->options & OPTION_POINTS))
         return trapped_call(id, entry, target, words, flags);
     if (below && (trace->arm.mode || trace->options & OPTION_STANDIN))
         return answer_below(id, target, words, flags);
@@ -124,7 +137,7 @@ static uint64_t any_call(unsigned id, void *target, struct lookup_record *lookup
     if (plan.inputs)
         capture_store(blobs, plan.input, plan.inputs);
     if (below && trace->options & OPTION_STACKS)
-        faults_note_stack(reference(call));
+        faults_note_stack(reference(call), id, open_call);
     if (times)
         rest[0] = now();
 
@@ -305,6 +318,11 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
             return (struct outcome){.go_on_to = real};
         if (binding->is_displaced && binding->lookup && binding->lookup->target != binding->target)
             lookup_anew(binding);
+    }
+    if (binding->kind == BINDING_POINT) {
+        uint64_t result;
+        bool fails = point_fails(binding, words, stack[-1], is_in_program_call(), &result);
+        return fails ? (struct outcome){.value = result} : (struct outcome){.go_on_to = binding->target};
     }
     if (binding->kind == BINDING_CONSTRUCTOR)
         return (struct outcome){.go_on_to = constructors_enter(binding, words)};

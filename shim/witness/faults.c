@@ -61,6 +61,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
             stop(context);
         return;
     }
+    if (is_whole && number == SIGTRAP && blocks_take_hit(context))
+        return;
     if (is_whole) {
         uintptr_t address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
         bool overflowed = number == SIGSEGV && address && context_overflowed(context, address);
@@ -95,12 +97,14 @@ void faults_exit(int status)
     write_fault(FAULT_EXIT, 0, status, 0, &context);
 }
 
-void faults_note_stack(uint32_t call)
+/* A thread of the hook's that polls makes the same calls over and over. */
+void faults_note_stack(uint32_t call, unsigned entry, bool is_inside_another)
 {
-    enum { MOST_STACKS = 4000 };
+    enum { MOST_STACKS = 4000, MOST_ALONE = 64 };
     static _Atomic unsigned count;
+    static _Atomic uint32_t alone[MAX_ENTRIES];
     ucontext_t context = {0};
-    if (count < MOST_STACKS && !getcontext(&context)) {
+    if (count < MOST_STACKS && (is_inside_another || entry == NO_ENTRY || alone[entry]++ < MOST_ALONE) && !getcontext(&context)) {
         count++;
         write_fault(FAULT_CALLING, 0, 0, call, &context);
     }

@@ -12,7 +12,13 @@ void faults_start(bool in_daemon);
 void faults_watch(int number);
 bool faults_is_handler(void (*handler)(int));
 void faults_exit(int status);
-void faults_note_stack(uint32_t call);
+void faults_note_stack(uint32_t call, unsigned entry, bool is_inside_another);
+
+/* blocks.c */
+void blocks_arm(const struct object *object);
+bool blocks_are_armed(void);
+bool blocks_take_hit(ucontext_t *context);
+void blocks_disarm(void);
 
 /* signal_stacks.c */
 void signal_stack_for_main(void);

@@ -44,7 +44,7 @@ static void scan(struct object *object, const Elf64_Rela *relocations, size_t si
                                                   : lookup_linked(object, slot.route, slot.name, target, &slot.lookup);
         }
         if (!is_lazy) /* or the value leads only to the loader */
-            slot.seen = wrapper_for(object, slot.name, value) ?: slot.seen;
+            slot.seen = point_for(object, slot.name, wrapper_for(object, slot.name, value) ?: slot.seen);
         if (slot.seen != value && page_open(&page, address, object))
             *address = slot.seen;
         if (object->side == SIDE_PROGRAM)

@@ -15,6 +15,8 @@ static bool is_forwarded(const struct entry *entry, uint32_t open_call)
 
 static bool is_meant(const struct trap *trap, const struct entry *entry, uint32_t open_call)
 {
+    if (trap->mode > TRAP_FAIL_OWN)
+        return false;
     if (trap->entry == NO_ENTRY)
         return trap->pid == (uint32_t)getpid();
     const struct entry *meant = table_entry(table, trap->entry);
@@ -23,13 +25,16 @@ static bool is_meant(const struct trap *trap, const struct entry *entry, uint32_
     return meant->library == entry->library && meant->capability == entry->capability;
 }
 
+/* Counts one more of the calls that the trap is meant for. */
+bool trap_is_due(void)
+{
+    int64_t turn = (int64_t)trace->trap.seen++ - trace->trap.skipped;
+    return turn >= 0 && turn < trace->trap.times;
+}
+
 enum trap_mode trap_for(const struct entry *entry, uint32_t open_call)
 {
-    struct trap *trap = &trace->trap;
-    if (!is_meant(trap, entry, open_call))
-        return TRAP_OFF;
-    int64_t turn = (int64_t)trap->seen++ - trap->skipped;
-    return turn >= 0 && turn < trap->times ? trap->mode : TRAP_OFF;
+    return is_meant(&trace->trap, entry, open_call) && trap_is_due() ? trace->trap.mode : TRAP_OFF;
 }
 
 void trap_hold(void)

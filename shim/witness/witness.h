@@ -134,7 +134,7 @@ void patches_notice(unsigned entry);
 void patches_notice_all(void);
 
 /* bindings.c */
-enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM, BINDING_DLOPEN, BINDING_CONSTRUCTOR };
+enum binding_kind { BINDING_ABOVE, BINDING_BELOW, BINDING_DLSYM, BINDING_DLOPEN, BINDING_CONSTRUCTOR, BINDING_POINT };
 struct binding {
     uintptr_t target;
     struct lookup_record *lookup;
@@ -213,7 +213,13 @@ struct peeked call_peek(void *function);
 
 /* traps.c */
 enum trap_mode trap_for(const struct entry *entry, uint32_t open_call);
+bool trap_is_due(void);
 void trap_hold(void);
+
+/* points.c */
+uintptr_t point_for(struct object *caller, const char *name, uintptr_t target);
+bool point_fails(const struct binding *binding, uint64_t *words, uintptr_t caller, bool is_in_call, uint64_t *result);
+void point_of_driver(const char *name, bool is_in_call);
 
 /* waits.c */
 extern const struct clock_services *node_clock; /* null where time is real */

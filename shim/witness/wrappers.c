@@ -4,7 +4,7 @@
 
 #include "faults.h"
 
-enum { EXIT, POSIX_EXIT, C_EXIT, QUICK_EXIT, ERR, ERRX, SIGACTION, SIGNAL, PTHREAD_CREATE, WRAPPED };
+enum { EXIT, POSIX_EXIT, C_EXIT, QUICK_EXIT, ERR, ERRX, SIGACTION, SIGNAL, PROCESS_MASK, THREAD_MASK, PTHREAD_CREATE, WRAPPED };
 static _Atomic uintptr_t targets[WRAPPED];
 
 #define EXIT_WRAPPER(name, index)                                                                                      \
@@ -30,10 +30,32 @@ EXIT_WRAPPER(on_quick_exit, QUICK_EXIT)
 ERR_WRAPPER(on_err, ERR)
 ERR_WRAPPER(on_errx, ERRX)
 
+/* A thread that comes to a breakpoint with its signal blocked is killed. */
+static const sigset_t *but_breakpoints(const sigset_t *signals, sigset_t *room)
+{
+    if (!signals || !blocks_are_armed())
+        return signals;
+    memcpy(room, signals, sizeof(uint64_t));
+    sigdelset(room, SIGTRAP);
+    return room;
+}
+
+#define MASK_WRAPPER(name, index)                                                                                      \
+    static int name(int how, const sigset_t *signals, sigset_t *old)                                                   \
+    {                                                                                                                  \
+        return ((__typeof__(name) *)targets[index])(how, but_breakpoints(signals, &(sigset_t){0}), old);               \
+    }
+MASK_WRAPPER(on_sigprocmask, PROCESS_MASK)
+MASK_WRAPPER(on_pthread_sigmask, THREAD_MASK)
+
 /* Our handler reads as the default action, and comes back when that is asked for. */
 static int on_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    int failed = ((__typeof__(on_sigaction) *)targets[SIGACTION])(number, action, old);
+    struct sigaction own = action ? *action : (struct sigaction){0};
+    own.sa_mask = *but_breakpoints(&own.sa_mask, &(sigset_t){0});
+    if (action && number == SIGTRAP)
+        blocks_disarm();
+    int failed = ((__typeof__(on_sigaction) *)targets[SIGACTION])(number, action ? &own : NULL, old);
     if (!failed && old && faults_is_handler(old->sa_handler))
         *old = (struct sigaction){.sa_handler = SIG_DFL};
     if (!failed && action)
@@ -43,6 +65,8 @@ static int on_sigaction(int number, const struct sigaction *action, struct sigac
 
 static sighandler_t on_signal(int number, sighandler_t handler)
 {
+    if (number == SIGTRAP)
+        blocks_disarm();
     sighandler_t old = ((__typeof__(on_signal) *)targets[SIGNAL])(number, handler);
     faults_watch(number);
     return faults_is_handler(old) ? SIG_DFL : old;
@@ -74,6 +98,8 @@ static const struct {
     [ERRX] = {"errx", on_errx, true, "verrx"},
     [SIGACTION] = {"sigaction", on_sigaction, false, NULL},
     [SIGNAL] = {"signal", on_signal, false, NULL},
+    [PROCESS_MASK] = {"sigprocmask", on_sigprocmask, false, NULL},
+    [THREAD_MASK] = {"pthread_sigmask", on_pthread_sigmask, false, NULL},
     [PTHREAD_CREATE] = {"pthread_create", on_pthread_create, false, NULL},
 };
 

@@ -9,6 +9,7 @@ from cuconform.api.meaning import CAPABILITIES
 from cuconform.gate.wording import title_of
 from cuconform.inputs.cases import load_suites
 from cuconform.judge.causes import CAUSES
+from cuconform.render.coverage import explain_coverage
 from cuconform.render.finding import brief, everything
 from cuconform.render.text import one_line
 from cuconform.results import store
@@ -37,6 +38,10 @@ def list_findings(folder: Path | None) -> str:
     results = store.load_results(folder or store.latest_run())
     lines = (f"{f.severity}: {f.id}: {title_of(f)}; {brief(f)}" for f in results.findings)
     return "\n".join(map(one_line, lines)) or one_line(f"{results.run.hook}: no findings")
+
+
+def explain_run_coverage(folder: Path | None) -> str:
+    return explain_coverage(store.load_results(folder or store.latest_run()))
 
 
 def explain_word(word: str) -> str:

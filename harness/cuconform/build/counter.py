@@ -5,6 +5,7 @@ from bisect import bisect_right
 from contextlib import suppress
 from pathlib import Path
 
+from cuconform.build.code import decoder
 from cuconform.build.elf import frame_index
 from cuconform.cache.entries import cached
 from cuconform.files import cached_while_unchanged
@@ -25,11 +26,9 @@ def reads_counter(path: Path) -> bool:
 
 def _has_instruction(path: Path) -> bool:
     """Its bytes may be part of another instruction, so each function that has them is decoded up to there."""
-    import capstone
     from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 
-    decoder = capstone.Cs(*(getattr(capstone, name) for name in processor().capstone))
     with suppress(ELFError), path.open("rb") as file:
         elf = ELFFile(file)
         text = elf.get_section_by_name(".text")
@@ -37,6 +36,6 @@ def _has_instruction(path: Path) -> bool:
         starts = [0, *(start - base for start, _ in frame_index(elf) if start > base)]
         for found in re.finditer(processor().counter_code, code):
             start = starts[bisect_right(starts, found.start()) - 1]
-            if any(at == found.start() for at, *_ in decoder.disasm_lite(code[start : found.end()], start)):
+            if any(at == found.start() for at, *_ in decoder().disasm_lite(code[start : found.end()], start)):
                 return True
     return False

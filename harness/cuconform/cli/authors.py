@@ -19,7 +19,7 @@ def explain(
     name: Annotated[
         str,
         typer.Argument(
-            help="A function, a real program, a capability or a finding.",
+            help="A function, a real program, a capability, a finding, or `coverage`.",
             show_default="list the findings",
         ),
     ] = "",
@@ -40,10 +40,11 @@ def explain(
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
         from cuconform.advise.program import explain_program
-        from cuconform.advise.words import explain_finding, explain_word
+        from cuconform.advise.words import explain_finding, explain_run_coverage, explain_word
 
         typer.echo(
-            explain_finding(name, run)
+            (name == "coverage" and explain_run_coverage(run))
+            or explain_finding(name, run)
             or explain_word(name)
             or explain_program(name)
             or explain_function(name)

@@ -1,4 +1,4 @@
-"""`cuconform report`: saved results as a page, JUnit XML, Markdown or SARIF."""
+"""`cuconform report`: saved results as a page, JUnit XML, Markdown, SARIF or LCOV."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ _DEFAULT_FILES = {
     "--junit": "junit.xml",
     "--markdown": "report.md",
     "--sarif": "report.sarif",
+    "--lcov": "coverage.info",
 }
 _STDOUT = "-"
 
@@ -65,11 +66,16 @@ def report(
         str | None,
         typer.Option(help="Write findings on the hook's lines (DIR/report.sarif).", metavar="[FILE]"),
     ] = None,
+    lcov: Annotated[
+        str | None,
+        typer.Option(help="Write the hook's lines that ran (DIR/coverage.info).", metavar="[FILE]"),
+    ] = None,
 ) -> None:
     """Show saved results; with no format, in the terminal. A FILE of - is standard output."""
     from cuconform.gate.failures import why_unfinished
     from cuconform.public import gate_results, load_results
     from cuconform.render.changes import print_gate
+    from cuconform.render.coverage import render_lcov
     from cuconform.render.html import render_html
     from cuconform.render.junit import render_junit
     from cuconform.render.markdown import render_markdown
@@ -87,6 +93,7 @@ def report(
         "--junit": (junit, render_junit),
         "--markdown": (markdown, render_markdown),
         "--sarif": (sarif, render_sarif),
+        "--lcov": (lcov, render_lcov),
     }
     home = folder.parent if folder.is_file() else folder
     wanted = [

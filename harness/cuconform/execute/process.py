@@ -15,6 +15,7 @@ from typing import NamedTuple
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.errors import CannotJudge
+from cuconform.execute.blocks import Pending, counted_blocks
 from cuconform.execute.clock import note_real, start_clock, why_real
 from cuconform.execute.loading import loader_settings, require_runtime
 from cuconform.execute.namespaces import how_to_allow
@@ -24,11 +25,11 @@ from cuconform.execute.surroundings import Surroundings, encoded, is_plain
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.secrets import masked
-from cuconform.layouts.trace import FaultKind, Option, TrapMode
+from cuconform.layouts.trace import Condition, FaultKind, Option, TrapMode
 from cuconform.room import TRACE_BYTES, blame_limits, require_room
 from cuconform.scratch import quick_base, scratch_folder
 from cuconform.situation import USUAL_CLOCK, Clock
-from cuconform.trace.file import Skim, create_trace, read_records
+from cuconform.trace.file import Skim, blocks_in, create_trace, read_records
 from cuconform.trace.format import Fault
 from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
@@ -51,11 +52,13 @@ class NoNamespaces(CannotJudge):
 
 
 class Failing(NamedTuple):
-    """Of the hook's own calls of this entry point's family, `skipped` succeed, and the next `times` fail."""
+    """Of the hook's own calls of this entry point's family, `skipped` succeed, and the next `times` fail. With a
+    `condition`, it is the system calls that this can make fail."""
 
     entry: str
     skipped: int = 0
     times: int = (1 << 31) - 1
+    condition: Condition | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ class Job:
     With `hurried` it has a tenth of the time. On the stand-in it has a node of its own, unless `node_folder` has one.
     `shielded` are folders in which new files are private; with any, so is the network.
     `debugger` is gdb's command line, less the program. With no `clock`, or on a GPU, time is real.
-    Simulated time passes faster on `one_core`, where no two threads run at once."""
+    Simulated time passes faster on `one_core`, where no two threads run at once.
+    One that `counts_blocks` has breakpoints in the hook, if its blocks are being counted."""
 
     command: Sequence[str | Path]
     driver: Driver
@@ -88,6 +92,7 @@ class Job:
     debugger: Sequence[str] = ()
     clock: Clock | None = USUAL_CLOCK
     one_core: bool = False
+    counts_blocks: bool = True
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,8 @@ class Finished:
     daemon_deaths: tuple[Fault, ...] = ()
     needs_real_clock: str = ""  # why the launcher gave the job up
     printed: str = ""  # the start of the program's standard output
+    had_breakpoints: bool = False
+    is_simulated: bool = False
 
 
 def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Outcome:
@@ -107,6 +114,13 @@ def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Ou
     with witnessed(job) as finished:
         faults: list[Fault] = []
         trace = gather(read_records(finished.trace, job.driver.names, called_only, faults, skim), faults)
+        if (
+            finished.had_breakpoints
+            and finished.ending.kind in ("exit", "signal")
+            and not (trace.finished or faults)
+        ):
+            # No thread saw its own death, as when it has blocked the breakpoints' signal by a way of its own.
+            return execute(replace(job, counts_blocks=False), called_only, skim)
         recorded = {fault.pid for fault in faults}
         # Nothing says when these came, but a daemon's death is more often the cause of another than its effect.
         faults[:0] = [death for death in finished.daemon_deaths if death.pid not in recorded]
@@ -117,6 +131,7 @@ def execute(job: Job, called_only: bool = False, skim: Skim | None = None) -> Ou
             finished.output,
             sites,
             finished.printed.partition("\n")[0] or finished.printed,
+            finished.is_simulated,
         )
 
 
@@ -145,14 +160,18 @@ def _witnessed(job: Job) -> Iterator[Finished]:
     is_ordinary = not (job.terminal or job.shielded or (job.hook and job.hook.files))
     base = (is_ordinary and quick_base()) or tempfile.gettempdir()
     require_room(job.trace_limit)
+    is_counted = job.hook and job.counts_blocks and not (job.driver.is_live or job.terminal)
+    pending = blocks.pending if (blocks := counted_blocks() if is_counted else None) else Pending()
     try:
         with scratch_folder(base if is_plain(base) else "/tmp") as folder:
-            _prepare(job, folder)
+            _prepare(job, folder, pending)
             with taking_turns("hooked", alone=True) if job.hook and not job.hook.overlap else nullcontext():
                 _launch(folder, job.terminal)
             if not os.statvfs(folder).f_bavail and os.statvfs(folder).f_blocks:
                 # Whatever failed meanwhile, in the witness or in the hook, is not the hook's fault.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), base)
+            if blocks:
+                blocks.note(pending, blocks_in(folder / "trace", len(pending.table)))
             text, printed = (_masked(job, _text_in(folder / name)) for name in ("output", "printed"))
             blame_limits(text)
             ending, *deaths = (folder / "report").read_text().split("\ndaemon-died ")
@@ -161,8 +180,10 @@ def _witnessed(job: Job) -> Iterator[Finished]:
                     folder / "trace", Ending("exit", 0), text, (), ending.removeprefix(_REAL_CLOCK).strip()
                 )
             else:
-                ended = _ending(job, ending, text)
-                yield Finished(folder / "trace", ended, text, tuple(map(_death, deaths)), printed=printed)
+                ended, died = _ending(job, ending, text), tuple(map(_death, deaths))
+                yield Finished(
+                    folder / "trace", ended, text, died, "", printed, bool(pending.table), bool(job.clock)
+                )
     except OSError as error:
         raise CannotJudge(
             f"{error.filename or base}: cannot run a program: {error.strerror or error}"
@@ -178,7 +199,7 @@ def _masked(job: Job, text: str) -> str:
     return masked(text, job.hook.secrets if job.hook else frozenset())
 
 
-def _prepare(job: Job, folder: Path) -> None:
+def _prepare(job: Job, folder: Path, pending: Pending) -> None:
     driver, hook, home = job.driver, job.hook, (job.node_folder or folder).absolute()
     node_file, node = (None, None) if driver.is_live else open_node(home, job.node)
     around = Surroundings(
@@ -205,12 +226,25 @@ def _prepare(job: Job, folder: Path) -> None:
         *before,
         *after,
     ]
-    options = job.options | (Option(0) if driver.is_live else Option.STANDIN)
+    options = (
+        job.options
+        | Option.POINTS * bool(job.failing and job.failing.condition)
+        | (Option(0) if driver.is_live else Option.STANDIN)
+    )
     if hook and any(allowance.defers for allowance in hook.allow):
         options |= Option.SETTLE
     stated = {"becomes": substitutes(hook, driver.names), "versions": stated_versions(hook)} if hook else {}
     own_paths = [paths[0], _NO_DRIVER, *paths[2:]] if job.without_driver else paths
-    create_trace(folder / "trace", options, job.trace_limit, own_paths, **_trap(job), **stated)
+    create_trace(
+        folder / "trace",
+        options,
+        job.trace_limit,
+        own_paths,
+        pending.table,
+        block_files=pending.inodes,
+        **_trap(job),
+        **stated,
+    )
 
     searched = [*job.library_folders, built, *([] if job.without_driver else [of_driver])]
     if driver.library:
@@ -285,14 +319,10 @@ def _under_debugger(
 def _trap(job: Job) -> dict[str, int]:
     if job.failing is None:
         return {}
-    entry, skipped, times = job.failing
-    number = job.driver.names.index(entry)
-    return {
-        "trap_mode": TrapMode.FAIL_OWN,
-        "trap_entry": number,
-        "trap_skipped": skipped,
-        "trap_times": times,
-    }
+    entry, skipped, times, condition = job.failing
+    mode = TrapMode.FAIL_SYSTEM if condition else TrapMode.FAIL_OWN
+    number = condition or job.driver.names.index(entry)
+    return {"trap_mode": mode, "trap_entry": number, "trap_skipped": skipped, "trap_times": times}
 
 
 def _launch(folder: Path, terminal: bool) -> None:

@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 from cuconform.api.names import family_of
 from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, exceptions
-from cuconform.gate.coverage import Faults, Place, Spot, cells_of, families_of, faults_in, place_of, spot_of
+from cuconform.gate.coverage import (
+    Faults,
+    Place,
+    Spot,
+    cells_of,
+    families_of,
+    faults_in,
+    is_searched,
+    place_of,
+    spot_of,
+)
 from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
 from cuconform.gate.naming import known_as
 from cuconform.gate.reach import Reach
@@ -135,6 +145,9 @@ class _Comparison:
         self.excepted = set(faults_in(baseline.undecided)).union(*self.before.values())
 
     def _had_passed(self, spot: Spot) -> bool:
+        """What the search plays now, it may not have played before."""
+        if is_searched(spot.case):
+            return False
         if self.baseline.passes is not None:
             return spot in self.baseline.passes
         was_made = (
@@ -189,9 +202,11 @@ class _Comparison:
         if regressed := self._passed_before(seen):
             message = f"{finding.summary} ({counted(len(regressed), 'check')} passed before)"
             return Change(Kind.REGRESSION, message, finding.id, _examples(regressed))
-        if is_error and old and self.is_same_release:
-            return Change(Kind.REGRESSION, finding.summary, finding.id, _examples(old))
+        if is_error and self.is_same_release and (fixed := [s for s in old if not is_searched(s.cell.case)]):
+            return Change(Kind.REGRESSION, finding.summary, finding.id, _examples(fixed))
         note = "" if old else " (only in cells that the baseline does not have)"
+        if old and all(is_searched(sighting.cell.case) for sighting in seen):
+            note = " (newly reached by the search, so the fault may be older than this change)"
         return Change(
             Kind.NEW_ERROR if is_error else Kind.NEW_WARNING,
             finding.summary + note,
@@ -218,7 +233,7 @@ class _Comparison:
     def _still_there(self, known: Known, seen: list[Sighting], is_flaky: bool) -> Iterator[Change]:
         now = {spot: faults for spot, faults in self.now[known.id].items() if spot.place in self.covered}
         yield from (spread := list(self._spread(known, now, is_flaky)))
-        gone = _unexplained(self.before[known.id], now)
+        gone = {s: f for s, f in _unexplained(self.before[known.id], now).items() if not is_searched(s.case)}
         if gone and not (spread or is_flaky) and self._was_tested(known):
             less = _beyond(gone, now)
             yield Change(

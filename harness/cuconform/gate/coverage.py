@@ -72,15 +72,18 @@ class Block(NamedTuple):
     drivers: Names
 
 
+def is_searched(case: str) -> bool:
+    return case.startswith("search.")
+
+
 def place_of(cell: CellResult) -> Place:
     return Place(cell.case, "-".join(filter(None, (cell.toolkit, cell.variant))), cell.driver)
 
 
 def spot_of(cell: CellResult, check: Check) -> Spot:
-    """As a file can hold it."""
-    return Spot(
-        *(name.encode("utf-8", "backslashreplace").decode() for name in (*place_of(cell), *check.key))
-    )
+    """As a file can hold it. The search has other steps after any change to the hook, so those are left out."""
+    key = ("", *check.key[1:]) if is_searched(cell.case) else check.key
+    return Spot(*(name.encode("utf-8", "backslashreplace").decode() for name in (*place_of(cell), *key)))
 
 
 def _joined(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, ...]]:

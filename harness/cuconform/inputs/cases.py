@@ -18,10 +18,11 @@ from cuconform.inputs.yamlfile import Document, Place, read_yaml, suggest
 from cuconform.situation import DIMENSIONS, Clock
 
 Kind = Literal["runtime", "driver", "client", "recording", "sweep", "calls"]
-SWEEPS = ["lookups", "calls", "runtime", "nvml"]
+SWEEPS = ["lookups", "calls", "runtime", "nvml", "unusual"]
 MOST_SEEDS = 1000
 _YAML = (".yaml", ".yml")
 _OF_PROBES = ("compute", "own-calls", "surroundings")
+STEERED = ("situations", "schedules", "tour")  # the generators that go by what the hook does
 
 
 def version_key(version: str) -> tuple[int, ...]:
@@ -99,7 +100,12 @@ class Case:
     @property
     def is_for_standin(self) -> bool:
         """A hook in trouble may pass anything on, and a real machine has the cards that it has."""
-        return self.setting in ("own-calls", "surroundings") or bool(self.visible) or self.card_order[0] != 0
+        return (
+            self.setting in ("own-calls", "surroundings")
+            or self.generator in STEERED
+            or bool(self.visible)
+            or self.card_order[0] != 0
+        )
 
     @property
     def library(self) -> str:
@@ -212,7 +218,8 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
             (*place, "seeds"),
             f"a case of the kind `calls` with no program can have 1 to {MOST_SEEDS} seeds: [first, last]",
         )
-    is_moves = raw.get("generator") == "limits" and "moves" in raw.get("options", ())
+    generator = raw.get("generator", "sequences")
+    is_generated = generator in STEERED or (generator == "limits" and "moves" in raw.get("options", ()))
     order, visible = (tuple(raw.get("devices", {}).get(key, ())) for key in ("order", "visible"))
     order = order or (0,)
     if sorted(order) != list(range(len(order))) or not set(visible) <= set(order):
@@ -223,7 +230,11 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         document.fail((*place, key), "only a case of the kind `driver` can choose its clock")
     for step in raw.get("starts", {}).keys() - raw.get("steps", {}).keys():
         document.fail((*place, "starts", step), "the case has no such step")
-    if raw.get("setting") in _OF_PROBES and kind != "driver":
+    if (generator == "tour") != (raw.get("setting") in ("system", "own-calls") and kind == "calls"):
+        document.fail(
+            place, "the generator `tour` goes with the kind `calls`, and the setting `system` or `own-calls`"
+        )
+    if raw.get("setting") in _OF_PROBES and kind != "driver" and generator != "tour":
         document.fail((*place, "setting"), "only a case of the kind `driver` can have this setting")
     return Case(
         id=raw["id"],
@@ -233,7 +244,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         fix=raw.get("fix", "").strip(),
         kind=kind,
         program=Path(name)
-        if kind == "sweep" or seeds or is_moves
+        if kind == "sweep" or seeds or is_generated
         else _source(document, (*place, "program"), name),
         libraries=tuple(_source(document, (*place, "libraries"), item) for item in raw.get("libraries", ())),
         since=raw.get("from", "0.0"),
@@ -251,7 +262,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         card_order=order,
         visible=visible,
         seeds=seeds,
-        generator=raw.get("generator", "sequences"),
+        generator=generator,
         gpu=raw.get("gpu", False),
         over_limit=raw.get("over_limit", False),
         finding=raw.get("finding", ""),

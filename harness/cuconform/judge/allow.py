@@ -156,7 +156,8 @@ class Terms:
             return self._escape(deviation)
         if cause.verdict == Verdict.BYPASSED:
             return self._bypass(deviation)
-        if cause is causes.REFUSED and call and call.result and usage and usage.is_over(call):
+        may_be_limit = any(excuse.key == "limit" for excuse in deviation.excuses)
+        if cause is causes.REFUSED and may_be_limit and call and usage and usage.is_over(call):
             return deviation._replace(
                 cause=causes.REFUSAL_CODE, expected=describe.code(OUT_OF_MEMORY), advice="", excuses=()
             )

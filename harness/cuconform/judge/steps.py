@@ -16,6 +16,7 @@ from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.exchange import NEVER
 from cuconform.judge.invariants import answers, process, room
 from cuconform.judge.invariants.base import Breach, Listed, Seen
 from cuconform.layouts.script import Need
@@ -121,7 +122,7 @@ class _StepJudge:
         if explanation := self._explanation(breach):
             return explanation
         if explanation := (breach.of_results and self._intended()) or (
-            self._passed_by(deviation) if breach.suspects else None
+            self._passed_by(deviation, breach.at) if breach.suspects else None
         ):
             return explanation
         if self.case.names_answers and deviation.cause is causes.ANSWER_DIFFERS:
@@ -258,13 +259,15 @@ class _StepJudge:
             )
         return None
 
-    def _passed_by(self, deviation: Deviation) -> Judgement | None:
+    def _passed_by(self, deviation: Deviation, until: int = NEVER) -> Judgement | None:
         """A count of memory cannot be right if a call that changes or shows it went past the hook."""
         missed = {
             call.entry: entry
             for call in self.step.calls
             if self.case.counts
             and not call.hooked
+            and call.at <= until
+            and (deviation.cause is not causes.WRONG_TOTAL or call.entry in deviation.entries)
             and _bears_on_count(entry := catalogue().entry(call.entry))
         }
         if deviation.cause is causes.QUOTA_ESCAPE:  # with no wrapper at all, it is just what its name says

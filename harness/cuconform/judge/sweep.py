@@ -14,7 +14,7 @@ from cuconform.judge.exchange import Exchange
 from cuconform.judge.steps import Judged
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner
-from cuconform.program.sweep import SETUP, Probe
+from cuconform.program.sweep import SETUP, Probe, Variant
 from cuconform.results.model import Check, Detail, Judgement, Verdict
 from cuconform.trace.format import LAST_LINKED, OF_HOOK, PENDING, Lookup
 from cuconform.trace.steps import START, Outcome, Step
@@ -110,6 +110,24 @@ def judge_probes(
     return judged
 
 
+def judge_repeats(hooked: Outcome, terms: Terms, probes: Mapping[str, Probe]) -> Judged:
+    """These calls have no records, so only a death counts."""
+    judge, judged = Judge.of_lookups(terms, hooked), Judged((name, []) for name in hooked.trace.steps)
+    for name in judged.keys() & probes.keys():
+        probe, judgement = probes[name], PASSED
+        if hooked.died and hooked.trace.last_step == name:
+            death = deaths.outside_calls(
+                judge.process, f"{probe.entry} can be called {int(name.split()[-1]):,} times"
+            )
+            judgement = (
+                judge.other([death._replace(entries=(probe.entry,))])
+                if not probe.guessed
+                else doubt.untested("the hook died, but on arguments that were a guess", probe.entry)
+            )
+        judged[name] = [Check(probe.variant, probe.entry, "", *judgement)]
+    return judged
+
+
 def _step(
     judge: Judge,
     step: Step,
@@ -139,7 +157,9 @@ def _step(
 def _note_guesses(exchange: Exchange, probe: Probe, failed: tuple[Exchange, Judgement] | None) -> None:
     """If the call is made although an object was refused, it is made on a smaller one. A hook that asks the driver
     about a call that is only pretended does not find what it should."""
-    exchange.is_made_up, exchange.guessed = True, tuple(probe.guessed)
+    # With a null output, the hook may give any error but not success.
+    exchange.is_made_up = probe.variant != Variant.NULL or bool(exchange.call.result)
+    exchange.guessed = tuple(probe.guessed)
     if failed:
         exchange.guessed += ("a size that the hook would not grant",)
         exchange.counterpart = None  # that call had the larger one

@@ -1,11 +1,27 @@
 """The processors that cuconform runs on. Each has its code in a folder of its name under `shim/processor/`."""
 
 import platform
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 from cuconform.errors import CannotJudge
+
+
+class Flow(NamedTuple):
+    """Capstone's mnemonics. After one that `ends`, the next instruction does not run. `narrows` matches the operands too."""
+
+    jumps: re.Pattern[str]
+    ends: re.Pattern[str]
+    calls: re.Pattern[str]
+    pads: re.Pattern[str]
+    compares: re.Pattern[str]
+    narrows: re.Pattern[str]
+
+
+def _flow(*patterns: str) -> Flow:
+    return Flow(*map(re.compile, patterns))
 
 
 class Processor(NamedTuple):
@@ -23,6 +39,7 @@ class Processor(NamedTuple):
     direct_call: Callable[[bytes], int | None]
     counter_code: bytes
     capstone: tuple[str, str]
+    flow: Flow
 
 
 def _call_rel32(code: bytes) -> int | None:
@@ -46,6 +63,10 @@ PROCESSORS = {
         _call_rel32,
         rb"\x0f(\x31|\x01\xf9)",
         ("CS_ARCH_X86", "CS_MODE_64"),
+        _flow(
+            r"(\w+ )?j\w+", r"(\w+ )?(jmp|ret)|ud2|hlt", r"(\w+ )?call", "nop|int3", "cmp|test|and",
+            r"movzx \w+, (word ptr|[a-d]x$|[sd]i$|bp$|r\d+w$)|(inc|add|xadd) word ptr|lock \w+ word ptr",
+        ),
     ),
     # Under an audit module, an older loader loses x8, which says where a function is to return a struct.
     "aarch64": Processor(
@@ -59,8 +80,13 @@ PROCESSORS = {
         _branch_with_link,
         rb"[\x40-\x5f]\xe0\x3b\xd5",
         ("CS_ARCH_ARM64", "CS_MODE_ARM"),
+        # A large number is moved into a register before it is compared.
+        _flow(
+            r"br?|b\.\w+|[ct]bn?z", r"br?|ret\w*|brk|udf", "bl", "nop|udf", "cmp|tst|ands?|mov",
+            r"uxth|ldrh|and .*#0xffff$",
+        ),
     ),
-}
+}  # fmt: skip
 
 
 @cache

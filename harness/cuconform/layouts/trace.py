@@ -8,7 +8,7 @@ from enum import IntEnum, IntFlag
 from cuconform.layouts.fields import CHAR, I32, I64, U8, U16, U32, U64, Constants, Layout
 
 MAGIC = b"cucotr02"
-ARM_ROOM, BECOMES_ROOM, VERSIONS_ROOM = 4096, 4096, 256
+ARM_ROOM, BECOMES_ROOM, VERSIONS_ROOM, MOST_BLOCK_FILES = 4096, 4096, 256, 4
 ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
 ZEROES_SIZE = 8 << 30
 MADE_UP_TEXT = ZEROES - (64 << 10)  # and a string here, a page before on any system
@@ -41,6 +41,8 @@ class Option(IntFlag):
     OLDER_RUNTIME = 4096  # the runtime's functions have the signatures of CUDA 12
     NO_FOLDERS = 8192  # the hook finds no driver in a folder of its own choice
     MARKS_ONLY = 16384  # with COUNT on the stand-in: keep no record of a call below either
+    POINTS = 32768  # the hook's locks, heap and system calls pass through the witness
+    NOTE_POINTS = 65536  # and each gets a mark
 
 
 class Becomes(IntFlag):
@@ -73,6 +75,26 @@ class TrapMode(IntEnum):
     HOLD_BEFORE = 1  # a call with the entry point's capability, or with none named, any call of one process
     HOLD_AFTER = 2  # the same, once the driver has done it
     FAIL_OWN = 3  # calls of the entry point's family that the hook makes for itself
+    FAIL_SYSTEM = 4  # the hook's system calls that the Condition in `entry` can make fail
+    PAUSE = 5  # at a point of the thread in `pid`
+
+
+class PointSort(IntEnum):
+    DRIVER = 0  # before and after each call
+    LOCK = 1
+    HEAP = 2
+    SYSTEM = 3
+
+
+class Condition(IntFlag):
+    """What goes wrong on real nodes."""
+
+    NO_DESCRIPTOR = 1
+    NO_PERMISSION = 2
+    FULL_DISK = 4
+    NO_THREAD = 8
+    INTERRUPTED = 16
+    SHORT_TRANSFER = 32
 
 
 class PathIndex(IntEnum):
@@ -153,6 +175,7 @@ class MarkKind(IntEnum):
     FOUND = 12  # the function in the value came from no witnessed call; the text has its module or library, and its name
     DRIVER_PATH = 13  # the hook asked for the driver or NVML by this path, or by this name of another version
     CHANGED = 14  # the Aspect in the value, for the signal in the text
+    POINT = 15  # at this offset in the hook: its function, PointSort, Conditions, lock, and whether it is in a call
 
 
 class Aspect(IntEnum):
@@ -203,11 +226,15 @@ TRAP = Layout(
 # `progress` changes whenever the program, not the hook, gets something done, and `starts` counts the processes that
 # have reached `main`. `becomes` has a Becomes for each entry point. `versions` are further ones that the driver's file
 # goes by, each between spaces. `paths` are in the order of PathIndex, each ended by a zero; an empty one ends the hooks.
+# The blocks lie just before `start`, and `block_files` are the inodes of their libraries.
 HEADER = Layout(
     "trace_header", magic=CHAR.times(8), options=U32, problems=U32.atomic, limit=U64, start=U64, next=U64.atomic,
-    progress=U64.atomic, starts=U64.atomic, arm=ARM, trap=TRAP, becomes=U8.times(BECOMES_ROOM),
+    progress=U64.atomic, starts=U64.atomic, block_count=U64, block_files=U64.times(MOST_BLOCK_FILES), arm=ARM,
+    trap=TRAP, becomes=U8.times(BECOMES_ROOM),
     versions=CHAR.times(VERSIONS_ROOM), paths=CHAR.times(0),
 )  # fmt: skip
+# In the order of their files and offsets. `code` is what a breakpoint there takes the place of.
+BLOCK = Layout("code_block", offset=U32, code=U32, file=U32, has_run=U32)
 # An object's record has its side in `flags`, and its path after this.
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
 # The route is in the head's `flags`, and what a true driver would have given in its `entry`. `caller` is the asking
@@ -242,6 +269,7 @@ FRAME = Layout("stack_frame", object=U32, offset=U32)
 NUMBERS = {
     "ZEROES": ZEROES, "ZEROES_SIZE": ZEROES_SIZE, "MADE_UP_TEXT": MADE_UP_TEXT, "MAX_FRAMES": MAX_FRAMES,
     "STOP_SIGNAL": STOP_SIGNAL, "STOP_VALUE": STOP_VALUE, "NOWHERE": NOWHERE, "UNKNOWN_ERROR": INJECTED_ERROR,
+    "MOST_BLOCK_FILES": MOST_BLOCK_FILES,
 }  # fmt: skip
 CONSTANTS = [
     Constants("option", "OPTION_", Option), Constants("problem", "PROBLEM_", Problem),
@@ -252,5 +280,6 @@ CONSTANTS = [
     Constants("blob_state", "BLOB_", BlobState), Constants("blob_part", "PART_", Part),
     Constants("fault_kind", "FAULT_", FaultKind), Constants("trap_mode", "TRAP_", TrapMode),
     Constants("becomes", "BECOMES_", Becomes), Constants("aspect", "ASPECT_", Aspect),
+    Constants("point_sort", "POINT_", PointSort), Constants("system_condition", "CONDITION_", Condition),
 ]  # fmt: skip
-LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, HOST, FRAME]
+LAYOUTS = [ARM, TRAP, HEADER, RECORD, LOOKUP, CALL, ECHO, BLOB, MARK, FAULT, HOST, FRAME, BLOCK]

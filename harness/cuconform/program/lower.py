@@ -224,7 +224,7 @@ class _Writer:
                     self._play(inner)
                     self.script.add(script.Back())
                     self.actor, self.is_often = None, was_often
-                    if any(call.hold is not None for call in calls_in(inner)):
+                    if any(call.hold is not None or call.pause for call in calls_in(inner)):
                         self._tell("await_hold", self.slots[actor.identity])
                 case Repeat(times, inner):
                     for block in blocks_in(inner):
@@ -265,6 +265,14 @@ class _Writer:
         forms = {f"{entry.name}_ptsz", f"{entry.name}_ptds"} & driver.exports(entry.library)
         return catalogue().entry(forms.pop()) if forms and self.setting.per_thread else entry
 
+    def _stop(self, call: Call, entry: Entry) -> None:
+        if (call.hold is not None or call.pause) and not (self.actor and self.is_often):
+            raise Unplayable("only an actor that the program does not wait for can be held")
+        if call.hold is not None:
+            self._tell("hold", buffer(entry.name.encode() + b"\0"), call.hold)
+        elif call.pause:
+            self._tell("pause", call.pause)
+
     def _call(self, call: Call) -> None:
         if (call.function, call.arguments) == ("kill", ()):
             call = replace(call, arguments=(Number(0, "0"),))
@@ -281,10 +289,7 @@ class _Writer:
         else:
             function = values.variable(call.via) if call.via else self._function(entry.name, call.route)
             arguments = values.of_call(entry.name, call.arguments)
-        if call.hold is not None:
-            if not (self.actor and self.is_often):
-                raise Unplayable("only an actor that the program does not wait for can be held")
-            self._tell("hold", buffer(entry.name.encode() + b"\0"), call.hold)
+        self._stop(call, entry)
         label = (
             len(self.played) + 1 if self.is_labelled and (entry.name == "room" or not self.is_often) else 0
         )

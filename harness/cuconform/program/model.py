@@ -79,7 +79,8 @@ _UNTOLD = Answer()
 @dataclass(frozen=True, eq=False)
 class Call:
     """The driver answers it with the code `fail`, if that is not 0. With a `hold` of 0 it stops just before the driver
-    does it, and with n after the nth driver call that it leads to. `line` is 0 for a call that no text has.
+    does it, and with n after the nth driver call that it leads to. With a `pause` of n it stops at the hook's nth point.
+    `line` is 0 for a call that no text has.
 
     `via` names the function that a `Find` gave. `told` is what the lower witness answers in the driver's place, `need`
     says what its failure means for the calls after it, and one that `is_slow` has time to move gigabytes."""
@@ -89,6 +90,7 @@ class Call:
     line: int = 0
     fail: int = 0
     hold: int | None = None
+    pause: int = 0
     route: str = ""
     via: str = ""
     told: Answer = _UNTOLD

@@ -52,6 +52,7 @@ def _with_waits(calls: Sequence[Call], kept: Sequence[Call]) -> set[Call]:
 def _simpler_calls(call: Call) -> Iterator[Call]:
     yield from [replace(call, fail=0)] * bool(call.fail)
     yield from [replace(call, hold=None)] * (call.hold is not None)
+    yield from [replace(call, pause=0)] * bool(call.pause)
     yield from [replace(call, route="")] * bool(call.route)
     for place, (argument, value) in enumerate(
         zip(layout_of(call.function).arguments, call.arguments, strict=False)

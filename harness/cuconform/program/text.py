@@ -120,8 +120,9 @@ class _Parser:
                 match key.arg, key.value:
                     case "fail", code:
                         call = replace(call, fail=self._whole(code, 1 << 30))
-                    case "hold", turn:
-                        call = replace(call, hold=self._whole(turn, 1000))
+                    case "hold" | "pause" as stop, turn:
+                        number = self._whole(turn, MOST_REPEATS)
+                        call = replace(call, hold=number) if stop == "hold" else replace(call, pause=number)
                     case "route", ast.Constant(str(route)) if route in DIMENSIONS["route"]:
                         call = replace(call, route=route)
                     case "via", ast.Name(via):
@@ -136,7 +137,9 @@ class _Parser:
                         told = Answer(Arm[mode], self._whole(code, 1 << 32), ast.literal_eval(outputs))
                         call = replace(call, told=told)
                     case _:
-                        raise Unplayable(f'{ast.unparse(key)} is none of fail=CODE, hold=N and route="dlsym"')
+                        raise Unplayable(
+                            f'{ast.unparse(key)} is none of fail=CODE, hold=N, pause=N and route="dlsym"'
+                        )
         except Unplayable as error:
             raise Unplayable(f"{function}: {error}") from error
         return call
@@ -253,7 +256,8 @@ def value_text(value: Value) -> str:
 def call_text(call: Call) -> str:
     mode, result, outputs = call.told
     options = {
-        "fail": call.fail or None, "hold": call.hold, "route": repr(call.route) if call.route else None,
+        "fail": call.fail or None, "hold": call.hold, "pause": call.pause or None,
+        "route": repr(call.route) if call.route else None,
         "via": call.via or None, "need": call.need.name if call.need else None, "slow": call.is_slow or None,
         "told": f"({mode.name}, {result}, {dict(outputs)})" if mode else None,
     }  # fmt: skip
@@ -288,6 +292,5 @@ def _lines(body: Sequence[Statement]) -> Iterator[str]:
 
 def changed(program: Program, body: Sequence[Statement], situation: Situation, limit: int = 0) -> Program:
     """With a text of its own, which its calls' lines refer to."""
-    chosen = ", ".join(f"{dimension}={value!r}" for dimension, value in situation.values)
-    text = "\n".join((*[f"situation({chosen})"] * bool(chosen), *_lines(body)))
+    text = "\n".join(filter(None, (situation.text, *_lines(body))))
     return parse(text, program.title, program.tag, program.source, limit=limit)

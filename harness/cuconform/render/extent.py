@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cuconform.gate.wording import counted, listed
 from cuconform.render.scope import scope_of
+from cuconform.results.coverage import totals_of
 from cuconform.results.model import FAILURES, NO_TOOLKIT, NOT_REACHED, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
@@ -88,12 +89,19 @@ def _allowances(results: Results) -> list[str]:
     return [f"{counted(len(used), 'allowance')} used"] * bool(used)
 
 
+def share_in_words(results: Results) -> str:
+    """Empty for a run that has no count."""
+    totals = totals_of(results)
+    return f"{100 * totals['run'] // totals['blocks']}% of the hook's code ran" if totals["blocks"] else ""
+
+
 def extent_of(results: Results) -> str:
     counts, details = results.verdicts, results.details
     decided = sum(counts[verdict] for verdict in (Verdict.PASS, *FAILURES))
     untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(results))
     parts = [
         f"{counted(decided, 'check')} decided",
+        *filter(None, [share_in_words(results)]),
         *_allowances(results),
         *_real_clock(results),
         *_unconfirmed(details),

@@ -15,7 +15,8 @@ from cuconform.judge.harm import HARMS
 from cuconform.render import functions, glossary, tables
 from cuconform.render.chart import chart_of, duration
 from cuconform.render.command import finding_command, shell_line
-from cuconform.render.extent import untested_of
+from cuconform.render.coverage import unrun_if_known
+from cuconform.render.extent import share_in_words, untested_of
 from cuconform.render.finding import place, whom
 from cuconform.render.pagedata import packed
 from cuconform.render.shares import lines_of
@@ -107,6 +108,8 @@ def render_html(subject: Subject) -> str:
         quota=quota,
         quota_columns=[column for column in columns if any(column.driver in row for row in quota.values())],
         shares=lines_of(results),
+        unrun=unrun_if_known(results),
+        share_run=share_in_words(results),
         state_of=state_of,
         blind_spots=tables.blind_spots_of(results),
         chart=chart_of(results.bench),

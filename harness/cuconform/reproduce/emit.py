@@ -110,7 +110,9 @@ class Emitter:
         self._parts: list[list[str]] = []
         self._outer: list[tuple[Elsewhere | Repeat, list[str]]] = []
         self._refusable: set[int] = set()  # variables that stay 0 if the hook refuses memory
-        self._has_spies = False
+        self.has_spies = False
+        self.pauses: list[str] = []  # the statement for each, in order
+        self.points: dict[str, str] = {}  # the C library's functions that are stood in front of, and how
 
     def _name(self, wanted: str) -> str:
         stem = re.sub(r"\W+", "_", wanted).strip("_")
@@ -125,6 +127,9 @@ class Emitter:
                 self._define(variable, library.partition(".")[0], f"dlopen({literal(library)}, RTLD_NOW)")
             case Lookup(variable, _, name) if name.startswith("player_"):
                 self.variables[variable] = (name, "")
+            case Call(entry="pause"):
+                self.has_spies = True
+                self.lines.append(self.pauses.pop(0))
             case Call():
                 self.call(operation)
             case Spawn(actor, kind):
@@ -178,7 +183,7 @@ class Emitter:
         lines = [f"if ({' && '.join(needs)})", f"    {made}"] if needs and not prefix else [made]
         if code := call.answer.result:
             lines = [f"fail_call({literal(call.entry)}, {code});", *lines, "fail_call(NULL, 0);"]
-        self._has_spies |= bool(code) or call.entry in ("hold", "delay")
+        self.has_spies |= bool(code) or call.entry in ("hold", "delay")
         self.lines += lines
         for variable in (variable for variable in writes(call) if variable in self.shared):
             place = f"common->values[{self.shared.index(variable)}]"
@@ -199,7 +204,7 @@ class Emitter:
 
     def source(self, before_main: Sequence[str] = (), with_player: bool = False) -> str:
         """The program comes first, and includes what it needs from the end of its own file."""
-        spied = [catalogue().entry(name) for name in self.spied if self._has_spies]
+        spied = [catalogue().entry(name) for name in self.spied if self.has_spies]
         cases = (
             line
             for n, part in enumerate(self._parts, 1)
@@ -218,6 +223,7 @@ class Emitter:
             render("include/layouts.h.j2", folder / "layouts.h", parts=(script_layout,))
             files = [folder / "api.h", SHIM / "reproduce/support.h"]
             files += [folder / "layouts.h", *(SHIM / name for name in _PLAYER)] * with_player
+            files += [SHIM / "reproduce/points.c"] * bool(self.points)
             support = re.sub(
                 r'^#(pragma once|include ".*")\n', "", "\n".join(map(Path.read_text, files)), flags=re.M
             )
@@ -226,6 +232,8 @@ class Emitter:
             for e in spied
         )
         listing = " \\\n    ".join(("#define SPIES(X)", *spies)) * with_player
+        points = (f"X({name}, {how})" for name, how in self.points.items())
+        listing += " \\\n    ".join(("\n#define POINTS(X)", *points)) * bool(self.points)
         return _FILE.format(
             program="\n".join(line.rstrip() for line in program), spies=listing, support=support
         )

@@ -42,15 +42,17 @@ class Failure:
         """The least that shows it: with no hook, and with the hook."""
         if self.cell.case.kind != "sweep":
             return self.session.runner(self.cell).jobs_of(self.check.step)
-        player = Player(self.cell.driver, self.cell.case.library)
-        sweep, family = player.sweep, family_of(self.check.subject.partition(":")[0])
-        probes = [probe] if (probe := sweep.probes.get(f"{self.check.subject} {self.check.step}")) else []
-        if (
-            self.check.step == FIXTURE
-        ):  # the check does not say which probe it served, or what came before that
-            probes = [each for each in sweep.probes.values() if each.family == family]
-        if blocks := [each.blocks for each in probes]:
-            return player.job(blocks, None), player.job(blocks, self.session.hook, ["--hook-only"])
+        family, key = family_of(self.check.subject.partition(":")[0]), (self.check.subject, self.check.step)
+        for player in self.session.sweep_runner(self.cell).players():
+            # A fixture's check does not say which probe it served, or what came before that.
+            if blocks := [
+                probe.blocks
+                for probe in player.sweep.probes.values()
+                if (probe.entry, probe.variant) == key
+                or (self.check.step == FIXTURE and probe.family == family)
+            ]:
+                return player.job(blocks, None), player.job(blocks, self.session.hook, ["--hook-only"])
+        sweep = (player := Player(self.cell.driver, self.cell.case.library)).sweep
         slices = [
             sweep.opening,
             *([sweep.lookups[family]] if family in sweep.lookups else sweep.lookups.values()),

@@ -17,6 +17,8 @@ from cuconform.program.arguments import Output
 from cuconform.program.lower import Lowered, Played
 from cuconform.reproduce.emit import Emitter, crossing, literal
 from cuconform.reproduce.failure import Failure
+from cuconform.reproduce.points import staged
+from cuconform.results.model import Verdict
 from cuconform.runner.listed import ListedRun
 from cuconform.scripts.script import Call
 
@@ -27,8 +29,9 @@ _OF_SIGNALS = {
 
 
 def listed_source(failure: Failure) -> str | None:
-    run = ListedRun(failure.cell, failure.surveyed, None)
-    if (listed := run.listed.get(step := failure.check.step)) is None:
+    run, failing = failure.session.runner(failure.cell), failure.jobs[1].failing
+    assert isinstance(run, ListedRun)
+    if (listed := run.listed.get(step := run.names[0] if failing else failure.check.step)) is None:
         return None
     control, hooked = map(execute, failure.jobs)
     is_breach = failure.check.route in INVARIANTS and step in hooked.trace.steps
@@ -44,6 +47,7 @@ def listed_source(failure: Failure) -> str | None:
     lookups, calls = lowered.script.blocks
     spied = sorted(name for name in below if catalogue().entry(name).params is not None)
     body = Emitter(lowered.hints, spied, crossing(calls))
+    body.pauses, body.points = staged(failure.jobs[1], listed.program)
     visible = failure.jobs[1].node.environment if failure.jobs[1].node else {}
     body.lines += [f"setenv({literal(name)}, {literal(value)}, 1);" for name, value in visible.items()]
     for operation in lookups:
@@ -51,8 +55,15 @@ def listed_source(failure: Failure) -> str | None:
     body.lines += [
         "join_actors(argc, argv);",
         "",
-        *["alarm(0);"] * (failure.detail.cause != causes.HANG.name),
+        *["alarm(0);"] * (failure.check.verdict != Verdict.TIMED_OUT),
     ]
+    if failing and failing.entry:
+        calls_below = (call for each in hooked.trace.steps.values() for call in each.below)
+        code = next((call.result for call in calls_below if call.entry == failing.entry and call.result), 0)
+        body.lines.append(
+            f"fail_own_calls({literal(failing.entry)}, {code}, {failing.skipped}, {failing.times});"
+        )
+        body.has_spies = True
     shown = {
         label: outputs for label, _, outputs in map(shown_in, control.trace.steps[step].marks(MarkKind.VALUE))
     }

@@ -26,11 +26,12 @@ from cuconform.reproduce.listed import listed_source
 from cuconform.reproduce.probe import write_probe
 from cuconform.reproduce.scene import Scene, scene_of
 from cuconform.results.model import Finding, Results, Verdict
-from cuconform.runner.fuzz import smallest
 from cuconform.runner.listed import ListedRun, one_off
+from cuconform.runner.shrinking import smallest
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.script import reads, writes
 from cuconform.situation import Clock
+from cuconform.trace.steps import Manner
 
 _MOST_SHRUNK = 80  # pieces
 _LONGEST = 120  # seconds
@@ -52,7 +53,8 @@ def _clock_of(failure: Failure) -> Clock | None:
     """The real one will do, unless the fault takes time to show."""
     case, clock = failure.cell.case, failure.jobs[1].clock
     text = case.program.read_text() if case.kind in ("driver", "calls") and case.program.is_file() else ""
-    takes_time = failure.check.verdict == Verdict.TIMED_OUT or case.setting == "compute"
+    waits = failure.check.verdict == Verdict.TIMED_OUT and not failure.detail.site.startswith(Manner.SPIN)
+    takes_time = waits or case.setting == "compute"
     return (
         clock
         if not failure.had_real_clock and (takes_time or re.search(r"rest\(|calendar\(|clock=", text))
@@ -201,7 +203,7 @@ class _Bench:
 
 
 _BY_EFFECT = (causes.PIECES, causes.OVERTAKEN, causes.CAPTURE_SPOILT, causes.DEFERRED, causes.QUOTA_ESCAPE)
-_STAGED = ("own-calls", "surroundings", "compute", "no-driver", "first", "last")
+_STAGED = ("own-calls", "system", "surroundings", "compute", "no-driver", "first", "last")
 
 
 def _with_lookups(scene: Scene, calls: Sequence[int], least: Sequence[int]) -> list[int]:
@@ -250,8 +252,12 @@ def _tried(
         for write, shorten in bench.candidates():
             yield failure, write, shorten, bench.failing(write)
         session, cell, check = failure.session, failure.cell, failure.check
-        listed = ListedRun(cell, failure.surveyed, None).listed if cell.case.kind == "calls" else {}
-        if whole := listed.get(check.step) or (
+        run = session.runner(cell) if cell.case.kind == "calls" else None
+        listed = run.listed if isinstance(run, ListedRun) else {}
+        if listed and failure.jobs[1].failing and (source := listed_source(failure)):
+            write = partial(_write_plain, bench.head + source)
+            yield failure, write, None, bench.failing(write)
+        elif whole := listed.get(check.step) or (
             check.route == "process" and next(iter(listed.values()), None)
         ):
             with one_off(cell, smallest(session, cell, whole.program, check.finding), session.hook) as own:

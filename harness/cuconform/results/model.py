@@ -135,10 +135,11 @@ class Fact(NamedTuple):
     it had until then, since the fact before. With no `subject`, `value` is the limit.
     allowance: `text` is a line of the manifest's `allow` that excused something in this cell.
     real-clock: `text` says why a process on the stand-in had the real clock.
+    blocks: `subject` is a library's content, `value` the count of its blocks, `text` those that first ran in this cell.
     observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
     """
 
-    kind: Literal["quota", "blind-spot", "share", "observed", "allowance", "real-clock"]
+    kind: Literal["quota", "blind-spot", "share", "observed", "allowance", "real-clock", "blocks"]
     subject: str
     text: str
     value: int = 0

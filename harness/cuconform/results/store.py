@@ -12,6 +12,7 @@ from typing import Any
 from cuconform.cache.entries import digest
 from cuconform.errors import CannotJudge
 from cuconform.files import write_atomically
+from cuconform.results.coverage import totals_of
 from cuconform.results.model import (
     CellResult,
     Check,
@@ -260,6 +261,7 @@ def save_results(folder: Path, results: Results, lines: list[str] | None = None)
         "verdicts": {v.value: counts[v] for v in Verdict if counts[v] or v == Verdict.PASS},
         "cells": len(results.cells),
         "status": results.status,
+        "coverage": totals_of(results),
     }
     findings = [{**vars(f), "where": [where._asdict() for where in f.where]} for f in results.findings]
     head = {"format": FORMAT, "summary": summary, "findings": findings}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from cuconform.judge import doubt
@@ -66,10 +66,27 @@ def _needs_own_process(checks: Sequence[Check]) -> bool:
     return any(map(doubt.is_in_doubt, checks)) or any(cause_of(check).depends_on_state for check in failures)
 
 
+def _are_known(checks: Sequence[Check], known: Container[tuple[str, str]]) -> bool:
+    """Whether each failure is one that any process may have, and that another has already had twice."""
+    failures = (check for check in checks if check.verdict in FAILURES)
+    return not any(map(doubt.is_in_doubt, checks)) and all(
+        (check.finding, check.subject) in known
+        and (check.route == "process" or not cause_of(check).depends_on_state)
+        for check in failures
+    )
+
+
 def _may_be_a_race(checks: Sequence[Check], hooked: Outcome, name: str) -> bool:
     step = hooked.trace.steps.get(name)
-    by_state = (cause_of(check).depends_on_state for check in checks if check.verdict in FAILURES)
-    return bool(step and any(by_state) and len({call.tid for call in (*step.calls, *step.below)}) > 1)
+    failures = (check for check in checks if check.verdict in FAILURES and check.route != "process")
+    by_state = (cause_of(check).depends_on_state for check in failures)
+    if not (step and any(by_state)):
+        return False
+    if not hooked.is_simulated:
+        return len({call.tid for call in (*step.calls, *step.below)}) > 1
+    # On the simulated clock, a thread that is not in a call is at rest.
+    calls = sorted((*step.calls, *(call for call in step.below if not call.parent)), key=lambda call: call.at)
+    return any(one.tid != two.tid and (one.end > two.at or not one.returned) for one, two in pairwise(calls))
 
 
 class _Run:
@@ -140,7 +157,7 @@ class _Run:
     def _again(
         self, name: str, batch: tuple[str, ...], turn: int = 0, other_answers: bool = False
     ) -> list[Check] | None:
-        key = (Try(batch, name in self.hung, other_answers, stacks=True), turn)
+        key = (Try(batch, name in self.hung, other_answers, stacks=not turn), turn)
         if key not in self._tries:
             self._tries[key] = self.steps.attempt(key[0]).judged
         return self._tries[key].get(name)
@@ -159,10 +176,18 @@ class _Run:
         together = tuple(name for name in separable if name not in alone)
         batches = {**self.batch_of, **dict.fromkeys(together, together), **{name: (name,) for name in alone}}
         too_many = set(alone[_MOST_ALONE:])
+        known = set[tuple[str, str]]()
         for name in suspects:
-            checks = self.judged[name]
-            self.judged[name] = (
-                _unconfirmed(checks) if name in too_many else self._confirmed(name, batches[name])
+            if name in self.steps.fresh and _are_known(checks := self.judged[name], known):
+                continue
+            checks = (
+                _unconfirmed(self.judged[name]) if name in too_many else self._confirmed(name, batches[name])
+            )
+            self.judged[name] = checks
+            known.update(
+                (c.finding, c.subject)
+                for c in checks
+                if c.detail and not (c.detail.attempts or c.detail.seen_once)
             )
 
     def _confirmed(self, name: str, batch: tuple[str, ...]) -> list[Check]:

@@ -1,103 +1,192 @@
-"""Playing seeded random programs, shrinking a failure, and saving it as a case."""
+"""Searching for as long as is wanted, on all cores: random programs, and changes to those that showed something new."""
 
+import multiprocessing
+import os
 import time
-from collections.abc import Iterator
-from itertools import count
+from collections import deque
+from collections.abc import Callable, Container, Hashable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from dataclasses import replace
+from itertools import count, islice, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
-from cuconform.program.model import Program
-from cuconform.program.shrink import shrunk
-from cuconform.program.sources import limit_of, limit_program, sequence_program
-from cuconform.results.model import Check, Verdict
-from cuconform.runner.listed import ListedRun, file_text, one_off
+from cuconform.errors import CannotJudge
+from cuconform.execute.blocks import counting
+from cuconform.gate.naming import is_known
+from cuconform.program.generate import move_seeds, random_sequence
+from cuconform.program.generate.mutate import Candidate, mutated, of_operations
+from cuconform.program.model import RANDOM, Program
+from cuconform.program.sources import limit_of, limit_program
+from cuconform.program.text import parse
+from cuconform.results.model import FAILURES, Check, Verdict
+from cuconform.runner.confirm import Try
+from cuconform.runner.corpus import Corpus, stored_in
+from cuconform.runner.listed import ListedRun, one_off
 from cuconform.runner.plan import Cell
 from cuconform.runner.session import Session
+from cuconform.runner.shrinking import Failure, saved_failure
+from cuconform.runner.steering import wrapped_operations
+from cuconform.runner.workers import become_worker
+from cuconform.trace.steps import Outcome
 
-_SHRINKING_SECONDS = 30
-
-
-class Failure(NamedTuple):
-    """`lines` show its program. `files` are a suite, and what that names, by their suffixes."""
-
-    seed: int
-    check: Check
-    lines: list[str]
-    files: dict[str, str]
+_MUTANTS = 3  # for each seed
 
 
-def smallest(session: Session, cell: Cell, program: Program, finding: str) -> Program:
-    """A hang takes seconds each time, so this has a time limit. A finding's site may change as its program does."""
-    deadline, cause = time.monotonic() + _SHRINKING_SECONDS, finding.split(".")[:2]
-    with one_off(cell, program, session.hook) as own:
-        run = ListedRun(own, session.surveyed(cell.driver), None)
-        wanted = next(
-            (
-                found
-                for found in sorted(run.findings_of(program), key=finding.__ne__)
-                if found.split(".")[:2] == cause
-            ),
-            finding,
-        )
+class _Played(NamedTuple):
+    """`signals` are what it has shown of the hook. `errors` are confirmed, and not yet known."""
 
-        def fails(other: Program) -> bool:
-            return time.monotonic() < deadline and wanted in run.findings_of(other)
-
-        return shrunk(program, fails, limit_of(session.hook))
-
-
-class Fuzzer:
-    """A shipped cell is the pattern for each sort of program."""
-
-    def __init__(self, session: Session) -> None:
-        self.session, self.cells = session, {cell.case.generator: cell for cell in session.cells}
-        self.played, self.undecided = 0, 0
-
-    def _play(self, cell: Cell, program: Program) -> list[Check]:
-        with one_off(cell, program, self.session.hook) as own:
-            return self.session.run(own).checks
-
-    def _failure(self, seed: int, cell: Cell, program: Program, check: Check, stem: str) -> Failure:
-        program, case = smallest(self.session, cell, program, check.finding), cell.case
-        alike = (
-            c
-            for c in self._play(cell, program)
-            if c.detail and check.detail and c.detail.cause == check.detail.cause
-        )
-        text = file_text(program, limit_of(self.session.hook))
-        item = {
-            "id": f"fuzz.found-{seed}",
-            "requirement": case.requirement,
-            "kind": "calls",
-            "program": f"{stem}.calls",
-        }
-        suite = {"format": 1, "cases": [item | {"devices": {"order": list(case.card_order)}}]}
-        files = {".yaml": yaml.safe_dump(suite, sort_keys=False, default_flow_style=None), ".calls": text}
-        return Failure(seed, next(alike, check), text.splitlines()[1:], files)
-
-    def failures(self, first_seed: int, seconds: float) -> Iterator[tuple[str, Failure]]:
-        """The first of each finding, with a name for its files. At least one seed is played."""
-        deadline, known = time.monotonic() + seconds, set[str]()
-        is_reached = False
-        for seed in count(first_seed):
-            programs = {"limits": limit_program(seed, self.session.hook), "sequences": sequence_program(seed)}
-            for cell, program in ((self.cells[sort], program) for sort, program in programs.items()):
-                checks = self._play(cell, program)
-                self.played += 1
-                self.undecided += any(map(_is_gap, checks))
-                is_reached |= any(check.verdict == Verdict.PASS for check in checks)
-                for check in checks:
-                    if check.detail and check.detail.severity == "error" and check.finding not in known:
-                        known.add(check.finding)
-                        stem = f"seed-{seed}-{len(known)}"
-                        yield stem, self._failure(seed, cell, program, check, stem)
-            if time.monotonic() >= deadline:
-                self.undecided = self.undecided if is_reached else self.played
-                return
+    signals: set[Hashable]
+    errors: list[Check]
+    has_reached: bool
+    is_undecided: bool
 
 
 def _is_gap(check: Check) -> bool:
     return check.verdict == Verdict.BROKEN or bool(
         check.detail and check.detail.gap and not check.detail.accepted
     )
+
+
+def _behaviours(hooked: Outcome) -> Iterator[Hashable]:
+    """Each way in which the hook did more or less than pass a call on, and each pair of such calls in a row."""
+    ways = [
+        (call.entry, call.result, *dict.fromkeys(below.entry for below in call.children))
+        for step in hooked.trace.steps.values()
+        for call in step.calls
+        if call.hooked and [below.entry for below in call.children] != [call.entry]
+    ]
+    yield from ways
+    yield from pairwise(way[0] for way in ways)
+
+
+class _Player:
+    """What a worker does. Every program is played on two cards at least."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.told = session, set[tuple[int, int]]()
+        self.cells = {cell.case.generator: cell for cell in session.cells}
+
+    def _program(self, candidate: Candidate) -> Program:
+        text = f"{candidate.situation.text}\n{candidate.text}".lstrip("\n")
+        return parse(
+            text,
+            "play",
+            "alone" * (candidate.sort == "operations"),
+            RANDOM,
+            limit=limit_of(self.session.hook),
+        )
+
+    def _cell(self, candidate: Candidate) -> Cell:
+        cell = self.cells["sequences" if candidate.sort == "sequences" else "limits"]
+        return replace(cell, case=replace(cell.case, card_order=(0, 1)))
+
+    def play(self, candidate: Candidate, known: frozenset[str]) -> _Played:
+        session = self.session
+        with one_off(self._cell(candidate), self._program(candidate), session.hook) as cell:
+            run = ListedRun(cell, session.surveyed(cell.driver), None)
+            if not run.names:
+                return _Played(set(), [], False, False)
+            with counting(session.blocks):
+                hooked, judged = run.attempt(Try(tuple(run.names)))
+            checks = [check for checks in judged.values() for check in checks]
+            if any(_is_gap(check) or _is_new(check, known) for check in checks):
+                checks = session.run(cell).checks
+        new, self.told = session.blocks.run - self.told, set(session.blocks.run)
+        errors = [check for check in checks if _is_new(check, known)]
+        is_undecided = any(map(_is_gap, checks)) and not any(check.verdict in FAILURES for check in checks)
+        return _Played({*new, *_behaviours(hooked)}, errors, run.reached, is_undecided)
+
+    def shrink(self, candidate: Candidate, check: Check, seed: int, stem: str) -> Failure:
+        return saved_failure(self.session, self._cell(candidate), self._program(candidate), check, seed, stem)
+
+
+def _is_new(check: Check, known: Container[str]) -> bool:
+    return bool(check.detail and check.detail.severity == "error" and not is_known(check.finding, known))
+
+
+_players: list[_Player] = []  # a worker inherits it
+
+
+def _play(candidate: Candidate, known: frozenset[str]) -> _Played:
+    return _players[-1].play(candidate, known)
+
+
+def _shrink(candidate: Candidate, check: Check, seed: int, stem: str) -> Failure:
+    return _players[-1].shrink(candidate, check, seed, stem)
+
+
+class Fuzzer:
+    """`known` are the findings that are no news."""
+
+    def __init__(self, session: Session, folder: Path, known: frozenset[str] = frozenset()) -> None:
+        self.session, self.corpus, self.known = session, Corpus(folder), known
+        self.played, self.undecided, self.has_reached = 0, 0, False
+        cell = session.cells[0]
+        self.operations = wrapped_operations(cell, session.surveyed(cell.driver))
+
+    @property
+    def blocks_run(self) -> int:
+        """Of the hook's, as `session.blocks` counts them."""
+        return sum(isinstance(signal, tuple) and isinstance(signal[0], int) for signal in self.corpus.seen)
+
+    def _candidates(
+        self, seeds: Iterator[int], is_over: Callable[[], bool]
+    ) -> Iterator[tuple[int, Candidate]]:
+        """The first seed's programs are always played, and then what earlier runs have kept."""
+        stored = stored_in(self.corpus.folder)
+        for seed in seeds:
+            program = limit_program(seed, self.session.hook)
+            yield seed, Candidate("limits", program.text, program.situation)
+            yield seed, Candidate("sequences", random_sequence(move_seeds(seed)))
+            yield from [(seed, of_operations(seed, self.operations))] if self.operations else []
+            while stored and not is_over():
+                yield seed, stored.pop()
+            for number in range(_MUTANTS * (not is_over() and bool(self.corpus.programs))):
+                yield seed, mutated(seed * _MUTANTS + number, self.corpus.programs, self.operations)
+            if is_over():
+                return
+
+    def failures(
+        self, first_seed: int, stride: int, seconds: float, workers: int, tick: Callable[[], object]
+    ) -> Iterator[tuple[str, Failure]]:
+        """The first of each finding, with a name for its files. Results are taken in the order of their programs."""
+        deadline, waiting = time.monotonic() + seconds, deque[tuple[int, Candidate, Future[_Played]]]()
+        candidates = self._candidates(count(first_seed, stride), lambda: time.monotonic() >= deadline)
+        shrinking = deque[tuple[str, Future[Failure]]]()
+        _players.append(_Player(self.session))
+        pool = ProcessPoolExecutor(
+            workers, multiprocessing.get_context("fork"), become_worker, (os.getpid(),)
+        )
+        try:
+            while True:
+                for seed, candidate in islice(candidates, 2 * workers - len(waiting)):
+                    waiting.append((seed, candidate, pool.submit(_play, candidate, self.known)))
+                while shrinking and (shrinking[0][1].done() or not waiting):
+                    stem, failure = shrinking.popleft()
+                    yield stem, failure.result()
+                if not waiting:
+                    pool.shutdown()
+                    return
+                seed, candidate, future = waiting.popleft()
+                for check in self._noted(candidate, future.result()):
+                    stem = f"seed-{seed}-{len(self.known)}"
+                    shrinking.append((stem, pool.submit(_shrink, candidate, check, seed, stem)))
+                tick()
+        except BrokenExecutor:
+            raise CannotJudge("a worker was killed, perhaps for want of memory") from None
+        finally:
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            pool.shutdown(cancel_futures=True)
+            _players.pop()
+
+    def _noted(self, candidate: Candidate, played: _Played) -> Iterator[Check]:
+        """Its errors that are new."""
+        self.played, self.undecided = self.played + 1, self.undecided + played.is_undecided
+        self.has_reached |= played.has_reached
+        self.corpus.offer(candidate, played.signals)
+        for check in played.errors:
+            if _is_new(check, self.known):
+                self.known |= {check.finding}
+                yield check

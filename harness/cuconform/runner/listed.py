@@ -24,12 +24,13 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge import causes
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
+from cuconform.layouts.trace import Option
 from cuconform.program.lower import Lowered, Target
-from cuconform.program.model import Program
+from cuconform.program.model import RANDOM, Program
 from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.sweep import generator_key
-from cuconform.program.text import FOLDER, changed
+from cuconform.program.text import FOLDER, changed, programs_in
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
 from cuconform.runner.confirm import Try
 from cuconform.runner.plan import Cell
@@ -38,6 +39,9 @@ from cuconform.runner.survey import Surveyed
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
 from cuconform.trace.steps import Step
+
+_OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
+_OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
 
 
 class _Index(NamedTuple):
@@ -78,11 +82,12 @@ def _code_key() -> str:
     return digest(generator_key(), Path(__file__), Path(situation.__file__), *sorted(FOLDER.glob("*.ptx")))
 
 
-def _lowered(case: Case, target: Target, hook: Manifest) -> Path:
-    """A folder with the script and its index."""
+def _lowered(case: Case, target: Target, hook: Manifest, text: str | None) -> Path:
+    """A folder with the script and its index. A `text` has the programs in place of the case's own."""
 
     def write(folder: Path) -> None:
-        programs = _named(case, programs_of(case, hook))
+        given = programs_in(text, RANDOM, limit_of(hook)) if text else []
+        programs = _named(case, programs_of(case, hook) if text is None else given)
         left_out = {
             name: why for name, each in programs.items() if (why := _obstacle(each, target.driver, hook))
         }
@@ -109,6 +114,7 @@ def _lowered(case: Case, target: Target, hook: Manifest) -> Path:
         repr,
         (
             case.program.name,
+            text,
             chosen,
             of_hook,
             target.route,
@@ -140,22 +146,35 @@ def one_off(cell: Cell, program: Program, hook: Manifest) -> Iterator[Cell]:
     with scratch_folder() as folder:
         (path := folder / "one.calls").write_text(file_text(program, limit_of(hook)))
         yield replace(
-            cell, case=replace(cell.case, program=path, seeds=range(0), options={}, steps={}, one_off=True)
+            cell,
+            case=replace(
+                cell.case,
+                program=path,
+                seeds=range(0),
+                options={},
+                steps={},
+                one_off=True,
+                generator="sequences",
+            ),
         )
 
 
 class ListedRun(ProgramRun):
-    def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
+    def __init__(
+        self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None, text: str | None = None
+    ) -> None:
         case, hook, route = cell.case, surveyed.hook, route_for(cell, surveyed) or "dlsym"
         self.cell, self.surveyed = cell, surveyed
         # What a real card holds is known only while no other cell uses it.
         limit = max(hook.memory_limits) if case.has_card_alone or not cell.driver.is_live else 0
         self.target = Target(cell.driver, limit, route, for_hooks=True, managed=case.managed)
-        self.folder = _lowered(case, self.target, hook)
+        self.folder = _lowered(case, self.target, hook, text)
         self.listed, self.left_out = _index_in(self.folder)
         super().__init__(cell, surveyed, bundle)
         self.names = list(self.listed)
-        self._known: dict[tuple[str, str], list[situation.Situation]] = {}
+        self._known: dict[
+            tuple[str, str], list[set[str]]
+        ] = {}  # the dimensions that each way of failing has needed
         self.keeps_controls = not self.is_live and not case.one_off and (bool(case.seeds) or case.is_shipped)
         measures = any(each.program.measures_room for each in self.listed.values())
         self.fresh |= {name for name, each in self.listed.items() if each.program.is_alone or case.fresh}
@@ -182,6 +201,7 @@ class ListedRun(ProgramRun):
                 driver,
                 hook,
                 links * ("linked" in routes),
+                options=Option(Option.POINTS * any(call.pause for each in programs for call in each.calls)),
                 node=node,
                 clock=setting.clock,
             )
@@ -192,12 +212,14 @@ class ListedRun(ProgramRun):
         is_wanted = self.cell.case.over_limit and hooked.name in self.listed
         return quota_facts(hooked, self.listed[hooked.name]) if is_wanted else []
 
-    def _failures_of(self, program: Program) -> list[Check]:
+    def _failures_of(self, program: Program, cards: int = 1) -> list[Check]:
         """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
         try:
             with one_off(self.cell, program, self.hook) as cell:
+                if cards > len(cell.case.card_order):
+                    cell = replace(cell, case=replace(cell.case, card_order=tuple(range(cards))))
                 run = ListedRun(cell, self.surveyed, None)
-                judged = run._attempt(Try(tuple(run.names))).judged if run.names else {}
+                judged = run.attempt(Try(tuple(run.names))).judged if run.names else {}
         except CannotJudge:
             return []
         return [check for checks in judged.values() for check in checks if check.verdict in FAILURES]
@@ -210,20 +232,22 @@ class ListedRun(ProgramRun):
 
         def way_of(failed: Check) -> tuple[str, str]:
             cause = failed.detail.cause if failed.detail else ""
-            return failed.subject, causes.OVER_LIMIT.name if cause == causes.QUOTA_ESCAPE.name else cause
+            # The first wrong figure hides the rest.
+            subject = failed.subject * (cause not in _OF_FIGURES)
+            return subject, cause.replace(causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name)
 
-        known = self._known.setdefault(way := way_of(check), [])
-        if (
-            needed := next((k for k in known if set(k.values) <= set(program.situation.values)), None)
-        ) is None:
-            known.append(
-                needed := plainest_situation(program, lambda p: way in map(way_of, self._failures_of(p)))
-            )
-        return needed
+        def fails(other: Program) -> bool:
+            """A program for two cards needs them in any situation."""
+            return way in map(way_of, self._failures_of(other, min(program.situation.setting.cards, 2)))
+
+        known, own = self._known.setdefault(way := way_of(check), []), dict(program.situation.values)
+        if (needed := next((dimensions for dimensions in known if dimensions <= own.keys()), None)) is None:
+            known.append(needed := {dimension for dimension, _ in plainest_situation(program, fails).values})
+        return situation.situation_of({dimension: own[dimension] for dimension in needed})
 
     def _with_situation(self, check: Check) -> Check:
         """A count that goes wrong only in some situation has a fault of its own there."""
-        if check.route != "room" or check.verdict not in FAILURES or not check.detail:
+        if check.route != "room" or not check.detail or check.detail.cause not in _OF_COUNTS:
             return check
         needed = self._needed(check, self.listed[check.step].program)
         site = check.detail.site or next(
@@ -244,10 +268,11 @@ class ListedRun(ProgramRun):
 
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         checks, output, facts = super().run() if self.names else ([], "", [])
+        idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook gives this case nothing to play"))
         checks = list(map(self._with_situation, checks))
         checks += (self._for_table(fact.subject, checks) for fact in facts)
         checks += (
             Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))
             for name, why in self.left_out.items()
         )
-        return checks, output, facts
+        return checks or [idle], output, facts

@@ -129,7 +129,8 @@ def _matching(cells: list[Cell], keyword: str) -> list[Cell]:
 
 def _has_entry(case: Case, entries: list[str]) -> bool:
     """--entry narrows a run to the sweeps of its entry points' libraries."""
-    return not entries or (case.kind == "sweep" and case.library in map(library_of, entries))
+    swept = {"driver", "nvml"} if case.program.name == "unusual" else {case.library}
+    return not entries or (case.kind == "sweep" and not swept.isdisjoint(map(library_of, entries)))
 
 
 def plan(

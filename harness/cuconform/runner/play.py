@@ -9,7 +9,7 @@ from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
-from cuconform.program.sweep import sweep_for
+from cuconform.program.sweep import Plan, sweep_for
 from cuconform.runner.confirm import Try
 from cuconform.trace.file import Skim
 from cuconform.trace.steps import Outcome
@@ -22,14 +22,15 @@ def as_tried(job: Job, tried: Try) -> Job:
 
 class Player:
     def __init__(
-        self, driver: Driver, library: str = "driver", node: Node | None = None, options: int = 0
+        self,
+        driver: Driver,
+        library: str = "driver",
+        node: Node | None = None,
+        options: int = 0,
+        plan: Plan = (),
     ) -> None:
-        self.driver, self.sweep, self.node, self.options = (
-            driver,
-            sweep_for(driver, library),
-            node,
-            Option(options),
-        )
+        self.driver, self.sweep, self.plan = driver, sweep_for(driver, library, plan), plan
+        self.node, self.options = node, Option(options)
 
     def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
         """What the slices need is played once, and first."""

@@ -176,7 +176,7 @@ class ProgramRun:
         )
 
     def _steps(self) -> Steps:
-        return Steps(self.names, self._attempt, fresh=self.fresh)
+        return Steps(self.names, self.attempt, fresh=self.fresh)
 
     def jobs_of(self, step: str) -> tuple[Job, Job]:
         """The control job and the hooked one for a step. For a process's start or exit, it is one that ends badly."""
@@ -195,7 +195,7 @@ class ProgramRun:
     def _hooked(self, tried: Try) -> Outcome:
         return execute(as_tried(self.job(tried.steps, self.hook), tried), skim=self.skim)
 
-    def _attempt(self, tried: Try) -> Attempt:
+    def attempt(self, tried: Try) -> Attempt:
         control, hooked = self._control(tried.steps), self._hooked(tried)
         judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
         self.reached = self.reached or _has_reached(hooked)

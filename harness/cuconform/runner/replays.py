@@ -49,12 +49,12 @@ class ReplayRun(ProgramRun):
     def _unfaithful(self, steps: Sequence[str]) -> list[Check]:
         return check_replay(self._control(steps), self.replay.results(_alone(self.replay, steps)))
 
-    def _attempt(self, tried: Try) -> Attempt:
+    def attempt(self, tried: Try) -> Attempt:
         """A step that the stand-in answers otherwise by itself needs more than was kept, and is played with all."""
         step = _alone(self.replay, tried.steps)
         if not step or self._unfaithful(tried.steps):
-            return self._with_needs(super()._attempt(tried._replace(steps=tuple(self.names))), "")
-        hooked, judged = self._with_needs(super()._attempt(tried), step)
+            return self._with_needs(super().attempt(tried._replace(steps=tuple(self.names))), "")
+        hooked, judged = self._with_needs(super().attempt(tried), step)
         own = (step, hooked.trace.last_step) if hooked.died else (step,)
         return Attempt(hooked, {name: judged[name] for name in own if name in judged})
 
@@ -88,7 +88,7 @@ class ReplayRun(ProgramRun):
         return lambda name: not blocks.isdisjoint(self.replay.preludes[name])
 
     def _steps(self) -> Steps:
-        return Steps(self.names, self._attempt, doomed_by=self._doomed_by, after_a_death=1)
+        return Steps(self.names, self.attempt, doomed_by=self._doomed_by, after_a_death=1)
 
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         unfaithful = self._unfaithful(self.names)

@@ -2,6 +2,7 @@
 
 import gc
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,11 +10,14 @@ from pathlib import Path
 from cuconform.build.bundle import Bundle, open_bundle
 from cuconform.build.driver import Driver
 from cuconform.build.toolkits import Supply, installed_toolkits
+from cuconform.execute.blocks import Blocks, counting
 from cuconform.execute.clock import take_real_reasons
 from cuconform.execute.turns import taking_turns
+from cuconform.inputs.cases import STEERED
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
 from cuconform.results.model import NO_TOOLKIT, CellResult, Check, Detail, Fact, Verdict
+from cuconform.results.stamps import content_id
 from cuconform.runner.again import steps_of, without_other_findings
 from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import TOOLKITS, Cell, plan
@@ -23,6 +27,7 @@ from cuconform.runner.selection import GPU, Selection, chosen_hook
 from cuconform.runner.survey import Surveyed, runtime_routes, survey
 from cuconform.runner.sweeps import SweepRun
 from cuconform.runner.trouble import OwnCallsRun, SurroundingsRun
+from cuconform.runner.unusual import UnusualRun
 
 _RUNNERS = {"compute": ComputeRun, "own-calls": OwnCallsRun, "surroundings": SurroundingsRun}
 
@@ -46,6 +51,7 @@ class Session:
         index, count = selection.shard or (1, 1)
         self.cells = self.of_all_shards[index - 1 :: count]
         self._surveys: dict[str, Surveyed] = {}
+        self._told: set[tuple[int, int]] = set()  # the blocks that a cell's facts have
 
     def _plan(self) -> list[Cell]:
         """Where a toolkit of the matrix cannot be had, those of the machine are run too."""
@@ -80,7 +86,9 @@ class Session:
         try:
             with taking_turns("gpu", cell.case.has_card_alone) if cell.driver.is_live else nullcontext():
                 begun = time.monotonic()
-                self._fill(result, cell)
+                with counting(self.blocks):
+                    self._fill(result, cell)
+                result.facts += self._new_blocks()
                 result.seconds = round(time.monotonic() - begun, 3)
         finally:
             gc.enable()
@@ -88,17 +96,36 @@ class Session:
 
     def surveyed(self, driver: Driver) -> Surveyed:
         if driver.name not in self._surveys:
-            self._surveys[driver.name] = survey(self.hook, driver)
+            with counting(self.blocks):
+                self._surveys[driver.name] = survey(self.hook, driver)
         return self._surveys[driver.name]
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self.hook.all_libraries)
+
+    def _new_blocks(self) -> Iterator[Fact]:
+        is_first, new = not self._told, sorted(self.blocks.run - self._told)
+        self._told.update(new)
+        for file, (path, code) in enumerate(zip(self.blocks.libraries, self.blocks.codes, strict=True)):
+            if (text := " ".join(str(number) for own, number in new if own == file)) or (is_first and new):
+                yield Fact("blocks", content_id(path), text, len(code.blocks))
 
     def runner(self, cell: Cell) -> ProgramRun:
         """For any cell but a sweep's."""
         if cell.case.kind == "calls":
-            from cuconform.runner.listed import ListedRun  # slow to import
+            from cuconform.runner import listed, steering, tours  # slow to import
 
-            return ListedRun(cell, self.surveyed(cell.driver), self.bundle)
+            runners = dict.fromkeys(STEERED, steering.SteeredRun) | {"tour": tours.TourRun}
+            return runners.get(cell.case.generator, listed.ListedRun)(
+                cell, self.surveyed(cell.driver), self.bundle
+            )
         runner = ReplayRun if cell.is_replayed else _RUNNERS.get(cell.case.setting, ProgramRun)
         return runner(cell, self.surveyed(cell.driver), self.bundle)
+
+    def sweep_runner(self, cell: Cell) -> SweepRun:
+        runner = UnusualRun if cell.case.program.name == "unusual" else SweepRun
+        return runner(cell, self.surveyed(cell.driver), self.selection.entries)
 
     def _run_program(self, cell: Cell) -> tuple[list[Check], str, list[Fact]]:
         """Of lists of calls, those that had the finding come first. A fault may need the others, so all must pass."""
@@ -114,7 +141,7 @@ class Session:
     def _fill(self, result: CellResult, cell: Cell) -> None:
         terms = self.surveyed(cell.driver).terms
         if cell.case.kind == "sweep":
-            checks, result.output = SweepRun(cell, self.surveyed(cell.driver), self.selection.entries).run()
+            checks, result.output = self.sweep_runner(cell).run()
         else:
             checks, result.output, result.facts = self._run_program(cell)
         result.facts += [*terms.take_used(), *(Fact("real-clock", "", why) for why in take_real_reasons())]

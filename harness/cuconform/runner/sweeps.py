@@ -1,6 +1,6 @@
 """Running the sweep's cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from cuconform.api.catalogue import catalogue
@@ -26,6 +26,7 @@ from cuconform.trace.format import PENDING, Lookup
 from cuconform.trace.steps import Outcome
 
 _NEWER_RUNTIME = 13
+_MOST_EARLY_DEATHS = 4
 
 
 class SweepRun:
@@ -34,9 +35,12 @@ class SweepRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, entries: Sequence[str]) -> None:
         self.which, self.hook, self.terms = cell.case.program.name, surveyed.hook, surveyed.terms
         self.player = Player(cell.driver, cell.case.library)
-        self.sweep, wanted = self.player.sweep, set(map(family_of, entries))
-        self.families = [name for name in self.sweep.lookups if not wanted or name in wanted]
+        self.sweep, self.wanted = self.player.sweep, set(map(family_of, entries))
+        self.families = [name for name in self.sweep.lookups if not self.wanted or name in self.wanted]
         self.reached = False
+
+    def players(self) -> Iterator[Player]:
+        yield self.player
 
     def run(self) -> tuple[list[Check], str]:
         checks, output = self._lookups() if self.which != "calls" else ([], "")
@@ -90,7 +94,7 @@ class SweepRun:
         }
         for is_first in (False, True):
             if chosen := {n: p for n, p in probes.items() if (p.variant == Variant.FIRST) == is_first}:
-                found, printed = self._probes(chosen, is_first)
+                found, printed = self._probes(self.player, chosen, is_first)
                 checks, output = checks + found, output or printed
         return self._with_older(checks, older), output
 
@@ -102,18 +106,19 @@ class SweepRun:
             return checks
         changed = catalogue().older.keys()
         newer = [check for check in checks if check.subject in changed]
-        older = [_by_symbol(check) for check in self._probes(probes, False, Option.OLDER_RUNTIME)[0]]
+        player = Player(self.player.driver, self.sweep.library, options=Option.OLDER_RUNTIME)
+        older = [_by_symbol(check) for check in self._probes(player, probes)[0]]
         if not releases and _faults(newer) <= _faults(older):
             return checks
         return worst([*(check for check in checks if check.subject not in changed), *older])
 
-    def _probes(self, probes: dict[str, Probe], fresh: bool, options: int = 0) -> tuple[list[Check], str]:
-        player = Player(self.player.driver, self.sweep.library, options=options)
-
+    def _probes(
+        self, player: Player, probes: dict[str, Probe], fresh: bool = False
+    ) -> tuple[list[Check], str]:
         def control_of(names: Sequence[str]) -> Outcome:
             return kept_control(player.job([probes[name].blocks for name in names], None))
 
-        whole = control_of(list(probes))
+        whole, deaths = control_of(list(probes)), []
         if whole.died:
             return self._broken(whole), ""
 
@@ -131,7 +136,13 @@ class SweepRun:
             calls = hooked.trace.steps[hooked.trace.last_step].calls
             threads = {site.tid for site in hooked.sites[:1] if not (site.in_daemon or hooked.ending.hung)}
             stuck = {c.entry for c in calls if not c.returned and c.is_required and threads <= {c.tid}}
-            return lambda name: not stuck.isdisjoint(probes[name].needs)
+            deaths.append(hooked.ending)
+            # A hook that is not ready for a first call dies in one wrapper after another.
+            is_enough = len(deaths) >= _MOST_EARLY_DEATHS
+            return lambda name: (
+                not stuck.isdisjoint(probes[name].needs)
+                or (is_enough and probes[name].variant == Variant.BEFORE_INIT)
+            )
 
         def key(name: str) -> tuple[str, str]:
             return probes[name].variant, probes[name].entry

@@ -1,7 +1,6 @@
 """Running a program again and again, each time with one thing amiss around the hook."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,24 +12,25 @@ from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.process import DaemonDown, Failing, Job, NoNamespaces, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.align import align
-from cuconform.judge.trouble import is_untroubled, judge_trouble
+from cuconform.judge.trouble import Amiss, Harm, harm_in_probe, is_untroubled, judge_trouble
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
 from cuconform.runner.programs import ProgramRun
 from cuconform.trace.steps import Outcome
 
 _AT_ONCE = 4  # hangs are waited for side by side
-_MOST_TURNS = 3  # of the calls of one family, so many fail by themselves
+_FIRST_TURNS = 3  # of the calls of one family so many fail by themselves, and so many in each wrapper
+_MOST_COUNTED = 200
 _NOWHERE = "/proc/nonexistent"
 _USUAL_HOMES = ("/tmp", "/var/tmp", "/dev/shm", "/run")  # of what a hook falls back on
 
 
-class _Trouble(NamedTuple):
+class Trouble(NamedTuple):
     step: str
     job: Job
 
 
-class _TroubleRun(ProgramRun):
-    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+class TroubleRun(ProgramRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[Trouble]:
         raise NotImplementedError
 
     def jobs_of(self, step: str) -> tuple[Job, Job]:
@@ -39,7 +39,7 @@ class _TroubleRun(ProgramRun):
             (each.job for each in self._troubles(job, execute(job)) if each.step == step), job
         )
 
-    def _try(self, usual: Outcome, trouble: _Trouble) -> tuple[Judgement, str]:
+    def _try(self, usual: Outcome, trouble: Trouble) -> tuple[Judgement, str]:
         try:
             troubled = execute(trouble.job)
         except DaemonDown:
@@ -47,10 +47,18 @@ class _TroubleRun(ProgramRun):
         except NoNamespaces:
             reason = "a hook that falls back on its defaults is run only in user namespaces, which this system refuses"
             return (Verdict.UNSUPPORTED, Detail(actual=f"{reason}. {how_to_allow()}")), ""
-        failed = trouble.job.failing.entry if trouble.job.failing else ""
-        return judge_trouble(usual, troubled, self.terms, trouble.step, failed), troubled.output
+        failing = trouble.job.failing
+        amiss = Amiss(
+            trouble.step, failing.entry if failing else "", bool(failing or trouble.job.environment)
+        )
+        return judge_trouble(
+            usual, troubled, self.terms, amiss, self._harm(usual, troubled, failing)
+        ), troubled.output
 
-    def _confirmed(self, usual: Outcome, trouble: _Trouble) -> tuple[Check, str]:
+    def _harm(self, usual: Outcome, troubled: Outcome, failing: Failing | None) -> Harm:
+        return harm_in_probe(usual, troubled)
+
+    def _confirmed(self, usual: Outcome, trouble: Trouble) -> tuple[Check, str]:
         (verdict, detail), output = self._try(usual, trouble)
         if verdict not in FAILURES:
             return Check(trouble.step, "", "", verdict, detail), ""
@@ -70,21 +78,30 @@ class _TroubleRun(ProgramRun):
         return [check for check, _ in tried] or [idle], next((text for _, text in tried if text), ""), []
 
 
-class OwnCallsRun(_TroubleRun):
-    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+class OwnCallsRun(TroubleRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[Trouble]:
         """A call that a hook's thread or daemon forwards cannot be told from its own, so that family is left alone."""
         exchanges = align(self._control(self.names).trace, usual.trace)
         sent = {below for exchange in exchanges for below in exchange.sent}
         apart = {family_of(below.entry) for below in sent if not below.parent}
         forwarding = {below for e in exchanges for below in e.own if family_of(below.entry) == e.entry.family}
         below = (call for step in usual.trace.steps.values() for call in step.below)
-        own = [call.entry for call in below if call not in sent and call not in forwarding]
-        entries, counts = {family_of(name): name for name in sorted(own)}, Counter(map(family_of, own))
+        own = [call for call in below if call not in sent and call not in forwarding]
+        above = {exchange.call.at: exchange.entry.family for exchange in exchanges}
+        entries = {family_of(name): name for name in sorted(call.entry for call in own)}
         for family in sorted(entries.keys() - apart):
-            yield _Trouble(f"{family} failing", replace(job, failing=Failing(entries[family])))
-            for turn in range(min(counts[family], _MOST_TURNS)):
-                step = f"call {turn + 1} of {family} failing"
-                yield _Trouble(step, replace(job, failing=Failing(entries[family], turn, 1)))
+            yield Trouble(f"{family} failing", replace(job, failing=Failing(entries[family])))
+            parents = [call.parent for call in own if family_of(call.entry) == family]
+            places = [
+                (above.get(parent), parents[:n].count(parent))
+                for n, parent in enumerate(parents[:_MOST_COUNTED])
+            ]
+            for turn, place in enumerate(places):
+                if turn < _FIRST_TURNS or (
+                    place[0] and place[1] < _FIRST_TURNS and place not in places[:turn]
+                ):
+                    step = f"call {turn + 1} of {family} failing"
+                    yield Trouble(step, replace(job, failing=Failing(entries[family], turn, 1)))
 
 
 def _without(hook: Manifest) -> Iterator[tuple[str, Manifest]]:
@@ -105,10 +122,10 @@ def _without(hook: Manifest) -> Iterator[tuple[str, Manifest]]:
         )
 
 
-class SurroundingsRun(_TroubleRun):
-    def _troubles(self, job: Job, usual: Outcome) -> Iterator[_Trouble]:
+class SurroundingsRun(TroubleRun):
+    def _troubles(self, job: Job, usual: Outcome) -> Iterator[Trouble]:
         """Whatever the hook then makes or connects to by default is private."""
         homes = (next(p for p in Path(file.place).parents if p.exists()) for file in self.hook.files)
         shielded = sorted({*_USUAL_HOMES, *map(str, homes)})
         for step, hook in _without(self.hook):
-            yield _Trouble(step, replace(job, hook=hook, shielded=shielded))
+            yield Trouble(step, replace(job, hook=hook, shielded=shielded))

@@ -45,11 +45,18 @@ def _interrupt_once(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _work(session: Session, cells: Sequence[Cell], pipe: Connection, parent: int) -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)  # the parent passes it on
+def become_worker(parent: int) -> None:
+    """It ends with its parent, which also passes an interrupt on."""
+    signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, _interrupt_once)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
+    if os.getppid() != parent:
+        raise KeyboardInterrupt
+
+
+def _work(session: Session, cells: Sequence[Cell], pipe: Connection, parent: int) -> None:
     with suppress(KeyboardInterrupt, ConnectionError):
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
+        become_worker(parent)
         while os.getppid() == parent:
             cell = cells[pipe.recv()]
             try:

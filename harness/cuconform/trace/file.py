@@ -11,6 +11,7 @@ from pathlib import Path
 from cuconform.errors import CannotJudge
 from cuconform.layouts.table import NO_ENTRY
 from cuconform.layouts.trace import (
+    BLOCK,
     CALL,
     ECHO,
     FAULT,
@@ -80,16 +81,29 @@ _PROBLEMS: dict[int, str] = {
 
 
 def create_trace(
-    path: Path, options: Option, limit: int, paths: Sequence[str], **fields: int | bytes
+    path: Path,
+    options: Option,
+    limit: int,
+    paths: Sequence[str],
+    blocks: bytes = b"",
+    /,
+    **fields: int | bytes,
 ) -> None:
     """`paths` are in the order of PathIndex, and `fields` the header's. The file is sparse."""
     text = b"".join(os.fsencode(item) + b"\0" for item in paths) + b"\0"
-    start = (HEADER.size + len(text) + 7) // 8 * 8
+    text += bytes(-len(text) % 8) + blocks
+    start, fields["block_count"] = HEADER.size + len(text), len(blocks) // BLOCK.size
     with path.open("wb") as file:
         file.write(
             HEADER.pack(magic=MAGIC, options=options, limit=limit, start=start, next=start, **fields) + text
         )
         file.truncate(limit)
+
+
+def blocks_in(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        _, _, start, _ = _HEADER.unpack(file.read(HEADER.size))
+        return os.pread(file.fileno(), size, start - size)
 
 
 @cache

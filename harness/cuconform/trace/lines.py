@@ -43,6 +43,14 @@ def lines_at(path: Path, offsets: Iterable[int]) -> dict[int, tuple[Line, ...]]:
     return known
 
 
+def sources_at(path: Path, offsets: list[int]) -> dict[int, Line]:
+    """The innermost line of each of many. With no debug information, a function of no symbol goes by its start."""
+    described = _ask_addr2line(path, offsets)
+    lines = {offset: found[0] for offset, found in described.items() if found and found[0].line}
+    functions = {offset: function_at(path, offset) for offset in offsets if not lines}
+    return lines | {at: Line(each.symbol or f"{path.name}+{each.start:#x}") for at, each in functions.items()}
+
+
 def _ask_addr2line(path: Path, offsets: list[int]) -> dict[int, list[Line]]:
     command = [shutil.which("addr2line") or "addr2line", "-a", "-f", "-i", "-C", "-e", str(path)]
     asked = "".join(f"{offset:#x}\n" for offset in offsets)

@@ -115,6 +115,7 @@ class Outcome(NamedTuple):
     output: str
     sites: tuple[Site, ...] = ()
     printed: str = ""
+    is_simulated: bool = False  # its clock
 
     @property
     def died(self) -> bool:

@@ -45,6 +45,11 @@ static inline uint64_t invoke_entry(const struct table *table, const struct entr
 /* frame.c: completes the frame that a trampoline has begun */
 void frame_take(const struct entry *entry, uint64_t *words, const uint64_t *stack);
 
+/* brk #0 */
+typedef uint32_t breakpoint;
+#define BREAKPOINT 0xd4200000
+enum { PAST_BREAKPOINT = 0 };
+
 /* Registers, as DWARF numbers them. */
 enum { FP = 29, RETURN_COLUMN, SP, PC, REGISTERS };
 enum { CALL_PUSHES = 0 }; /* bytes */

@@ -31,6 +31,10 @@ static inline void frame_take(const struct entry *entry, uint64_t *words, const 
         words[word] = stack[word - FIRST_STACK_WORD];
 }
 
+/* int3 */
+typedef uint8_t breakpoint;
+enum { BREAKPOINT = 0xcc, PAST_BREAKPOINT = 1 };
+
 /* Registers, as DWARF numbers them. */
 enum { FP = 6, SP = 7, PC = 16, RETURN_COLUMN = PC, REGISTERS };
 enum { CALL_PUSHES = 8 }; /* bytes */

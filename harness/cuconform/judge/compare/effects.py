@@ -57,10 +57,10 @@ def _result_excuses(exchange: Exchange, answer: Call, process: Process) -> Itera
         got and not (answer.result or exchange.sent) and exchange.entry.effect != Effect.DESTROY
     )
     yield Excuse(name, "result", got, is_offered and got != OUT_OF_MEMORY, changes_result=True)
-    if got:
+    if got == OUT_OF_MEMORY or (got and not answer.result):
         is_like_a_limit = got == OUT_OF_MEMORY and not answer.result and requested_bytes(exchange.call) > 0
         yield Excuse(name, "limit", got, is_like_a_limit, changes_result=True)
-    elif not exchange.sent or exchange.is_late or not exchange.sent[-1].parent:
+    elif not got and (not exchange.sent or exchange.is_late or not exchange.sent[-1].parent):
         yield Excuse(name, "defers", changes_result=True)
     yield from _late_errors(exchange.call, process) if got else ()
     # Another allocator may have more to give.

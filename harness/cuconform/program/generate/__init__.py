@@ -3,13 +3,14 @@
 import random
 from collections.abc import Sequence
 
-from cuconform.program.generate import again, elsewhere, graphs, memory, queries, work
+from cuconform.program.generate import again, elsewhere, following, graphs, memory, queries, work
 from cuconform.program.generate.state import State
 from cuconform.program.generate.ways import CHANGES
 from cuconform.program.model import RANDOM, Program
 from cuconform.program.text import parse
 
 _MOVES = {**memory.MOVES, **work.MOVES, **graphs.MOVES, **queries.MOVES}
+_IN_TURN = [*CHANGES, *following.EACH]
 _SEQUENCE_MOVES = {**_MOVES, **again.MOVES, **elsewhere.MOVES}
 
 
@@ -29,9 +30,9 @@ def random_program(seed: int) -> Program:
 
 
 def move_seeds(seed: int) -> list[int]:
-    """Those below zero choose among the changes, which the seeds take in turn, so that a few have them all."""
-    turns = range(seed * 3 // 2, (seed + 1) * 3 // 2)
-    return [turn % len(CHANGES) - len(CHANGES) for turn in turns] + random.Random(seed).sample(
+    """Those below zero choose among the moves that the seeds take in turn, so that forty have them all."""
+    turns = range(seed * len(_IN_TURN) // 40, (seed + 1) * len(_IN_TURN) // 40)
+    return [turn % len(_IN_TURN) - len(_IN_TURN) for turn in turns] + random.Random(seed).sample(
         range(1 << 30), 10
     )
 
@@ -41,5 +42,5 @@ def random_sequence(moves: Sequence[int]) -> str:
     state = State(0, is_for_hooks=True)
     for move in moves:
         state.chance.seed(move)
-        state.play({CHANGES[move]: 1} if move < 0 else _SEQUENCE_MOVES)
+        state.play({_IN_TURN[move]: 1} if move < 0 else _SEQUENCE_MOVES)
     return _finished(state)

@@ -3,20 +3,16 @@
 import random
 import re
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 from cuconform.api.meaning import meaning
 from cuconform.errors import CannotJudge
 from cuconform.program.generate.allocators import give_back, part, take
-from cuconform.situation import DIMENSIONS, Situation, situation_of
+from cuconform.situation import QUICK_VALUES, VALUES, Situation, situation_of
 
 _ACTORS = {"main": "", "thread": "thread(1)", "child": "process(1)", "other": "process(2)"}
 _PROCESSES = ("child", "other")
 _MOVES, _SLOTS = 12, 5
-_VALUES = [(dimension, value) for dimension, values in DIMENSIONS.items() for value in values]
-_QUICK = [item for item in _VALUES if item[1] not in ("crowd", "after-rest")]
 
 
 class Move(NamedTuple):
@@ -42,41 +38,16 @@ def read_moves(text: str, case: str) -> list[Move]:
     return moves
 
 
-@cache
-def _pairwise() -> list[Situation]:
-    """Between them they have every pair of values of two dimensions. Each starts from a pair that none has yet."""
-    left, rows = [(one, two) for one, two in combinations(_VALUES, 2) if one[0] != two[0]], []
-    while left:
-        row, wanted = list(left[0]), {frozenset(pair) for pair in left}
-        for dimension in (name for name in DIMENSIONS if name not in dict(row)):
-            gains = {
-                item: sum(frozenset((item, other)) in wanted for other in row)
-                for item in _VALUES
-                if item[0] == dimension
-            }
-            row += [max(gains, key=gains.__getitem__)] * any(gains.values())
-        left = [(one, two) for one, two in left if one not in row or two not in row]
-        rows.append(situation_of(dict(row)))
-    return rows
-
-
-def _is_for_pairs(seed: int) -> bool:
-    return 0 <= seed - len(_VALUES) < len(_pairwise())
-
-
 def situation_for(seed: int) -> Situation:
-    """Seeds take the values in turn, each with two of other dimensions. After the first round come all the pairs."""
-    if _is_for_pairs(seed):
-        return _pairwise()[seed - len(_VALUES)]
-    return situation_of(dict([*random.Random(seed).sample(_QUICK, 2), _VALUES[seed % len(_VALUES)]]))
+    """Seeds take the values in turn. Each has two more beside it, of other dimensions."""
+    return situation_of(dict([*random.Random(seed).sample(QUICK_VALUES, 2), VALUES[seed % len(VALUES)]]))
 
 
-def random_moves(seed: int, has_processes: bool) -> list[Move]:
-    """Each program has few paths and a usual device, so that their counts meet. Those for the pairs have only the
-    plain path, so that a fault in another cannot hide a fault in a situation."""
+def random_moves(seed: int, has_processes: bool, other_paths: int = 2) -> list[Move]:
+    """Each program has few paths and a usual device, so that their counts meet."""
     chance, moves, taken = random.Random(seed), list[Move](), set[int]()
     others = [name for name, each in meaning().allocators.items() if not each.in_graph]
-    paths = ["plain", *chance.sample(others, 0 if _is_for_pairs(seed) else 2)]
+    paths = ["plain", *chance.sample(others, other_paths)]
     actors = ["main", "main", "thread", *_PROCESSES[: has_processes * chance.randrange(3)]]
     while len(moves) < _MOVES:
         move, luck = (

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
+from cuconform.api.catalogue import catalogue
 from cuconform.program.generate.memory import DEVICE, POOL
 from cuconform.program.generate.state import State
 
@@ -63,6 +64,18 @@ def _node(kind: str, fields: dict[str, object]) -> tuple[Thing, Thing]:
     )
 
 
+def _of_stream(attribute: str, field: str, values: tuple[int, int]) -> Thing:
+    change = f"cuStreamSetAttribute(STREAM, {attribute}, {{{field}: #}})"
+    return Thing(
+        "cuStreamCreate(@s, 0); cuStreamCreate(@t, 0)",
+        (
+            change.replace("STREAM", "@s"), change.replace("STREAM", "@t") + "; cuStreamCopyAttributes(@s, @t)",
+            "cuStreamDestroy_v2(@s); cuStreamCreate(@s, 0)",
+        ),
+        values, f"cuStreamGetAttribute(@s, {attribute}, _)", "cuStreamDestroy_v2(@s); cuStreamDestroy_v2(@t)",
+    )  # fmt: skip
+
+
 THINGS = (
     Thing(
         'cuLibraryLoadData(@l, MODULE, None, None, 0, None, None, 0); cuLibraryGetKernel(@k, @l, "empty"); '
@@ -86,15 +99,9 @@ THINGS = (
         "cuCtxSynchronize(); cuEventDestroy_v2(@e); cuStreamDestroy_v2(@s); cuStreamDestroy_v2(@t); cuModuleUnload(@c); "
         "cuMemFree_v2(@m)",
     ),
-    Thing(
-        "cuStreamCreate(@s, 0); cuStreamCreate(@t, 0)",
-        (
-            f"cuStreamSetAttribute(@s, {_POLICY}, {{syncPolicy: #}})",
-            f"cuStreamSetAttribute(@t, {_POLICY}, {{syncPolicy: #}}); cuStreamCopyAttributes(@s, @t)",
-            "cuStreamDestroy_v2(@s); cuStreamCreate(@s, 0)",
-        ),
-        (2, 3), f"cuStreamGetAttribute(@s, {_POLICY}, _)", "cuStreamDestroy_v2(@s); cuStreamDestroy_v2(@t)",
-    ),
+    _of_stream(_POLICY, "syncPolicy", (2, 3)),
+    _of_stream("CU_LAUNCH_ATTRIBUTE_PRIORITY", "priority", (-1, -2)),
+    _of_stream("CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN", "memSyncDomain", (1, 0)),
     Thing(
         f"cuMemPoolCreate(@p1, {{{POOL}}}); cuMemPoolCreate(@p2, {{{POOL}}}); cuDeviceGetDefaultMemPool(@d, 0)",
         (
@@ -139,7 +146,11 @@ THINGS = (
 
 
 def _change(thing: Thing, first: str, other: str, state: State) -> None:
-    """One way sets it, another changes it, and the first sets it back and then changes it."""
+    """One way sets it, another changes it, and the first sets it back and then changes it.
+
+    What only asks is asked after every call, since any may be the one that the hook overlooks."""
+    if all(catalogue().entry(line.partition("(")[0]).effect.only_reads for line in thing.show.split("; ")):
+        first, other = (way.replace("; ", f"; {thing.show}; ") for way in (first, other))
     stem, (one, two) = f"{state.name('w')}_", thing.values
     changes = ((first, one), (other, two), (first, one), (first, two))
     shown = (part for way, value in changes for part in (way.replace("#", str(value)), thing.show))

@@ -21,6 +21,23 @@ class Variant(StrEnum):
     BUSY = "busy"  # small, but the work that it asks about is not finished
     READ = "read"  # small, and then a blocking copy, which must not get there first
     FIRST = "first"  # small, as a process's first call: the runtime needs no starting
+    NULL = "null-output"  # small, with null for one output
+    BEFORE_INIT = "before-init"  # small, as the first call of a program that is linked to it
+    SIZES = "sizes"  # small, but of a size that the hook compares with
+    REPEATED = "repeated"  # small, and more often than a number that the hook compares with
+
+
+class Trial(NamedTuple):
+    """An unusual call. The `parameter` is to be the `number`; with no parameter, it is made so many times."""
+
+    entry: str
+    variant: Variant
+    parameter: str = ""
+    number: int = 0
+
+
+ANY_HOOK = "any hook"
+Plan = tuple[Trial, ...] | str  # of unusual calls; empty for the usual ones
 
 
 class Probe(NamedTuple):
@@ -50,13 +67,13 @@ class Sweep:
     probes: dict[str, Probe]
 
 
-def sweep_for(driver: Driver, library: str = "driver") -> Sweep:
+def sweep_for(driver: Driver, library: str = "driver", plan: Plan = ()) -> Sweep:
     def write(folder: Path) -> None:
         from cuconform.program.sweep.writer import Writer  # slow to import
 
-        Writer(driver, library).save(folder)
+        Writer(driver, library, plan).save(folder)
 
-    return _load(cached(f"sweep-{library}", digest(driver.folder.name, generator_key()), write))
+    return _load(cached(f"sweep-{library}", digest(driver.folder.name, generator_key(), repr(plan)), write))
 
 
 @cache

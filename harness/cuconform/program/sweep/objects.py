@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from itertools import count
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.meaning import Kind, meaning
+from cuconform.api.meaning import Kind, Scalar, Values, meaning
 from cuconform.api.names import SET_CONTEXT
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Arm
 from cuconform.program.model import Call, Data, Items, Name, Statement
+from cuconform.program.sweep import Variant
 from cuconform.program.sweep.made_up import MadeUpCall
 from cuconform.scripts.script import Answer
 
@@ -19,20 +20,45 @@ class Objects:
     """Calls are added to `body`. `functions` has the name of each entry point that can be called. `used` has those that
     were in this program, and `guessed` those of them whose arguments may not be valid. An empty name is no object."""
 
-    def __init__(self, library: str, functions: Mapping[str, str]) -> None:
+    def __init__(self, library: str, functions: Mapping[str, str], suffix: str = "") -> None:
         self.functions, self.kinds, self._numbers = functions, meaning().kinds[library], count(1)
+        self.suffix = suffix  # of every name
         self.body: list[Statement] = []
+        self.ended: dict[str, str] = {}  # by kind, the objects that were made for a call that ends them
         self.used: set[str] = set()
         self.guessed: set[str] = set()
         self._lasting: dict[tuple[str, int], str] = {}
         self._in_program: dict[tuple[str, int], str] = {}
 
     def new_name(self, kind: str) -> str:
-        return f"{kind.replace('-', '_')}{next(self._numbers)}"
+        return f"{kind.replace('-', '_')}{next(self._numbers)}{self.suffix}"
 
     def begin(self) -> None:
         """For a new program, which must make sure of its own objects."""
-        self.used, self.guessed, self._in_program = set(), set(), {}
+        self.used, self.guessed, self._in_program, self.ended = set(), set(), {}, {}
+
+    def made_up(self, entry: Entry, variant: Variant, values: Values | None = None) -> MadeUpCall:
+        """A call that ends an object gets one of its own."""
+
+        def object_for(kind: str, number: int) -> str:
+            if not kind.startswith("own "):
+                return self.shared(kind, number)
+            made = self.fresh(kind[4:])
+            return made and self.ended.setdefault(kind[4:], made)
+
+        is_wide = variant == Variant.WIDE
+        return MadeUpCall(entry, is_wide, object_for, {**_ended_values(entry, is_wide), **(values or {})})
+
+    def keep_outputs(self, call: MadeUpCall) -> dict[str, str]:
+        """Names the objects that it makes, and gives them by kind."""
+        creates = call.entry.meaning.creates.items()
+        return {kind: name for path, kind in creates if call.keep(path, name := self.new_name(kind))}
+
+    def unmake_all(self, made: Mapping[str, str]) -> None:
+        """Those, and then all that this program has shared."""
+        shared = [(kind, name) for (kind, _), name in self._in_program.items()]
+        for kind, name in (*made.items(), *reversed(shared)):
+            self.unmake(kind, name, Need.OPTIONAL)
 
     def call(self, made_up: MadeUpCall, need: Need) -> None:
         name, is_pretended = made_up.entry.name, made_up.entry.meaning.pretend
@@ -108,3 +134,13 @@ class Objects:
         entry = catalogue().entry(kind.unmake)
         if entry.meaning.destroys:
             self.call(MadeUpCall(entry, False, objects, dict.fromkeys(entry.meaning.destroys, "@it")), need)
+
+
+def _ended_values(entry: Entry, is_wide: bool) -> dict[str, Scalar]:
+    values: dict[str, Scalar] = {}
+    for path, kind in entry.meaning.destroys.items():
+        stated = entry.meaning.values.get(path)
+        stated = stated[is_wide] if isinstance(stated, list) else stated
+        if stated is None or str(stated).startswith("@"):
+            values[path] = f"@own {str(stated)[1:] if stated else kind}"
+    return values

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cuconform.api.catalogue import Entry, catalogue
@@ -11,11 +12,24 @@ from cuconform.build.driver import Driver
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import INJECTED_ERROR, Arm, Route
 from cuconform.program.exact import CHOSEN, Exact
-from cuconform.program.model import Call, Find, Items, Name, Program
-from cuconform.program.sweep import SETUP, Probe, Variant
+from cuconform.program.model import (
+    Actor,
+    Block,
+    Call,
+    Find,
+    Items,
+    Name,
+    Number,
+    Program,
+    Repeat,
+    Text,
+    rewritten,
+)
+from cuconform.program.sweep import SETUP, Plan, Probe, Trial, Variant
 from cuconform.program.sweep.made_up import MadeUpCall
 from cuconform.program.sweep.objects import Objects
 from cuconform.program.sweep.queries import ODD_NAMES, families_of, queries_for
+from cuconform.program.sweep.unusual import for_any_hook
 from cuconform.scripts.encode import encode
 from cuconform.scripts.script import Answer
 
@@ -24,6 +38,8 @@ _BLOCKING_COPY = "cuMemcpyDtoH_v2"
 _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
 _NO_SUCH_DEVICE = {"driver": 101, "runtime": 101, "nvml": 2}
+_INVALID, _NOT_STARTED = {"driver": 1, "runtime": 1, "nvml": 2}, {"driver": 3, "nvml": 1}
+_ROUND, _MARKED = 256, (Need.PROBE, Need.REQUIRED)
 # What a program calls before anything else.
 _STARTS: dict[str, dict[str, dict[str, Scalar]]] = {
     "driver": {"cuInit": {}, SET_CONTEXT: {"ctx": "@CUcontext"}},
@@ -44,8 +60,13 @@ def _variants(entry: Entry) -> Iterator[Variant]:
         yield Variant.FIRST
 
 
+def _name_of(trial: Trial) -> str:
+    return " ".join(map(str, filter(None, trial)))
+
+
 class Writer:
-    def __init__(self, driver: Driver, library: str) -> None:
+    def __init__(self, driver: Driver, library: str, plan: Plan = ()) -> None:
+        self.plan = plan
         self.driver, self.profile, self.library = driver, driver.profile, library
         self.lowered, self.programs = Exact(guards=True), list[Program]()
         self.resolvers: list[
@@ -89,21 +110,24 @@ class Writer:
         present = sorted(
             {*exported, *(name for symbol, name in catalogue().older.items() if symbol in exported)}
         )
-        self.ways = {name: [] for name in present}
-        index: dict[str, object] = {
-            "library": self.library,
-            "opening": self._opening(),
-            "survey": self._survey(),
+        entries = sorted(map(catalogue().entry, present), key=lambda entry: entry.meaning.pretend)
+        self.ways, opening = {name: [] for name in present}, self._opening()
+        trials = list(for_any_hook(entries) if isinstance(self.plan, str) else self.plan)
+        wanted = {family_of(trial.entry) for trial in trials}
+        families = {
+            name: names for name, names in self._families().items() if name in wanted or not self.plan
         }
-        index["lookups"] = {name: self._lookups(name, names) for name, names in self._families().items()}
+        index = {
+            "library": self.library, "opening": opening, "survey": [] if self.plan else self._survey(),
+            "lookups": {name: self._lookups(name, names) for name, names in families.items()},
+        }  # fmt: skip
         self._functions()
         setup = self._setup()
-        entries = sorted(map(catalogue().entry, present), key=lambda entry: entry.meaning.pretend)
-        index["probes"] = {
-            f"{entry.name} {variant}": self._probe(entry, variant, setup)
-            for entry in entries
-            for variant in _variants(entry)
-        }
+        usual = (Trial(entry.name, variant) for entry in entries for variant in _variants(entry))
+        probes = (
+            (name, self._probe(name, trial, setup)) for trial in trials or usual if (name := _name_of(trial))
+        )
+        index["probes"] = {name: probe for name, probe in probes if probe}
         (folder / "script").write_bytes(encode(self.lowered.script, self.driver.names))
         (folder / "index.json").write_text(json.dumps(index))
 
@@ -136,9 +160,9 @@ class Writer:
             routes = (*by_name, *_LINKED) if name in self.ways else by_name
             self.ways.get(name, []).extend([self._find(route, name, _LIBRARY) for route in routes])
         for name, resolver, thorough in self.resolvers:
-            for member in () if thorough else members:
+            for member in () if thorough and not self.plan else members:
                 self.ways.get(member, []).extend(self._own_query(member, resolver))
-            for query in queries_for(self.profile, family, members) if thorough else ():
+            for query in queries_for(self.profile, family, members) if thorough and not self.plan else ():
                 found = self._find(Route.RESOLVER, query.name, resolver, *query[1:])
                 self.ways.get(self.profile.resolve(name, *query[:3]).entry, []).append(found)
         return self._end(family)
@@ -167,30 +191,36 @@ class Writer:
             )
         return self._end(SETUP)[-1]
 
-    def _probe(self, entry: Entry, variant: Variant, setup: int) -> Probe:
-        objects = self.objects
+    def _before_init(self, name: str, entry: Entry) -> Probe | None:
+        """In a child, so that one process serves for all. No object can have been made yet."""
+        call = MadeUpCall(entry, False, lambda *_: "")
+        if call.guessed:
+            return None
+        answer = Answer(Arm.IF_UNMODELLED, _NOT_STARTED[self.library])
+        made = call.as_call(self._find(Route.LAZY, entry.name), Need.PROBE, answer)
+        self.objects.body += (
+            Call("start", (Text("forked"), Number(0))), Block(Actor("forked"), (made,)), Call("quit", (Number(0),)),
+        )  # fmt: skip
+        return Probe(self._end(name), entry.name, entry.family, Variant.BEFORE_INIT, [], [], [], False)
+
+    def _repeat(self, times: int) -> None:
+        """The player marks each call that has a need, so only a few keep theirs, as signs of progress."""
+        each, *body = self.objects.body
+        quiet = rewritten(body, lambda call: replace(call, need=None) if call.need in _MARKED else call)
+        self.objects.body[:] = (each, Repeat(times // _ROUND + 1, (*body, Repeat(_ROUND - 1, quiet))))
+
+    def _probe(self, name: str, trial: Trial, setup: int) -> Probe | None:
+        objects, entry, variant = self.objects, catalogue().entry(trial.entry), trial.variant
+        if variant == Variant.BEFORE_INIT:
+            return self._before_init(name, entry)
         objects.body.append(Call("each", (Items(tuple(map(Name, self.ways[entry.name]))),)))
         objects.begin()
-        ended: dict[str, str] = {}
-
-        def object_for(kind: str, number: int) -> str:
-            """A call that ends an object gets one of its own."""
-            if not kind.startswith("own "):
-                return objects.shared(kind, number)
-            made = objects.fresh(kind[4:])
-            return made and ended.setdefault(kind[4:], made)
-
-        call = MadeUpCall(entry, variant == Variant.WIDE, object_for, _ended_values(entry, variant))
+        call = objects.made_up(entry, variant, {trial.parameter: trial.number} if trial.parameter else {})
         # The stand-in refuses the 32-bit forms, as a real driver does, so those have no true answer here.
         is_narrow = catalogue().is_narrow(entry) and entry.capability != "context"
         is_pretended = entry.meaning.pretend or is_narrow
         answer = _answer(call, variant, is_pretended)
-        made = {
-            kind: name
-            for path, kind in entry.meaning.creates.items()
-            if answer.mode not in (Arm.ALWAYS, Arm.WITH_ITS_LIKE)
-            and call.keep(path, name := objects.new_name(kind))
-        }
+        made = {} if answer.mode in (Arm.ALWAYS, Arm.WITH_ITS_LIKE) else objects.keep_outputs(call)
         reads = (
             [MadeUpCall(catalogue().entry(_BLOCKING_COPY), False, objects.shared)]
             if variant == Variant.READ
@@ -204,15 +234,17 @@ class Writer:
             objects.body.append(call.as_call(CHOSEN, Need.IF_FAILED, answer))
         if variant != Variant.ERROR:
             objects.undo(call)
-        for kind, name in made.items():
-            objects.unmake(kind, name, Need.OPTIONAL)
-        for kind, left in ended.items():
+        for kind, new in made.items():
+            objects.unmake(kind, new, Need.OPTIONAL)
+        for kind, left in objects.ended.items():
             objects.unmake(kind, left, Need.IF_FAILED)
         if entry.capability == "context":
             objects.restore_context()
         guessed = {*call.guessed, *(f"the arguments of {name}" for name in objects.guessed)}
         guessed |= {"what a 32-bit form does"} if is_narrow else set()
-        blocks = self._end(f"{entry.name} {variant}", [] if variant == Variant.FIRST else [setup])
+        if variant == Variant.REPEATED:
+            self._repeat(trial.number)
+        blocks = self._end(name, [] if variant == Variant.FIRST else [setup])
         return Probe(
             blocks, entry.name, entry.family, variant, sorted(guessed), sorted(objects.used),
             sorted(objects.guessed), is_pretended,
@@ -226,19 +258,12 @@ def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
         return Answer(Arm.WITH_ITS_LIKE if is_wide else Arm.ALWAYS, INJECTED_ERROR)
     if variant == Variant.BUSY:
         return Answer(Arm.ALWAYS, NOT_READY)
-    mode = Arm.ALWAYS if is_pretended or call.is_huge else call.usual_arm
+    if variant == Variant.NULL:
+        return Answer(call.usual_arm, _INVALID[call.entry.library])
+    may_not_fit = call.is_huge or (variant == Variant.SIZES and bool(call.entry.meaning.splits))
+    mode = Arm.ALWAYS if is_pretended or may_not_fit else call.usual_arm
     return (
         Answer(mode, _NO_SUCH_DEVICE[call.entry.library])
         if call.has_absent_device
         else Answer(mode, 0, call.outputs)
     )
-
-
-def _ended_values(entry: Entry, variant: Variant) -> dict[str, Scalar]:
-    values: dict[str, Scalar] = {}
-    for path, kind in entry.meaning.destroys.items():
-        stated = entry.meaning.values.get(path)
-        stated = stated[variant == Variant.WIDE] if isinstance(stated, list) else stated
-        if stated is None or str(stated).startswith("@"):
-            values[path] = f"@own {str(stated)[1:] if stated else kind}"
-    return values

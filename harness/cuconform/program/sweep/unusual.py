@@ -1,0 +1,60 @@
+"""Plans for the sweep's unusual calls: those that any hook gets, and those that its own constants suggest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.layout import layout_of
+from cuconform.api.meaning import VITAL, Effect, Role
+from cuconform.program.sweep import Trial, Variant
+
+_SIZES, _COUNTS = range(256, 64 << 20), range(256, 100_000)
+_MOST_CONSTANTS, _MOST_SIZES, _MOST_REPEATED = 4, 240, 6
+
+
+def _can_be_made(entry: Entry) -> bool:
+    known = entry.meaning
+    return entry.params is not None and not (known.unswept or known.pretend or catalogue().is_narrow(entry))
+
+
+def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
+    """Null for each output, and each function as a process's first call."""
+    for entry in filter(_can_be_made, entries):
+        outputs = (
+            a.name for a in layout_of(entry.name).arguments if a.role in (Role.OUT, Role.STRING, Role.LENT)
+        )
+        yield from (Trial(entry.name, Variant.NULL, name) for name in outputs)
+        yield from [Trial(entry.name, Variant.BEFORE_INIT)] * (entry.library != "runtime")
+
+
+def _length_of(entry: Entry) -> str:
+    """The parameter that gives a size in bytes or elements, if one does."""
+    lengths = (*entry.meaning.splits, *entry.meaning.size.get("bytes", ()))
+    numbers = {a.name for a in layout_of(entry.name).arguments if not a.pointer}
+    return next((name for name in lengths if name in numbers), "")
+
+
+def _sizes(entry: Entry, constants: Sequence[int]) -> Iterator[Trial]:
+    """A compiler may compare with a neighbour of the number in the source."""
+    near = (
+        n for c in islice((c for c in constants if c in _SIZES), _MOST_CONSTANTS) for n in (c, c + 1, c - 1)
+    )
+    sizes = dict.fromkeys(times * number for number in near for times in (1, 2))
+    return (Trial(entry.name, Variant.SIZES, _length_of(entry), size) for size in sizes if _length_of(entry))
+
+
+def from_constants(constants: Mapping[str, Sequence[int]], is_paced: bool) -> list[Trial]:
+    """`constants` are those that each wrapper compares with. Work that `is_paced` would take too long to repeat."""
+    entries = [entry for entry in map(catalogue().entry, sorted(constants)) if _can_be_made(entry)]
+    entries.sort(key=lambda entry: (entry.per_thread, entry.capability not in VITAL))
+    sizes = filter(None, chain(*zip_longest(*(_sizes(entry, constants[entry.name]) for entry in entries))))
+    counts = {
+        entry.name: max((c for c in constants[entry.name] if c in _COUNTS), default=0) for entry in entries
+    }
+    repeats = (
+        Trial(entry.name, Variant.REPEATED, "", counts[entry.name] + 2)
+        for entry in sorted(entries, key=lambda entry: -counts[entry.name])
+        if counts[entry.name] and entry.effect != Effect.ACT and not (is_paced and entry.effect == Effect.WORK)
+        and entry.capability != "context"
+    )  # fmt: skip
+    return [*islice(sizes, _MOST_SIZES), *islice(repeats, _MOST_REPEATED)]

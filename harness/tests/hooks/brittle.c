@@ -1,0 +1,93 @@
+/* Keeps a table of events and a log of destroyed ones. With no MOOD it is correct; each mood is one rare fault. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hook.h"
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER, log_lock = PTHREAD_MUTEX_INITIALIZER;
+static long *volatile table;
+static volatile int is_ready;
+
+static int is(const char *mood)
+{
+    return !strcmp(getenv("MOOD") ?: "", mood);
+}
+
+static void take_locks(void)
+{
+    pthread_mutex_lock(&table_lock);
+    pthread_mutex_lock(&log_lock);
+}
+
+static void give_locks(void)
+{
+    pthread_mutex_unlock(&log_lock);
+    pthread_mutex_unlock(&table_lock);
+}
+
+static void on_trap(int number)
+{
+    _exit(number);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    pthread_atfork(take_locks, give_locks, give_locks);
+    if (is("takes-traps"))
+        signal(SIGTRAP, on_trap);
+}
+
+static __attribute__((noinline)) void only_on_a_holiday(void)
+{
+    fputs("closed today\n", stderr);
+}
+
+HOOK_EXPORT CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, is("blocks-signals") ? &all : NULL, &before);
+    if (is("holiday"))
+        only_on_a_holiday();
+    if (is("ready-early") && !is_ready)
+        is_ready = 1, table = calloc(1, sizeof *table);
+    take_locks();
+    if (!is_ready)
+        table = calloc(1, sizeof *table), is_ready = 1;
+    ++*table;
+    give_locks();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (is("clears-output"))
+        *event = NULL;
+    return REAL(cuEventCreate)(event, flags);
+}
+
+HOOK_EXPORT CUresult cuEventDestroy_v2(CUevent event)
+{
+    if (is("locks-reversed"))
+        pthread_mutex_lock(&log_lock), pthread_mutex_lock(&table_lock);
+    else
+        take_locks();
+    FILE *log = fopen("events.log", "ae");
+    if (log || is("trusts-fopen"))
+        fputs("destroyed\n", log), fclose(log);
+    give_locks();
+    CUcontext context = (CUcontext)8;
+    if (REAL(cuCtxGetCurrent)(&context) && is("trusts-driver"))
+        *(volatile char *)context = 0;
+    return REAL(cuEventDestroy_v2)(event);
+}
+
+HOOK_EXPORT CUresult cuMemsetD8_v2(CUdeviceptr memory, unsigned char value, size_t count)
+{
+    static volatile size_t seen;
+    if (count == 12345)
+        seen = count, count -= is("odd-size");
+    return REAL(cuMemsetD8_v2)(memory, value, count + 0 * seen);
+}

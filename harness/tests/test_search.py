@@ -1,0 +1,126 @@
+"""The search of every run: schedules, a failing system, unusual calls, the count of the hook's code, and the gate."""
+
+import re
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from cuconform import gate_results, update_baseline
+from cuconform.build.compiler import compile_c
+from cuconform.build.hooks import HOOK_FLAGS, write_hook
+from cuconform.build.shim import sources_key
+from cuconform.cache.entries import cached, digest
+from cuconform.files import SHIM
+from cuconform.reproduce.reproducer import write_reproducer
+from cuconform.results.coverage import totals_of
+from cuconform.situation import QUICK_VALUES, pairwise
+from small_hooks import HOOKS, manifest
+
+
+@cache
+def brittle(*flags):
+    def build(folder):
+        write_hook(folder, ["cuEventCreate", "cuEventDestroy", "cuMemsetD8", "cuCtxGetCurrent"])
+        sources = [HOOKS / "brittle.c", *folder.glob("*.c")]
+        compile_c(folder / "libbrittle.so", *HOOK_FLAGS, "-O1", *flags, f"-I{folder}", *sources, "-ldl")
+
+    key = digest(sources_key(SHIM / "reference"), HOOKS / "brittle.c", *flags)
+    return cached("test-hook", key, build) / "libbrittle.so"
+
+
+@pytest.fixture
+def search(run_hook, tmp_path):
+    def run(mood, keyword, flag="-g", **keys):
+        return run_hook(
+            manifest(tmp_path, brittle(flag), environment={"MOOD": mood}, **keys), keyword=keyword
+        )
+
+    return run
+
+
+def errors(results):
+    return [finding for finding in results.findings if finding.severity == "error"]
+
+
+def test_the_correct_twin_passes_all_of_it(search):
+    results = search("", "search or sweep.unusual")
+    assert (results.status, results.findings) == (0, [])
+    assert all(any(check.verdict == "pass" for check in cell.checks) for cell in results.cells)
+
+
+@pytest.mark.parametrize(
+    ("mood", "case", "found"),
+    [
+        ("locks-reversed", "search.schedules", "timed-out.hang.lock-in-"),
+        ("ready-early", "search.schedules", "crashed.crash.null-in-cuEventCreate"),
+        ("trusts-fopen", "search.system", "crashed.unprepared-crash.null-in-cuEventDestroy"),
+        ("trusts-driver", "search.own-calls", "crashed.unprepared-crash.null-in-cuEventDestroy"),
+    ],
+)
+def test_a_rare_fault_is_found_and_has_a_reproducer(search, tmp_path, mood, case, found):
+    results = search(mood, case, timeout=1)
+    assert errors(results) and all(f.id.startswith(found) and not f.flaky for f in errors(results))
+    assert write_reproducer(results, errors(results)[0], tmp_path / "shown").said
+    assert [path.name for path in (tmp_path / "shown").glob("*.c")] == ["reproducer.c"]
+
+
+@pytest.mark.parametrize(
+    ("mood", "kind", "entry"),
+    [("clears-output", "crashed", "cuEventCreate"), ("odd-size", "diverged", "cuMemsetD8_v2")],
+)
+def test_a_stripped_hook_gets_null_outputs_and_its_own_constants(search, mood, kind, entry):
+    assert [(f.kind, f.entries) for f in errors(search(mood, "sweep.unusual", "-s"))] == [(kind, [entry])]
+
+
+def test_every_pair_of_values_is_in_some_situation():
+    met = {frozenset(pair) for situation in pairwise() for pair in combinations(situation.values, 2)}
+    assert met == {frozenset((a, b)) for a, b in combinations(QUICK_VALUES, 2) if a[0] != b[0]}
+
+
+def test_code_that_did_not_run_is_named_and_written_as_lcov(cli, tmp_path):
+    line = 1 + (HOOKS / "brittle.c").read_text().splitlines().index('    fputs("closed today\\n", stderr);')
+    for mood, count in (("", 0), ("holiday", 1)):
+        hook = manifest(tmp_path, brittle("-g"), environment={"MOOD": mood})
+        done = cli("run", "--hook", hook, "--driver", "580", "--entry", "cuEventCreate", "--out", "run")
+        assert re.search(r"\d+% of (its|the hook's) code", done.stdout)
+        assert ("only_on_a_holiday" in cli("explain", "coverage", "--run", "run").stdout) == (not count)
+        record = cli("report", "run", "--lcov", "-").stdout.partition("brittle.c\n")[2].partition("end_of")[0]
+        assert f"FNDA:{count},only_on_a_holiday\n" in record and f"DA:{line},{count}\n" in record
+
+
+@pytest.mark.parametrize(
+    ("mood", "keys"), [("blocks-signals", {}), ("takes-traps", {"signals": ["SIGTRAP"]})]
+)
+def test_counting_blocks_does_no_harm_to_a_hook_that_uses_signals(search, mood, keys):
+    results = search(mood, "search.schedules", **keys)
+    assert results.status == 0 and totals_of(results)["run"]
+
+
+def test_a_fault_that_only_the_search_shows_is_newly_reached_and_then_known(search, tmp_path):
+    update_baseline(search("", "search.system"), tmp_path / "b.yaml")
+    faulty = search("trusts-fopen", "search.system")
+    (change,) = gate_results(faulty, tmp_path / "b.yaml").failures
+    assert change.kind.label == "new error" and "newly reached" in change.message
+    update_baseline(faulty, tmp_path / "b.yaml")
+    assert not gate_results(search("trusts-fopen", "search.system"), tmp_path / "b.yaml").failures
+
+
+def test_fuzz_keeps_its_corpus_and_starts_from_it(cli, tmp_path):
+    hook = manifest(tmp_path, brittle("-g"))
+    done = cli("fuzz", "--hook", hook, "--seconds", "0")
+    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("3 programs")
+    kept = set((tmp_path / "cuconform-fuzz/corpus").iterdir())
+    done = cli("fuzz", "--hook", hook, "--seconds", "1", "--shard", "2/2")
+    assert int(done.stdout.split()[0]) >= 3 + len(kept) > 3
+    assert kept <= set((tmp_path / "cuconform-fuzz/corpus").iterdir())
+
+
+def test_fuzz_passes_over_what_the_baseline_knows(cli, search, tmp_path):
+    update_baseline(search("odd-size", "sweep.unusual"), tmp_path / "other.yaml")
+    fuzz = ["fuzz", "--hook", manifest(tmp_path, brittle("-g"), environment={"MOOD": "locks-reversed"})]
+    done = cli(*fuzz, "--seconds", "0", "--seed", "112", "--baseline", "other.yaml")
+    assert done.returncode == 1 and "pause=" in done.stdout
+    assert cli(*done.stdout.splitlines()[-2].split()[1:], "--out", "run").returncode == 1
+    cli("gate", "run", "--baseline", "b.yaml", "--update")
+    assert cli(*fuzz, "--seconds", "0", "--seed", "112", "--baseline", "b.yaml").returncode == 0

@@ -1,0 +1,50 @@
+/* The hook's calls of the C library's functions in POINTS come here first, so that one can be paused or can fail. */
+#include <errno.h>
+
+#include "player.h"
+
+typedef long any_function(long, long, long, long, long, long);
+enum outcome { GOES_ON, GIVES_MINUS_ONE, GIVES_NULL, GIVES_THE_CODE, IS_CUT_SHORT };
+
+static inline bool is_in_hook(void *address)
+{
+    Dl_info holder, own;
+    if (!dladdr(address, &holder) || !dladdr((void *)is_in_hook, &own) || holder.dli_fbase == own.dli_fbase)
+        return false;
+    static const char *const others[] = {"/libc.so", "/libc-", "/ld-", "/libcuda.so", "/libnvidia-", "/libcuconform_"};
+    for (unsigned index = 0; index < sizeof others / sizeof *others; index++)
+        if (strstr(holder.dli_fname, others[index]))
+            return false;
+    return true;
+}
+
+/* With no dlopen, which would come back here. */
+static inline any_function *next_function(const char *name)
+{
+    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+    void *(*find)(void *, const char *) = NULL;
+    for (unsigned index = 0; !find && index < 3; index++)
+        find = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", versions[index]);
+    any_function *volatile found = (any_function *)find(RTLD_NEXT, name);
+    return found;
+}
+
+/* Of its calls, `skipped` succeed, and the next `times` have this outcome. */
+#define POINT(name, skipped, times, outcome, code)                                            \
+    any_function instead_of_##name __asm__(#name);                                            \
+    extern any_function inner_##name __asm__("__libc_" #name) __attribute__((weak));          \
+    long instead_of_##name(long a, long b, long c, long d, long e, long f)                    \
+    {                                                                                         \
+        static any_function *next;                                                            \
+        static _Atomic long count;                                                            \
+        bool is_hooks = (times || paused_function) && is_in_hook(__builtin_return_address(0)); \
+        long turn = is_hooks ? count++ - skipped : -1;                                        \
+        next = next ?: inner_##name ?: next_function(#name);                                  \
+        if (is_hooks)                                                                         \
+            pause_if_due(#name);                                                              \
+        if (turn < 0 || turn >= times || outcome == IS_CUT_SHORT)                             \
+            return next(a, b, turn >= 0 && turn < times ? c / 2 : c, d, e, f);                \
+        errno = code;                                                                         \
+        return outcome == GIVES_THE_CODE ? code : -(outcome == GIVES_MINUS_ONE);              \
+    }
+POINTS(POINT)
