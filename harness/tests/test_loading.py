@@ -80,6 +80,13 @@ def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag
     assert f"instrumented.c:{line_of(fault)}" in done.stdout
 
 
+def test_a_hook_with_tsan_is_refused_and_not_blamed(tmp_path):
+    if not can_sanitize(tmp_path, "gcc", "thread"):
+        pytest.skip("there is no gcc with the library for -fsanitize=thread")
+    hook = instrumented(tmp_path, "-fsanitize=thread", "-Wl,-z,undefs", compiler="gcc")
+    assert_refused(small_run(tmp_path, hook), "ThreadSanitizer")
+
+
 def test_a_hook_that_counts_coverage_conforms_and_leaves_its_counts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # where gcc 10 has them written
     assert_conforms(small_run(tmp_path, instrumented(tmp_path, "--coverage")))

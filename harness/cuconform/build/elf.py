@@ -99,7 +99,7 @@ def _symbols(elf: "ELFFile") -> Library:
     for index, symbol in enumerate(table.iter_symbols()):
         kind = symbol["st_info"]["type"]
         if symbol["st_shndx"] == "SHN_UNDEF":
-            sanitizers |= {kind for kind in ("asan", "ubsan") if symbol.name.startswith(f"__{kind}_")}
+            sanitizers |= {kind for kind in ("asan", "tsan", "ubsan") if symbol.name.startswith(f"__{kind}_")}
             versioned = versions is not None and versions.get_symbol(index)["ndx"] in private
             if versioned or symbol.name.startswith(("__libc_dl", "_dl_sym", "_dl_vsym")):
                 imports.append(symbol.name)

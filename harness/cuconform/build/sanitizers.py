@@ -30,9 +30,14 @@ def sanitizer_settings() -> dict[str, str]:
 
 def runtimes_for(libraries: Sequence[Library], loaded: Sequence[Path]) -> list[str]:
     """They are preloaded first, as a user must preload them. gcc links a library to them, and clang does not."""
+    kinds = {kind for library in libraries for kind in library.sanitizers}
+    if "tsan" in kinds:
+        raise CannotJudge(
+            "the hook was built with ThreadSanitizer, which keeps for itself addresses that the stand-in needs; "
+            "build it without -fsanitize=thread"
+        )
     if linked := [str(path) for path in loaded if RUNTIME.search(str(path))]:
         return linked
-    kinds = {kind for library in libraries for kind in library.sanitizers}
     return [_of_clang(min(kinds))] if kinds else []  # the one for addresses has the other in it
 
 
