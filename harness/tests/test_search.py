@@ -1,6 +1,7 @@
 """The search of every run: schedules, a failing system, unusual calls, the count of the hook's code, and the gate."""
 
 import re
+import shlex
 from functools import cache
 from itertools import combinations
 
@@ -15,13 +16,15 @@ from cuconform.files import SHIM
 from cuconform.reproduce.reproducer import write_reproducer
 from cuconform.results.coverage import totals_of
 from cuconform.situation import QUICK_VALUES, pairwise
-from small_hooks import HOOKS, manifest
+from small_hooks import HOOKS, manifest, with_moods
+
+WRAPPED = "cuEventCreate cuEventDestroy cuMemsetD8 cuCtxGetCurrent cuCtxGetDevice cuGetErrorName cuMemAlloc cuMemFree"
 
 
 @cache
 def brittle(*flags):
     def build(folder):
-        write_hook(folder, ["cuEventCreate", "cuEventDestroy", "cuMemsetD8", "cuCtxGetCurrent"])
+        write_hook(folder, WRAPPED.split())
         sources = [HOOKS / "brittle.c", *folder.glob("*.c")]
         compile_c(folder / "libbrittle.so", *HOOK_FLAGS, "-O1", *flags, f"-I{folder}", *sources, "-ldl")
 
@@ -45,7 +48,7 @@ def errors(results):
 
 def test_the_correct_twin_passes_all_of_it(search):
     results = search("", "search or sweep.unusual")
-    assert (results.status, results.findings) == (0, [])
+    assert (results.status, errors(results)) == (0, [])
     assert all(any(check.verdict == "pass" for check in cell.checks) for cell in results.cells)
 
 
@@ -67,10 +70,21 @@ def test_a_rare_fault_is_found_and_has_a_reproducer(search, tmp_path, mood, case
 
 @pytest.mark.parametrize(
     ("mood", "kind", "entry"),
-    [("clears-output", "crashed", "cuEventCreate"), ("odd-size", "diverged", "cuMemsetD8_v2")],
+    [
+        ("clears-output", "crashed", "cuEventCreate"),
+        ("odd-size", "diverged", "cuMemsetD8_v2"),
+        ("lacks-a-name", "diverged", "cuGetErrorName"),
+        ("dies-when-full", "crashed", "cuMemAlloc_v2"),
+        ("frees-its-own", "diverged", "cuMemFree_v2"),
+    ],
 )
-def test_a_stripped_hook_gets_null_outputs_and_its_own_constants(search, mood, kind, entry):
+def test_a_stripped_hook_gets_unusual_calls(search, mood, kind, entry):
     assert [(f.kind, f.entries) for f in errors(search(mood, "sweep.unusual", "-s"))] == [(kind, [entry])]
+
+
+def test_each_question_is_asked_with_no_context_too(search):
+    (finding,) = errors(search("always-has-a-device", "search.situations"))
+    assert (finding.id, finding.entries) == ("diverged.refused", ["cuCtxGetDevice"])
 
 
 def test_every_pair_of_values_is_in_some_situation():
@@ -116,11 +130,10 @@ def test_fuzz_keeps_its_corpus_and_starts_from_it(cli, tmp_path):
     assert kept <= set((tmp_path / "cuconform-fuzz/corpus").iterdir())
 
 
-def test_fuzz_passes_over_what_the_baseline_knows(cli, search, tmp_path):
-    update_baseline(search("odd-size", "sweep.unusual"), tmp_path / "other.yaml")
-    fuzz = ["fuzz", "--hook", manifest(tmp_path, brittle("-g"), environment={"MOOD": "locks-reversed"})]
-    done = cli(*fuzz, "--seconds", "0", "--seed", "112", "--baseline", "other.yaml")
-    assert done.returncode == 1 and "pause=" in done.stdout
-    assert cli(*done.stdout.splitlines()[-2].split()[1:], "--out", "run").returncode == 1
+def test_fuzz_passes_over_what_the_baseline_knows(cli, tmp_path):
+    hook = manifest(tmp_path, with_moods("lodger"), environment={"MOOD": "prints"})
+    done = cli("fuzz", "--hook", hook, "--seconds", "0")
+    assert done.returncode == 1 and done.stdout.startswith("diverged.writes-to-stdout")
+    assert cli(*shlex.split(done.stdout.splitlines()[-2])[1:], "--out", "run").returncode == 1
     cli("gate", "run", "--baseline", "b.yaml", "--update")
-    assert cli(*fuzz, "--seconds", "0", "--seed", "112", "--baseline", "b.yaml").returncode == 0
+    assert cli("fuzz", "--hook", hook, "--seconds", "0", "--baseline", "b.yaml").returncode == 0

@@ -58,7 +58,7 @@ class UnusualRun(SweepRun):
         checks, output = list[Check](), ""
         for player in self.players():
             wanted = {name: probe for name, probe in player.sweep.probes.items() if self._is_wanted(probe)}
-            for variant in (Variant.NULL, Variant.BEFORE_INIT, Variant.SIZES, Variant.REPEATED):
+            for variant in Variant:
                 if probes := {name: probe for name, probe in wanted.items() if probe.variant == variant}:
                     is_repeated = variant == Variant.REPEATED
                     found, printed = (

@@ -91,3 +91,34 @@ HOOK_EXPORT CUresult cuMemsetD8_v2(CUdeviceptr memory, unsigned char value, size
         seen = count, count -= is("odd-size");
     return REAL(cuMemsetD8_v2)(memory, value, count + 0 * seen);
 }
+
+HOOK_EXPORT CUresult cuCtxGetDevice(CUdevice *device)
+{
+    static _Thread_local int has_answered;
+    if (has_answered && device && is("always-has-a-device"))
+        return *device = 0, CUDA_SUCCESS;
+    CUresult result = REAL(cuCtxGetDevice)(device);
+    has_answered |= !result;
+    return result;
+}
+
+HOOK_EXPORT CUresult cuGetErrorName(CUresult code, const char **name)
+{
+    return code == CUDA_ERROR_ECC_UNCORRECTABLE && is("lacks-a-name") ? CUDA_ERROR_INVALID_VALUE : REAL(cuGetErrorName)(code, name);
+}
+
+static _Thread_local int has_allocated;
+
+HOOK_EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
+{
+    CUresult result = REAL(cuMemAlloc_v2)(memory, size);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && is("dies-when-full"))
+        abort();
+    has_allocated = 1;
+    return result;
+}
+
+HOOK_EXPORT CUresult cuMemFree_v2(CUdeviceptr memory)
+{
+    return !has_allocated && is("frees-its-own") ? CUDA_ERROR_INVALID_VALUE : REAL(cuMemFree_v2)(memory);
+}

@@ -3,12 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
+from cuconform.api.catalogue import catalogue
 from cuconform.program.generate import limits
-from cuconform.program.generate.operations import Operation
+from cuconform.program.generate.operations import SIZE, Operation
+from cuconform.program.lower import NO_LIMIT
 from cuconform.situation import pairwise
 
 _FEWEST_CALLS = 4  # in one program
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary)"
+_SLOW_KERNEL = (
+    'cuModuleLoadData(code, MODULE); cuModuleGetFunction(spin, code, "cuconform_spin"); '
+    "cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(50000000)], None)"
+)
 ENDS = (
     f"cuDevicePrimaryCtxReset_v2(0); {_AGAIN}",
     f"cuDevicePrimaryCtxRelease_v2(0); {_AGAIN}",
@@ -21,6 +27,32 @@ def _around_an_end(operations: Sequence[Operation], end: str) -> Iterator[str]:
     yield from (each.of("a").text for each in operations)
     yield end
     yield from (each.of("b").text for each in operations)
+
+
+def _with_no_context(operations: Sequence[Operation]) -> Iterator[str]:
+    """Each question has just been answered in a context."""
+    yield "== [alone] with no context"
+    for each in operations:
+        if (entry := catalogue().entry(each.entry)).library == "driver" and entry.effect.only_reads:
+            two = each.of("b")
+            parts = (
+                each.of("a").text,
+                two.before,
+                "cuCtxSetCurrent(None)",
+                two.call,
+                "cuCtxSetCurrent(primary)",
+            )
+            yield "; ".join(filter(None, (*parts, two.after)))
+
+
+def _behind_queued_work(operations: Sequence[Operation]) -> Iterator[str]:
+    """Two allocations that do not both fit, while the device has come to neither."""
+    for each in operations:
+        if catalogue().entry(each.entry).capability == "allocate" and SIZE in each.call:
+            one, two = (each._replace(call=each.call.replace(SIZE, "size")).of(owner) for owner in "ab")
+            yield f"== [alone] {each.entry} behind queued work"
+            parts = ("share(size, 12)", one.before, two.before, _SLOW_KERNEL, one.call, two.call)
+            yield from filter(None, (*parts, "cuCtxSynchronize(); room()", one.after, two.after))
 
 
 def in_situations(operations: Sequence[Operation], limit: int, has_processes: bool) -> str:
@@ -38,4 +70,6 @@ def in_situations(operations: Sequence[Operation], limit: int, has_processes: bo
         lines += ("cuCtxSetCurrent(primary)", *(each.of("a").text for each in islice(dealt, count)))
     for end in ENDS * bool(operations):
         lines += (f"== [alone] around {end.partition('(')[0]}", *_around_an_end(operations, end))
+    lines += _with_no_context(operations)
+    lines += _behind_queued_work(operations if limit != NO_LIMIT else ())
     return "\n".join(lines)

@@ -24,6 +24,9 @@ class Variant(StrEnum):
     NULL = "null-output"  # small, with null for one output
     BEFORE_INIT = "before-init"  # small, as the first call of a program that is linked to it
     SIZES = "sizes"  # small, but of a size that the hook compares with
+    VALUES = "values"  # small, with each value of an enumeration, and some that it lacks
+    TOO_LARGE = "too-large"  # more memory than the card has
+    ELSEWHERE = "other-thread"  # small, but not by the thread that made its objects
     REPEATED = "repeated"  # small, and more often than a number that the hook compares with
 
 

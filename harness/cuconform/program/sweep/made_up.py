@@ -115,6 +115,11 @@ class MadeUpCall:
     def usual_arm(self) -> Arm:
         return Arm.AS_IF_UNMODELLED if self.entry.meaning.scripted else Arm.IF_UNMODELLED
 
+    @property
+    def has_unknown_value(self) -> bool:
+        enums = (argument for argument in self.layout.arguments if argument.type.kind == "enum")
+        return any(self._number(each.name) not in dict(each.type.values).values() for each in enums)
+
     def as_call(self, via: str, need: Need, told: Answer, is_slow: bool = False) -> Call:
         return Call(
             self.entry.name, tuple(self.arguments.values()), via=via, need=need, told=told, is_slow=is_slow

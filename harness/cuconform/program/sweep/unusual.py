@@ -7,8 +7,10 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import VITAL, Effect, Role
 from cuconform.program.sweep import Trial, Variant
+from cuconform.program.sweep.made_up import DEVICE_MEMORY
 
 _SIZES, _COUNTS = range(256, 64 << 20), range(256, 100_000)
+_BEYOND_ANY_CARD, _NO_ENUMERATOR = 1 << 40, 1 << 20
 _MOST_CONSTANTS, _MOST_SIZES, _MOST_REPEATED = 4, 240, 6
 
 
@@ -17,14 +19,32 @@ def _can_be_made(entry: Entry) -> bool:
     return entry.params is not None and not (known.unswept or known.pretend or catalogue().is_narrow(entry))
 
 
+def _values(entry: Entry) -> Iterator[Trial]:
+    for argument in layout_of(entry.name).arguments:
+        if argument.type.kind == "enum":
+            numbers = dict.fromkeys((*(number for _, number in argument.type.values), 0, _NO_ENUMERATOR))
+            yield from (Trial(entry.name, Variant.VALUES, argument.name, number) for number in numbers)
+
+
 def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
-    """Null for each output, and each function as a process's first call."""
+    """Null for each output, each function as a process's first call, each question that can be asked, more memory than
+    there is, and each object ended by another thread."""
     for entry in filter(_can_be_made, entries):
         outputs = (
             a.name for a in layout_of(entry.name).arguments if a.role in (Role.OUT, Role.STRING, Role.LENT)
         )
         yield from (Trial(entry.name, Variant.NULL, name) for name in outputs)
         yield from [Trial(entry.name, Variant.BEFORE_INIT)] * (entry.library != "runtime")
+        if entry.effect == Effect.QUERY and not (entry.per_thread or entry.meaning.scripted):
+            yield from _values(entry)
+        elif entry.effect == Effect.DESTROY and entry.capability != "context":
+            yield Trial(entry.name, Variant.ELSEWHERE)
+        elif (
+            DEVICE_MEMORY in entry.meaning.creates.values()
+            and _length_of(entry)
+            and not entry.meaning.managed
+        ):
+            yield Trial(entry.name, Variant.TOO_LARGE, _length_of(entry), _BEYOND_ANY_CARD)
 
 
 def _length_of(entry: Entry) -> str:

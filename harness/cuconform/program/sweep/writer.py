@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.meaning import NOT_READY, VITAL, Effect, Scalar, meaning
@@ -22,6 +23,7 @@ from cuconform.program.model import (
     Number,
     Program,
     Repeat,
+    Statement,
     Text,
     rewritten,
 )
@@ -39,6 +41,7 @@ _LINKED = (Route.LAZY, Route.NOW, Route.NOPLT)
 _BY_NAME = (Route.DLSYM, Route.DEFAULT, Route.NEXT)
 _NO_SUCH_DEVICE = {"driver": 101, "runtime": 101, "nvml": 2}
 _INVALID, _NOT_STARTED = {"driver": 1, "runtime": 1, "nvml": 2}, {"driver": 3, "nvml": 1}
+_NO_MEMORY = 2
 _ROUND, _MARKED = 256, (Need.PROBE, Need.REQUIRED)
 # What a program calls before anything else.
 _STARTS: dict[str, dict[str, dict[str, Scalar]]] = {
@@ -58,6 +61,10 @@ def _variants(entry: Entry) -> Iterator[Variant]:
         yield Variant.READ
     if entry.library == "runtime" and entry.meaning.size:
         yield Variant.FIRST
+
+
+def _played_by(kind: Literal["thread", "forked"], body: Sequence[Statement]) -> tuple[Statement, ...]:
+    return Call("start", (Text(kind), Number(0))), Block(Actor(kind), tuple(body)), Call("quit", (Number(0),))
 
 
 def _name_of(trial: Trial) -> str:
@@ -198,9 +205,7 @@ class Writer:
             return None
         answer = Answer(Arm.IF_UNMODELLED, _NOT_STARTED[self.library])
         made = call.as_call(self._find(Route.LAZY, entry.name), Need.PROBE, answer)
-        self.objects.body += (
-            Call("start", (Text("forked"), Number(0))), Block(Actor("forked"), (made,)), Call("quit", (Number(0),)),
-        )  # fmt: skip
+        self.objects.body += _played_by("forked", [made])
         return Probe(self._end(name), entry.name, entry.family, Variant.BEFORE_INIT, [], [], [], False)
 
     def _repeat(self, times: int) -> None:
@@ -226,7 +231,12 @@ class Writer:
             if variant == Variant.READ
             else []
         )
+        start = len(objects.body)
+        if variant == Variant.ELSEWHERE:
+            objects.restore_context()
         objects.body.append(call.as_call(CHOSEN, Need.PROBE, answer, call.is_huge))
+        if variant == Variant.ELSEWHERE:
+            objects.body[start:] = _played_by("thread", objects.body[start:])
         for read in reads:
             objects.call(read, Need.OPTIONAL)
         if variant == Variant.ERROR and not (call.guessed or objects.guessed or is_pretended):
@@ -258,7 +268,9 @@ def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
         return Answer(Arm.WITH_ITS_LIKE if is_wide else Arm.ALWAYS, INJECTED_ERROR)
     if variant == Variant.BUSY:
         return Answer(Arm.ALWAYS, NOT_READY)
-    if variant == Variant.NULL:
+    if variant == Variant.TOO_LARGE:
+        return Answer(call.usual_arm, _NO_MEMORY)
+    if variant == Variant.NULL or (variant == Variant.VALUES and call.has_unknown_value):
         return Answer(call.usual_arm, _INVALID[call.entry.library])
     may_not_fit = call.is_huge or (variant == Variant.SIZES and bool(call.entry.meaning.splits))
     mode = Arm.ALWAYS if is_pretended or may_not_fit else call.usual_arm
