@@ -75,7 +75,7 @@ class Reader:
 
     def _learn(self, call: Played, output: Output, data: bytes) -> None:
         known, pointer = self.known[call.process], call.entry.pointer(output.path)
-        has_identity = output.form == "typed" and not (pointer and pointer.role == Role.LENT)
+        has_identity = output.form == "typed" and not (pointer and pointer.role in (Role.LENT, Role.STRING))
         for offset, name in output.names.items():
             value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
             is_reference = has_identity and catalogue().type(name.type_name).kind in REFERENCES

@@ -102,7 +102,7 @@ def _is_gone(exchange: Exchange, below: Call, process: Process) -> bool:
     later = islice(process.exchanges, process.places[exchange] + 1, None)
     meanwhile = (other.entry for other in takewhile(lambda other: other.call.at < below.at, later))
     return below.result in _ALREADY_GONE or any(
-        (entry.effect, entry.capability) == (Effect.DESTROY, "context") for entry in meanwhile
+        entry.meaning.context in ("destroy", "reset", "release") for entry in meanwhile
     )
 
 

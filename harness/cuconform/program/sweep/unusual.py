@@ -15,8 +15,11 @@ _MOST_CONSTANTS, _MOST_SIZES, _MOST_REPEATED = 4, 240, 6
 
 
 def _can_be_made(entry: Entry) -> bool:
-    known = entry.meaning
-    return entry.params is not None and not (known.unswept or known.pretend or catalogue().is_narrow(entry))
+    """Only the usual sweep learns which signature a hook has, of a function that has had two."""
+    known, has_two = entry.meaning, entry.symbol or entry.name in catalogue().older
+    return entry.params is not None and not (
+        known.unswept or known.pretend or has_two or catalogue().is_narrow(entry)
+    )
 
 
 def _values(entry: Entry) -> Iterator[Trial]:
