@@ -104,6 +104,18 @@ cases:
     blames: [dlsym]
     steps: {driver-from-library: [cuInit]}
 
+  - id: loader.before-constructors
+    finding: not-ready-before-constructor
+    harm: crash
+    requirement: Another library's constructor can use the loader and the driver, though the hook's own has not run yet.
+    fix: Set up what a wrapper needs on its first call, with pthread_once, and not only in a constructor.
+    kind: driver
+    program: loader/before_constructors.c
+    libraries: [loader/early.c]
+    routes: [resolver]
+    one_profile: true
+    steps: {own-handle: [], lookup: [], driver: []}
+
   - id: loader.driver-names
     finding: driver-name-fails
     requirement: The hook sees a program's calls under whichever name the program opens the driver.

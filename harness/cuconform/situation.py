@@ -96,6 +96,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "nvml-first": Setting(before=_NVML),
         "calls-before-init": Setting(before=_TOO_EARLY),
         "nvml-shut-down": Setting(before=f"{_NVML}; nvmlShutdown()"),
+        "nvml-retried": Setting(before=f"nvmlInit_v2(fail=999); {_NVML}"),
         "fork-after-nvml": Setting(before=f"{_NVML}\n{_FORK}"),
         "fork-after-cuda": Setting(after=_FORK),
         "many-start-at-once": Setting(after=_at_once(4, "cuInit(0); cuDeviceTotalMem_v2(_, 0)")),

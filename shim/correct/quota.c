@@ -2,8 +2,29 @@
 #include "ledger.h"
 #include "pointers.h"
 
-/* An allocation `from_pool` can use what that pool keeps, and outlives its context. */
-#define TAKES(name, parameters, arguments, key, bytes, from_pool, pool)                           \
+/* What a stream takes outlives its context. While it is captured, the stream owns it, since no graph may come of that. */
+static CUresult settle_in(CUstream stream, CUresult result, const void *key, size_t size)
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (!result && stream)
+        REAL(cuStreamIsCapturing)(stream, &status);
+    return ledger_settle_on(ledger_device(), status ? (CUcontext)stream : NULL, result, key, size);
+}
+
+#define ENDS_CAPTURE(name)                                                                          \
+    WRAPS(name)                                                                                     \
+    CUresult name(CUstream stream, CUgraph *graph)                                                  \
+    {                                                                                               \
+        CUresult result = REAL(name)(stream, graph);                                                \
+        if (stream && result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)                              \
+            ledger_release_context(CUDA_SUCCESS, (CUcontext)stream);                                \
+        return ledger_disown(result, (CUcontext)stream);                                            \
+    }
+ENDS_CAPTURE(cuStreamEndCapture)
+ENDS_CAPTURE(cuStreamEndCapture_ptsz)
+
+/* An allocation `from_pool` can use what that pool keeps. */
+#define TAKES(name, parameters, arguments, key, bytes, from_pool, pool, stream)                   \
     WRAPS(name)                                                                                   \
     CUresult name parameters                                                                      \
     {                                                                                             \
@@ -12,12 +33,11 @@
         if (result)                                                                               \
             return result;                                                                        \
         result = REAL(name) arguments;                                                            \
-        result = from_pool ? ledger_settle_on(ledger_device(), NULL, result, key, counted)        \
-                           : ledger_settle(result, key, counted);                                 \
+        result = from_pool ? settle_in(stream, result, key, counted) : ledger_settle(result, key, counted); \
         count_pools(NULL);                                                                        \
         return result;                                                                            \
     }
-#define ALLOCATES(name, parameters, arguments, key, bytes) TAKES(name, parameters, arguments, key, bytes, 0, NULL)
+#define ALLOCATES(name, parameters, arguments, key, bytes) TAKES(name, parameters, arguments, key, bytes, 0, NULL, NULL)
 
 #define FREES(name, parameters, arguments, key)                                  \
     WRAPS(name)                                                                  \
@@ -41,12 +61,12 @@ ALLOCATES(cuMemAlloc_v2, (CUdeviceptr *memory, size_t size), (memory, size), mem
 ALLOCATES(cuMemAllocManaged, (CUdeviceptr *memory, size_t size, unsigned flags), (memory, size, flags), memory, size)
 ALLOCATES(cuMemAllocPitch_v2, (CUdeviceptr *memory, size_t *pitch, size_t width, size_t height, unsigned element),
           (memory, pitch, width, height, element), memory, (width + 511) / 512 * 512 * height)
-TAKES(cuMemAllocAsync, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL)
-TAKES(cuMemAllocAsync_ptsz, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL)
+TAKES(cuMemAllocAsync, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL, stream)
+TAKES(cuMemAllocAsync_ptsz, (CUdeviceptr *memory, size_t size, CUstream stream), (memory, size, stream), memory, size, 1, NULL, stream)
 TAKES(cuMemAllocFromPoolAsync, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
-      (memory, size, pool, stream), memory, size, 1, pool)
+      (memory, size, pool, stream), memory, size, 1, pool, stream)
 TAKES(cuMemAllocFromPoolAsync_ptsz, (CUdeviceptr *memory, size_t size, CUmemoryPool pool, CUstream stream),
-      (memory, size, pool, stream), memory, size, 1, pool)
+      (memory, size, pool, stream), memory, size, 1, pool, stream)
 ALLOCATES(cuArrayCreate_v2, (CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape), (array, shape), array, SHAPE_BYTES(shape, 1))
 ALLOCATES(cuArray3DCreate_v2, (CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape), (array, shape), array,
           SHAPE_BYTES(shape, shape->Depth))

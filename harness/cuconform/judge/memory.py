@@ -59,7 +59,7 @@ class Usage:
             return self.fills or total > self.limit
         asked = recorded_device().further_context if _makes_context(call) else requested_bytes(call)
         if not asked and entry.capability not in ("allocate", "host-memory"):
-            return False
+            return self.fills and bool(entry.meaning.size)  # a context's other limits take memory too
         spare = kept_back(self.limit, max(len(self.contexts), 1))
         has_fitted = total + asked <= self.most_granted.get(entry.family, 0)
         return (

@@ -159,6 +159,8 @@ def _note_guesses(exchange: Exchange, probe: Probe, failed: tuple[Exchange, Judg
     about a call that is only pretended does not find what it should."""
     # With a null output, the hook may give any error but not success.
     exchange.is_made_up = probe.variant != Variant.NULL or bool(exchange.call.result)
+    if probe.variant == Variant.VALUES and exchange.call.result and exchange.has_true_answer:
+        exchange.is_made_up = False  # programs tell a missing device or attribute by its code
     exchange.guessed = tuple(probe.guessed)
     if failed:
         exchange.guessed += ("a size that the hook would not grant",)

@@ -148,6 +148,16 @@ CUresult ledger_release(CUresult result, uint64_t key)
     return count_references(result, key, -1);
 }
 
+CUresult ledger_disown(CUresult result, CUcontext owner)
+{
+    lock();
+    for (struct item *item = items; item && !result; item = item->next)
+        if (item->owner == owner)
+            item->owner = NULL;
+    unlock();
+    return result;
+}
+
 CUresult ledger_release_context(CUresult result, CUcontext context)
 {
     lock();

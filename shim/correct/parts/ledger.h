@@ -31,6 +31,9 @@ CUresult ledger_release(CUresult result, uint64_t key);
 /* After a context has been destroyed, with all that was allocated in it. Returns `result`. */
 CUresult ledger_release_context(CUresult result, CUcontext context);
 
+/* After a capture: what it owned now lasts until it is freed. Returns `result`. */
+CUresult ledger_disown(CUresult result, CUcontext owner);
+
 /* For memory that is taken or given back with no call. */
 void ledger_adjust(int device, int64_t bytes);
 

@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from cuconform.api.catalogue import catalogue
 from cuconform.program.generate import limits
 from cuconform.program.generate.operations import SIZE, Operation
+from cuconform.program.generate.schedules import START
 from cuconform.program.lower import NO_LIMIT
 from cuconform.situation import pairwise
 
@@ -15,6 +16,7 @@ _SLOW_KERNEL = (
     'cuModuleLoadData(code, MODULE); cuModuleGetFunction(spin, code, "cuconform_spin"); '
     "cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(50000000)], None)"
 )
+_SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
 ENDS = (
     f"cuDevicePrimaryCtxReset_v2(0); {_AGAIN}",
     f"cuDevicePrimaryCtxRelease_v2(0); {_AGAIN}",
@@ -55,6 +57,15 @@ def _behind_queued_work(operations: Sequence[Operation]) -> Iterator[str]:
             yield from filter(None, (*parts, "cuCtxSynchronize(); room()", one.after, two.after))
 
 
+def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
+    """No graph comes of them, so they take no memory."""
+    for each in (each.of("a") for each in operations if SIZE in each.call):
+        if (catalogue().entry(each.entry).params or ())[-1].type == "CUstream":
+            yield f"== [bare] {each.entry} in a spoilt capture"
+            yield from filter(None, (START.text, "room()", each.before, "cuStreamCreate(captured, 1)"))
+            yield f"cuStreamBeginCapture_v2(captured, 0); {each.call.rpartition(',')[0]}, captured); {_SPOIL}; room()"
+
+
 def in_situations(operations: Sequence[Operation], limit: int, has_processes: bool) -> str:
     """Each starts as a random program about the limit, with only the plain path to memory, so that a fault in another
     path cannot hide a fault in a situation. The operations are dealt out in turn."""
@@ -71,5 +82,6 @@ def in_situations(operations: Sequence[Operation], limit: int, has_processes: bo
     for end in ENDS * bool(operations):
         lines += (f"== [alone] around {end.partition('(')[0]}", *_around_an_end(operations, end))
     lines += _with_no_context(operations)
-    lines += _behind_queued_work(operations if limit != NO_LIMIT else ())
+    if limit != NO_LIMIT:
+        lines += (*_behind_queued_work(operations), *_in_spoilt_captures(operations))
     return "\n".join(lines)

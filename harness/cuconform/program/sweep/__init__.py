@@ -24,19 +24,19 @@ class Variant(StrEnum):
     NULL = "null-output"  # small, with null for one output
     BEFORE_INIT = "before-init"  # small, as the first call of a program that is linked to it
     SIZES = "sizes"  # small, but of a size that the hook compares with
-    VALUES = "values"  # small, with each value of an enumeration, and some that it lacks
+    VALUES = "values"  # small, with each value of an enumeration, and with one that it lacks, or a device that is not there
     TOO_LARGE = "too-large"  # more memory than the card has
     ELSEWHERE = "other-thread"  # small, but not by the thread that made its objects
     REPEATED = "repeated"  # small, and more often than a number that the hook compares with
 
 
 class Trial(NamedTuple):
-    """An unusual call. The `parameter` is to be the `number`; with no parameter, it is made so many times."""
+    """An unusual call. The `parameter` is to have the `value`; with no parameter, it is made so many times."""
 
     entry: str
     variant: Variant
     parameter: str = ""
-    number: int = 0
+    value: int | str = 0
 
 
 ANY_HOOK = "any hook"

@@ -7,7 +7,7 @@ from cuconform.api.catalogue import Entry, catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import VITAL, Effect, Role
 from cuconform.program.sweep import Trial, Variant
-from cuconform.program.sweep.made_up import DEVICE_MEMORY
+from cuconform.program.sweep.made_up import ABSENT, DEVICE_MEMORY
 
 _SIZES, _COUNTS = range(256, 64 << 20), range(256, 100_000)
 _BEYOND_ANY_CARD, _NO_ENUMERATOR = 1 << 40, 1 << 20
@@ -24,7 +24,9 @@ def _can_be_made(entry: Entry) -> bool:
 
 def _values(entry: Entry) -> Iterator[Trial]:
     for argument in layout_of(entry.name).arguments:
-        if argument.type.kind == "enum":
+        if argument.param.type == "CUdevice":
+            yield Trial(entry.name, Variant.VALUES, argument.name, ABSENT)
+        elif argument.type.kind == "enum":
             numbers = dict.fromkeys((*(number for _, number in argument.type.values), 0, _NO_ENUMERATOR))
             yield from (Trial(entry.name, Variant.VALUES, argument.name, number) for number in numbers)
 

@@ -220,7 +220,7 @@ class Writer:
             return self._before_init(name, entry)
         objects.body.append(Call("each", (Items(tuple(map(Name, self.ways[entry.name]))),)))
         objects.begin()
-        call = objects.made_up(entry, variant, {trial.parameter: trial.number} if trial.parameter else {})
+        call = objects.made_up(entry, variant, {trial.parameter: trial.value} if trial.parameter else {})
         # The stand-in refuses the 32-bit forms, as a real driver does, so those have no true answer here.
         is_narrow = catalogue().is_narrow(entry) and entry.capability != "context"
         is_pretended = entry.meaning.pretend or is_narrow
@@ -253,7 +253,7 @@ class Writer:
         guessed = {*call.guessed, *(f"the arguments of {name}" for name in objects.guessed)}
         guessed |= {"what a 32-bit form does"} if is_narrow else set()
         if variant == Variant.REPEATED:
-            self._repeat(trial.number)
+            self._repeat(int(trial.value))
         blocks = self._end(name, [] if variant == Variant.FIRST else [setup])
         return Probe(
             blocks, entry.name, entry.family, variant, sorted(guessed), sorted(objects.used),
