@@ -1,10 +1,12 @@
-"""Programs that put the hook's own calls in every pair of situations, and on both sides of a context's end."""
+"""Programs that put the hook's own calls in every pair of situations, and in each state of a context and a stream."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
 from cuconform.api.catalogue import catalogue
+from cuconform.api.meaning import meaning
 from cuconform.program.generate import limits
+from cuconform.program.generate.allocators import part, take
 from cuconform.program.generate.operations import SIZE, Operation
 from cuconform.program.generate.schedules import START
 from cuconform.program.lower import NO_LIMIT
@@ -24,10 +26,30 @@ ENDS = (
 )
 
 
+def _only_asks(operation: Operation) -> bool:
+    entry = catalogue().entry(operation.entry)
+    return entry.library == "driver" and entry.effect.only_reads
+
+
+def _beside_another_context(operations: Sequence[Operation]) -> Iterator[str]:
+    """Another thread has chosen it last. What is made in it by mistake ends with it, and cannot be ended again."""
+    yield '== [alone] beside another context\nsituation(cards="two-cards")'
+    for each in (each.of("a") for each in operations if catalogue().entry(each.entry).meaning.creates):
+        yield "with thread(1): cuDevicePrimaryCtxRetain(other, 1); cuCtxSetCurrent(other)"
+        yield from filter(
+            None, (each.before, each.call, "with thread(1): cuDevicePrimaryCtxReset_v2(1)", each.after)
+        )
+
+
 def _around_an_end(operations: Sequence[Operation], end: str) -> Iterator[str]:
     yield "cuCtxCreate_v2(other, 0, 0)" if "other" in end else "cuCtxSetCurrent(primary)"
     yield from (each.of("a").text for each in operations)
-    yield end
+    ending, _, again = end.partition("; ")
+    yield ending
+    yield from (
+        each.call for each in (each.of("b") for each in operations) if _only_asks(each) and not each.before
+    )
+    yield again
     yield from (each.of("b").text for each in operations)
 
 
@@ -35,7 +57,7 @@ def _with_no_context(operations: Sequence[Operation]) -> Iterator[str]:
     """Each question has just been answered in a context."""
     yield "== [alone] with no context"
     for each in operations:
-        if (entry := catalogue().entry(each.entry)).library == "driver" and entry.effect.only_reads:
+        if _only_asks(each):
             two = each.of("b")
             parts = (
                 each.of("a").text,
@@ -55,6 +77,19 @@ def _behind_queued_work(operations: Sequence[Operation]) -> Iterator[str]:
             yield f"== [alone] {each.entry} behind queued work"
             parts = ("share(size, 12)", one.before, two.before, _SLOW_KERNEL, one.call, two.call)
             yield from filter(None, (*parts, "cuCtxSynchronize(); room()", one.after, two.after))
+
+
+def _contests(limit: int) -> Iterator[str]:
+    """By each path, one thread is held just before the driver allocates, while another asks for as much."""
+    for path, allocator in meaning().allocators.items():
+        if not allocator.in_graph:
+            one, two = (take(path, name, part(limit, 10)) for name in "ab")
+            yield f"== [alone] {path} held beside another"
+            yield from (f"with thread({number}): cuCtxSetCurrent(primary)" for number in (1, 2))
+            *before, last = one.split("; ")
+            yield from (f"with thread(1): {line}" for line in before)
+            yield f"with thread(1, wait=False): {last[:-1]}, hold=0)\nwith thread(2, wait=False): {two}"
+            yield "sleep(50); join(); cuCtxSynchronize(); room()"
 
 
 def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
@@ -81,7 +116,7 @@ def in_situations(operations: Sequence[Operation], limit: int, has_processes: bo
         lines += ("cuCtxSetCurrent(primary)", *(each.of("a").text for each in islice(dealt, count)))
     for end in ENDS * bool(operations):
         lines += (f"== [alone] around {end.partition('(')[0]}", *_around_an_end(operations, end))
-    lines += _with_no_context(operations)
+    lines += (*_with_no_context(operations), *_beside_another_context(operations))
     if limit != NO_LIMIT:
-        lines += (*_behind_queued_work(operations), *_in_spoilt_captures(operations))
+        lines += (*_behind_queued_work(operations), *_in_spoilt_captures(operations), *_contests(limit))
     return "\n".join(lines)

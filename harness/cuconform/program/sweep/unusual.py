@@ -32,8 +32,8 @@ def _values(entry: Entry) -> Iterator[Trial]:
 
 
 def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
-    """Null for each output, each function as a process's first call, each question that can be asked, more memory than
-    there is, and each object ended by another thread."""
+    """Null for each output, each function as a process's first call, each question that can be asked, no memory
+    and more than there is, and each object ended by another thread."""
     for entry in filter(_can_be_made, entries):
         outputs = (
             a.name for a in layout_of(entry.name).arguments if a.role in (Role.OUT, Role.STRING, Role.LENT)
@@ -50,6 +50,7 @@ def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
             and not entry.meaning.managed
         ):
             yield Trial(entry.name, Variant.TOO_LARGE, _length_of(entry), _BEYOND_ANY_CARD)
+            yield Trial(entry.name, Variant.VALUES, _length_of(entry), 0)
 
 
 def _length_of(entry: Entry) -> str:
