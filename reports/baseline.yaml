@@ -547,10 +547,9 @@ undecided:
   - in: {case: memory.allocators, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
   - in: {case: memory.device-new, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
   - in: {case: memory.device-new, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
-  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418], steps: [virtual]}
+  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418], steps: [virtual, virtual-host]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450], steps: [async, async-free, pitched-free-async, plain-free-async, pool, pool-free]}
   - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460], steps: [graph-node, graph-node-free]}
-  - in: {case: memory.pairs, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525], steps: [virtual-host]}
   - in: {case: memory.pitch, variants: [11.2-shared-legacy, 11.2-shared-per-thread], drivers: [418]}
   - in: {case: memory.pitch, variants: [11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread], drivers: [418, 450, 460, 470]}
   - in: {case: memory.pitch, variants: [13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575]}
@@ -571,7 +570,9 @@ covered:
   - {case: calls.odd, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.order, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: calls.overlap, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: calls.oversubscribed, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.own-stream, evidence: standin, variants: [linked, resolver], drivers: [580]}
+  - {case: calls.polled, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.preserved, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: calls.recycled, evidence: standin, variants: [linked, resolver], drivers: [580]}
   - {case: calls.remembered, evidence: standin, variants: [linked, resolver], drivers: [580]}
@@ -611,6 +612,7 @@ covered:
   - {case: lifecycle.processes, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.threads, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: lifecycle.worker, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: loader.before-constructors, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: loader.caller, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.dlerror, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: loader.driver-names, evidence: standin, variants: [resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
@@ -636,9 +638,14 @@ covered:
   - {case: memory.pairs, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.pitch, evidence: replay, variants: [10.0-shared-legacy, 10.0-shared-per-thread, 11.2-shared-legacy, 11.2-shared-per-thread, 11.8-shared-legacy, 11.8-shared-per-thread, 12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: memory.pitch-abi, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: search.own-calls, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: search.schedules, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: search.situations, evidence: standin, variants: [resolver], drivers: [580]}
+  - {case: search.system, evidence: standin, variants: [resolver], drivers: [580]}
   - {case: sweep.calls, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: sweep.lookups, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: sweep.nvml, evidence: standin, drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
+  - {case: sweep.unusual, evidence: standin, drivers: [580]}
   - {case: symbols.copies, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: textures.objects, evidence: replay, variants: [12.4-shared-legacy, 12.4-shared-per-thread, 12.4-static-legacy, 12.4-static-per-thread, 12.9-shared-legacy, 12.9-shared-per-thread, 12.9-static-legacy, 12.9-static-per-thread, 13.0-shared-legacy, 13.0-shared-per-thread, 13.0-static-legacy, 13.0-static-per-thread, 13.2-shared-legacy, 13.2-shared-per-thread, 13.2-static-legacy, 13.2-static-per-thread, 13.5-shared-legacy, 13.5-shared-per-thread, 13.5-static-legacy, 13.5-static-per-thread], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}
   - {case: textures.reference, evidence: standin, variants: [linked, resolver], drivers: [418, 450, 460, 470, 525, 535, 550, 575, 580, 590, 595]}

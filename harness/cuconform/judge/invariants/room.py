@@ -159,6 +159,9 @@ class _Room:
         is_card_full = measure.available < measure.granted + device.slack
         if measure.granted and not is_card_full:
             device.sums.setdefault(look.contexts, total)
+        if most < total <= device.limit + device.slack - look.contexts * recorded_device().further_context:
+            device.sums[look.contexts] = total  # it was too low before, as just after a process has gone
+            return
         if total > most and self.is_exact and (measure.granted or grown > 0):
             excess, allowed = (
                 total - most + slack + device.estimated // 2,
