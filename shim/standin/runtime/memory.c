@@ -174,4 +174,4 @@ FORMS(cudaMemset3D, fill, (to, value, extent), cudaPitchedPtr to, int value, cud
 AS(cudaMemcpyBatchAsync, cuMemcpyBatchAsync_v2,
    (void *const *targets, const void *const *sources, const size_t *sizes, size_t count, cudaMemcpyAttributes *attributes,
     size_t *starts, size_t attribute_count, cudaStream_t stream),
-   IT(targets), IT(sources), IT(sizes), count, IT(attributes), starts, attribute_count, stream)
+   IT(targets), IT(sources), IT(sizes), count, IT(attributes), starts, attribute_count, IT(stream))
