@@ -50,7 +50,10 @@ def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
             and not entry.meaning.managed
         ):
             yield Trial(entry.name, Variant.TOO_LARGE, _length_of(entry), _BEYOND_ANY_CARD)
-            yield Trial(entry.name, Variant.VALUES, _length_of(entry), 0)
+            # The driver refuses a size of zero, so a hook that may round sizes up would seem to hide an error.
+            yield from [Trial(entry.name, Variant.VALUES, _length_of(entry), 0)] * (
+                entry.library == "runtime"
+            )
 
 
 def _length_of(entry: Entry) -> str:
