@@ -13,10 +13,13 @@ from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
+from cuconform.program.lower import Lowered, Target
+from cuconform.program.text import parse
 from cuconform.reproduce.reproducer import write_reproducer
 from cuconform.results.coverage import totals_of
 from cuconform.situation import QUICK_VALUES, pairwise
 from small_hooks import HOOKS, manifest, with_moods
+from user_programs import standin
 
 WRAPPED = "cuEventCreate cuEventDestroy cuMemsetD8 cuCtxGetCurrent cuCtxGetDevice cuGetErrorName cuMemAlloc cuMemFree"
 
@@ -137,3 +140,14 @@ def test_fuzz_passes_over_what_the_baseline_knows(cli, tmp_path):
     assert cli(*shlex.split(done.stdout.splitlines()[-2])[1:], "--out", "run").returncode == 1
     cli("gate", "run", "--baseline", "b.yaml", "--update")
     assert cli("fuzz", "--hook", hook, "--seconds", "0", "--baseline", "b.yaml").returncode == 0
+
+
+def test_a_situation_waits_until_no_thread_is_paused():
+    lines = (
+        'situation(clock="after-a-minute")',
+        "with thread(1, wait=False): cuMemAlloc_v2(a, 64, hold=0)",
+        "join()",
+    )
+    played = Lowered([parse("\n".join(lines))], Target(standin())).script.blocks[-1]
+    names = [getattr(operation, "entry", "") for operation in played]
+    assert names.index("join") < names.index("rest")

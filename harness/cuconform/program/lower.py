@@ -65,6 +65,18 @@ class Target:
     as_source: bool = False  # every process has the same variables, as in C
 
 
+def _halfway(body: Sequence[Statement]) -> int:
+    """Never while an actor runs on its own: it may be paused with a lock that the situation's lines would wait for."""
+    is_running = False
+    for place, statement in enumerate(body):
+        if place >= len(body) // 2 and not is_running:
+            return place
+        if isinstance(statement, Call) and statement.function == "join":
+            is_running = False
+        is_running |= isinstance(statement, Block) and not statement.waits
+    return 0 if is_running else len(body)
+
+
 class Played(NamedTuple):
     """One labelled call. `process` is 0 for the program's own."""
 
@@ -158,7 +170,7 @@ class _Writer:
             self._say(_START + f"\n{_NVML_START}" * uses_nvml + "\nroom()")
             self.lifetimes.begin()
             self._say(setting.after)
-        half = len(program.body) // 2
+        half = _halfway(program.body)
         self._play(program.body[:half])
         self._say(setting.halfway)
         self._play(program.body[half:])
