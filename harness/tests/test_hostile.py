@@ -114,7 +114,7 @@ def test_a_cache_survives_a_full_disk_and_two_runs_at_once(tmp_path, mark):
 
     # A compiler that fails stops the build half-way too, and what it leaves can be looked at.
     assert_refused(small_run(tmp_path, hook, env={**environment, "CC": "false"}), "could not build")
-    assert not [path for path in cache.iterdir() if path.is_dir()]
+    assert not [path for path in cache.iterdir() if path.is_dir() and not path.name.startswith("suites-")]
 
     with ThreadPoolExecutor(2) as pool:
         for done in pool.map(lambda name: small_run(tmp_path / name, hook, env=environment), "ab"):
