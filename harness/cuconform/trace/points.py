@@ -1,5 +1,6 @@
 """The points that the hook has passed: its locks, its uses of the heap, and its calls to the system and the driver."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from cuconform.trace.steps import Step, Trace
 
 class Point(NamedTuple):
     """`site` is where the hook called the function, and `lock` the lock's place among its variables, or 0.
-    `conditions` can make this call fail, and it then `gives` -1, a null pointer or the code: 0, 1 or 2."""
+    `conditions` can make this call fail, and it then `gives` -1, a null pointer or the code: 0, 1 or 2.
+    If its thread stopped here, `pause` is the point's number in its call."""
 
     function: str
     sort: PointSort
@@ -18,33 +20,37 @@ class Point(NamedTuple):
     lock: int
     conditions: Condition
     gives: int
+    pause: int
+    is_in_call: bool
 
 
 def _point(mark: Mark) -> Point:
-    function, sort, gives, conditions, lock, _, _ = mark.text.split()
+    function, *numbers = mark.text.split()
+    sort, gives, conditions, lock, pause, is_in_call = map(int, numbers)
     return Point(
-        function, PointSort(int(sort)), mark.value, int(lock), Condition(int(conditions)), int(gives)
+        function, PointSort(sort), mark.value, lock, Condition(conditions), gives, pause, bool(is_in_call)
     )
 
 
+def _marks(trace: Trace) -> Iterator[Mark]:
+    return (mark for step in trace.steps.values() for mark in step.marks(MarkKind.POINT))
+
+
 def points_in(call: Call, step: Step) -> tuple[Point, ...]:
-    marks = (m for m in step.marks(MarkKind.POINT) if call.at < m.at < call.end and m.text.endswith(" 1"))
-    return tuple(_point(mark)._replace(conditions=Condition(0)) for mark in marks)
+    points = (_point(mark) for mark in step.marks(MarkKind.POINT) if call.at < mark.at < call.end)
+    return tuple(point._replace(conditions=Condition(0)) for point in points if point.is_in_call)
 
 
 def all_points(trace: Trace) -> Iterator[Point]:
     """Of the hook's own threads, only those that can fail."""
-    return (_point(mark) for step in trace.steps.values() for mark in step.marks(MarkKind.POINT))
+    return map(_point, _marks(trace))
 
 
 def passed_until_pauses(trace: Trace) -> Iterator[list[Point]]:
     """For each pause that was reached, the points that its call had passed, with the one at which it stopped."""
-    marks = [
-        mark
-        for step in trace.steps.values()
-        for mark in step.marks(MarkKind.POINT)
-        if mark.text.endswith(" 1")
-    ]
-    for end, mark in enumerate(marks, 1):
-        if turn := int(mark.text.split()[-2]):
-            yield [_point(each) for each in marks[:end] if each.pid == mark.pid][-turn:]
+    passed: dict[int, list[Point]] = defaultdict(list)  # by process
+    for mark in _marks(trace):
+        if (point := _point(mark)).is_in_call:
+            passed[mark.pid].append(point)
+            if point.pause:
+                yield passed[mark.pid][-point.pause :]

@@ -39,7 +39,8 @@ def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
             a.name for a in layout_of(entry.name).arguments if a.role in (Role.OUT, Role.STRING, Role.LENT)
         )
         yield from (Trial(entry.name, Variant.NULL, name) for name in outputs)
-        yield from [Trial(entry.name, Variant.BEFORE_INIT)] * (entry.library != "runtime")
+        if entry.library != "runtime":
+            yield Trial(entry.name, Variant.BEFORE_INIT)
         if entry.effect == Effect.QUERY and not (entry.per_thread or entry.meaning.scripted):
             yield from _values(entry)
         elif entry.effect == Effect.DESTROY and entry.capability != "context":
@@ -51,9 +52,8 @@ def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
         ):
             yield Trial(entry.name, Variant.TOO_LARGE, _length_of(entry), _BEYOND_ANY_CARD)
             # The driver refuses a size of zero, so a hook that may round sizes up would seem to hide an error.
-            yield from [Trial(entry.name, Variant.VALUES, _length_of(entry), 0)] * (
-                entry.library == "runtime"
-            )
+            if entry.library == "runtime":
+                yield Trial(entry.name, Variant.VALUES, _length_of(entry), 0)
 
 
 def _length_of(entry: Entry) -> str:
