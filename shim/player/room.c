@@ -47,7 +47,8 @@ int player_room(const struct measuring *calls, uint64_t limit, struct measure *f
         found->peak = found->used;
         common->granted = found->granted = UNIT * largest_granted(calls, guess, (int64_t)(most / UNIT), &found->peak);
         read_device(&found->used, &found->available); /* the hook may have trimmed a pool to make room */
-        if (found->granted + found->used + limit / 32 >= *peak || seconds_now() > common->last_exit + RECLAIM_SECONDS) {
+        bool is_back = found->granted + UNIT > most || found->granted + found->used + limit / 32 >= *peak;
+        if (is_back || seconds_now() > common->last_exit + RECLAIM_SECONDS) {
             *peak = found->granted + found->used;
             return 0;
         }
