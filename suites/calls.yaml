@@ -105,7 +105,7 @@ cases:
       process-lists: [cuMemAlloc_v2]
 
   - id: calls.oversubscribed
-    finding: stale-answer
+    finding: impossible-free-memory
     requirement: A hook that grants more than the card has still shows figures that are possible.
     fix: Stop at zero when you subtract what is used from the total.
     <<: *branching

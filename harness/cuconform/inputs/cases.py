@@ -38,8 +38,7 @@ class Expectation(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """`program` is a source file or a recording; for a sweep, only its name counts.
-    A `one_off` program is run once, so nothing that is made from it is kept."""
+    """`program` is a source file or a recording; for a sweep, only its name counts."""
 
     id: str
     suite: str
@@ -69,7 +68,6 @@ class Case:
     gpu: bool = False
     over_limit: bool = False
     finding: str = ""
-    one_off: bool = False
     real_clock: bool = False
     starts: Mapping[str, Clock] = field(default_factory=dict)  # by step
 
@@ -84,7 +82,7 @@ class Case:
 
     @property
     def is_shipped(self) -> bool:
-        return self.suite_file.parent == SUITES and not self.one_off
+        return self.suite_file.parent == SUITES
 
     @property
     def real_program(self) -> str:

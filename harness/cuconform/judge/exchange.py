@@ -60,5 +60,6 @@ class Exchange:
 
     def may_be_sent_later(self) -> bool:
         call = self.call
-        is_owed = not (self.entry.effect.only_reads or self.is_redundant or has_nothing_to_do(call))
-        return call.returned and not call.result and is_owed
+        if call.result or not call.returned:
+            return False
+        return not (self.entry.effect.only_reads or self.is_redundant or has_nothing_to_do(call))

@@ -53,6 +53,7 @@ def _clock_of(failure: Failure) -> Clock | None:
     """The real one will do, unless the fault takes time to show."""
     case, clock = failure.cell.case, failure.jobs[1].clock
     text = case.program.read_text() if case.kind in ("driver", "calls") and case.program.is_file() else ""
+    text += failure.cell.one_off.text if failure.cell.one_off else ""
     waits = failure.check.verdict == Verdict.TIMED_OUT and not failure.detail.site.startswith(Manner.SPIN)
     takes_time = waits or case.setting == "compute"
     return (
@@ -260,7 +261,7 @@ def _tried(
         elif whole := listed.get(check.step) or (
             check.route == "process" and next(iter(listed.values()), None)
         ):
-            with one_off(cell, smallest(session, cell, whole.program, check.finding), session.hook) as own:
+            with one_off(cell, smallest(session, cell, whole.program, check.finding)) as own:
                 alike = (
                     c for c in session.run(own).checks if c.detail and c.detail.cause == failure.detail.cause
                 )

@@ -67,12 +67,10 @@ def _needs_own_process(checks: Sequence[Check]) -> bool:
 
 
 def _are_known(checks: Sequence[Check], known: Container[tuple[str, str]]) -> bool:
-    """Whether each failure is one that any process may have, and that another has already had twice."""
+    """Whether each failure is one that another process has already had twice."""
     failures = (check for check in checks if check.verdict in FAILURES)
     return not any(map(doubt.is_in_doubt, checks)) and all(
-        (check.finding, check.subject) in known
-        and (check.route == "process" or not cause_of(check).depends_on_state)
-        for check in failures
+        (check.finding, check.subject) in known for check in failures
     )
 
 

@@ -83,7 +83,7 @@ class _Player:
 
     def play(self, candidate: Candidate, known: frozenset[str]) -> _Played:
         session = self.session
-        with one_off(self._cell(candidate), self._program(candidate), session.hook) as cell:
+        with one_off(self._cell(candidate), self._program(candidate)) as cell:
             run = ListedRun(cell, session.surveyed(cell.driver), None)
             if not run.names:
                 return _Played(set(), [], False, False)

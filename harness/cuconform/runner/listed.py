@@ -82,12 +82,22 @@ def _code_key() -> str:
     return digest(generator_key(), Path(__file__), Path(situation.__file__), *sorted(FOLDER.glob("*.ptx")))
 
 
-def _lowered(case: Case, target: Target, hook: Manifest, text: str | None) -> Path:
-    """A folder with the script and its index. A `text` has the programs in place of the case's own."""
+def _lowered(cell: Cell, target: Target, hook: Manifest, text: str | None) -> tuple[Path, _Index]:
+    """A folder with the script, and its index. A `text` has the programs in place of the case's own."""
+    case = cell.case
 
-    def write(folder: Path) -> None:
-        given = programs_in(text, RANDOM, limit_of(hook)) if text else []
-        programs = _named(case, programs_of(case, hook) if text is None else given)
+    def lower(folder: Path) -> _Index:
+        if cell.one_off:
+            programs = {cell.one_off.title: cell.one_off}
+        else:
+            programs = _named(
+                case,
+                programs_of(case, hook)
+                if text is None
+                else programs_in(text, RANDOM, limit_of(hook))
+                if text
+                else [],
+            )
         left_out = {
             name: why for name, each in programs.items() if (why := _obstacle(each, target.driver, hook))
         }
@@ -95,11 +105,13 @@ def _lowered(case: Case, target: Target, hook: Manifest, text: str | None) -> Pa
         whole = Lowered([programs[name] for name in names], target, names)
         listed = {name: Listed(programs[name], calls) for name, calls in zip(names, whole.calls, strict=True)}
         (folder / "script").write_bytes(encode(whole.script, target.driver.names))
-        (folder / "index").write_bytes(pickle.dumps(_Index(listed, left_out), protocol=5))
+        return _Index(listed, left_out)
 
-    if case.one_off:  # its program has a scratch folder of its own
-        write(case.program.parent)
-        return case.program.parent
+    def write(folder: Path) -> None:
+        (folder / "index").write_bytes(pickle.dumps(lower(folder), protocol=5))
+
+    if cell.one_off:  # it has a scratch folder of its own
+        return case.program.parent, lower(case.program.parent)
     files = case.program.parent.glob(f"*{TEMPLATE}") if case.program.suffix == TEMPLATE else [case.program]
     chosen = (
         case.seeds,
@@ -123,11 +135,8 @@ def _lowered(case: Case, target: Target, hook: Manifest, text: str | None) -> Pa
             target.driver.is_live,
         ),
     )
-    return cached(
-        "listed",
-        digest(_code_key(), target.driver.folder.name, *keys, *sorted(filter(Path.is_file, files))),
-        write,
-    )
+    key = digest(_code_key(), target.driver.folder.name, *keys, *sorted(filter(Path.is_file, files)))
+    return (folder := cached("listed", key, write)), _index_in(folder)
 
 
 @lru_cache(4)
@@ -141,22 +150,12 @@ def file_text(program: Program, limit: int) -> str:
 
 
 @contextmanager
-def one_off(cell: Cell, program: Program, hook: Manifest) -> Iterator[Cell]:
+def one_off(cell: Cell, program: Program) -> Iterator[Cell]:
     """The cell with this program in place of its own, as the step `play`."""
     with scratch_folder() as folder:
-        (path := folder / "one.calls").write_text(file_text(program, limit_of(hook)))
-        yield replace(
-            cell,
-            case=replace(
-                cell.case,
-                program=path,
-                seeds=range(0),
-                options={},
-                steps={},
-                one_off=True,
-                generator="sequences",
-            ),
-        )
+        path = folder / "one.calls"
+        case = replace(cell.case, program=path, seeds=range(0), options={}, steps={}, generator="sequences")
+        yield replace(cell, case=case, one_off=replace(program, title="play", source=path.name))
 
 
 class ListedRun(ProgramRun):
@@ -168,14 +167,13 @@ class ListedRun(ProgramRun):
         # What a real card holds is known only while no other cell uses it.
         limit = max(hook.memory_limits) if case.has_card_alone or not cell.driver.is_live else 0
         self.target = Target(cell.driver, limit, route, for_hooks=True, managed=case.managed)
-        self.folder = _lowered(case, self.target, hook, text)
-        self.listed, self.left_out = _index_in(self.folder)
+        self.folder, (self.listed, self.left_out) = _lowered(cell, self.target, hook, text)
         super().__init__(cell, surveyed, bundle)
         self.names = list(self.listed)
         self._known: dict[
             tuple[str, str], list[set[str]]
         ] = {}  # the dimensions that each way of failing has needed
-        self.keeps_controls = not self.is_live and not case.one_off and (bool(case.seeds) or case.is_shipped)
+        self.keeps_controls = not self.is_live and not cell.one_off and (bool(case.seeds) or case.is_shipped)
         measures = any(each.program.measures_room for each in self.listed.values())
         self.fresh |= {name for name, each in self.listed.items() if each.program.is_alone or case.fresh}
         self.case = replace(
@@ -215,7 +213,7 @@ class ListedRun(ProgramRun):
     def _failures_of(self, program: Program, cards: int = 1) -> list[Check]:
         """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
         try:
-            with one_off(self.cell, program, self.hook) as cell:
+            with one_off(self.cell, program) as cell:
                 if cards > len(cell.case.card_order):
                     cell = replace(cell, case=replace(cell.case, card_order=tuple(range(cards))))
                 run = ListedRun(cell, self.surveyed, None)

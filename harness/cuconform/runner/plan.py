@@ -15,6 +15,7 @@ from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import Case, load_suites, version_key
 from cuconform.inputs.manifest import Manifest
 from cuconform.inputs.yamlfile import suggest
+from cuconform.program.model import Program
 from cuconform.results.model import Evidence
 from cuconform.runner.selection import Selection, chosen_drivers
 from cuconform.trace.recording import STANDIN, SUFFIX, read_origin
@@ -29,13 +30,15 @@ _NEEDS = {
 
 @dataclass(frozen=True)
 class Cell:
-    """`column` is the argument of --driver. A runtime program has a `variant`; a probe has a `route`."""
+    """`column` is the argument of --driver. A runtime program has a `variant`; a probe has a `route`.
+    A `one_off` is played in place of the case's programs, and nothing that is made from it is kept."""
 
     case: Case
     driver: Driver
     column: str
     variant: Variant | None = None
     route: str = ""
+    one_off: Program | None = None
 
     @property
     def label(self) -> str:

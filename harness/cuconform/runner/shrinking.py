@@ -28,7 +28,7 @@ class Failure(NamedTuple):
 def smallest(session: Session, cell: Cell, program: Program, finding: str) -> Program:
     """A hang takes seconds each time, so this has a time limit. A finding's site may change as its program does."""
     deadline, cause = time.monotonic() + _SHRINKING_SECONDS, finding.split(".")[:2]
-    with one_off(cell, program, session.hook) as own:
+    with one_off(cell, program) as own:
         run = ListedRun(own, session.surveyed(cell.driver), None)
         wanted = next(
             (
@@ -49,7 +49,7 @@ def saved_failure(
     session: Session, cell: Cell, program: Program, check: Check, seed: int, stem: str
 ) -> Failure:
     program, case = smallest(session, cell, program, check.finding), cell.case
-    with one_off(cell, program, session.hook) as own:
+    with one_off(cell, program) as own:
         alike = (
             c
             for c in session.run(own).checks

@@ -27,7 +27,10 @@ class _Dealer:
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.left: dict[str, deque[int]] = {}
-        for number, cell in enumerate(cells):
+        # Generated programs take longest, so they must not come last.
+        for number, cell in sorted(
+            enumerate(cells), key=lambda item: item[1].case.suite not in ("search", "fuzz")
+        ):
             self.left.setdefault(cell.driver.name, deque()).append(number)
         self.drivers: dict[object, str] = {}
 

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Type, catalogue
@@ -14,6 +14,7 @@ from cuconform.layouts.table import FIRST_STACK_WORD, FIRST_VECTOR_WORD
 from cuconform.layouts.trace import BlobState, Part
 from cuconform.trace.format import Blob, Call, kernel_parameters, unpack_blobs
 
+_REMEMBERED = 1024  # most calls are like a recent one
 _SHORTEST_TEXT = 32  # a shorter array of char with a fixed length is an id
 _VECTOR_WORDS = range(FIRST_VECTOR_WORD, FIRST_STACK_WORD)
 
@@ -148,8 +149,8 @@ def _rooms(entry: str) -> frozenset[str]:
     return frozenset(pointer.count_from for pointer in outputs if known.effect.only_reads)
 
 
-def _direct(call: Call, argument: Argument) -> _Items:
-    words = call.words[argument.word : argument.word + argument.words]
+def _direct(frame: tuple[int, ...], argument: Argument) -> _Items:
+    words = frame[argument.word : argument.word + argument.words]
     data = struct.pack(f"<{len(words)}Q", *words)[: argument.type.size]
     if argument.pointer and argument.role:
         yield from _pointer(argument.name, argument.pointer, words[0])
@@ -161,21 +162,33 @@ def _direct(call: Call, argument: Argument) -> _Items:
 
 def inputs_of(call: Call) -> Values:
     if call.given is None:
-        call.given = dict(item for a in layout_of(call.entry).arguments for item in _direct(call, a))
-        call.given.update(_followed(call.entry, call.inputs))
-        for name in _rooms(call.entry) & call.given.keys():
-            call.given[name] = call.given[name]._replace(sort=Sort.ROOM)
-        for argument in layout_of(call.entry).arguments:
-            count = call.given.get(argument.pointer.count_from) if argument.pointer else None
-            if count and _is_empty(argument.pointer, count.number):
-                call.given.pop(f"&{argument.name}" if argument.role else argument.name, None)
+        call.given = _inputs(call.entry, call.words, call.inputs)
     return call.given
+
+
+@lru_cache(_REMEMBERED)
+def _inputs(entry: str, words: tuple[int, ...], raw: bytes) -> Values:
+    arguments = layout_of(entry).arguments
+    given = dict(item for argument in arguments for item in _direct(words, argument))
+    given.update(_followed(entry, raw))
+    for name in _rooms(entry) & given.keys():
+        given[name] = given[name]._replace(sort=Sort.ROOM)
+    for argument in arguments:
+        count = given.get(argument.pointer.count_from) if argument.pointer else None
+        if count and _is_empty(argument.pointer, count.number):
+            given.pop(f"&{argument.name}" if argument.role else argument.name, None)
+    return given
 
 
 def outputs_of(call: Call) -> Values:
     """What was there on return, less what is not due yet, and the elements past the count that the call gave."""
-    values = dict(_followed(call.entry, call.outputs))
-    for argument in layout_of(call.entry).arguments:
+    return _outputs(call.entry, call.outputs)
+
+
+@lru_cache(_REMEMBERED)
+def _outputs(entry: str, raw: bytes) -> Values:
+    values = dict(_followed(entry, raw))
+    for argument in layout_of(entry).arguments:
         if argument.pointer and argument.role in WRITTEN:
             count = values.get(argument.pointer.count_from)
             first = 0 if argument.role == Role.LATER else count.number if count else None
