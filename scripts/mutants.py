@@ -1,8 +1,9 @@
-"""Makes mechanical mutants of the correct hook `sharer`, and lists those that get no error.
+"""Makes mechanical mutants of the correct hooks, and lists those that get no error.
 
-python scripts/mutants.py [FIRST [END]]    # a slice of all the mutants, in a fixed random order
+python scripts/mutants.py SEED COUNT    # by turns, one of the quota `sharer` and one of another hook
 """
 
+import os
 import random
 import re
 import sys
@@ -12,21 +13,31 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from cuconform.build.samples import sample_hook, sample_variant
+from cuconform.build.samples import sample_variant
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
 
 PACE = "parts/pace.c"
-FILES = ["quota.c", "parts/ledger.c", "parts/group.c", "parts/pools.c", "parts/mappings.c", PACE]
-SUITES = ["calls", "quota", "devices", "sharing", "fuzz", "world", "trouble", "launch", "memory", "lifecycle"]
+OF_QUOTA = ["quota.c", "parts/ledger.c", "parts/group.c", "parts/pools.c", "parts/mappings.c", PACE]
+OTHERS = [
+    "by-dladdr", "by-version-table", "context-keeper", "explicit-stream", "extended-launch", "queue", "splitter",
+    "tail-calls", "tracer", "worker-thread",
+]  # fmt: skip
+SHARED = ["parts/pointers.c", "parts/dlsym.c", "parts/real.c"]
+# Those that most often find something come first.
+SUITES = [
+    "calls", "quota", "loader", "symbols", "devices", "sharing", "world", "trouble", "launch", "memory", "lifecycle",
+    "sweep", "fuzz", "search",
+]  # fmt: skip
 OPPOSITES = {" == ": " != ", " <= ": " > ", " >= ": " < ", " && ": " || "}
 SWAPS = OPPOSITES | {other: one for one, other in OPPOSITES.items()}
 STATEMENT = re.compile(r"^( +)(?!return|continue|break)[\w*(][^ ]*(?:\(.*\)| [-+]?= .*|\+\+);")
 
 
 class Mutant(NamedTuple):
+    hook: str
     file: str
     number: int
     line: str
@@ -44,11 +55,12 @@ def changed(line: str) -> Iterator[str]:
         yield line[: match.start()] + str(2 * int(match[0]) or 1) + line[match.end() :]
 
 
-def mutants() -> Iterator[Mutant]:
-    for file in FILES:
+def mutants(hooks: dict[str, str]) -> Iterator[Mutant]:
+    """`hooks` has the one that each file is built into."""
+    for file, hook in hooks.items():
         for number, line in enumerate((SHIM / "correct" / file).read_text().splitlines(), 1):
             if not re.match(r" */?\*[ /]|#include", line):
-                yield from (Mutant(file, number, text) for text in changed(line))
+                yield from (Mutant(hook, file, number, text) for text in changed(line))
 
 
 def first_error(mutant: Mutant) -> str | None:
@@ -58,32 +70,33 @@ def first_error(mutant: Mutant) -> str | None:
     lines[mutant.number - 1] = mutant.line
     with tempfile.TemporaryDirectory() as folder:
         try:
-            hook = sample_variant("correct", "sharer", source, "\n".join(lines) + "\n", Path(folder))
+            hook = sample_variant("correct", mutant.hook, source, "\n".join(lines) + "\n", Path(folder))
         except CannotJudge:
             return None
-        suites = ["compute"] * (mutant.file == PACE) + SUITES + ["sweep"]
-        session = Session(
-            Selection(str(hook), drivers=["580"], suites=suites, keyword="not (linked or dlsym or lookups)")
-        )
+        suites = ["compute"] * (mutant.file == PACE) + SUITES
+        session = Session(Selection(str(hook), drivers=["580"]))
         cells = sorted(
-            (c for c in session.cells if not c.variant), key=lambda cell: suites.index(cell.case.suite)
+            (cell for cell in session.cells if cell.case.suite in suites and not cell.variant),
+            key=lambda cell: suites.index(cell.case.suite),
         )
         checks = (check for cell in cells for check in session.run(cell).checks)
         return next((c.finding for c in checks if c.detail and c.detail.severity == "error"), "")
 
 
-def main(first: int = 0, end: int | None = None) -> None:
-    sample_hook("correct", "sharer")
-    every, errors = list(mutants()), []
-    chosen = sorted(random.Random(0).sample(every, len(every))[first:end])
-    with ProcessPoolExecutor(4) as pool:
+def main(seed: int, count: int) -> None:
+    others = {f"{name}.c": name for name in OTHERS} | dict.fromkeys(SHARED, "by-pointer")
+    halves = [list(mutants(files)) for files in (dict.fromkeys(OF_QUOTA, "sharer"), others)]
+    drawn = (random.Random(seed).sample(half, min(count // 2, len(half))) for half in halves)
+    chosen, errors = [mutant for pair in zip(*drawn, strict=False) for mutant in pair], []
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for mutant, error in zip(chosen, pool.map(first_error, chosen), strict=True):
             if error is not None:
                 errors.append(error)
-                print(
-                    f"{error or 'SURVIVED'}\t{mutant.file}:{mutant.number}\t{mutant.line.strip()}", flush=True
-                )
-    print(f"{sum(map(bool, errors))} of {len(errors)} mutants got an error; there are {len(every)} in all")
+                place = f"{mutant.file}:{mutant.number}"
+                print(f"{error or 'SURVIVED'}\t{place}\t{mutant.line.strip()}", flush=True)
+    print(
+        f"{sum(map(bool, errors))} of {len(errors)} mutants got an error; there are {sum(map(len, halves))} in all"
+    )
 
 
 if __name__ == "__main__":

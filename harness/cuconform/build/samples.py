@@ -106,12 +106,14 @@ def sample_hook(kind: Kind, name: str) -> Path:
 
 
 def sample_variant(kind: Kind, name: str, source: Path, text: str, folder: Path) -> Path:
-    """A sample that has a manifest, built in this folder with another text in place of one of its sources."""
-    others = [_object(SHIM / item) for item in _index(kind)[name].sources or () if SHIM / item != source]
+    """A sample, built in this folder with another text in place of one of its sources."""
+    own, usual = SHIM / kind / f"{name}.c", sample_hook(kind, name)
+    sources = [own] * own.is_file() + [SHIM / item for item in _index(kind)[name].sources or ()]
     (folder / source.name).write_text(text)
-    options = ("-w", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}")
-    compile_c(folder / "libhook.so", *HOOK_FLAGS, *options, folder / source.name, *others, "-ldl")
-    return Path(shutil.copy(sample_hook(kind, name), folder))
+    parts = (folder / source.name if each == source else _object(each) for each in sources)
+    options = ("-w", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}", f"-I{source.parent}")
+    compile_c(folder / "libhook.so", *HOOK_FLAGS, *options, *parts, "-ldl")
+    return Path(shutil.copy(usual, folder)) if usual.suffix == ".yaml" else folder / "libhook.so"
 
 
 def gpu_samples() -> list[tuple[str, Path, list[str], str]]:
