@@ -6,7 +6,6 @@ With manifests, it times the suite `compute` for each, and nothing else.
 Each figure is the median of five rounds, in which the commands take turns. Each release has a cache of its own.
 """
 
-import json
 import os
 import resource
 import shutil
@@ -20,6 +19,7 @@ from statistics import median
 
 import yaml
 
+from cuconform import load_results
 from cuconform.build.samples import sample_hook
 
 ROUNDS = 5
@@ -49,7 +49,7 @@ def with_limits_and_daemon() -> str:
 
 
 def cells_of(folder: str) -> list[str]:
-    cells = json.loads(Path(folder, "results.json").read_text())["cells"]
+    cells = list(map(vars, load_results(folder).cells))
     drivers, cases = (sorted({cell[key] for cell in cells}) for key in ("driver", "case"))
     return [*(f"--driver={name}" for name in drivers), "-k", " or ".join(f"{case}[" for case in cases)]
 

@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: compute.share
     finding: launches-fail
+    title: Launches fail under the compute limit
     requirement: Work gets about the compute limit's share of the device's time, however and whenever it is launched.
     <<: &compute
       kind: driver
@@ -37,6 +38,7 @@ cases:
 
   - id: compute.inherited
     finding: forked-child-stuck
+    title: A child forked after cuInit hangs instead of getting an error
     harm: crash
     requirement: A child that was forked after cuInit gets the driver's refusal, and does not wait for ever.
     <<: *compute
@@ -45,6 +47,7 @@ cases:
 
   - id: compute.latecomer
     finding: second-process-starved
+    title: A second process gets no GPU time while the first is busy
     harm: crash
     requirement: A process that starts while another keeps the device busy gets work done.
     fix: Do not let one process spend what it has saved up while a newcomer, which has saved nothing, waits.
@@ -54,6 +57,7 @@ cases:
 
   - id: compute.devices
     finding: launches-fail
+    title: Launches fail under the compute limit
     requirement: The compute limit holds on a card that CUDA and NVML number differently.
     <<: *compute
     devices: {order: [0, 1], visible: [1]}

@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: launch.runtime
     finding: launch-wrong
+    title: A kernel gets the wrong parameters or stream, or does not run once
     requirement: Each of the runtime's ways to launch runs the kernel once, with its parameters, on the stream meant.
     kind: runtime
     program: runtime/launches.cu
@@ -18,6 +19,7 @@ cases:
 
   - id: launch.paths
     finding: launch-wrong
+    title: A kernel gets the wrong parameters or stream, or does not run once
     requirement: Each of the driver's ways to launch runs the kernel once, with its parameters.
     kind: calls
     gpu: true
@@ -36,6 +38,7 @@ cases:
 
   - id: launch.capture
     finding: capture-fails
+    title: Stream capture fails
     requirement: A stream capture of many launches survives, in each mode and on the per-thread stream.
     fix: Ask cuStreamIsCapturing before any work of your own, and keep each launch on its stream.
     kind: calls
@@ -50,6 +53,7 @@ cases:
 
   - id: launch.details
     finding: launch-wrong
+    title: A kernel gets the wrong parameters or stream, or does not run once
     requirement: A launch keeps its largest attribute, and a capture its memory and its second stream.
     fix: Copy attributes whole, and ask cuStreamIsCapturing before any work of your own.
     kind: calls
@@ -63,6 +67,7 @@ cases:
 
   - id: launch.huge
     finding: large-launch-fails
+    title: A launch of millions of blocks fails
     harm: crash
     requirement: A launch of millions of blocks goes through.
     fix: Let a launch that costs more than your whole budget go into debt, since it can never be saved up for.

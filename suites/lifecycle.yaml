@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: lifecycle.threads
     finding: first-call-race
+    title: Threads that make their first call at the same time fail
     requirement: Threads that race to their first call all get through.
     fix: Start the hook under pthread_once, and make the others wait until it is ready.
     kind: driver
@@ -12,6 +13,7 @@ cases:
 
   - id: lifecycle.processes
     finding: child-process-fails
+    title: A forked child fails, or breaks its parent
     requirement: A child can end, start the driver or run another program without harm to itself or its parent.
     fix: >-
       Reset the hook's state in a pthread_atfork handler, and clean up only in the process that set it up. Leave cuInit
@@ -28,9 +30,10 @@ cases:
 
   - id: lifecycle.worker
     finding: child-process-fails
+    title: A forked child fails, or breaks its parent
     harm: crash
     requirement: A forked child can make thousands of calls.
-    fix: A child has none of the hook's threads, so start them again there. Let a table or a ring that is full grow, or drop records.
+    fix: Let a table or a ring buffer that is full grow, or drop records. If a thread of yours empties it, a forked child does not have that thread.
     kind: driver
     program: driver/lifecycle.c
     routes: [resolver]

@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: loader.next-twice
     finding: lookup-not-repeatable
+    title: dlsym gives another answer the second time
     requirement: Looking one name up twice, with RTLD_NEXT or in any other way, gives the same answer.
     fix: Keep no memory of earlier lookups in dlsym; pass every name that is not yours straight on.
     <<: &manners
@@ -14,6 +15,7 @@ cases:
 
   - id: loader.reused-name
     finding: lookup-cached-by-pointer
+    title: A lookup is cached by the name's address instead of its text
     harm: crash
     requirement: A lookup goes by the text of its name, wherever that is kept.
     fix: Copy a name that you remember, and compare names with strcmp. Bindings for other languages put them in one buffer.
@@ -23,6 +25,7 @@ cases:
 
   - id: loader.threads
     finding: lookups-not-thread-safe
+    title: Lookups by two threads interfere with each other
     requirement: One thread's lookup has no effect on another's.
     fix: Keep what you remember of a thread in thread-local storage, or compare threads with pthread_equal.
     <<: *manners
@@ -31,6 +34,7 @@ cases:
 
   - id: loader.caller
     finding: lookup-from-wrong-library
+    title: dlsym(RTLD_NEXT) searches from the hook instead of from the caller
     requirement: RTLD_NEXT and RTLD_DEFAULT search from the library that asked, not from the hook.
     fix: Reach the real dlsym by a jump, so that the return address is still the caller's; `cuconform scaffold` shows how.
     <<: *manners
@@ -38,6 +42,7 @@ cases:
 
   - id: loader.handle
     finding: lookup-ignores-handle
+    title: dlsym ignores its library handle for CUDA names
     requirement: A lookup on another library's handle searches that library, even if the name starts with "cu".
     fix: Ask the real dlsym with the caller's handle first, and exchange only an address that is the driver's.
     <<: *manners
@@ -45,6 +50,7 @@ cases:
 
   - id: loader.foreign-handle
     finding: lookup-ignores-handle
+    title: dlsym ignores its library handle for CUDA names
     harm: formality
     requirement: A driver's name is not found on the handle of a library that does not have it.
     fix: Ask the real dlsym with the caller's handle first, and give your wrapper only if that finds something.
@@ -54,6 +60,7 @@ cases:
 
   - id: loader.dlerror
     finding: dlerror-wrong
+    title: dlerror reports the hook's errors, or loses the program's
     harm: code
     requirement: dlerror reports the program's failed lookups, and only those.
     fix: Call dlerror after your own lookups, and let the program's lookup be the last thing that dlsym does.
@@ -62,6 +69,7 @@ cases:
 
   - id: loader.origin
     finding: run-path-ignored
+    title: dlopen no longer uses the caller's run path
     requirement: dlopen still uses the caller's run path and $ORIGIN.
     fix: Reach the real dlopen by a jump, or do not interpose it.
     <<: *manners
@@ -70,6 +78,7 @@ cases:
 
   - id: loader.namesake
     finding: wrong-library-opened
+    title: dlopen returns the driver for a library with a similar name
     requirement: dlopen of a library whose name begins like the driver's gives that library.
     fix: Compare the file's whole name. "libcuda" is also a part of "libcudart.so".
     <<: *manners
@@ -79,6 +88,7 @@ cases:
 
   - id: loader.no-cuda
     finding: breaks-non-cuda-program
+    title: A program that does not use CUDA fails under the hook
     requirement: A program that does not use CUDA runs as it does without the hook.
     fix: Do nothing at load time that can fail; find the driver on the first CUDA call.
     <<: *manners
@@ -87,6 +97,7 @@ cases:
 
   - id: loader.no-driver
     finding: needs-a-driver
+    title: No program starts under the hook on a machine with no driver
     requirement: A program that does not use CUDA runs on a machine with no driver.
     fix: Do not link the hook to libcuda or NVML; open them on the first CUDA call.
     <<: *manners
@@ -96,6 +107,7 @@ cases:
 
   - id: loader.next-driver
     finding: rtld-next-fails
+    title: A library that finds the driver with RTLD_NEXT fails
     requirement: A library that finds the driver with RTLD_NEXT gets working functions, and the hook's where it claims them.
     kind: driver
     program: loader/next_driver.c
@@ -106,6 +118,7 @@ cases:
 
   - id: loader.before-constructors
     finding: not-ready-before-constructor
+    title: Calls fail when made before the hook's constructor has run
     harm: crash
     requirement: Another library's constructor can use the loader and the driver, though the hook's own has not run yet.
     fix: Set up what a wrapper needs on its first call, with pthread_once, and not only in a constructor.
@@ -118,6 +131,7 @@ cases:
 
   - id: loader.driver-names
     finding: driver-name-fails
+    title: Opening the driver under another name fails
     requirement: The hook sees a program's calls under whichever name the program opens the driver.
     fix: In dlopen, take every file name that starts with libcuda.so for the driver, in any folder.
     kind: driver
@@ -133,6 +147,7 @@ cases:
 
   - id: loader.stacked-first
     finding: conflicts-with-other-hook
+    title: Programs fail when a second hook is preloaded
     requirement: A program works when a second hook is preloaded after this one.
     fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
     <<: &stacked
@@ -144,6 +159,7 @@ cases:
 
   - id: loader.stacked-last
     finding: conflicts-with-other-hook
+    title: Programs fail when a second hook is preloaded
     requirement: A program works when a second hook is preloaded before this one.
     fix: Find the real dlsym with dlvsym, hold no lock while you call it, and link with -Bsymbolic.
     <<: *stacked

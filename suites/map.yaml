@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: map.device
     finding: runtime-call-fails
+    title: A runtime function fails under the hook
     requirement: The runtime's functions for the device, streams, events, kernels and libraries reach their entry points, and work.
     kind: runtime
     program: runtime/map_device.cu
@@ -72,6 +73,7 @@ cases:
 
   - id: map.memory
     finding: runtime-call-fails
+    title: A runtime function fails under the hook
     requirement: The runtime's fills, copies, arrays, textures, pools and shared memory reach their entry points, and work.
     kind: runtime
     program: runtime/map_memory.cu
@@ -119,6 +121,7 @@ cases:
 
   - id: map.graphs
     finding: runtime-call-fails
+    title: A runtime function fails under the hook
     requirement: The runtime's functions for each kind of graph node, and for captures, reach their entry points, and work.
     kind: runtime
     program: runtime/map_graphs.cu

@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: memory.pitch
     finding: pitched-memory-wrong
+    title: Pitched allocations or copies are wrong
     requirement: cudaMalloc, cudaMallocPitch and cudaMalloc3D reach the _v2 entry points, and copies follow the pitch.
     kind: runtime
     program: runtime/pitch.c
@@ -18,6 +19,7 @@ cases:
 
   - id: memory.pitch-abi
     finding: pitched-memory-wrong
+    title: Pitched allocations or copies are wrong
     requirement: Each form of cuMemAllocPitch keeps its own signature, and writes its outputs and nothing else.
     fix: Give the legacy form a wrapper of its own, with 32-bit outputs.
     kind: driver
@@ -28,6 +30,7 @@ cases:
 
   - id: memory.allocators
     finding: allocation-unusable
+    title: Allocated memory cannot be used or freed
     requirement: The runtime's host, stream-ordered and mipmapped allocators, and the functions that it hands out, work.
     kind: runtime
     program: runtime/allocators.c
@@ -45,6 +48,7 @@ cases:
 
   - id: memory.pairs
     finding: allocation-unusable
+    title: Allocated memory cannot be used or freed
     requirement: Memory from every allocator can be used, and freed in every way that the driver accepts.
     fix: Pass on a free whose pointer you did not track, and handle every location type.
     kind: calls
@@ -69,6 +73,7 @@ cases:
 
   - id: memory.managed
     finding: allocation-unusable
+    title: Allocated memory cannot be used or freed
     requirement: Managed memory can be allocated, used and freed.
     kind: calls
     gpu: true
@@ -80,6 +85,7 @@ cases:
 
   - id: memory.device-heap
     finding: device-heap-fails
+    title: The device heap does not work
     requirement: The device heap can be set aside, although no allocation call does it.
     kind: driver
     program: driver/device_heap.c
@@ -90,6 +96,7 @@ cases:
 
   - id: memory.device-new
     finding: device-heap-fails
+    title: The device heap does not work
     requirement: Objects made by device-side new outlive their kernel, within the heap's limit and out of the host's reach.
     kind: runtime
     program: runtime/heap.cu

@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: symbols.copies
     finding: symbol-copy-wrong
+    title: Copies to or from device symbols are wrong
     requirement: Copies to and from __device__ and __constant__ arrays find the symbol and arrive.
     kind: runtime
     program: runtime/symbols.cu

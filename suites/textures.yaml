@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: textures.objects
     finding: texture-wrong
+    title: Textures or surfaces give wrong values
     requirement: Kernels read the right values through texture and surface objects over each kind of memory.
     kind: runtime
     program: runtime/textures.cu
@@ -13,6 +14,7 @@ cases:
 
   - id: textures.reference
     finding: texture-wrong
+    title: Textures or surfaces give wrong values
     requirement: The deprecated cuModuleGetTexRef finds what the module has, and nothing else.
     kind: driver
     program: driver/pitch_abi.c

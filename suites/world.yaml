@@ -2,6 +2,7 @@ format: 1
 cases:
   - id: world.thread
     finding: thread-state-changed
+    title: A call changes the thread's context, capture mode or signal mask
     requirement: Each call leaves the thread's contexts, capture mode and signal mask as they were.
     fix: Put back what you change for calls of your own, on every way out.
     <<: &world
@@ -28,6 +29,7 @@ cases:
 
   - id: world.queries
     finding: pointer-attributes-disagree
+    title: cuPointerGetAttribute and cuPointerGetAttributes disagree
     requirement: A pointer's attributes are the same one by one and together.
     fix: &both Change an answer in cuPointerGetAttribute and cuPointerGetAttributes alike.
     <<: *world
@@ -36,6 +38,7 @@ cases:
 
   - id: world.managed-queries
     finding: pointer-attributes-disagree
+    title: cuPointerGetAttribute and cuPointerGetAttributes disagree
     requirement: Managed memory's attributes are the same one by one and together.
     fix: *both
     <<: *world
@@ -45,6 +48,7 @@ cases:
 
   - id: world.names
     finding: long-kernel-name-fails
+    title: A kernel with a very long name fails
     requirement: A kernel with a name of thousands of characters can be found and launched.
     fix: Do not copy a kernel's name into a buffer of fixed size.
     <<: *world
@@ -53,6 +57,7 @@ cases:
 
   - id: world.leaks
     finding: resource-leak
+    title: Descriptors, threads, objects or memory leak over many calls
     harm: crash
     requirement: Descriptors, threads, objects and memory do not pile up over many calls.
     fix: Close, join or free in each call what it opened, started or allocated for itself.
@@ -81,6 +86,7 @@ cases:
 
   - id: world.records
     finding: small-memory-leak
+    title: Host memory leaks a little with each call
     harm: formality
     requirement: Small records do not pile up over many calls.
     fix: Free an object's record when the object ends.
@@ -90,6 +96,7 @@ cases:
 
   - id: world.files
     finding: file-left-open
+    title: The hook leaves a file open
     harm: formality
     requirement: A file that the hook has read is closed again.
     fix: Close a file of settings once you have read it.
@@ -99,6 +106,7 @@ cases:
 
   - id: world.progress
     finding: second-process-starved
+    title: A second process gets no GPU time while the first is busy
     harm: crash
     requirement: A process gets work done while another keeps the device busy.
     fix: Take the device away from a process whose turn is over, and serve those that wait in their order.
@@ -109,6 +117,7 @@ cases:
 
   - id: world.signals
     finding: signal-breaks-call
+    title: A call fails when its thread receives a signal
     harm: code
     requirement: Calls get through while the thread receives signals.
     fix: Try again when a wait, a read or a write ends with EINTR. Python's handlers do not restart them.

@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cuconform.errors import CannotJudge
-from cuconform.gate.baseline import Baseline, untested_by, updated
-from cuconform.gate.changes import Change, Gate, hold, why_another_hook
+from cuconform.gate.baseline import Baseline, untested_by, updated, with_only
+from cuconform.gate.changes import Change, Gate, Kind, hold, why_another_hook
 from cuconform.gate.failures import why_empty, why_unfinished
 from cuconform.gate.file import load_baseline, save_baseline
+from cuconform.gate.naming import whole_id
 from cuconform.judge.findings import conclude
 from cuconform.results import store
 from cuconform.results.folder import reserved, retire
@@ -92,7 +93,14 @@ def why_no_baseline(results: Results) -> str:
     return why_unfinished(results) or why_empty(results) or (results.undecided if results.status == 2 else "")
 
 
-def update_baseline(results: Results, baseline: StrPath, *, prune: bool = False) -> Gate | None:
+def update_baseline(
+    results: Results,
+    baseline: StrPath,
+    *,
+    prune: bool = False,
+    only_fixes: bool = False,
+    only: Sequence[str] = (),
+) -> Gate | None:
     """As `cuconform gate --update`. Returns the gate as it stood before, or None for a new file."""
     path = Path(baseline)
     if reason := why_no_baseline(results):
@@ -108,5 +116,11 @@ def update_baseline(results: Results, baseline: StrPath, *, prune: bool = False)
             f"{path}: this run lacks a part of it, which format 1 cannot carry over, so it is left as it was; "
             "update it from a run of all its cells, or add --prune to drop that part"
         )
-    save_baseline(path, updated(old, results, kept))
+    new = updated(old, results, kept)
+    if (only_fixes or only) and (is_new or old.passes is not None):
+        raise CannotJudge(f"{path}: a baseline that is new or of format 1 must be updated as a whole")
+    names = {whole_id(part, (each.id for each in (*old.known, *new.known)), path) for part in _listed(only)}
+    if only_fixes and before:
+        names |= {change.finding for change in before.changes if change.kind == Kind.FIXED}
+    save_baseline(path, with_only(old, new, names) if only_fixes or only else new)
     return before

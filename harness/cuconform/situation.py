@@ -142,6 +142,37 @@ IN_IDS = {
 }  # fmt: skip
 
 
+_WORDS = {
+    "resolver": "functions are found with cuGetProcAddress", "linked": "the program is linked to the driver",
+    "dlsym": "functions are found with dlsym", "per-thread": "the program uses per-thread default streams",
+    "two-cards": "there are two GPUs", "seven-cards": "there are seven GPUs",
+    "small-card": "the GPU has less memory than the limit", "unified-memory": "the GPU has unified memory",
+    "first-card-hidden": "CUDA_VISIBLE_DEVICES hides the first GPU",
+    "cards-reversed": "CUDA_VISIBLE_DEVICES reverses the GPUs", "visible-by-uuid": "CUDA_VISIBLE_DEVICES lists UUIDs",
+    "visible-partly-invalid": "CUDA_VISIBLE_DEVICES hides the first GPU, and ends with invalid entries",
+    "cuda-order-differs": "CUDA and NVML number the GPUs differently",
+    "host-pids": "NVML reports the host's process ids, as in a container",
+    "nvml-first": "NVML is initialised before CUDA", "calls-before-init": "calls are made before cuInit",
+    "nvml-shut-down": "NVML is initialised and shut down before CUDA",
+    "nvml-retried": "nvmlInit fails once and is retried before cuInit",
+    "fork-after-nvml": "the program forks after nvmlInit", "fork-after-cuda": "the program forks after cuInit",
+    "many-start-at-once": "four more processes start at the same time",
+    "neighbour": "another process of the group holds memory", "neighbour-left": "another process has exited",
+    "neighbour-killed": "another process is killed while it holds memory",
+    "dozen": "12 other processes have used the GPU, and half of them exit",
+    "crowd": "56 other processes have used the GPU, and half of them exit",
+    "graphics-process": "a graphics process outside the group holds memory",
+    "other-tenant": "a process outside the group holds memory",
+    "pushed-context": "the context was made current with cuCtxPushCurrent",
+    "thread-on-other-card": "another thread uses another GPU",
+    "after-reset": "the primary context was reset while it held memory",
+    "after-release": "the primary context was released while it held memory",
+    "after-a-minute": "the program is idle for a minute", "after-rest": "the program is idle for three hours",
+    "calendar-back": "the system time is set back an hour", "calendar-on": "the system time is set forward an hour",
+    "microseconds-wrap": "a 32-bit count of microseconds wraps", "milliseconds-wrap": "a 32-bit count of milliseconds wraps",
+    "seconds-wrap": "a 32-bit count of seconds wraps",
+}  # fmt: skip
+
 VALUES = [(dimension, value) for dimension, values in DIMENSIONS.items() for value in values]
 QUICK_VALUES = [
     item for item in VALUES if item[1] not in ("crowd", "after-rest")
@@ -170,6 +201,10 @@ class Situation(NamedTuple):
         """As a line of a program, or empty."""
         chosen = ", ".join(f"{dimension}={value!r}" for dimension, value in self.values)
         return f"situation({chosen})" * bool(chosen)
+
+    @property
+    def words(self) -> list[str]:
+        return [_WORDS.get(value, value) for _, value in self.values]
 
     def simpler(self) -> Iterator["Situation"]:
         """With one dimension at a time made ordinary."""

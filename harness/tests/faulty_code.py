@@ -1,4 +1,4 @@
-"""Whether a finding's `where` holds the function that a flawed hook has wrong."""
+"""Whether a finding's `where` starts with the function that a flawed hook has wrong."""
 
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def is_located(name, finding):
     """A function of the hook's own file counts. Where the fault is that a wrapper is passed by, so does that wrapper."""
     is_passed_by = finding.kind == "bypassed" and finding.harm != "escape"
     faulty = own_functions(name) | set(finding.entries if is_passed_by else ())
-    return any(where.function in faulty or Path(where.file).stem == name for where in finding.where)
+    return any(where.function in faulty or Path(where.file).stem == name for where in finding.where[:1])
 
 
 def assert_where(name, findings):

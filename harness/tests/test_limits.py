@@ -139,4 +139,7 @@ def test_daemons_start_in_their_order(cli, tmp_path):
 
 
 def test_a_hook_with_no_limit_is_told_so(cli):
-    assert "no memory or compute limit was tested" in cli("run", "--driver=580", "-k", "calls.context").stdout
+    assert (
+        "not tested: the manifest has no `memory_limit`"
+        in cli("run", "--driver=580", "-k", "calls.context").stdout
+    )

@@ -1,36 +1,46 @@
 """`cuconform explain` for the other words that findings use: capabilities, and findings' ids."""
 
+import re
 from itertools import islice
 from pathlib import Path
 
 from cuconform.advise.sections import joined, section
 from cuconform.api.claims import expand_claims
 from cuconform.api.meaning import CAPABILITIES
+from cuconform.gate.naming import matching_ids
 from cuconform.gate.wording import title_of
 from cuconform.inputs.cases import load_suites
 from cuconform.judge.causes import CAUSES
+from cuconform.judge.titles import title_for
 from cuconform.render.coverage import explain_coverage
-from cuconform.render.finding import brief, everything
+from cuconform.render.finding import AGAIN, TIMELINE, brief, everything
 from cuconform.render.text import one_line
 from cuconform.results import store
 from cuconform.results.model import Verdict
 from cuconform.runner.again import finding_in
 
 
+def is_of_the_api(name: str) -> bool:
+    """Such a name may also be part of a finding's id, and is not meant so."""
+    return name in CAPABILITIES or bool(re.fullmatch(r"(cu|cuda|nvml)[A-Z]\w*", name))
+
+
 def explain_finding(name: str, folder: Path | None) -> str:
     """From that run, or else from the latest if it has this finding. Empty if it has not."""
-    if name.partition(".")[0] not in list(Verdict):
-        return ""
+    is_an_id = name.partition(".")[0] in list(Verdict)
     for place in [folder] if folder else [found for found, _ in islice(store.earlier_runs(), 1)]:
         if folder or (place / store.RESULTS_FILE).exists():
             results = store.load_results(place)
-            if folder or any(finding.id == name for finding in results.findings):
+            if (folder and is_an_id) or matching_ids(name, (finding.id for finding in results.findings)):
                 finding = finding_in(results, name, place)
                 parts = everything(finding, results, str(place))
                 sections = (
-                    section(one_line(head), map(one_line, lines), head != "Again") for head, lines in parts
+                    section(one_line(head), map(one_line, lines), head not in (TIMELINE, AGAIN))
+                    for head, lines in parts
                 )
-                return joined(one_line(f"{name}, in {results.run.hook}: {title_of(finding)}"), *sections)
+                return joined(
+                    one_line(f"{finding.id}, in {results.run.hook}: {title_of(finding)}"), *sections
+                )
     return ""
 
 
@@ -59,12 +69,14 @@ def explain_word(word: str) -> str:
         return ""
     if known := CAUSES.get(cause.partition(".")[0]):  # a site may follow
         return joined(
-            f"{word}: {known.title}", section("Why it matters", [known.why]), section("Fix", [known.fix])
+            f"{word}: {title_for(known)}", section("Why it matters", [known.why]), section("Fix", [known.fix])
         )
     for case in load_suites():
         if cause in (case.finding, case.id):
             fix_of_case = section("Fix", [case.fix] if case.fix else [])
             return joined(
-                f"{word}: a requirement is not met", section("Requirement", [case.requirement]), fix_of_case
+                f"{word}: {case.title or 'a requirement is not met'}",
+                section("Requirement", [case.requirement]),
+                fix_of_case,
             )
     return ""

@@ -18,7 +18,7 @@ def reproduce(
         Path, typer.Option("--output", "-o", help="The folder to write.", metavar="FOLDER")
     ] = Path("reproducer"),
 ) -> None:
-    """Write a finding as a C program that stands alone. Exit status 1: it was written, but did not fail when tried."""
+    """Write a standalone C program that shows a finding. Exit status 1: it was written, but did not fail when tried."""
     from cuconform.public import load_results
     from cuconform.render.command import shell_line
     from cuconform.reproduce.reproducer import write_reproducer

@@ -36,15 +36,15 @@ def explain(
         typer.Option(help="The run that has the finding.", show_default="the latest", metavar="DIR"),
     ] = None,
 ) -> None:
-    """All that is known of a finding, what a function or a real program reaches and how, or how two drivers differ."""
+    """Explain a finding, a function or a real program, or compare two drivers."""
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
         from cuconform.advise.program import explain_program
-        from cuconform.advise.words import explain_finding, explain_run_coverage, explain_word
+        from cuconform.advise.words import explain_finding, explain_run_coverage, explain_word, is_of_the_api
 
         typer.echo(
             (name == "coverage" and explain_run_coverage(run))
-            or explain_finding(name, run)
+            or (not is_of_the_api(name) and explain_finding(name, run))
             or explain_word(name)
             or explain_program(name)
             or explain_function(name)
@@ -87,7 +87,7 @@ def init(
     library: Annotated[Path, typer.Argument(help="The hook's library.", metavar="LIB.so")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("hook.yaml"),
 ) -> None:
-    """Load a hook over the stand-in, and write a commented manifest from what it shows."""
+    """Write a first manifest for a hook, from what it does when it is loaded."""
     import shlex
 
     from cuconform.advise.draft import write_draft

@@ -29,7 +29,7 @@ def ask(
     driver: OneDriver = "",
     devices: Annotated[int, typer.Option(help="How many the stand-in has.", metavar="N")] = 1,
 ) -> None:
-    """Put small programs to a GPU or to the stand-in, and print or keep each call's answer."""
+    """Run small programs on a GPU or the stand-in, and print or save each call's answer."""
     from cuconform.behaviours import ask as asking
     from cuconform.behaviours.kept import Kept
     from cuconform.execute.node import usual_node
@@ -71,7 +71,7 @@ def fidelity(
         float, typer.Option(min=0, max=100, help="Exit with 1 under this share.", metavar="PERCENT")
     ] = 99,
 ) -> None:
-    """Put kept programs to the stand-in, and list each call that it answers otherwise than the GPU did."""
+    """Compare the stand-in with saved GPU answers."""
     from cuconform.behaviours import ask as asking
     from cuconform.behaviours.kept import compare, load_answers
     from cuconform.render.text import printable

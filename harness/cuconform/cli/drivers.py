@@ -54,7 +54,7 @@ def catalogue(
     includes: Annotated[list[Path], typer.Argument(help="Toolkits' include folders, the newest first.")],
     output: Output = None,
 ) -> None:
-    """For maintainers: derive the catalogue from toolkit headers and the shipped profiles."""
+    """Derive the catalogue from toolkit headers and the shipped profiles."""
     from cuconform.api.profile import shipped_names, shipped_profile
     from cuconform.derive.assemble import derive_catalogue, dump_catalogue
     from cuconform.files import write_atomically

@@ -7,11 +7,13 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from cuconform import __version__
 from cuconform.cli import (
@@ -33,7 +35,37 @@ from cuconform.errors import CannotJudge
 from cuconform.inputs.secrets import masked
 from cuconform.render.text import printable
 
+_COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Everyday commands": (
+        run.run, authors.explain, report.report, gate.gate, again.reproduce, again.debug, fuzz.fuzz, authors.init,
+        authors.scaffold,
+    ),
+    "Your own programs": (
+        node.exec_, workloads.audit, workloads.record, workloads.replay, workloads.tables, measures.bench, params.params,
+    ),
+    "Upkeep": (
+        merge.merge, run.bundle, authors.schema, run.recordings, drivers.profile, drivers.device, drivers.catalogue,
+        behaviours.ask, behaviours.fidelity, measures.agreement,
+    ),
+}  # fmt: skip
+
+
+def _name_of(command: Callable[..., None]) -> str:
+    return command.__name__.rstrip("_")
+
+
+class _Groups(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, commands in _COMMANDS.items():
+            with formatter.section(heading):
+                firsts = ((each.__doc__ or "").partition(". ")[0].rstrip(".") for each in commands)
+                formatter.write_dl(
+                    [(f"{_name_of(c):10}", text) for c, text in zip(commands, firsts, strict=True)]
+                )
+
+
 app = typer.Typer(
+    cls=_Groups,
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
@@ -41,36 +73,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (
-    run.run,
-    fuzz.fuzz,
-    report.report,
-    gate.gate,
-    again.reproduce,
-    again.debug,
-    node.exec_,
-    workloads.audit,
-    workloads.record,
-    workloads.replay,
-    workloads.tables,
-    measures.bench,
-    measures.agreement,
-    merge.merge,
-    run.bundle,
-    run.recordings,
-    authors.init,
-    authors.explain,
-    authors.scaffold,
-    authors.schema,
-    params.params,
-    drivers.profile,
-    drivers.device,
-    behaviours.ask,
-    behaviours.fidelity,
-    drivers.catalogue,
-):
+for command in (command for commands in _COMMANDS.values() for command in commands):
     settings = {"allow_interspersed_args": "command" not in command.__annotations__}
-    app.command(command.__name__.rstrip("_"), context_settings=settings)(command)
+    app.command(_name_of(command), context_settings=settings)(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -83,7 +88,7 @@ def _print_version(wanted: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
 ) -> None:
-    """Does a CUDA hook see every call that it means to see, and leave the rest alone?"""
+    """Test a CUDA hook: does it intercept the calls that it should, and leave the rest unchanged?"""
 
 
 def main() -> None:

@@ -48,7 +48,7 @@ def bench(
     typer.echo(printable(f"{'control' if control else manifest.name}, {rounds} rounds; {column.note}"))
     if into and results:
         with locked(folder := into if into.is_dir() else into.parent):
-            if store.load_results(into, details_only=True).run != results.run:
+            if store.load_results(into).run != results.run:
                 raise CannotJudge(f"{into}: another run has taken its place, so the figures were not added")
             results.bench = measures
             store.save_results(folder, results)

@@ -1,11 +1,15 @@
 """What a baseline holds, and how a run becomes one."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 from datetime import date
+from os.path import basename
+from typing import NamedTuple
 
+from cuconform.api.names import family_of
 from cuconform.gate.coverage import (
+    VALUE,
     Block,
     Box,
     Faults,
@@ -18,13 +22,15 @@ from cuconform.gate.coverage import (
     cells_of,
     families_of,
     faults_in,
+    is_searched,
     spot_of,
 )
 from cuconform.gate.failures import grouped
 from cuconform.gate.naming import known_as, lasting_id
 from cuconform.gate.reach import Reach
-from cuconform.gate.wording import title_of
-from cuconform.results.model import CellResult, Check, Evidence, Results, Verdict
+from cuconform.gate.wording import counted, listed, title_of
+from cuconform.judge.titles import INTENDED
+from cuconform.results.model import CellResult, Check, Evidence, Finding, Results, Verdict
 
 WARNING, UNDECIDED = "warning", "undecided"  # in place of a fault
 
@@ -43,12 +49,21 @@ class Known:
     severity: str = ""
     seen: tuple[Box, ...] = ()
     cases: Names = ()  # of format 1
+    where: str = ""
+    extent: str = ""
+
+
+class Terms(NamedTuple):
+    """As in a run."""
+
+    promises: Names = ()
+    excuses: Names = ()
 
 
 @dataclass(frozen=True)
 class Baseline:
     """`release` is that of cuconform. `budgets` holds the highest ratio allowed for a measure of `bench`.
-    Format 1 has its `passes` in place of `undecided`."""
+    Format 1 has its `passes` in place of `undecided`, and formats 1 and 2 have no `terms`."""
 
     release: str = ""
     hook: str = ""
@@ -58,6 +73,7 @@ class Baseline:
     families: Names = ()
     undecided: tuple[Box, ...] = ()
     passes: frozenset[Spot] | None = None
+    terms: Terms | None = None
 
 
 def _behind(cell: CellResult, check: Check) -> str:
@@ -72,15 +88,22 @@ def _behind(cell: CellResult, check: Check) -> str:
 
 def exceptions(results: Results, name_of: Callable[[str], str]) -> dict[str, Faults]:
     """By finding, what is wrong in each check. Under no name are those that are undecided for a reason of their own."""
-    found: dict[str, Faults] = defaultdict(lambda: defaultdict(set))
+    found: dict[str, Faults] = defaultdict(dict)
     for cell in results.cells:
         for check in cell.checks:
-            if check.finding:
-                faults = check.faults if check.detail and check.detail.severity == "error" else (WARNING,)
-                found[name_of(check.finding)][spot_of(cell, check)].update(faults)
+            if check.detail and check.detail.severity:
+                value = (VALUE + check.detail.value,) * (
+                    bool(check.detail.value) and not is_searched(cell.case)
+                )
+                name = name_of(check.finding)
+                faults = (*check.faults, *value) if check.detail.severity == "error" else (WARNING,)
             elif check.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
                 error = _behind(cell, check)
-                found[error and name_of(error)][spot_of(cell, check)].add(UNDECIDED if error else "")
+                name, faults = error and name_of(error), (UNDECIDED if error else "",)
+            else:
+                continue
+            spot = spot_of(cell, check)
+            found[name][spot] = found[name].get(spot, frozenset()).union(faults)
     return found
 
 
@@ -115,6 +138,23 @@ def untested_by(results: Results, baseline: Baseline) -> Untested:
     return Untested(cells, faults, tuple(families))
 
 
+def _extent(finding: Finding, seen: tuple[Box, ...]) -> str:
+    """For a reviewer, who does not read the checks."""
+    drivers, cases = {driver for box in seen for driver in box.drivers}, {box.case for box in seen}
+    parts = (
+        finding.worst and f"worst: {finding.worst}",
+        listed(sorted(set(map(family_of, finding.entries))), 3),
+        f"{counted(len(cases), 'case')} on {counted(len(drivers), 'driver')}",
+    )
+    return "; ".join(filter(None, parts))
+
+
+def _has_moved(was: Known, found: dict[str, Faults]) -> bool:
+    """Whether its checks have all been set apart as intended, so that its reason is not one for what now has its id."""
+    apart = found.get(f"{was.id}.{INTENDED}")
+    return bool(apart and was.seen) and found[was.id].keys().isdisjoint(faults_in(was.seen))
+
+
 def updated(old: Baseline, results: Results, kept: Untested | None = None) -> Baseline:
     """The baseline that this run passes, with what people wrote in the old one, and with what is `kept` of that.
     A flaky finding stays though the run lacks it."""
@@ -131,14 +171,27 @@ def updated(old: Baseline, results: Results, kept: Untested | None = None) -> Ba
     known |= {name: replace(earlier[name], seen=seen(name)) for name in earlier if kept.faults.get(name)}
     for name, (finding, _) in grouped(results, lasting_id).items():
         was = earlier.get(known_as(name, earlier, is_older), Known(""))
+        was = Known("") if was.id == name and _has_moved(was, found) else was
         has_kept_error = any(faults - {WARNING, UNDECIDED} for faults in kept.faults.get(name, {}).values())
         if name not in anywhere:
             known[name] = replace(
                 was, id=name, summary=title_of(finding), severity="error" if has_kept_error else finding.severity,
-                flaky=was.flaky or finding.flaky, seen=seen(name), cases=(),
+                flaky=was.flaky or finding.flaky, seen=(boxes := seen(name)), cases=(), extent=_extent(finding, boxes),
+                where="".join(f"{w.function} {basename(w.file)}".strip() for w in finding.where[:1]),
             )  # fmt: skip
     return Baseline(
         old.release if kept else results.run.version,  # what is kept was judged by that release
         results.run.hook, sorted(known.values(), key=lambda each: (each.severity, each.id)), old.budgets,
         blocks_of(cells_in(results) | kept.cells), families_of(results, kept.families), seen(""),
+        terms=Terms(tuple(results.run.promises), tuple(results.run.excuses)),
     )  # fmt: skip
+
+
+def with_only(old: Baseline, new: Baseline, names: Container[str]) -> Baseline:
+    """The old one, with these findings as the new one has or lacks them."""
+    known = [each for each in old.known if each.id not in names] + [
+        each for each in new.known if each.id in names
+    ]
+    return replace(
+        old, known=sorted(known, key=lambda each: (each.severity, each.id)), terms=old.terms or new.terms
+    )

@@ -1,7 +1,7 @@
 """How a run differs from its baseline. Every reason for which the gate fails is in this file."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cuconform.api.names import family_of
 from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, exceptions
 from cuconform.gate.coverage import (
+    VALUE,
     Faults,
     Place,
     Spot,
@@ -25,12 +26,13 @@ from cuconform.gate.failures import Sighting, grouped, why_empty, why_unfinished
 from cuconform.gate.naming import known_as
 from cuconform.gate.reach import Reach
 from cuconform.gate.renamed import RETIRED_CASES
-from cuconform.gate.wording import counted, listed
+from cuconform.gate.wording import counted, listed, place_in_words
 from cuconform.inputs.yamlfile import suggest
-from cuconform.results.model import REFERENCE, Example, Finding, Results, Verdict
+from cuconform.results.model import RANK, REFERENCE, Example, Finding, Results, Verdict, amount_in
 from cuconform.results.stamps import changed_files
 
 _EXAMPLES = 3
+_LEEWAY = 8  # in MiB, or in percent of the GPU's time
 
 
 class Kind(Enum):
@@ -43,12 +45,16 @@ class Kind(Enum):
     UNDECIDED = ("undecided", True)
     REGRESSION = ("regression", True)
     SPREAD = ("spread", True)
+    WORSE = ("worse", True)
+    WEAKER = ("weaker manifest", True)
     LOST = ("lost coverage", True)
     BUDGET = ("budget", True)
+    UNCOVERED = ("uncovered", True)
     NEW_ERROR = ("new error", True)
     EXPIRED = ("expired", True)
     STALE = ("stale", True)
-    FIXED = ("fixed", False)
+    FIXED = ("fixed", True)
+    IMPROVED = ("improved", False)
     NEW_WARNING = ("new warning", False)
     NEW = ("new", False)
 
@@ -87,13 +93,16 @@ def hold(results: Results, baseline: Baseline, today: date) -> Gate:
     changes = [
         *comparison.wholeness(),
         *comparison.findings(today),
+        *comparison.terms(),
         *comparison.coverage(),
         *comparison.budgets(),
     ]
     if any(change.kind == Kind.REGRESSION for change in changes):
         # A finding also shrinks when its checks turn into a worse one's, and that is no fix to accept.
         present = comparison.groups.keys()
-        changes = [c for c in changes if c.kind not in (Kind.FIXED, Kind.STALE) or c.finding not in present]
+        changes = [
+            c for c in changes if c.kind not in (Kind.FIXED, Kind.IMPROVED) or c.finding not in present
+        ]
     return Gate(
         sorted(changes, key=lambda change: list(Kind).index(change.kind)), comparison.known, comparison.names
     )
@@ -110,20 +119,35 @@ def why_another_hook(results: Results, baseline: Baseline) -> str:
     return f"the run is of {names[0]}, and the baseline of {names[1]}" if is_other else ""
 
 
+def _kinds(faults: frozenset[str]) -> frozenset[str]:
+    return frozenset(fault for fault in faults if not fault.startswith(VALUE))
+
+
+def _values(faults: Iterable[str]) -> list[str]:
+    return sorted(fault.removeprefix(VALUE) for fault in faults if fault.startswith(VALUE))
+
+
+def _is_worse(value: str, known: list[str]) -> bool:
+    """An amount may vary a little. Any other value must stay as it was."""
+    if (amount := amount_in(value)) is None:
+        return value not in known
+    return all(amount > (amount_in(old) or 0) * 5 / 4 + _LEEWAY for old in known)
+
+
 def _beyond(new: Faults, old: Faults) -> str:
     """In words, what these checks have that those lack."""
     sides = {"cases": 0, "drivers": 2, "steps": 3, "entries": 4, "routes": 5}
     extra = {
         side: {spot[at] for spot in new} - {spot[at] for spot in old} - {""} for side, at in sides.items()
     }
-    extra["faults"] = {fault for faults in new.values() for fault in faults} - {WARNING}.union(*old.values())
+    extra["faults"] = set().union(*map(_kinds, new.values())) - {WARNING}.union(*old.values())
     return "; ".join(f"{side} {listed(sorted(names))}" for side, names in extra.items() if names)
 
 
 def _unexplained(faults: Faults, others: Faults) -> Faults:
     """A warning, or a check left undecided, is no worse than whatever the same check had."""
     left = {
-        spot: names - others[spot] - {WARNING, UNDECIDED} if spot in others else names
+        spot: _kinds(names) - others[spot] - {WARNING, UNDECIDED} if spot in others else names
         for spot, names in faults.items()
     }
     return {spot: names for spot, names in left.items() if names}
@@ -197,8 +221,74 @@ class _Comparison:
             elif known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)
 
+    def _uncovering(self, finding: Finding, seen: list[Sighting]) -> list[str]:
+        """The known errors that have gone from just where this one now is, and could have hidden it."""
+        hiding: dict[tuple[object, ...], str] = {}
+        for name, before in self.before.items():
+            kind = next((verdict for verdict in Verdict if name.startswith(f"{verdict}.")), Verdict.PASS)
+            if self.known[name].severity != "warning" and (
+                kind == Verdict.BYPASSED or RANK[kind] >= RANK[finding.kind]
+            ):
+                stops = kind in (Verdict.CRASHED, Verdict.TIMED_OUT)
+                for spot in before.keys() - self.now[name].keys():
+                    hiding |= dict.fromkeys(
+                        (spot[:5], *[spot[:4]] * (stops and not spot.case.startswith("sweep."))), name
+                    )
+        spots = [
+            spot
+            for spot in (spot_of(*each) for each in self._in_old_cells(seen))
+            if not is_searched(spot.case)
+        ]
+        names = [hiding.get(spot[:5]) or hiding.get(spot[:4], "") for spot in spots]
+        return sorted(set(names)) if all(names) else []
+
+    def _worse(self, known: Known, now: Faults) -> Iterator[Change]:
+        before = self.before[known.id]
+        pairs = ((spot, _values(now[spot]), _values(before[spot])) for spot in now if spot in before)
+        worse = {
+            spot: (value, old[0])
+            for spot, new, old in pairs
+            for value in new
+            if old and _is_worse(value, old)
+        }
+        if worse:
+            value, old = next(iter(worse.values()))
+            message = f"it is now {value}, and was {old} ({counted(len(worse), 'check')})"
+            kind = Kind.WORSE if self.is_same_release else Kind.NEW
+            yield Change(kind, message, known.id, self._examples_at(worse))
+
+    def _new_place(self, seen: list[Sighting], spots: Container[Spot]) -> str:
+        places = (
+            s.check.detail.where[0]
+            for s in seen
+            if s.check.detail and s.check.detail.where and spot_of(*s) in spots
+        )
+        return next((f"; in {place_in_words(where, short=True)}" for where in places), "")
+
+    def terms(self) -> Iterator[Change]:
+        if (old := self.baseline.terms) is None:
+            return
+        run = self.results.run
+        yield from (
+            Change(Kind.WEAKER, f"it now has `{line}`") for line in run.excuses if line not in old.excuses
+        )
+        yield from (
+            Change(Kind.WEAKER, f"it no longer has `{line}`")
+            for line in old.promises
+            if line not in run.promises
+        )
+        stricter = [
+            *(set(run.promises) - set(old.promises)),
+            *(f"no {line}" for line in set(old.excuses) - set(run.excuses)),
+        ]
+        if stricter:
+            yield Change(Kind.NEW, f"the manifest now has {listed(sorted(stricter))}; --update keeps it so")
+
     def _unknown(self, finding: Finding, seen: list[Sighting]) -> Change:
         is_error, old = finding.severity == "error", self._in_old_cells(seen)
+        if is_error and (fixed_ids := self._uncovering(finding, seen)):
+            message = f"{finding.summary} (it was hidden behind {listed(fixed_ids)}, so it may be older than this change)"
+            return Change(Kind.UNCOVERED, message, finding.id, _examples(seen))
         if regressed := self._passed_before(seen):
             message = f"{finding.summary} ({counted(len(regressed), 'check')} passed before)"
             return Change(Kind.REGRESSION, message, finding.id, _examples(regressed))
@@ -214,7 +304,7 @@ class _Comparison:
             _examples(seen),
         )
 
-    def _spread(self, known: Known, now: Faults, is_flaky: bool) -> Iterator[Change]:
+    def _spread(self, known: Known, seen: list[Sighting], now: Faults, is_flaky: bool) -> Iterator[Change]:
         """A flaky fault may show anywhere on any night, but not as another fault."""
         before = self.before[known.id]
         more = _unexplained(now, before) if before else {s: f for s, f in now.items() if self._had_passed(s)}
@@ -224,35 +314,34 @@ class _Comparison:
         wider = _beyond(more, before) if before else ""
         if worse:
             message = f"now has {counted(len(worse), 'check')} with a fault that is not known"
-            yield Change(
-                Kind.SPREAD, message + f": {wider}" * bool(wider), known.id, self._examples_at(worse)
-            )
+            message += self._new_place(seen, set(worse)) + f": {wider}" * bool(wider)
+            yield Change(Kind.SPREAD, message, known.id, self._examples_at(worse))
         elif more:
             yield Change(Kind.NEW, f"now reaches {wider or counted(len(more), 'more check')}", known.id)
 
     def _still_there(self, known: Known, seen: list[Sighting], is_flaky: bool) -> Iterator[Change]:
         now = {spot: faults for spot, faults in self.now[known.id].items() if spot.place in self.covered}
-        yield from (spread := list(self._spread(known, now, is_flaky)))
+        yield from (spread := [*self._spread(known, seen, now, is_flaky), *self._worse(known, now)])
         gone = {s: f for s, f in _unexplained(self.before[known.id], now).items() if not is_searched(s.case)}
         if gone and not (spread or is_flaky) and self._was_tested(known):
             less = _beyond(gone, now)
+            message = f"in part: {counted(len(gone), 'check')}" + f"; no longer {less}" * bool(less)
             yield Change(
-                Kind.FIXED,
-                f"in part: {counted(len(gone), 'check')}" + f"; no longer {less}" * bool(less),
+                Kind.FIXED if self.is_same_release else Kind.IMPROVED,
+                f"{message}; --update narrows its entry",
                 known.id,
             )
-            if self.is_same_release:
-                yield Change(
-                    Kind.STALE, "its entry allows more than the run has; --update narrows it", known.id
-                )
         if fresh := [s for s in seen if place_of(s.cell) not in self.covered]:
             message = f"also shows in new cells: {listed(s.cell.id for s in fresh)}"
             yield Change(Kind.NEW, message, known.id, _examples(fresh))
 
     def _gone(self, known: Known) -> Iterator[Change]:
         if self._was_tested(known):
-            yield Change(Kind.FIXED, known.summary or "the run does not have it", known.id)
-            yield Change(Kind.STALE, "the baseline still lists it; --update removes it", known.id)
+            yield Change(
+                Kind.FIXED,
+                f"{known.summary or 'the run does not have it'}; --update removes its entry",
+                known.id,
+            )
         else:
             yield Change(
                 Kind.STALE, "not found, but some of the checks that had it were not judged", known.id

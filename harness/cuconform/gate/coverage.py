@@ -18,6 +18,8 @@ from cuconform.results.model import FAILURES, NOT_REACHED, CellResult, Check, Ev
 
 Names = tuple[str, ...]
 NONE: Names = ("",)
+MOST_SPOTS = 600_000  # in a baseline, which then takes under 200 MB
+VALUE = "= "  # before a wrong value, among a check's faults
 
 
 class Place(NamedTuple):
@@ -46,7 +48,7 @@ class Spot(NamedTuple):
         return Place(*self[:3])
 
 
-Faults = dict[Spot, set[str]]
+Faults = dict[Spot, frozenset[str]]
 
 
 class Box(NamedTuple):
@@ -60,7 +62,7 @@ class Box(NamedTuple):
 
     @property
     def size(self) -> int:
-        return prod(map(len, self[1:]))
+        return prod(len(side) or 1 for side in self[1:-1]) * (1 + len(self.faults) // 8)
 
 
 class Block(NamedTuple):
@@ -103,11 +105,12 @@ def boxes_of(faults: Faults) -> tuple[Box, ...]:
 
 
 def faults_in(boxes: Iterable[Box]) -> Faults:
-    found: Faults = defaultdict(set)
+    found: Faults = {}
     for box in boxes:
-        for point in product((box.case,), *box[1:6]):
-            found[Spot(*point)].update(box.faults)
-    return dict(found)
+        faults = frozenset(box.faults)
+        for spot in map(Spot._make, product((box.case,), *box[1:6])):
+            found[spot] = found[spot] | faults if spot in found else faults
+    return found
 
 
 def cells_in(results: Results) -> dict[Place, Evidence]:

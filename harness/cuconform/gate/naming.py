@@ -1,9 +1,13 @@
 """Under which id a baseline knows a finding."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
+from cuconform.errors import CannotJudge
 from cuconform.gate.renamed import former_ids
+from cuconform.gate.wording import listed
+from cuconform.inputs.yamlfile import suggest
 from cuconform.judge.causes import CAUSES
+from cuconform.judge.titles import INTENDED
 
 _OFFSET = "-in-at-"  # in the site of a hook that has no symbols
 
@@ -15,10 +19,37 @@ def _less_site(finding: str) -> str:
 
 
 def known_as(finding: str, known: Container[str], is_older: bool) -> str:
-    """Its own; or else the id with no site, which stands for every site; or what an older release called it."""
+    """Its own; or else the id with no site, which stands for every site; or the id that it had beside a fault that
+    is now fixed; or what an older release called it."""
     general = _less_site(finding)
     former = former_ids(finding) if is_older else ()
-    return next((name for name in (finding, general, *former) if name in known), finding)
+    return next(
+        (name for name in (finding, general, f"{finding}.{INTENDED}", *former) if name in known), finding
+    )
+
+
+def matching_ids(part: str, ids: Iterable[str]) -> list[str]:
+    """The id itself, or else those that end with these words, or else those that have this text."""
+    names = list(dict.fromkeys(ids))
+    ways = (
+        [n for n in names if n == part],
+        [n for n in names if n.endswith(f".{part}")],
+        [n for n in names if part in n],
+    )
+    return next(filter(None, ways), [])
+
+
+def whole_id(part: str, ids: Iterable[str], source: object) -> str:
+    names = list(ids)
+    match matching_ids(part, names):
+        case [name]:
+            return name
+        case []:
+            raise CannotJudge(
+                f"{source}: it has no finding {part!r}; {suggest(part, names) if names else 'it has none'}"
+            )
+        case several:
+            raise CannotJudge(f"{source}: {part!r} is part of several findings' ids: {listed(several, 8)}")
 
 
 def lasting_id(finding: str) -> str:

@@ -68,6 +68,7 @@ class Case:
     gpu: bool = False
     over_limit: bool = False
     finding: str = ""
+    title: str = ""
     real_clock: bool = False
     starts: Mapping[str, Clock] = field(default_factory=dict)  # by step
 
@@ -264,6 +265,7 @@ def _case(document: Document, place: Place, raw: dict[str, Any]) -> Case:
         gpu=raw.get("gpu", False),
         over_limit=raw.get("over_limit", False),
         finding=raw.get("finding", ""),
+        title=raw.get("title", "").strip(),
         real_clock=raw.get("clock") == "real",
         starts={step: DIMENSIONS["clock"][start].clock for step, start in raw.get("starts", {}).items()},
         steps={

@@ -19,7 +19,6 @@ from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 from cuconform.trace.values import outputs_of
 
 PASSED: Judgement = (Verdict.PASS, None)
-_MOST_CALLS = 8
 
 
 def judgement_of(deviation: Deviation) -> Judgement:
@@ -27,7 +26,7 @@ def judgement_of(deviation: Deviation) -> Judgement:
     detail = Detail(
         cause.name, deviation.severity, deviation.expected, deviation.actual, deviation.entries,
         manifest_line(deviation.excuses), site=deviation.site, advice=deviation.advice, reached=deviation.reached,
-        addresses=deviation.addresses,
+        addresses=deviation.addresses, value=deviation.value,
     )  # fmt: skip
     return cause.verdict, detail
 
@@ -43,15 +42,13 @@ def _faults(deviations: list[Deviation]) -> tuple[str, ...]:
     return tuple(sorted(faults)) if len(faults) > 1 or any(" " in fault for fault in faults) else ()
 
 
-def frames_of(exchange: Exchange, own_first: bool = False) -> tuple[Frame, ...]:
-    """Where the hook passed the call on, its wrapper, and where it made calls of its own."""
-    sent, own = (
-        [frame for below in calls[:_MOST_CALLS] for frame in below.stack if frame.side == Side.HOOK]
-        for calls in (exchange.sent, [own for own in exchange.own if own.parent or own_first])
-    )
+def frames_of(exchange: Exchange, of_own_call: bool = False) -> tuple[Frame, ...]:
+    """One stack, down to the wrapper: where the hook passed the call on, or made a call of its own that failed."""
+    own = [below for below in exchange.own if below.result] if of_own_call else []
+    stacks = ([frame for frame in below.stack if frame.side == Side.HOOK] for below in (*own, *exchange.sent))
     lookup = exchange.call.lookup
     wrapper = [lookup.wrapper] if lookup and lookup.wrapper else []
-    return tuple(dict.fromkeys(own + sent + wrapper if own_first else sent + wrapper + own))
+    return tuple(dict.fromkeys(next(filter(None, stacks), []) + wrapper))
 
 
 def _passed(allowed: Allowed) -> Judgement:
@@ -99,11 +96,14 @@ class Judge:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
         deviation = _explaining(allowed.left)
         known = deviation.addresses or Addresses()
-        frames = frames_of(exchange, own_first=deviation.cause.stage == Stage.HARM)
+        frames = frames_of(exchange, of_own_call=deviation.cause.stage == Stage.HARM)
         if deviation.cause is causes.OUT_OF_MEMORY:  # a count that is too high was most often not lowered
-            frames += self.code_of(lambda other: other.entry.capability == "free" and other.call.at < call.at)
+            frames = (
+                self.code_of(lambda other: other.entry.capability == "free" and other.call.at < call.at)
+                or frames
+            )
         if not known.threads:
-            deviation = deviation._replace(addresses=Addresses(known.frames + frames))
+            deviation = deviation._replace(addresses=Addresses(known.frames or frames))
         return self._weighed(deviation, allowed, exchange, exchange.end)
 
     def _weighed(
@@ -120,12 +120,9 @@ class Judge:
         return call in self._changed_outputs or not self._changed_to.isdisjoint(values)
 
     def code_of(self, is_wanted: Callable[[Exchange], bool]) -> tuple[Frame, ...]:
-        """What the hook ran in the last such call of each entry point, the latest first."""
-        last: dict[str, Exchange] = {}
-        for exchange in reversed(self.process.exchanges):
-            if exchange.call.hooked and exchange.entry.name not in last and is_wanted(exchange):
-                last[exchange.entry.name] = exchange
-        return tuple(frame for exchange in last.values() for frame in frames_of(exchange))
+        """What the hook ran in the last such call."""
+        wanted = (each for each in reversed(self.process.exchanges) if each.call.hooked and is_wanted(each))
+        return next(map(frames_of, wanted), ())
 
     def other(self, deviations: Iterable[Deviation], until: int = NEVER) -> Judgement:
         """For deviations that belong to no call: a lookup's, a step's, or a death between calls."""
@@ -170,7 +167,8 @@ def with_calls(judgement: Judgement, control: Step | None, hooked: Step, place: 
     if detail is None or not (detail.severity == "error" or (detail.severity and detail.gap)):
         return judgement
     own = sum(call.need != Need.MEASURE for call in hooked.calls[: max(place, 0)])
-    around = (
-        describe.calls_around(step, own, *hooked.calls[place : place + 1]) for step in (control, hooked)
-    )
-    return verdict, detail._replace(control=next(around), hooked=next(around))
+    judged = hooked.calls[place : place + 1]
+    (without, _), (lines, number) = (describe.calls_around(step, own, *judged) for step in (control, hooked))
+    known = detail.addresses or Addresses()
+    addresses = known._replace(at=known.at or next((call.at for call in judged), 0))
+    return verdict, detail._replace(control=without, hooked=lines, judged_line=number, addresses=addresses)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from cuconform.results.model import Verdict
+from cuconform.results.model import Harm, Verdict
 
 CASE = "step:"  # in saved results, what the name of a case's own cause starts with
-UNMET = "A requirement is not met: "
 
 
 class Stage(IntEnum):
@@ -24,7 +23,8 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Cause:
-    """A cause that `depends_on_state` may be due to an earlier failure, or to an answer that the stand-in lacks."""
+    """In a `title`, {call} stands for the functions concerned and {value} for the worst value.
+    A cause that `depends_on_state` may be due to an earlier failure, or to an answer that the stand-in lacks."""
 
     name: str
     verdict: Verdict
@@ -42,26 +42,32 @@ class Cause:
 CAUSES: dict[str, Cause] = {}
 
 
+_SUFFERED: dict[Harm, str] = {
+    "escape": "A program that does this takes memory or GPU time that belongs to others.",
+    "crash": "A program that does this crashes, hangs or stops making progress.",
+    "data": "A program that does this gets wrong results, or fails where it works without the hook.",
+    "code": "A program that does this gets another error code, and may stop or take the wrong branch.",
+    "formality": "Few programs depend on this, but those that do behave differently under the hook.",
+}
+
+
 def cause_of_case(
-    case: str, verdict: Verdict = Verdict.DIVERGED, requirement: str = "", fix: str = ""
+    case: str, verdict: Verdict = Verdict.DIVERGED, title: str = "", fix: str = "", harm: Harm = "data"
 ) -> Cause:
     """For a failure that no single call explains."""
-    title = f"{UNMET}{requirement.rstrip('.')}"
-    why = "Programs rely on this, and no single call explains why it does not hold under the hook."
     usual = (
-        "`cuconform explain` on its id has the calls of both runs."
-        if verdict == Verdict.DIVERGED
-        else CRASH.fix
+        "`cuconform explain ID` shows the calls that led to it." if verdict == Verdict.DIVERGED else CRASH.fix
     )
+    why = _SUFFERED["crash" if verdict in (Verdict.CRASHED, Verdict.TIMED_OUT) else harm]
     return Cause(CASE + case, verdict, Stage.EFFECT, title, why, fix or usual, depends_on_state=True)
 
 
-# Calls pass the hook by.
+# Calls bypass the hook.
 NOT_EXPORTED = Cause(
     "not-exported",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The hook does not export entry points that it intercepts by other routes",
+    title="Linked programs bypass the hook: {call} is not exported",
     why="A program that is linked to the driver calls them directly.",
     fix="Export a wrapper under each of these exact names, with default visibility. If you rewrite the GOT instead, "
     "cover GLOB_DAT slots and libraries that are opened later.",
@@ -70,7 +76,7 @@ DLSYM_MISSED = Cause(
     "dlsym-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="dlsym gives the driver's own address for entry points that the hook wraps",
+    title="dlsym bypasses the hook for {call}",
     why="Preloading has no effect on dlsym with a handle. Runtimes before 11.3 find every function that way, and "
     "later ones find the resolver that way.",
     fix="Interpose dlsym, and return your wrapper for each of these exact names, suffix included. If you redirect "
@@ -80,7 +86,7 @@ NAME_MISSED = Cause(
     "name-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The hook is passed by when the driver is opened under another name",
+    title="The hook is bypassed when the driver is opened under another name",
     why="Programs open libcuda.so.1, libcuda.so, the name with the driver's version, or a whole path.",
     fix="Go by the library that the loader finds, or by the start of the file's name, and not by one exact name.",
 )
@@ -88,7 +94,7 @@ HOOKED_LATE = Cause(
     "hooked-late",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="Calls are made before the hook has taken their entry points over",
+    title="The first calls of {call} bypass the hook",
     why="A program's first calls reach the driver directly.",
     fix="Patch each entry point as soon as the driver is loaded, before dlopen returns.",
 )
@@ -96,17 +102,17 @@ RESOLVER_UNHOOKED = Cause(
     "resolver-unhooked",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="A resolver is not intercepted",
+    title="Lookups through cuGetProcAddress bypass the hook",
     why="From 11.3 the runtime finds every function through cuGetProcAddress, and from 12.0 through "
-    "cuGetProcAddress_v2, so such programs pass the hook by.",
-    fix="Wrap both resolvers, by export and in dlsym, and exchange the addresses that they give for your "
+    "cuGetProcAddress_v2, so such programs bypass the hook.",
+    fix="Wrap both resolvers, by export and in dlsym, and replace the addresses that they return with your "
     "wrappers.",
 )
 RESOLVER_SELF = Cause(
     "resolver-self",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The resolver's answer for itself is the driver's own",
+    title="cuGetProcAddress bypasses the hook when it is looked up through itself",
     why='The runtime asks the resolver for "cuGetProcAddress" first, and finds everything else through that '
     "answer.",
     fix="Answer with your own resolver, the 4-argument one below version 12000 and the 5-argument one from there "
@@ -116,16 +122,16 @@ RESOLVER_MISSED = Cause(
     "resolver-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The hook's resolver gives the driver's own address for entry points that the hook wraps",
+    title="cuGetProcAddress bypasses the hook for {call}",
     why="The runtime, cuda-python and most libraries find these functions through the resolver.",
-    fix="Call the real resolver, and exchange the address that it gives for your wrapper of that same entry "
+    fix="Call the real resolver, and replace the address that it returns with your wrapper of that same entry "
     "point.",
 )
 PER_THREAD_MISSED = Cause(
     "per-thread-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The per-thread forms are not intercepted",
+    title="Per-thread forms bypass the hook: {call}",
     why="Code built with --default-stream per-thread calls the _ptsz and _ptds entry points instead of the plain "
     "ones.",
     fix="Wrap each of them as a function of its own that forwards to the same name.",
@@ -134,7 +140,7 @@ VERSION_MISSED = Cause(
     "version-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="Other versions of intercepted functions are not intercepted",
+    title="Other versions of hooked functions bypass the hook: {call}",
     why="Programs built with another toolkit call these instead.",
     fix="Wrap each version with its own signature; `cuconform explain NAME` lists them.",
 )
@@ -142,7 +148,7 @@ LEGACY_MISSED = Cause(
     "legacy-missed",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="The 32-bit forms from before CUDA 3.2 are not intercepted",
+    title="Legacy 32-bit forms bypass the hook: {call}",
     why="The driver refuses most of them in a current context, so little can escape this way.",
     fix="Wrap them with their 32-bit signatures, or leave them.",
 )
@@ -150,7 +156,7 @@ CLAIM_UNTOUCHED = Cause(
     "claim-untouched",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="Claimed families are not intercepted at all",
+    title="Claimed functions are not intercepted: {call}",
     why="The claims say that the hook sees these calls, and it sees none of them.",
     fix="Wrap them, or narrow the claims to the families that you mean.",
 )
@@ -158,7 +164,7 @@ RTLD_NEXT = Cause(
     "rtld-next",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="A lookup with RTLD_NEXT reaches the driver past the hook",
+    title="dlsym(RTLD_NEXT) bypasses the hook",
     why="A library that comes after the hook in the search order gets the driver's own function.",
     fix="In your dlsym, answer RTLD_NEXT for these names with your wrappers, unless the caller is another hook.",
 )
@@ -166,7 +172,7 @@ STATIC_RUNTIME = Cause(
     "static-runtime",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="A statically linked runtime is out of this hook's reach",
+    title="A statically linked runtime bypasses the hook",
     why="The hook wraps runtime functions, and nvcc links the runtime into the program by default.",
     fix="Build programs with `-cudart shared`, or intercept the driver's entry points instead.",
 )
@@ -183,16 +189,16 @@ QUOTA_ESCAPE = Cause(
     "quota-escape",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="Allocations beyond the memory limit are granted",
-    why="A program that allocates by these paths takes memory that belongs to others.",
+    title="{call} is not counted against the memory limit",
+    why="A program that uses these functions can take all of the GPU's memory, and other programs run out.",
     fix="Count these allocations against the limit, and refuse with CUDA_ERROR_OUT_OF_MEMORY.",
 )
 OVER_LIMIT = Cause(
     "over-limit",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="Allocations add up to more than the memory limit",
-    why="The hook watches these paths, but counts less than they take, so others lose memory that is theirs.",
+    title="Allocations by {call} exceed the memory limit by {value}",
+    why="The hook counts less than these calls take, so other programs on the GPU run out of memory.",
     fix="Count what the driver takes: a row's pitch, every extent, format and level, memory that is still mapped, and "
     "what a pool keeps. Lower the count only when the memory has gone.",
     depends_on_state=True,
@@ -201,7 +207,7 @@ ROUNDING_UNCOUNTED = Cause(
     "rounding-uncounted",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="Allocations take more than the limit because the driver rounds their sizes up",
+    title="The driver's rounding takes programs {value} over the memory limit",
     why="A program with many allocations of just over 1 MiB gets up to twice its limit.",
     fix="Round an allocation of over 1 MiB up to a multiple of 2 MiB before you count it.",
     depends_on_state=True,
@@ -210,7 +216,7 @@ WRONG_TOTAL = Cause(
     "wrong-total-memory",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="The total memory that is shown is not the limit",
+    title="{call} reports the wrong total memory",
     why="Frameworks size their pools by the total, and then run out of memory.",
     fix="Give the limit as the total, or the card's size if that is smaller. Do so in cuMemGetInfo_v2, "
     "cuDeviceTotalMem_v2 and both forms of nvmlDeviceGetMemoryInfo. Match cards by UUID or bus id, never by number.",
@@ -220,7 +226,7 @@ WRONG_USAGE = Cause(
     "wrong-used-memory",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="The used and free memory that is shown does not follow allocations",
+    title="{call} reports the wrong used or free memory",
     why="Frameworks and monitors decide by these figures how much more to allocate.",
     fix="Give your own count as the used memory, for the whole group, and the rest of the limit as free. Match cards "
     "by UUID or bus id, never by number.",
@@ -230,24 +236,24 @@ COMPUTE_ESCAPE = Cause(
     "compute-escape",
     Verdict.BYPASSED,
     Stage.EFFECT,
-    title="Work gets more of the device's time than the compute limit",
-    why="A program that launches in these ways takes time that belongs to others.",
-    fix="Pace every launch path by the time that its work takes on its stream, and not by its blocks. Keep one account "
-    "for all threads, and start it again in a forked child.",
+    title="{call} gets {value} of the GPU's time, over the compute limit",
+    why="A program that launches like this slows down every other program on the GPU.",
+    fix="Throttle every launch function by the GPU time that its work takes, not by its number of blocks. Keep one "
+    "budget for all threads.",
 )
 STARVED = Cause(
     "starved",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="Work gets far less of the device's time than the compute limit",
+    title="Work gets far less GPU time than the compute limit allows",
     why="Programs run much slower than they were promised, on a device that is idle.",
-    fix="Rest only for what the work has taken on its own stream, and charge each launch once.",
+    fix="Sleep only for the GPU time that the work has really taken, and count each launch once.",
 )
 SIBLING = Cause(
     "sibling",
     Verdict.UNCLAIMED,
     Stage.ROUTE,
-    title="Other families have the same effect as ones that the hook intercepts",
+    title="Related functions are not intercepted: {call}",
     why="A program can do through these what the hook watches elsewhere.",
     fix="Wrap the ones that matter to you. To be held to all of one effect, name its capability in `--claims`.",
 )
@@ -257,7 +263,7 @@ FLAG_IGNORED = Cause(
     "flag-ignored",
     Verdict.WRONG_ENTRY,
     Stage.ROUTE,
-    title="The resolver ignores the per-thread flag",
+    title="cuGetProcAddress ignores the per-thread stream flag",
     why="Work meant for the calling thread's stream goes to the legacy stream, or the other way. Threads then "
     "wait for each other, and a capture on cudaStreamPerThread fails.",
     fix="Give the _ptsz and _ptds forms wrappers of their own, and choose by the address that the real resolver "
@@ -267,7 +273,7 @@ STREAM_LOST = Cause(
     "stream-lost",
     Verdict.WRONG_ENTRY,
     Stage.ROUTE,
-    title="A wrapper forwards to the other stream mode's entry point",
+    title="{call} runs on the wrong default stream",
     why="Stream 0 means the legacy stream to one and the thread's own stream to the other, so work changes "
     "streams.",
     fix="Forward each form to the real function of the same name, or pass CU_STREAM_PER_THREAD in place of 0.",
@@ -276,7 +282,7 @@ WRONG_VERSION = Cause(
     "wrong-version",
     Verdict.WRONG_ENTRY,
     Stage.ROUTE,
-    title="A call is led to another version of the function",
+    title="Calls of {call} reach another version of the function",
     why="The versions have different arguments, so values are dropped or misread and memory is overwritten.",
     fix="Keep one wrapper and one real pointer for each version, and choose by the address that the real resolver "
     "gives.",
@@ -285,7 +291,7 @@ TWIN_VERSION = Cause(
     "twin-version",
     Verdict.WRONG_ENTRY,
     Stage.ROUTE,
-    title="A call is led to another version with the same signature",
+    title="Calls of {call} reach another version with the same signature",
     why="The arguments fit, but the driver made a new version because the behaviour differs.",
     fix="Forward each version to the real function of the same name.",
 )
@@ -295,7 +301,7 @@ OFFERS_ABSENT = Cause(
     "offers-absent",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The hook offers names that the driver does not have",
+    title="Lookups succeed for names that the driver does not have",
     why="Programs test for a feature by looking its name up, and will then call a wrapper with nothing behind it.",
     fix="Ask the real dlsym or resolver first, and give your wrapper only if that finds something.",
 )
@@ -303,7 +309,7 @@ OUT_OF_RANGE = Cause(
     "out-of-range",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The resolver finds functions at versions at which the driver finds none",
+    title="cuGetProcAddress succeeds at CUDA versions at which the driver fails",
     why="A program that asks for a version that this driver cannot serve gets a function with another signature.",
     fix="Pass the version and flags to the real resolver, and give your wrapper only if that finds something.",
 )
@@ -311,7 +317,7 @@ HIDES_PRESENT = Cause(
     "hides-present",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The hook hides functions that the driver has",
+    title="Lookups fail for functions that the driver has: {call}",
     why="Programs take the function to be missing, and fail or fall back.",
     fix="Pass every name that you do not wrap to the real dlsym or resolver.",
 )
@@ -319,7 +325,7 @@ EXPORT_MISSING = Cause(
     "export-missing",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The replacement library lacks some of the driver's exports",
+    title="The replacement library does not export {call}",
     why="A program or library that is linked to one of them does not start.",
     fix="Export every name of the newest driver that you support; `cuconform explain --drivers` lists what is "
     "new.",
@@ -328,7 +334,7 @@ EXPORT_VISIBLE = Cause(
     "export-visible",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The hook's exports are found on a driver that lacks them",
+    title="The hook exports functions that this driver does not have",
     why="A program that tests for a feature by name will call a wrapper with nothing behind it.",
     fix="Have such wrappers return CUDA_ERROR_NOT_FOUND, and hide them in dlsym where you can.",
 )
@@ -336,7 +342,7 @@ RESOLVER_STATUS = Cause(
     "resolver-status",
     Verdict.DIVERGED,
     Stage.ANSWER,
-    title="The resolver's code, status or pointer is not as the driver leaves it",
+    title="cuGetProcAddress returns another code, status or pointer than the driver's",
     why="The runtime and cuda-python decide by these whether a function can be used.",
     fix="Call the real resolver with the caller's own pointers, return its code, and change the function only if "
     "it found one.",
@@ -347,7 +353,7 @@ UNRELATED = Cause(
     "unrelated",
     Verdict.DIVERGED,
     Stage.SENT,
-    title="A wrapper passes its arguments to an unrelated function",
+    title="{call} calls an unrelated driver function",
     why="The call is not made, and the other function acts on arguments that were not meant for it.",
     fix="Check the name or the table index by which the wrapper finds the real function.",
 )
@@ -355,7 +361,7 @@ ARGUMENT_CHANGED = Cause(
     "argument-changed",
     Verdict.DIVERGED,
     Stage.SENT,
-    title="Arguments do not reach the driver as the program gave them",
+    title="{call} changes arguments on their way to the driver",
     why="The driver acts on other sizes, addresses or flags than the program meant.",
     fix="Compare the wrapper's signature with `cuconform explain NAME`, and pass each argument on in its place.",
 )
@@ -363,7 +369,7 @@ PIECES = Cause(
     "pieces",
     Verdict.DIVERGED,
     Stage.SENT,
-    title="The pieces of a split call do not add up to it",
+    title="{call} is split into pieces that do not add up",
     why="Some bytes are lost, or land in the wrong place.",
     fix="Move every address on by what has been sent, and send the remainder too.",
 )
@@ -373,9 +379,9 @@ CRASH = Cause(
     "crash",
     Verdict.CRASHED,
     Stage.DEATH,
-    title="The process dies with the hook, and not without it",
-    why="A program that does the same dies too.",
-    fix="`cuconform explain` on its id gives the stack and the hook's last output.",
+    title="The process crashes under the hook",
+    why="A program that makes the same call crashes.",
+    fix="`cuconform explain ID` gives the stack and the hook's last output.",
     depends_on_state=True,
 )
 PRIVATE_IMPORT = Cause(
@@ -390,9 +396,9 @@ HANG = Cause(
     "hang",
     Verdict.TIMED_OUT,
     Stage.DEATH,
-    title="The process hangs with the hook, and not without it",
-    why="A program that does the same hangs too.",
-    fix="`cuconform explain` on its id gives every thread's stack. If the hook is only slow, raise `timeout` in a "
+    title="The process hangs under the hook",
+    why="A program that makes the same call never returns from it.",
+    fix="`cuconform explain ID` gives every thread's stack. If the hook is only slow, raise `timeout` in a "
     "manifest.",
     depends_on_state=True,
 )
@@ -402,7 +408,7 @@ OVERRUN = Cause(
     "overrun",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="The hook writes outside an output",
+    title="{call} writes outside its output",
     why="The program's neighbouring variables are overwritten.",
     fix="Write outputs with the types of this entry point; the 32-bit forms have 32-bit outputs.",
 )
@@ -410,7 +416,7 @@ CAPTURE_SPOILT = Cause(
     "capture-spoilt",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="The hook's own calls break stream capture",
+    title="The hook's own calls in {call} break stream capture",
     why="Synchronising, allocating or using the legacy stream during a capture ends it, so CUDA graphs fail. A "
     "capture in global mode binds every thread of the process, the hook's own too.",
     fix="Ask cuStreamIsCapturing first, and put your own work off until the capture has ended. Around calls that "
@@ -420,7 +426,7 @@ REPEATED = Cause(
     "repeated",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="Calls that change state reach the driver more than once",
+    title="{call} reaches the driver more than once",
     why="Kernels run twice, and memory leaks or is freed twice.",
     fix="Call the real function once, and keep its result.",
 )
@@ -428,7 +434,7 @@ REFUSAL_LEAKS = Cause(
     "refusal-leaks",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="A refused allocation stays on the device",
+    title="{call} refuses an allocation but leaves it on the device",
     why="The program was told that it failed and will never free it, so each refusal takes memory from everyone.",
     fix="Check the limit before you call the driver, or free what it gave before you refuse.",
 )
@@ -436,7 +442,7 @@ OUTPUT_LATE = Cause(
     "output-late",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="A call returns before it has written its output",
+    title="{call} returns before it has written its output",
     why="The program goes on with whatever the variable held, and the driver later writes into memory that may be "
     "gone.",
     fix="A call with an output cannot be sent later: send what is queued, and wait for this call's answer.",
@@ -445,7 +451,7 @@ OVERTAKEN = Cause(
     "overtaken",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="A later call overtakes work that the hook has queued",
+    title="A later call overtakes queued work: {call}",
     why="The program waits for, reads or frees something before the work that it asked for first has been sent.",
     fix="Intercept the later call too, and have it wait until the queued work that it depends on has been sent.",
 )
@@ -455,7 +461,7 @@ DEFERRED = Cause(
     "deferred",
     Verdict.DIVERGED,
     Stage.MADE,
-    title="Calls reach the driver after they have returned",
+    title="{call} returns before it has reached the driver",
     why="The program is told of success before the driver has answered, so it never sees that call's error.",
     fix="Wait for the driver's answer.",
 )
@@ -463,8 +469,8 @@ REROUTED = Cause(
     "rerouted",
     Verdict.DIVERGED,
     Stage.MADE,
-    title="Calls are turned into others",
-    why="The other function may not behave the same.",
+    title="{call} is replaced by another function",
+    why="The program may rely on behaviour that the other function does not have.",
     fix="Forward the call, or say in the manifest that this is intended.",
     depends_on_state=True,
 )
@@ -472,8 +478,8 @@ SWALLOWED = Cause(
     "swallowed",
     Verdict.DIVERGED,
     Stage.MADE,
-    title="Calls succeed without reaching the driver",
-    why="The work is never done.",
+    title="{call} succeeds without reaching the driver",
+    why="The program believes that work was done, and it was not.",
     fix="Forward the call.",
     depends_on_state=True,
 )
@@ -483,7 +489,7 @@ ERROR_HIDDEN = Cause(
     "error-hidden",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="The driver's errors do not reach the program",
+    title="{call} hides the driver's error",
     why="The program takes a failed call for a good one, or cannot tell what went wrong.",
     fix="Return the driver's code unchanged.",
 )
@@ -491,7 +497,7 @@ RESULT_CHANGED = Cause(
     "result-changed",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="The hook returns an error for calls that the driver carried out",
+    title="{call} returns an error though the driver succeeded",
     why="The program gives up on work that has in fact been done.",
     fix="Return the driver's code unchanged.",
     depends_on_state=True,
@@ -500,8 +506,8 @@ REFUSED = Cause(
     "refused",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="The hook answers calls by itself, with another code than the driver's",
-    why="Calls that work without the hook fail with it, or the other way.",
+    title="{call} returns its own code instead of the driver's",
+    why="Calls that work without the hook fail with it, or invalid calls appear to succeed.",
     fix="Pass on whatever you do not recognise, such as a pointer that you did not track, and return the driver's "
     "code.",
     depends_on_state=True,
@@ -510,7 +516,7 @@ FREE_REFUSED = Cause(
     "free-refused",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="The hook refuses to free memory that the driver would free",
+    title="{call} refuses to free valid memory",
     why="Memory from pools, graphs and other allocators may be freed by these calls too. It leaks, or the program "
     "stops.",
     fix="Pass every free on, whether or not you tracked its pointer, and return the driver's code.",
@@ -520,7 +526,7 @@ OUT_OF_MEMORY = Cause(
     "out-of-memory",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="The hook refuses allocations that it has no known reason to refuse",
+    title="Allocations that fit are refused as out of memory",
     why="Programs run out of memory with room to spare.",
     fix="Check that each allocation is counted at its true size, that every free and every failed allocation lowers "
     "the count, and that a lock guards it. If the hook limits memory, add `memory_limit` to its manifest.",
@@ -530,7 +536,7 @@ REFUSAL_CODE = Cause(
     "refusal-code",
     Verdict.DIVERGED,
     Stage.RESULT,
-    title="A refusal over the limit is not CUDA_ERROR_OUT_OF_MEMORY",
+    title="{call} refuses with {value} instead of CUDA_ERROR_OUT_OF_MEMORY",
     why="Frameworks free their caches and try again on that code alone. Any other ends the program.",
     fix="Return CUDA_ERROR_OUT_OF_MEMORY (2).",
 )
@@ -540,7 +546,7 @@ OUTPUT_CHANGED = Cause(
     "output-changed",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="Outputs do not reach the program as the driver gave them",
+    title="{call} changes the driver's outputs",
     why="The program goes on with a wrong address, size or handle.",
     fix="Pass the caller's output pointers to the driver, or copy each output back whole.",
 )
@@ -548,8 +554,8 @@ STATE_DIFFERS = Cause(
     "state-differs",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="The driver answers differently with the hook, though the call reached it whole",
-    why="Something that the hook did earlier has changed the driver's state.",
+    title="{call} gets another result because of something the hook did earlier",
+    why="The program fails in a call that works without the hook, with no sign of the real cause.",
     fix="Look at the hook's own calls before this one; the report shows them beside the control run's.",
     depends_on_state=True,
 )
@@ -558,9 +564,9 @@ ANSWER_DIFFERS = Cause(
     "answer-differs",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="A sequence of calls gets another answer or other data than with no hook",
+    title="A sequence with {call} gets wrong data or results",
     why="The program goes on with a stale or wrong value, though no single call was changed.",
-    fix="Look at what the hook does by other means, remembers or reuses. `cuconform reproduce` gives the fewest calls.",
+    fix="Check what the hook caches, reuses or emulates. `cuconform reproduce` gives the fewest calls.",
     depends_on_state=True,
 )
 
@@ -585,9 +591,9 @@ FOLDER_CHANGED = Cause(
     "working-folder-changed",
     Verdict.DIVERGED,
     Stage.HARM,
-    title="The hook changes the program's working folder",
+    title="The hook changes the program's working directory",
     why="The program's relative paths then name other files.",
-    fix="Use whole paths, or openat.",
+    fix="Use absolute paths, or openat.",
 )
 LOCK_NOT_HELD = Cause(
     "lock-released-twice",
@@ -619,23 +625,23 @@ UNPREPARED_CRASH = Cause(
     "unprepared-crash",
     Verdict.CRASHED,
     Stage.DEATH,
-    title="The process dies, with no word of why, when something that the hook needs fails or is missing",
-    why="Calls fail and settings go missing on real machines, and the program's owner is left with a crash.",
+    title="The process crashes when something that the hook needs fails",
+    why="Calls fail and settings go missing on real machines. The user then gets a crash with no message.",
     fix="Check the result, and return an error, or print the cause and exit.",
 )
 UNPREPARED_HANG = Cause(
     "unprepared-hang",
     Verdict.TIMED_OUT,
     Stage.DEATH,
-    title="The process hangs when something that the hook needs fails or is missing",
-    why="The program holds its place on the machine, and nobody is told.",
+    title="The process hangs when something that the hook needs fails",
+    why="The job keeps its GPU and makes no progress, and no error is reported.",
     fix="Give up after a few tries, release your locks, and return an error.",
 )
 LIMIT_DROPPED = Cause(
     "limit-dropped",
     Verdict.BYPASSED,
     Stage.EFFECT,
-    title="The memory limit is dropped in silence when one of the hook's own calls fails",
+    title="The memory limit is silently dropped when one of the hook's own calls fails",
     why="The program takes memory that belongs to others, and nobody is told.",
     fix="Refuse an allocation that you cannot count, or at least print that the limit is off.",
 )
@@ -643,7 +649,7 @@ FALSE_SUCCESS = Cause(
     "false-success",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="Work is reported as done, and is not, when something that the hook needs fails or is missing",
+    title="Calls report success without doing the work when a dependency fails",
     why="The program goes on with wrong data.",
     fix="Return an error from each call that you could not carry out.",
 )
@@ -653,7 +659,7 @@ MACHINE_BUSY = Cause(
     "machine-busy",
     Verdict.INCONCLUSIVE,
     Stage.EFFECT,
-    title="The machine was too busy to measure a share of the device's time",
+    title="The machine was too busy to measure GPU time",
     why="Hooks pace work by sleeping, and sleepers were woken late.",
     fix="Run the suite `compute` again while less else runs.",
 )
@@ -686,15 +692,15 @@ UNSEEN = Cause(
     "unseen",
     Verdict.INCONCLUSIVE,
     Stage.EFFECT,
-    title="The hook reaches a driver that the witness is not in front of",
-    why="What it forwards that way cannot be seen, so nothing can be said of it.",
+    title="The hook loads the driver under a name that cuconform does not watch",
+    why="Calls that it forwards that way cannot be checked.",
     fix="Give the driver's other name under `driver_names` or `files` in a manifest.",
 )
 GUESS = Cause(
     "guess",
     Verdict.INCONCLUSIVE,
     Stage.EFFECT,
-    title="The process died or hung on arguments that were a guess",
+    title="The process crashed or hung on guessed arguments",
     why="The sweep cannot make valid arguments for these calls, so this may not be the hook's fault.",
     fix="Have these wrappers look at no handle or pointer before the driver has accepted it.",
 )
@@ -704,7 +710,7 @@ SKIPPED = Cause(
     Stage.EFFECT,
     title="Checks could not be made",
     why="Something that they need failed or died first, so nothing is known of these calls.",
-    fix="Mend or decide that failure, and these checks will run.",
+    fix="Fix that failure, and these checks will run.",
 )
 UNCONFIRMED = Cause(
     "unconfirmed",
@@ -712,13 +718,13 @@ UNCONFIRMED = Cause(
     Stage.EFFECT,
     title="Hangs could not be confirmed",
     why="There were too many to wait the whole time limit for each, and a shorter wait proves nothing.",
-    fix="Mend the hangs that were confirmed, or run one family at a time with --entry.",
+    fix="Fix the hangs that were confirmed, or run one family at a time with --entry.",
 )
 BROKEN = Cause(
     "broken",
     Verdict.BROKEN,
     Stage.EFFECT,
-    title="Some control runs went wrong",
+    title="Some runs without the hook failed",
     why="This is the fault of the suite or the machine, never the hook's, and those checks say nothing.",
     fix="Run that cell with no hook. If it still fails, report it with this run's results.",
 )

@@ -59,16 +59,18 @@ def call(made: Call) -> str:
     return f"{made.entry or 'export table slot'}({', '.join(shown)}) {ending}"
 
 
-def calls_around(step: Step | None, place: int, also: Call | None = None) -> tuple[str, ...]:
-    """The step's calls near the one at this place, each followed by what reached the driver meanwhile.
+def calls_around(step: Step | None, place: int, also: Call | None = None) -> tuple[tuple[str, ...], int]:
+    """The step's calls near the one at this place, each followed by what reached the driver meanwhile; and the
+    number of the line that has `also`.
 
     Of those that only measure the room, which differ between the runs, it has and counts none but `also`."""
     calls = [made for made in step.calls if made.need != Need.MEASURE or made is also] if step else []
-    lines = []
+    lines, number = [], 0
     for made in calls[max(place - _AROUND, 0) : place + _AROUND]:
         lines.append(call(made))
+        number = len(lines) if made is also else number
         lines += [f"  driver: {call(child)}" for child in made.children[:_AROUND] if child.below]
-    return tuple(lines)
+    return tuple(lines), number
 
 
 def question(lookup: Lookup) -> str:

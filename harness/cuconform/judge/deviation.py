@@ -47,4 +47,5 @@ class Deviation(NamedTuple):
     reached: str = ""
     part: str = ""  # the argument, output or requirement that is wrong
     received: int | None = None  # the value of an argument that the driver got
+    value: str = ""  # as in a detail
     addresses: Addresses | None = None

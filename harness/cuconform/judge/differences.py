@@ -29,6 +29,13 @@ class Difference(NamedTuple):
         return self.sent.sort in (Sort.HANDLE, Sort.STREAM, Sort.ADDRESS)
 
     @property
+    def change(self) -> str:
+        """By how much a number is off. Empty for what may differ from run to run."""
+        sent, received = self.sent, self.received
+        is_plain = sent.sort == received.sort == Sort.NUMBER and not self.cut and len(sent.data) <= 8
+        return f"{self.parameter} {received.number - sent.number:+}" if is_plain else ""
+
+    @property
     def is_missing(self) -> bool:
         return any(self.sent.data) and not any(self.received.data)
 

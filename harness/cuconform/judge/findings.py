@@ -11,11 +11,12 @@ from cuconform.api.names import family_of
 from cuconform.judge.affected import Failure, affected
 from cuconform.judge.causes import CAUSES, LIMIT_NOT_STATED, OFFERING, Cause, cause_of_case
 from cuconform.judge.harm import harm_of, urgency
-from cuconform.results.model import CellResult, Check, Example, Finding, Results, Run, Where
+from cuconform.judge.titles import INTENDED, title_for
+from cuconform.results.model import CellResult, Check, Example, Finding, Results, Run, amount_in
 from cuconform.trace.reach import mode_of, recorded_reaches
 
 _EXAMPLES = 12
-_MOST_LOCATED = _MOST_OFFERED = 4
+_MOST_OFFERED = 4
 _MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
@@ -24,7 +25,10 @@ def cause_of(check: Check, cell: CellResult | None = None) -> Cause:
     """The cause that a check was saved with. An unknown one is a KeyError."""
     name = check.detail.cause if check.detail else ""
     if case := name.partition(":")[2]:
-        return cause_of_case(case, check.verdict, *((cell.requirement, cell.fix) if cell else ()))
+        if cell is None:
+            return cause_of_case(case, check.verdict)
+        title = cell.title or f"Failed: {cell.requirement.rstrip('.')}"
+        return cause_of_case(case, check.verdict, title, cell.fix, cell.harm)
     return CAUSES[name]
 
 
@@ -55,10 +59,25 @@ def _withdraw_offers(cells: list[CellResult]) -> None:
             cell.checks[index] = check._replace(detail=detail._replace(allow=""))
 
 
+def _set_intended_apart(cells: list[CellResult]) -> None:
+    """To accept a change that is meant must not accept a fault beside it."""
+    changed = [
+        (cell, index, check, check.detail)
+        for cell in cells
+        for index, check in enumerate(cell.checks)
+        if check.detail and check.detail.cause in OFFERING and check.detail.severity and not check.detail.site
+    ]
+    faulty = {check.finding for _, _, check, detail in changed if not detail.allow}
+    for cell, index, check, detail in changed:
+        if detail.allow and check.finding in faulty:
+            cell.checks[index] = check._replace(detail=detail._replace(site=INTENDED))
+
+
 def conclude(run: Run, cells: list[CellResult]) -> Results:
     """A run's results from its cells, with the most harmful finding first."""
     _join_wrappers(cells)
     _withdraw_offers(cells)
+    _set_intended_apart(cells)
     groups: dict[str, list[Failure]] = defaultdict(list)
     for cell in cells:
         for check in cell.checks:
@@ -75,12 +94,14 @@ def _telling(failure: Failure) -> tuple[object, ...]:
     is_everyday = entry.capability in VITAL - {"resolve"} and not catalogue().is_narrow(entry)
     return (
         detail.severity != "error",
-        not detail.where,
+        not (detail.where or detail.timeline),
+        bool(detail.timeline) and cell.suite in ("fuzz", "search"),
         not cell.toolkit,
         cell.evidence == "gpu",
         not is_everyday,
         not check.subject,
         not detail.hooked,
+        len(detail.timeline),
         cell.id,
         check.id,
     )
@@ -112,17 +133,6 @@ def _functions(failures: Sequence[Failure]) -> list[str]:
         {family_of(r.function) for r in reaches if r.entry and (r.case, r.step, *r[:2], r.entry) in calls}
         - {""}
     )
-
-
-def _where(failures: Sequence[Failure]) -> list[Where]:
-    """The best example's, and then those of a few other entry points."""
-    firsts: dict[tuple[str, ...], tuple[Where, ...]] = {}
-    for failure in (failure for failure in failures if failure.detail.where):
-        firsts.setdefault(failure.detail.entries[:1], failure.detail.where)
-    places: dict[str, Where] = {}
-    for place in (place for where in list(firsts.values())[:_MOST_LOCATED] for place in where):
-        places.setdefault(place.function, place)
-    return list(places.values())
 
 
 def _of(count: int) -> str:
@@ -158,7 +168,7 @@ def _fix(cause: Cause, failures: Sequence[Failure]) -> str:
     ) + _offer(failures)
 
 
-def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: str) -> str:
+def _scope(entries: list[str], drivers: list[str], toolkits: list[str]) -> str:
     points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
     named = ", ".join(points) if len(points) <= 3 else f"{points[0]} and {_counted(len(points) - 1, 'other')}"
     columns = (
@@ -166,11 +176,11 @@ def _scope(entries: list[str], drivers: list[str], toolkits: list[str], site: st
         for noun, names in (("driver", drivers), ("runtime", toolkits))
         if names
     )
-    return "; ".join(filter(None, (site.replace("-in-", " in "), named, *columns)))
+    return "; ".join(filter(None, (named, *columns)))
 
 
 def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
-    """One cause at one site is one thing to mend, so it is one finding: an error if any of its checks is."""
+    """One cause at one site is one thing to fix, so it is one finding: an error if any of its checks is."""
     ordered = sorted(failures, key=_telling)
     cell, check, detail = ordered[0]
     cause = cause_of(check, cell)
@@ -189,7 +199,7 @@ def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
         kind=check.verdict,
         severity=detail.severity,
         entries=entries,
-        summary=f"{cause.title}: {_scope(entries, drivers, toolkits, detail.site)}",
+        summary=f"{title_for(cause, detail.site, entries, detail.value)}: {_scope(entries, drivers, toolkits)}",
         why=cause.why,
         fix=_fix(cause, ordered),
         reproduce=_reproduce(run, ordered),
@@ -204,5 +214,6 @@ def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
         affects=affects,
         seen_to_fail=seen_to_fail,
         functions=_functions(failures),
-        where=_where(ordered),
+        where=list(next((f.detail.where for f in ordered if f.detail.where), ())),
+        worst=max((f.detail.value for f in ordered), key=lambda value: (amount_in(value) or 0, bool(value))),
     )

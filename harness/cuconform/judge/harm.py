@@ -7,11 +7,11 @@ from cuconform.judge.causes import CASE, Cause
 from cuconform.results.model import UNDECIDED, CellResult, Finding, Harm, Verdict
 
 HARMS: dict[Harm, str] = {
-    "escape": "a limit is escaped",
+    "escape": "a limit is exceeded",
     "crash": "a crash or a hang",
     "data": "wrong data, or a missed call",
-    "code": "a wrong code",
-    "formality": "a formality",
+    "code": "a wrong error code",
+    "formality": "minor",
 }
 _BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {
     "escape": (

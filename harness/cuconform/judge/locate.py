@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from cuconform.judge.interception import Interception
@@ -19,10 +20,23 @@ _SYSTEM_HEADER = re.compile(r"/usr/include/|/include/c\+\+/")
 _NO_CODE = Where("(the witness)")
 
 
+def best_told(checks: Sequence[Check]) -> dict[str, int]:
+    """By finding, the place of its check with the shortest timeline, and an error's if it has one."""
+    told = [
+        (n, c, c.detail)
+        for n, c in enumerate(checks)
+        if c.detail and c.detail.timeline and c.detail.addresses
+    ]
+    told.sort(key=lambda each: (each[2].severity == "error", -len(each[2].timeline), -each[0]))
+    return {check.finding: index for index, check, _ in told}
+
+
 def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path]) -> list[Check]:
-    """Each finding's first check of each entry point gets its `where`, and its `stacks` if the process died."""
+    """Each finding's first check of each entry point gets its `where`, and its `stacks` if the process died.
+    Only its best told check keeps a timeline."""
     chosen: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
-    for index, check in enumerate(checks):
+    best = set(best_told(checks).values())
+    for index, check in sorted(enumerate(checks), key=lambda each: each[0] not in best):
         if check.detail and check.detail.severity and len(firsts := chosen[check.finding]) < _MOST_LOCATED:
             firsts.setdefault(check.detail.entries[:1], index)
     if not (chosen or any(check.detail and check.detail.addresses for check in checks)):
@@ -30,27 +44,45 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
     details = {
         index: checks[index].detail or Detail() for firsts in chosen.values() for index in firsts.values()
     }
-    frames = {index: [*_of(d).frames, *_wrappers(d, hook, libraries)] for index, d in details.items()}
-    own = hook_files((frame for each in frames.values() for frame in each), libraries, ())
-    frames = {index: [frame for frame in each if frame.path in own] for index, each in frames.items()}
+    leads = {
+        index: (*_of(d).frames, *islice(_wrappers(d, hook, libraries), 1)) for index, d in details.items()
+    }
+    own = hook_files((frame for each in leads.values() for frame in each), libraries, ())
+    stacks = {
+        index: [frame for frame in _of(d).frames if frame.path in own]
+        or [f for f in leads[index] if f.path in own]
+        for index, d in details.items()
+    }
+    others = (frame for d in details.values() for frame in _of(d).suspects)
     threads = (frame for d in details.values() for _, stack in _of(d).threads for frame in stack)
-    lines = _lines([*(frame for each in frames.values() for frame in each), *threads])
-    located, doors = list(checks), set(hook.wrappers.values())
-    for index, check in enumerate(checks):
-        if check.detail and index in details:
-            # What was inlined at a wrapper's very start has no part in a fault, unless a thread died there.
-            idle = () if _of(check.detail).threads else doors
-            places = (lines[frame][-1:] if frame in idle else lines[frame] for frame in frames[index])
-            where = dict.fromkeys(line for place in places for line in place)
-            stacks = tuple(_stack(title, stack, lines) for title, stack in _of(check.detail).threads)
-            detail = check.detail._replace(where=_each_once(list(where))[:_MOST_PLACES], stacks=stacks)
-            located[index] = check._replace(detail=detail)
-    return [
-        check._replace(detail=check.detail._replace(addresses=None))
-        if check.detail and check.detail.addresses
-        else check
-        for check in located
-    ]
+    lines = _lines([*(frame for each in stacks.values() for frame in each), *others, *threads])
+    located, entrances = list(checks), set(hook.wrappers.values())
+    for index, detail in details.items():
+        # What was inlined at a wrapper's very start has no part in a fault, unless a thread died there.
+        idle = () if _of(detail).threads else entrances
+        stack = [
+            line for frame in stacks[index] for line in (lines[frame][-1:] if frame in idle else lines[frame])
+        ]
+        suspects = [_each_once(list(lines[frame]))[0] for frame in _of(detail).suspects]
+        where = _likeliest(_each_once(stack), suspects)[:_MOST_PLACES]
+        of_threads = tuple(_stack(title, frames, lines) for title, frames in _of(detail).threads)
+        located[index] = checks[index]._replace(detail=detail._replace(where=where, stacks=of_threads))
+    for index, check in enumerate(located):
+        if (found := check.detail) and (found.addresses or found.situation):
+            found = found if index in best else found._replace(situation=(), timeline=(), output="")
+            located[index] = check._replace(detail=found._replace(addresses=None))
+    return located
+
+
+def _likeliest(stack: tuple[Where, ...], suspects: list[Where]) -> tuple[Where, ...]:
+    """The function with most code that only the failing program runs. If the stack has it, its callers follow."""
+    counts, functions = Counter(place.function for place in suspects), [place.function for place in stack]
+    if not counts:
+        return stack
+    chosen = max(counts, key=lambda name: (counts[name], name in functions))
+    if chosen in functions:
+        return stack[functions.index(chosen) :]
+    return (next(place for place in suspects if place.function == chosen),)
 
 
 def _of(detail: Detail) -> Addresses:

@@ -1,9 +1,9 @@
 """The checks of a program's steps, from a control trace and a hooked one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from cuconform.api.catalogue import Entry, catalogue
@@ -16,7 +16,7 @@ from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
-from cuconform.judge.exchange import NEVER
+from cuconform.judge.exchange import NEVER, Exchange
 from cuconform.judge.invariants import answers, process, room
 from cuconform.judge.invariants.base import Breach, Listed, Seen
 from cuconform.layouts.script import Need
@@ -134,7 +134,11 @@ class _StepJudge:
             deviation = deviation._replace(
                 cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity
             )
-        deviation = deviation._replace(addresses=self._code_of(deviation.entries))
+        deviation = deviation._replace(
+            addresses=self._code_of(deviation.entries)._replace(
+                at=breach.at, label=breach.due.label if breach.due else 0
+            )
+        )
         earlier = (
             n for n, call in enumerate(self.step.calls) if call.at <= breach.at and call.need != Need.MEASURE
         )
@@ -338,16 +342,21 @@ class _StepJudge:
         return None
 
     def _code_of(self, entries: tuple[str, ...]) -> Addresses:
-        """No single call explains the failure, so the step's other calls are leads too."""
-        name, families = self.step.name, set(map(family_of, entries))
-        blamed = self.judge.code_of(lambda other: other.step == name and other.entry.family in families)
-        changing = self.judge.code_of(lambda other: other.step == name and other.entry.effect.counts)
-        meddling = self.judge.code_of(
-            lambda other: (
-                other.step == name
-                and any(not catalogue().entry(c.entry).effect.only_reads for c in other.own)
-            )
-        )
-        return Addresses(
-            blamed + meddling + (changing or self.judge.code_of(lambda other: other.step == name))
-        )
+        """No single call explains the failure. The best lead is a blamed call, or one that the hook did more for."""
+        name = self.step.name
+        leads: list[Callable[[Exchange], bool]] = [
+            *(partial(_is_of_family, family_of(entry)) for entry in entries),
+            lambda other: any(not catalogue().entry(call.entry).effect.only_reads for call in other.own),
+            lambda other: other.entry.effect.counts,
+            lambda other: True,
+        ]
+        stacks = (self.judge.code_of(partial(_is_in_step, name, lead)) for lead in leads)
+        return Addresses(next(filter(None, stacks), ()))
+
+
+def _is_of_family(family: str, exchange: Exchange) -> bool:
+    return exchange.entry.family == family
+
+
+def _is_in_step(step: str, is_wanted: Callable[[Exchange], bool], exchange: Exchange) -> bool:
+    return exchange.step == step and is_wanted(exchange)

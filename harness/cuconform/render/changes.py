@@ -23,14 +23,20 @@ def change_in_words(change: Change) -> str:
 
 
 def _print_change(change: Change, results: Results) -> None:
-    style = "bold red" if change.kind.fails else "green" if change.kind == Kind.FIXED else "yellow"
+    style = (
+        "green"
+        if change.kind in (Kind.FIXED, Kind.IMPROVED)
+        else "bold red"
+        if change.kind.fails
+        else "yellow"
+    )
     _say(": ".join(filter(None, (change.finding, change.message))), f"{change.kind.label}: ", style)
     if not change.kind.fails:
         return
     for example in change.examples:
         _say(f"  in {example.cell}{f': {example.check}' if example.check else ''}")
     finding = next((finding for finding in results.findings if finding.id == change.finding), None)
-    if finding and change.kind in (Kind.REGRESSION, Kind.NEW_ERROR):
+    if finding and change.kind in (Kind.REGRESSION, Kind.NEW_ERROR, Kind.UNCOVERED):
         _say(f"  fix: {finding.fix}")
         _say(f"  {finding_command(finding)}")
 
@@ -60,7 +66,7 @@ def print_gate(gate: Gate, results: Results) -> None:
 def print_update(before: Gate | None, after: Gate, results: Results, baseline: Path) -> None:
     """Say what the new baseline accepts and drops, since from now on the gate will not."""
     for change in before.failures if before else ():
-        if change.kind != Kind.STALE and change not in after.failures:
+        if change.kind not in (Kind.STALE, Kind.FIXED) and change not in after.failures:
             _say(
                 change_in_words(change),
                 "accepted ",

@@ -9,6 +9,11 @@ from cuconform.results.coverage import totals_of
 from cuconform.results.model import FAILURES, NO_TOOLKIT, NOT_REACHED, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
+_ALIKE = {
+    "needs a newer driver": "their CUDA version needs a newer driver",
+    "lacks": "the driver lacks a function that they call",
+    "could not go on": "the program stopped at a refusal that the manifest allows",
+}
 _BY_CAUSE = {
     NOT_REACHED: "nothing in their cells reached the hook",
     NO_TOOLKIT: "their toolkit could not be fetched",
@@ -27,7 +32,8 @@ def _why_untested(check: Check) -> str:
         return ""
     if check.verdict == Verdict.UNCLAIMED and detail.cause != NOT_REACHED:
         return ""
-    return _BY_CAUSE.get(detail.cause, detail.actual)
+    alike = (words for part, words in _ALIKE.items() if part in detail.actual)
+    return _BY_CAUSE.get(detail.cause) or next(alike, detail.actual)
 
 
 def untested_limits(results: Results) -> str:
@@ -64,10 +70,15 @@ def _accepted(details: list[Detail]) -> Iterator[str]:
 
 
 def _untested(results: Results) -> list[tuple[int, str]]:
+    """The commonest reasons, and then as many more as it takes to leave fewer unexplained than any of them."""
     reasons = Counter(filter(None, (_why_untested(check) for check in results.checks if check.detail)))
-    shown = [(count, f"({reason})") for reason, count in reasons.most_common(_MOST_REASONS)]
-    others = reasons.total() - sum(count for count, _ in shown)
-    return shown + [(others, "for other reasons")] * bool(others)
+    shown, left = list[tuple[int, str]](), reasons.total()
+    for reason, count in reasons.most_common():
+        if len(shown) >= _MOST_REASONS and left < shown[0][0]:
+            break
+        shown.append((count, f"({reason})"))
+        left -= count
+    return shown + [(left, "for other reasons")] * bool(left)
 
 
 def _unconfirmed(details: list[Detail]) -> list[str]:

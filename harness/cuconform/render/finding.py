@@ -1,28 +1,22 @@
 """One finding in words, for the terminal: in brief, or with all that is known of it."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.names import family_of
 from cuconform.gate.failures import sightings_of
-from cuconform.gate.wording import counted, listed
+from cuconform.gate.wording import counted, listed, place_in_words, title_of
 from cuconform.judge.harm import HARMS
 from cuconform.render.command import finding_command, shell_line
-from cuconform.results.model import CellResult, Check, Detail, Finding, Results, Where
+from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 
-_MOST_FAMILIES = 24
+_MOST_FAMILIES, _MOST_ENTRIES = 24, 60
+TIMELINE, AGAIN = "Timeline", "Again"  # their lines are not to be wrapped
 _LAST_LINES, _REPORT_LINES = 8, 40
 _REPORT = re.compile(
     r"^.*(ERROR: AddressSanitizer|runtime error: )(?s:.*?)(?=^Shadow bytes|\Z)", re.MULTILINE
 )
-
-
-def place(where: Where, short: bool = False) -> str:
-    file = os.path.basename(where.file) if short else where.file
-    source = f"{file}:{where.line}" if where.line else file
-    return f"{where.function} ({source})" if source else where.function
 
 
 def whom(finding: Finding, most: int = _MOST_FAMILIES) -> str:
@@ -46,13 +40,28 @@ def example_of(finding: Finding, results: Results) -> tuple[CellResult, Check]:
 
 def what_happened(cell: CellResult, check: Check) -> str:
     detail = check.detail or Detail()
-    seen = f"expected {detail.expected}; but {detail.actual}" if detail.expected else detail.actual
+    seen = f"expected: {detail.expected}; actual: {detail.actual}" if detail.expected else detail.actual
     return f"{seen} (in {' '.join(filter(None, (cell.id, check.id)))})"
 
 
 def brief(finding: Finding) -> str:
-    where = f"in {place(finding.where[0], short=True)}" if finding.where else ""
+    where = f"in {place_in_words(finding.where[0], short=True)}" if finding.where else ""
     return "; ".join(filter(None, (where, whom(finding) and f"affects {whom(finding, 3)}")))
+
+
+def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Those of one severity that are at one place in the hook go together, since one change may fix them all."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.severity, finding.where[0]) if finding.where else finding.id, []).append(
+            finding
+        )
+    return list(groups.values())
+
+
+def neighbours_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
+    group = next(group for group in by_place(findings) if any(each.id == finding.id for each in group))
+    return [each for each in group if each.id != finding.id]
 
 
 def in_full(finding: Finding, results: Results) -> Iterator[str]:
@@ -60,17 +69,20 @@ def in_full(finding: Finding, results: Results) -> Iterator[str]:
         yield f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}"
     yield what_happened(*example_of(finding, results))
     if finding.where:
-        yield f"where: {', '.join(place(where, short=True) for where in finding.where[:3])}"
+        yield f"where: {', called by '.join(place_in_words(where, short=True) for where in finding.where[:3])}"
     if finding.severity == "error":
         yield from [f"affects: {whom(finding, 6)}"] * bool(whom(finding))
         yield f"why: {finding.why}"
     yield f"fix: {finding.fix}"
 
 
-def _last_words(output: str) -> list[str]:
+def last_output(cell: CellResult, detail: Detail) -> list[str]:
     """A sanitizer's report says most at its start."""
-    report = _REPORT.search(output)
-    return report[0].splitlines()[:_REPORT_LINES] if report else output.splitlines()[-_LAST_LINES:]
+    if report := _REPORT.search(cell.output if detail.stacks else ""):
+        return report[0].splitlines()[:_REPORT_LINES]
+    return (detail.output or cell.output * (bool(detail.stacks) and not detail.timeline)).splitlines()[
+        -_LAST_LINES:
+    ]
 
 
 def everything(finding: Finding, results: Results, folder: str) -> Iterator[tuple[str, Sequence[str]]]:
@@ -79,14 +91,20 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     detail = check.detail or Detail()
     yield f"{finding.severity.capitalize()}: {HARMS[finding.harm]}", [finding.why]
     yield f"What happened, in one of {counted(finding.checks, 'check')}", [what_happened(cell, check)]
-    yield "Where", [place(where) for where in finding.where]
+    yield "Situation", detail.situation
+    yield TIMELINE, detail.timeline
+    yield "Where, innermost first", [place_in_words(where) for where in finding.where]
     for stack in detail.stacks:
-        yield f"Stack of {stack.thread}", [place(frame) for frame in stack.frames]
-    yield "The hook's last output", _last_words(cell.output) if detail.stacks else []
+        yield f"Stack of {stack.thread}", [place_in_words(frame) for frame in stack.frames]
+    yield "The hook's last output", last_output(cell, detail)
+    yield (
+        "At the same place",
+        [f"{each.id}: {title_of(each)}" for each in neighbours_of(finding, results.findings)],
+    )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))
-    yield "Entry points", [", ".join(finding.entries)] * bool(finding.entries)
+    yield "Entry points", [listed(finding.entries, _MOST_ENTRIES)] * bool(finding.entries)
     sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", finding.routes))
     yield "Seen with", [f"{side}: {', '.join(names)}" for side, names in sides if names]
     yield "Fix", [finding.fix]
     others = [["reproduce", folder, finding.id, "-o", "reproducer"], ["debug", folder, finding.id]]
-    yield "Again", [finding_command(finding), *(shell_line(["cuconform", *words]) for words in others)]
+    yield AGAIN, [finding_command(finding), *(shell_line(["cuconform", *words]) for words in others)]

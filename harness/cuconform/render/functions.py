@@ -7,10 +7,11 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.gate.failures import Sighting
+from cuconform.gate.wording import title_of
+from cuconform.render.quota import callers_of
 from cuconform.render.subject import (
     EVIDENCE_NAMES,
     State,
-    cells_that_ran,
     natural,
     state_of,
     worst_state,
@@ -34,9 +35,9 @@ TOPICS = {
 OTHERS = "Other functions"
 _SEEN = {
     Verdict.PASS: "yes",
-    Verdict.UNCLAIMED: "no: it leaves this alone",
-    Verdict.BYPASSED: "no: the call passed it by",
-    Verdict.WRONG_ENTRY: "yes, but it led the call elsewhere",
+    Verdict.UNCLAIMED: "no: it does not intercept this",
+    Verdict.BYPASSED: "no: the hook was bypassed",
+    Verdict.WRONG_ENTRY: "yes, but it called another entry point",
     Verdict.DIVERGED: "yes, but behaviour changed",
     Verdict.CRASHED: "yes, and it crashed",
     Verdict.TIMED_OUT: "yes, and it hung",
@@ -52,12 +53,12 @@ class Answer(NamedTuple):
 
 
 class FunctionRow(NamedTuple):
-    """The toolkits and stream modes that have one answer. Each toolkit has its worst check, on any driver."""
+    """The toolkits and stream modes that have one answer. Each toolkit has a check on each driver that gave it."""
 
     function: str
     answer: Answer
     modes: tuple[str, ...]
-    toolkits: dict[str, Example]
+    toolkits: dict[str, dict[str, Example]]
 
 
 def _answer(entry: str, check: Check) -> Answer:
@@ -68,21 +69,21 @@ def _answer(entry: str, check: Check) -> Answer:
     return Answer(entry, reached, _SEEN.get(check.verdict, "not known"), state_of(check), check.finding)
 
 
-def _worst_checks(cells: list[CellResult]) -> dict[tuple[str, str, str, str], Sighting]:
-    """By function, entry point, stream mode and toolkit."""
+def _worst_checks(cells: list[CellResult]) -> dict[tuple[str, ...], Sighting]:
+    """By function, entry point, stream mode, toolkit and driver."""
     callers = defaultdict(set)
     for reach in recorded_reaches():
         if reach.entry and reach.function.startswith("cuda"):
             callers[reach.case, reach.toolkit, reach.mode, reach.step, reach.entry].add(
                 family_of(reach.function)
             )
-    worst: dict[tuple[str, str, str, str], Sighting] = {}
+    worst: dict[tuple[str, ...], Sighting] = {}
     for cell in cells:
         mode = mode_of(cell.variant)
         for check in cell.checks:
             for function in callers.get((cell.case, cell.toolkit, mode, check.step, check.subject), ()):
                 old = worst.setdefault(
-                    key := (function, check.subject, mode, cell.toolkit), Sighting(cell, check)
+                    key := (function, check.subject, mode, cell.toolkit, cell.driver), Sighting(cell, check)
                 )
                 if _gravity(check) > _gravity(old.check):
                     worst[key] = Sighting(cell, check)
@@ -94,17 +95,19 @@ def _gravity(check: Check) -> tuple[State, int]:
 
 
 def _rows(cells: list[CellResult]) -> Iterator[FunctionRow]:
-    answers: dict[tuple[str, Answer], dict[str, dict[str, Example]]] = defaultdict(dict)
-    for (function, entry, mode, toolkit), (cell, check) in _worst_checks(cells).items():
+    answers: dict[tuple[str, Answer], dict[str, dict[str, dict[str, Example]]]] = defaultdict(dict)
+    for (function, entry, mode, toolkit, driver), (cell, check) in _worst_checks(cells).items():
         by_mode = answers[function, _answer(entry, check)]
-        by_mode.setdefault(mode, {})[toolkit] = Example(*cell.key, check.id)
+        by_mode.setdefault(mode, {}).setdefault(toolkit, {})[driver] = Example(*cell.key, check.id)
     for (function, answer), by_mode in answers.items():
         alike = defaultdict(list)
         for mode in (mode for mode in MODES if mode in by_mode):
-            alike[tuple(sorted(by_mode[mode], key=natural))].append(mode)
+            alike[
+                tuple((name, *sorted(by_mode[mode][name])) for name in sorted(by_mode[mode], key=natural))
+            ].append(mode)
         for toolkits, modes in alike.items():
             yield FunctionRow(
-                function, answer, tuple(modes), {name: by_mode[modes[0]][name] for name in toolkits}
+                function, answer, tuple(modes), {name: by_mode[modes[0]][name] for name, *_ in toolkits}
             )
 
 
@@ -123,7 +126,7 @@ def functions_of(results: Results) -> dict[str, list[list[FunctionRow]]]:
 
 
 class ProgramRow(NamedTuple):
-    """`cell` is its worst. `seen` counts the entry points that went through the hook, of the `called`."""
+    """`cell` is on one of its `drivers`. The hook has `seen` so many entry points, of the `called`."""
 
     cell: CellResult
     state: State
@@ -134,38 +137,45 @@ class ProgramRow(NamedTuple):
     findings: list[Finding]
 
 
+def _program_row(cell: CellResult, results: Results) -> ProgramRow:
+    called = {check.subject for check in cell.checks if check.subject in catalogue().entries}
+    seen = called & {c.subject for c in cell.checks if _SEEN.get(c.verdict, "").startswith("yes")}
+    met = {check.finding for check in cell.checks if check.detail}
+    findings = [finding for finding in results.findings if finding.id in met]
+    state = worst_state([cell])
+    evidence = EVIDENCE_NAMES[cell.evidence] * (state != State.UNSUPPORTED)
+    return ProgramRow(cell, state, evidence, [cell.driver], len(seen), len(called), findings)
+
+
 def programs_of(results: Results) -> list[ProgramRow]:
-    rows = []
-    for program in sorted({cell.program for cell in results.cells} - {""}):
-        cells = [cell for cell in results.cells if cell.program == program]
-        ran = [cell for cell in cells_that_ran(results) if cell.program == program]
-        checks = [check for cell in ran for check in cell.checks]
-        called = {check.subject for check in checks if check.subject in catalogue().entries}
-        seen = called & {c.subject for c in checks if _SEEN.get(c.verdict, "").startswith("yes")}
-        met = {check.finding for check in checks}
-        rows.append(
-            ProgramRow(
-                max(cells, key=lambda cell: worst_state([cell])),
-                worst_state(cells),
-                ", ".join(
-                    name for kind, name in EVIDENCE_NAMES.items() if any(c.evidence == kind for c in ran)
-                ),
-                sorted({cell.driver for cell in ran}, key=natural),
-                len(seen),
-                len(called),
-                [finding for finding in results.findings if finding.id in met],
-            )
+    """A row for each program's drivers that have one result, the worst first."""
+    rows: dict[tuple[object, ...], ProgramRow] = {}
+    for cell in sorted(
+        (cell for cell in results.cells if cell.program), key=lambda cell: natural(cell.driver)
+    ):
+        row = _program_row(cell, results)
+        key = (
+            cell.program,
+            row.state,
+            row.evidence,
+            row.seen,
+            row.called,
+            *(finding.id for finding in row.findings),
         )
-    return rows
+        if rows.setdefault(key, row) is not row:
+            rows[key].drivers.append(cell.driver)
+    return sorted(rows.values(), key=lambda row: (row.cell.program, -row.state))
 
 
 def search_words(results: Results) -> dict[str, str]:
-    """By finding, what should find it though its text does not say so: its cases, topics, programs and capabilities."""
+    """By finding, all that finds it. The page's own labels do not."""
     topics = {case: topic for topic, (cases, _) in TOPICS.items() for case in cases}
     words: dict[str, set[str]] = {
         finding.id: {
             catalogue().entry(name).capability for name in finding.entries if name in catalogue().entries
         }
+        | {finding.id, title_of(finding), *finding.entries, *finding.functions, *finding.affects}
+        | {*(where.function for where in finding.where), *callers_of(set(map(family_of, finding.entries)))}
         for finding in results.findings
     }
     for cell in results.cells:

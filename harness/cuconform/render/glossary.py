@@ -22,10 +22,10 @@ ROUTES = {
     "dlsym": "dlsym on the library's handle",
     "dlsym-default": "dlsym with RTLD_DEFAULT",
     "dlsym-next": "dlsym with RTLD_NEXT",
-    "cuGetProcAddress": "the resolver of CUDA 11.3",
-    "cuGetProcAddress-self": "the resolver of 11.3, as a resolver gave it",
-    "cuGetProcAddress_v2": "the resolver of CUDA 12",
-    "cuGetProcAddress_v2-self": "the resolver of 12, as a resolver gave it",
+    "cuGetProcAddress": "cuGetProcAddress",
+    "cuGetProcAddress-self": "cuGetProcAddress, looked up through itself",
+    "cuGetProcAddress_v2": "cuGetProcAddress_v2",
+    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, looked up through itself",
 }
 VARIANTS = {
     "shared-legacy": "libcudart.so, with the legacy default stream",

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter
 from functools import cache, partial
 from pathlib import Path
@@ -10,15 +11,18 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from cuconform.gate.wording import counted, listed, title_of
+from cuconform.gate.wording import counted, listed, place_in_words, title_of
 from cuconform.judge.harm import HARMS
+from cuconform.judge.invariants.share import bounds_of
 from cuconform.render import functions, glossary, tables
 from cuconform.render.chart import chart_of, duration
 from cuconform.render.command import finding_command, shell_line
 from cuconform.render.coverage import unrun_if_known
 from cuconform.render.extent import share_in_words, untested_of
-from cuconform.render.finding import place, whom
+from cuconform.render.finding import by_place, whom
 from cuconform.render.pagedata import packed
+from cuconform.render.promises import promises_of
+from cuconform.render.quota import quota_of
 from cuconform.render.shares import lines_of
 from cuconform.render.subject import (
     EVIDENCE_NAMES,
@@ -39,6 +43,14 @@ _SCRIPTS = ("dom.js", "panel.js", "map.js", "filter.js", "address.js", "main.js"
 
 def _text(value: object) -> object:
     return value if isinstance(value, Markup) else printable(str(value))
+
+
+def _code(text: str) -> Markup:
+    """What stands between backticks is shown as code."""
+    parts = re.split("`([^`]+)`", printable(text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts)
+    )
 
 
 def _link(**parts: str) -> str:
@@ -72,20 +84,27 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "code": _code,
+        "differs": tables.differs,
         "counted": counted,
         "listed": listed,
         "duration": duration,
         "commas": "{:,}".format,
     }
     environment.filters |= {"title_of": title_of, "command": finding_command, "shell_line": shell_line}
-    environment.filters |= {"in_order": partial(sorted, key=natural), "place": place, "whom": whom}
+    environment.filters |= {"in_order": partial(sorted, key=natural), "place": place_in_words, "whom": whom}
     environment.globals |= {"HARMS": HARMS, "TOPICS": functions.TOPICS, "glossary": glossary}
-    environment.globals |= {"link": _link, "State": State, "EVIDENCE_NAMES": EVIDENCE_NAMES}
+    environment.globals |= {
+        "link": _link,
+        "bounds_of": bounds_of,
+        "State": State,
+        "EVIDENCE_NAMES": EVIDENCE_NAMES,
+    }
     return environment
 
 
 def render_html(subject: Subject) -> str:
-    results, quota = subject.results, tables.quota_of(subject.results)
+    results, quota = subject.results, quota_of(subject.results)
     style = (_PAGE / "report.css").read_text("utf-8")
     script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
     columns = tables.columns_of(results.cells)
@@ -106,7 +125,8 @@ def render_html(subject: Subject) -> str:
         columns=columns,
         matrix=tables.matrix_of(results),
         quota=quota,
-        quota_columns=[column for column in columns if any(column.driver in row for row in quota.values())],
+        promises=list(promises_of(results)),
+        groups=by_place(subject.findings),
         shares=lines_of(results),
         unrun=unrun_if_known(results),
         share_run=share_in_words(results),

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cuconform.gate.changes import Gate
-from cuconform.gate.wording import counted, listed, title_of
+from cuconform.gate.wording import counted, place_in_words, title_of
 from cuconform.render import tables
 from cuconform.render.chart import duration
 from cuconform.render.command import finding_command
-from cuconform.render.finding import brief
+from cuconform.render.promises import programs_in_brief, promises_of
 from cuconform.render.scope import with_scope
-from cuconform.render.subject import EVIDENCE_NAMES, Subject, conclusion_of, grounds_of, worst_state
+from cuconform.render.subject import EVIDENCE_NAMES, Subject, conclusion_of, grounds_of
 from cuconform.render.text import printable
 from cuconform.results.model import Results
 
+_MOST_FINDINGS, _MOST_CHANGES = 8, 12
 _MOST_CHARACTERS = 2000  # of any one text; GitHub drops a job summary that is over 1 MiB
 # An underscore inside a word is no emphasis. The last three would make links.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
@@ -51,10 +52,11 @@ def _gate(gate: Gate, results: Results) -> Iterator[str]:
     yield f"### The gate {_text(with_scope('fails' if gate.failures else 'passes', results))}"
     yield f"The baseline is {_text(gate.baseline)}."
     lines = []
-    for change in gate.changes:
+    for change in gate.changes[:_MOST_CHANGES]:
         words = ": ".join(filter(None, (change.finding, change.message)))
         first = f" (such as {' '.join(change.examples[0][::2])})" if change.examples else ""
         lines.append(f"- **{change.kind.label}**: {_text(words + first)}")
+    lines += [f"- and {len(gate.changes) - len(lines)} more"] * (len(gate.changes) > len(lines))
     yield "\n".join(lines) or "Nothing has changed since the baseline."
 
 
@@ -66,65 +68,60 @@ def _comparison(comparison: tables.Comparison) -> Iterator[str]:
     ]
     for finding, each in comparison.findings:
         rows.append(
-            [finding.id, *(counted(found.checks, "check") if found else "not found" for found in each)]
+            [
+                finding.id,
+                *(found if isinstance(found, str) else counted(found.checks, "check") for found in each),
+            ]
         )
     yield _table(["", *(f"{run.results.run.hook} ({run.folder})" for run in comparison.runs)], rows)
 
 
+def _promises(results: Results) -> str:
+    promises = list(promises_of(results))
+    rows = [
+        [each.name, f"{each.state.sign} {each.words}".replace("`", "")]
+        for each in promises
+        if not each.is_program
+    ]
+    programs = programs_in_brief(promises)
+    return _table(["promise", "result"], rows + [["Real programs", programs]] * bool(programs))
+
+
 def _findings(subject: Subject) -> Iterator[str]:
-    for severity in ("error", "warning"):
-        findings = [finding for finding in subject.findings if finding.severity == severity]
-        if findings:
-            yield f"### {severity.capitalize()}s"
-        for finding in findings:
-            notes = ", ".join(filter(None, (subject.standing(finding), "flaky" * finding.flaky)))
-            title = title_of(finding)
-            label = f"{finding.kind} ({notes})" if notes else finding.kind
-            yield f"**{label}: {_text(title)}**{_text(finding.summary[len(title) :])}"
-            yield f"{_text(finding.id)}: {_text(brief(finding))}."
-            yield f"Fix: {_text(finding.fix)}"
-            if severity == "error":
-                yield _code(finding_command(finding))
+    findings, lines = subject.findings, []
+    for finding in findings[:_MOST_FINDINGS]:
+        notes = ", ".join(filter(None, (subject.standing(finding), "flaky" * finding.flaky)))
+        where = "".join(f", in {place_in_words(each, short=True)}" for each in finding.where[:1])
+        label = f"{finding.severity} ({notes})" if notes else finding.severity
+        lines.append(f"- **{label}: {_text(title_of(finding))}** ({_text(finding.id + where)})")
+    if rest := len(findings) - _MOST_FINDINGS if len(findings) > _MOST_FINDINGS else 0:
+        lines.append(f"- and {rest} more, which the HTML report has")
+    if findings:
+        yield "\n".join(lines)
+        yield f"To fix the first: {_text(findings[0].fix)}"
+        yield _code(finding_command(findings[0]))
 
 
-def _tables(results: Results) -> Iterator[str]:
-    if columns := tables.columns_of(results.cells):
-        rows = []
-        for suite in sorted({cell.suite for cell in results.cells}):
-            each = (
-                [c for c in results.cells if (c.suite, c.driver) == (suite, col.driver)] for col in columns
-            )
-            states = (worst_state(cells) if cells else None for cells in each)
-            rows.append([suite, *("" if state is None else f"{state.sign} {state.word}" for state in states)])
-        yield "### Suites by driver"
-        yield _table(["", *(f"{c.driver} ({'GPU' if c.is_gpu else 'stand-in'})" for c in columns)], rows)
-    if quota := tables.quota_of(results):
-        yield "### Allocations over the limit"
-        answers = (
-            [path, listed(a.words for found in row.values() for a in found)] for path, row in quota.items()
-        )
-        yield _table(["path", "answer"], answers)
-    if results.bench:
-        yield "### Cost"
-        costs = (
-            [
-                m.name,
-                EVIDENCE_NAMES[m.evidence],
-                duration(m.control),
-                duration(m.hooked),
-                f"{m.ratio:.2f} ({m.low:.2f} to {m.high:.2f})",
-            ]
-            for m in results.bench
-        )
-        yield _table(["measure", "evidence", "control", "hooked", "ratio"], costs)
+def _cost(results: Results) -> str:
+    costs = (
+        [
+            m.name, EVIDENCE_NAMES[m.evidence], duration(m.control), duration(m.hooked),
+            f"{m.ratio:.2f} ({m.low:.2f} to {m.high:.2f})",
+        ]
+        for m in results.bench
+    )  # fmt: skip
+    return _table(["measure", "evidence", "control", "hooked", "ratio"], costs)
 
 
 def render_markdown(subject: Subject) -> str:
+    heading, *grounds = _head(subject.results)
     blocks = [
-        *_head(subject.results),
+        heading,
+        _promises(subject.results),
         *(_gate(subject.gate, subject.results) if subject.gate else ()),
         *(_comparison(tables.compare(subject.runs)) if len(subject.runs) > 1 else ()),
         *_findings(subject),
-        *_tables(subject.results),
+        *[_cost(subject.results)] * bool(subject.results.bench),
+        " ".join(grounds),
     ]
     return "\n\n".join(blocks) + "\n"

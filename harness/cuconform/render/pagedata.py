@@ -11,16 +11,26 @@ from typing import TypeVar
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import CAPABILITIES
 from cuconform.api.names import is_entry_point
+from cuconform.gate.wording import place_in_words
 from cuconform.render import glossary
 from cuconform.render.command import cell_command
-from cuconform.render.finding import place
 from cuconform.render.subject import EVIDENCE_NAMES, State, state_of
 from cuconform.render.text import printable
 from cuconform.results.model import Check, Detail, Results, Verdict
 
 _MOST_OUTPUT = 16_000  # characters of one cell's output; results.json has them all
 _ALL_OUTPUT = 2_000_000
-_SHOWN = ("expected", "actual", "allow", "control", "hooked", "attempts")
+_SHOWN = (
+    "expected",
+    "actual",
+    "allow",
+    "control",
+    "hooked",
+    "attempts",
+    "judged_line",
+    "situation",
+    "timeline",
+)
 _Key = TypeVar("_Key")
 
 
@@ -49,10 +59,10 @@ def _outcome(verdict: Verdict, detail: Detail | None) -> dict[str, object]:
     shown = {key: getattr(detail, key) for key in _SHOWN if getattr(detail, key, None)}
     if detail and detail.stacks:
         shown["stacks"] = [
-            (stack.thread, [place(frame) for frame in stack.frames]) for stack in detail.stacks
+            (stack.thread, [place_in_words(frame) for frame in stack.frames]) for stack in detail.stacks
         ]
     if detail and detail.where:
-        shown["where"] = [place(where) for where in detail.where]
+        shown["where"] = [place_in_words(where) for where in detail.where]
     return {**shown, "verdict": verdict, "state": state_of(check), "finding": check.finding}
 
 
@@ -61,7 +71,8 @@ def packed(results: Results) -> str:
     checks: dict[tuple[str, str, str], int] = {}
     outcomes: dict[tuple[Verdict, Detail | None], int] = {}
     outputs: dict[str, int] = {}
-    cells, numbers = [], []
+    lists: dict[tuple[Check, ...], int] = {}
+    cells, columns = list[dict[str, object]](), list[list[list[int]]]()
     for cell in results.cells:
         cells.append(
             {
@@ -72,7 +83,11 @@ def packed(results: Results) -> str:
                 "output": _number(outputs, cell.output),
             }
         )
-        numbers.append([(_number(checks, c[:3]), _number(outcomes, c[3:])) for c in cell.checks])
+        if (own := lists.get(key := tuple(cell.checks))) is None:
+            pairs = [(_number(checks, check[:3]), _number(outcomes, check[3:])) for check in key]
+            own = lists[key] = len(columns)
+            columns.append([[pair[0] for pair in pairs], [pair[1] for pair in pairs]])
+        cells[-1]["list"] = own
     most = max(min(_MOST_OUTPUT, _ALL_OUTPUT // max(len(outputs), 1)), 200)
     subjects, known = dict.fromkeys(subject for _, subject, _ in checks), catalogue()
     # A driver may be newer than the catalogue. Other subjects are names that were looked up in vain.
@@ -90,6 +105,5 @@ def packed(results: Results) -> str:
         "outcomes": [_outcome(*outcome) for outcome in outcomes],
         "outputs": [shortened(output, most) for output in outputs],
     }
-    columns = [[[pair[0] for pair in pairs], [pair[1] for pair in pairs]] for pairs in numbers]
     data = json.dumps([_safe(text), columns], separators=(",", ":"))
     return base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()

@@ -142,9 +142,11 @@ class Subject:
 
     def is_known(self, finding: Finding) -> bool:
         """Whether the baseline has it, and it has not got worse."""
-        return self.standing(finding) in ("known", "stale")
+        return self.standing(finding) in ("known", "stale", "fixed")
 
     @property
     def findings(self) -> list[Finding]:
         """In the order to fix them: what got worse first."""
-        return sorted(self.results.findings, key=lambda f: self.standing(f) in ("", "known", "new", "stale"))
+        return sorted(
+            self.results.findings, key=lambda f: self.standing(f) in ("", "known", "new", "stale", "fixed")
+        )

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from cuconform.gate.failures import sightings
 from cuconform.render.subject import (
     EVIDENCE_NAMES,
     Conclusion,
     State,
+    cells_that_ran,
     conclusion_of,
     grounds_of,
     natural,
-    state_of,
     worst_state,
 )
-from cuconform.results.model import CellResult, Example, Fact, Finding, Results, Verdict
+from cuconform.results.model import CellResult, Finding, Results
 
 
 class Column(NamedTuple):
@@ -70,54 +71,6 @@ def matrix_of(results: Results) -> list[CaseRows]:
     return matrix
 
 
-class QuotaAnswer(NamedTuple):
-    """What became of a request over the limit, and the check that judged it."""
-
-    words: str
-    state: State
-    example: Example
-
-
-def _escapes(results: Results) -> dict[tuple[str, str], QuotaAnswer]:
-    """By driver and entry point, a check in which requests that each fit got past the limit together."""
-    harmful = {finding.id for finding in results.findings if finding.harm == "escape"}
-    found: dict[tuple[str, str], QuotaAnswer] = {}
-    for cell in (cell for cell in results.cells if cell.suite in ("quota", "sharing")):
-        words = f"refused, but {'processes together escape' if cell.suite == 'sharing' else 'a sum escapes'}"
-        for check in cell.checks:
-            if (
-                check.detail
-                and check.finding in harmful
-                and not any(fact.kind == "quota" for fact in cell.facts)
-            ):
-                answer = QuotaAnswer(words, state_of(check), Example(*cell.key, check.id))
-                found.setdefault((cell.driver, "".join(check.detail.entries[:1])), answer)
-    return found
-
-
-def _quota_answer(cell: CellResult, fact: Fact, escapes: dict[tuple[str, str], QuotaAnswer]) -> QuotaAnswer:
-    words = f"refused ({fact.value})" if fact.value else "granted"
-    check = next((c for c in cell.checks if c.step == fact.subject and c.route == "quota"), None)
-    if check is None:
-        return QuotaAnswer(words, State.UNDECIDED, Example(*cell.key, ""))
-    held = check.detail.entries if check.detail and check.verdict == Verdict.PASS else ()
-    answer = QuotaAnswer(words, state_of(check), Example(*cell.key, check.id))
-    return escapes.get((cell.driver, held[0]), answer) if held else answer
-
-
-def quota_of(results: Results) -> dict[str, dict[str, list[QuotaAnswer]]]:
-    """By allocation path and driver, each different answer once."""
-    table: dict[str, dict[str, list[QuotaAnswer]]] = {}
-    escapes = _escapes(results)
-    for cell in results.cells:
-        for fact in (fact for fact in cell.facts if fact.kind == "quota"):
-            answers = table.setdefault(fact.subject, {}).setdefault(cell.driver, [])
-            answer = _quota_answer(cell, fact, escapes)
-            if all(other[:2] != answer[:2] for other in answers):
-                answers.append(answer)
-    return table
-
-
 class BlindSpot(NamedTuple):
     """`size` is the most bytes that any cell saw; `cells` are those that saw it."""
 
@@ -155,11 +108,16 @@ class Compared(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """Each row has a place for each run: its finding of that id, or its state in that case."""
+    """Each row has a place for each run: its finding of that id, or its state in that case. Where a run lacks a
+    finding, the place says whether it could have had it."""
 
     runs: list[Compared]
-    findings: list[tuple[Finding, list[Finding | None]]]
+    findings: list[tuple[Finding, list[Finding | str]]]
     cases: list[tuple[str, list[State | None]]]
+
+
+def differs(row: list[Finding | str]) -> bool:
+    return len({each if isinstance(each, str) else (each.severity, each.checks) for each in row}) > 1
 
 
 def compare(runs: list[tuple[Path, Results]]) -> Comparison:
@@ -171,8 +129,20 @@ def compare(runs: list[tuple[Path, Results]]) -> Comparison:
     ]
     by_id = [{finding.id: finding for finding in results.findings} for _, results in runs]
     latest = {name: finding for found in by_id for name, finding in found.items()}
-    findings = [(finding, [found.get(name) for found in by_id]) for name, finding in latest.items()]
-    findings.sort(key=lambda row: (all(row[1]), row[0].severity, row[0].id))
+    sighted = [sightings(results) for _, results in runs]
+    ran = [{cell.id for cell in cells_that_ran(results)} for _, results in runs]
+
+    def absence(name: str, run: int) -> str:
+        cells = {sighting.cell.id for each in sighted for sighting in each.get(name, ())}
+        return "not tested" if ran[run].isdisjoint(cells) else "not found"
+
+    findings = [
+        (finding, [found.get(name) or absence(name, run) for run, found in enumerate(by_id)])
+        for name, finding in latest.items()
+    ]
+    findings.sort(
+        key=lambda row: (not differs(row[1]), "not found" not in row[1], row[0].severity, row[0].id)
+    )
     cases = []
     for case in sorted({cell.case for _, results in runs for cell in results.cells}):
         each = ([cell for cell in results.cells if cell.case == case] for _, results in runs)

@@ -9,20 +9,19 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from cuconform.gate.wording import counted, title_of
-from cuconform.judge.causes import UNMET
+from cuconform.gate.wording import counted, listed, title_of
 from cuconform.render.command import finding_command
-from cuconform.render.extent import extent_of, missing_toolkits, untested_limits
-from cuconform.render.finding import brief, example_of, in_full, what_happened
+from cuconform.render.extent import extent_of, missing_toolkits
+from cuconform.render.finding import brief, by_place, example_of, in_full, what_happened
+from cuconform.render.promises import MEMORY, programs_in_brief, promises_of
+from cuconform.render.quota import ESCAPED, quota_of
 from cuconform.render.scope import with_scope
-from cuconform.render.subject import cells_that_ran
-from cuconform.render.tables import quota_of
+from cuconform.render.subject import State, cells_that_ran
 from cuconform.render.text import one_line
 from cuconform.results.model import RANK, Finding, Results
 
 _SCREEN = 40  # lines
 _LEADING = 6  # findings that have a second line, however many there are
-_MOST_OUTCOMES = 4
 _EVIDENCE = {"gpu": "live on a GPU", "standin": "on the stand-in", "replay": "by replay of GPU recordings"}
 
 
@@ -53,12 +52,12 @@ class _Layout:
         return _plain(label, "bold red" if finding.severity == "error" else "yellow")
 
     def line(self, finding: Finding) -> list[Text]:
-        head = self._head(finding)
-        return [
-            head
-            if len(head) > self.width
-            else self._cut(head + _plain(title_of(finding).replace(UNMET, "Not so: ", 1)))
-        ]
+        """A title is never cut short."""
+        head, title = self._head(finding), _plain(title_of(finding))
+        if len(head) + len(title) <= self.width:
+            return [head + title]
+        head.rstrip()
+        return [head, _plain("  ") + title]
 
     def brief(self, finding: Finding) -> list[Text]:
         is_error = finding.severity == "error"
@@ -73,20 +72,31 @@ class _Layout:
         return lines + [_plain(f"  {finding_command(finding)}", "cyan")] * (finding.severity == "error")
 
     def lines(self, room: int) -> list[Text]:
-        findings = self.results.findings
-        shown = findings if len(findings) + _LEADING <= room else findings[: room - _LEADING - 1]
-        blocks = [self.line(finding) for finding in shown]
-        rest = findings[len(shown) :]
-        tail = [
-            self._cut(_plain(f"and {len(rest)} more ({_tally(rest)}), which `cuconform explain` lists"))
-        ] * bool(rest)
+        groups = by_place(self.results.findings)
+        heads: list[list[Text]] = []
+        beside = [
+            [self._cut(_plain(f"  at the same place: {', '.join(f.id for f in g[1:])}"))] * bool(g[1:])
+            for g in groups
+        ]
+        for group, others in zip(groups, beside, strict=True):
+            block = self.line(group[0])
+            if heads and sum(map(len, (*heads, *beside[: len(heads)], block, others))) > room - _LEADING:
+                break
+            heads.append(block)
+        rest = [finding for group in groups[len(heads) :] for finding in group]
+        tail = [_plain(f"and {len(rest)} more ({_tally(rest)}), which `cuconform explain` lists")] * bool(
+            rest
+        )
+        used = len(tail) + sum(map(len, beside[: len(heads)]))
         for form in (self.brief, self.full):
-            for index, finding in enumerate(shown):
-                block = form(finding)
-                if sum(map(len, blocks)) + len(tail) + len(block) - len(blocks[index]) > room:
+            for index, group in enumerate(groups[: len(heads)]):
+                block = form(group[0])
+                if sum(map(len, heads)) + used + len(block) - len(heads[index]) > room:
                     break
-                blocks[index] = block
-        return [line for block in (*blocks, tail) for line in block]
+                heads[index] = block
+        return [
+            line for blocks in zip(heads, beside, strict=False) for block in blocks for line in block
+        ] + tail
 
 
 def _tally(findings: Sequence[Finding]) -> str:
@@ -94,13 +104,18 @@ def _tally(findings: Sequence[Finding]) -> str:
     return ", ".join(counted(severities[s], s) for s in ("error", "warning"))
 
 
-def _quota(results: Results) -> Iterator[str]:
-    outcomes: dict[str, dict[str, None]] = {}
-    for path, row in quota_of(results).items():
-        for answer in (answer for answers in row.values() for answer in answers):
-            outcomes.setdefault(answer.words, {})[path] = None
-    for outcome, paths in sorted(outcomes.items())[:_MOST_OUTCOMES]:
-        yield f"over the limit, {outcome}: {', '.join(paths)}"
+def _promises(results: Results) -> Iterator[Text]:
+    promises, styles = list(promises_of(results)), {State.ERROR: "red", State.PASS: "green"}
+    for each in (each for each in promises if not each.is_program):
+        yield _plain(f"{each.name + ':':<21}") + _plain(each.words, styles.get(each.state, ""))
+        escaped = (
+            [row.function for row in quota_of(results) if row.worst.word == ESCAPED]
+            if each.name == MEMORY
+            else []
+        )
+        yield from [_plain(f"  escaped by {listed(escaped, 12)}")] * bool(escaped)
+    if programs := programs_in_brief(promises):
+        yield _plain(f"{'Real programs:':<21}{programs}")
 
 
 def _verdict(results: Results, status: int) -> str:
@@ -127,10 +142,9 @@ def print_summary(results: Results, folder: Path) -> None:
 
 def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     if results.findings:
-        yield _plain("`cuconform explain ID` has all that is known of a finding")
-    yield from map(
-        _plain, filter(None, (*_quota(results), untested_limits(results), *missing_toolkits(results)))
-    )
+        yield _plain("`cuconform explain ID` shows a finding in full; any unique part of the id will do")
+    yield from () if results.run.finding else _promises(results)
+    yield from map(_plain, missing_toolkits(results))
     counts = results.verdicts
     verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
     yield _plain(f"{counts.total():,} checks: {verdicts}")

@@ -53,7 +53,7 @@ def _clock_of(failure: Failure) -> Clock | None:
     """The real one will do, unless the fault takes time to show."""
     case, clock = failure.cell.case, failure.jobs[1].clock
     text = case.program.read_text() if case.kind in ("driver", "calls") and case.program.is_file() else ""
-    text += failure.cell.one_off.text if failure.cell.one_off else ""
+    text += "".join(program.text for program in failure.cell.one_off)
     waits = failure.check.verdict == Verdict.TIMED_OUT and not failure.detail.site.startswith(Manner.SPIN)
     takes_time = waits or case.setting == "compute"
     return (

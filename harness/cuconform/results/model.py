@@ -53,6 +53,9 @@ class Addresses(NamedTuple):
 
     frames: tuple[Frame, ...] = ()
     threads: tuple[tuple[str, tuple[Frame, ...]], ...] = ()
+    at: int = 0  # the fault's place in the trace
+    label: int = 0  # of the program's call that showed it
+    suspects: tuple[Frame, ...] = ()  # the blocks that the failing program runs, and a passing one does not
 
 
 class Detail(NamedTuple):
@@ -86,6 +89,11 @@ class Detail(NamedTuple):
     faults: tuple[
         str, ...
     ] = ()  # each thing that is wrong in the call, where the cause alone does not say it
+    value: str = ""  # how it is wrong, such as "+256", "code -1" or "504 MiB"; the gate notices a change
+    judged_line: int = 0  # of `hooked`, from 1: the call that is judged
+    situation: tuple[str, ...] = ()  # what surrounded the program, in words
+    timeline: tuple[str, ...] = ()  # every process's last calls before the fault
+    output: str = ""  # the last lines that the failing process printed
     addresses: Addresses | None = None
 
 
@@ -93,6 +101,12 @@ Judgement = tuple[Verdict, Detail | None]
 REFERENCE = "the reference hook"  # as a run names it
 NOT_REACHED = "not-reached"  # the cause of a check that would have passed with no hook at all
 NO_TOOLKIT = "no-toolkit"  # the cause of a cell's only check, where its toolkit could not be had
+
+
+def amount_in(value: str) -> int | None:
+    """For a detail's value that can be more or less bad, and not just another."""
+    number, unit = value.rstrip("%").removesuffix(" MiB"), value.endswith((" MiB", "%"))
+    return int(number) if unit and number.isdecimal() and len(number) < 20 else None
 
 
 class Check(NamedTuple):
@@ -149,7 +163,7 @@ class Fact(NamedTuple):
 class CellResult:
     """`variant` is the linkage and stream mode, or a probe's route. `driver` names the column, and
     `driver_note` says in words what stood behind it. `output` is what the hooked process printed.
-    `program` names a real program. `harm` is that of a failure which no single call explains."""
+    `program` names a real program. `title` and `harm` are those of a failure which no single call explains."""
 
     id: str
     case: str
@@ -168,6 +182,7 @@ class CellResult:
     program: str = ""
     harm: Harm = "data"
     seconds: float = 0
+    title: str = ""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -210,6 +225,7 @@ class Finding:
     functions: list[str] = field(default_factory=list)
     where: list[Where] = field(default_factory=list)
     seen_to_fail: list[str] = field(default_factory=list)
+    worst: str = ""  # of its checks' values
 
 
 @dataclass
@@ -235,7 +251,8 @@ class Stamp(NamedTuple):
 class Run:
     """`hook_id` changes with the hook's libraries and its manifest. `planned` holds the ids of the cells that
     this run was to do; `cases` those of every case that this release has, chosen or not. `shard` is [I, N].
-    A merged run has the `scopes` of all its parts."""
+    A merged run has the `scopes` of all its parts. `promises` are the manifest's lines that have the hook tested,
+    and `excuses` those that let a check pass."""
 
     version: str
     started: str
@@ -249,6 +266,8 @@ class Run:
     scopes: list[Scope] = field(default_factory=list)
     plan_id: str = ""  # of what all the shards together were to do
     stamps: list[Stamp] = field(default_factory=list)
+    promises: list[str] = field(default_factory=list)
+    excuses: list[str] = field(default_factory=list)
 
 
 class Measure(NamedTuple):

@@ -16,56 +16,30 @@ from cuconform.results.coverage import totals_of
 from cuconform.results.model import (
     CellResult,
     Check,
-    Detail,
     Finding,
     Measure,
     Results,
     Run,
     Verdict,
 )
+from cuconform.results.packing import from_json, pack, rows_of, take_checks, to_json, unpack
 from cuconform.results.records import Malformed, read, unexpected
 
-FORMAT = 1
+RUN_FORMAT, RESULTS_FORMAT = 1, 2
 RUNS = Path("cuconform-runs")
 RUN_FILE, CELLS_FILE, RESULTS_FILE = "run.json", "cells.jsonl", "results.json"
-MOST_BYTES = 512 << 20
-_VERDICTS = {verdict.value: verdict for verdict in Verdict}
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
+MOST_BYTES = 256 << 20
 
 
 def dump_cell(cell: CellResult) -> str:
-    """Checks are rows of step, subject, route, verdict, and the place of a detail in `details`."""
-    details: dict[Detail, int] = {}
-    rows = [
-        (*check[:4], details.setdefault(check.detail, len(details))) if check.detail else check[:4]
-        for check in cell.checks
-    ]
-    brief = [{key: value for key, value in detail._asdict().items() if value} for detail in details]
-    return _json({**vars(cell), "checks": rows, "details": brief})
+    return to_json({**vars(cell), **rows_of(cell.checks)})
 
 
 def parse_cell(raw: dict[str, Any]) -> CellResult:
     fields = {**read(dict, raw)}
-    details = read(list[Detail], fields.pop("details", None), "details")
-    rows = read(list, fields.pop("checks", None), "checks")
+    checks = take_checks(fields)
     cell = read(CellResult, fields)
-    by_place, add = dict(enumerate(details)), cell.checks.append
-    try:  # rows are most of a file, so they are not left to `read`
-        for row in rows:
-            if len(row) == 4:
-                (step, subject, route, verdict), detail = row, None
-            else:
-                step, subject, route, verdict, place = row
-                detail = by_place[place]
-            if not (type(row) is list and type(step) is type(subject) is type(route) is str):
-                raise TypeError
-            add(tuple.__new__(Check, (step, subject, route, _VERDICTS[verdict], detail)))
-    except (TypeError, ValueError, KeyError):
-        problem = f"{_json(row)[:80]} is not a step, subject, route, verdict and detail"
-        raise Malformed(problem, "checks", len(cell.checks)) from None
+    cell.checks = checks
     return cell
 
 
@@ -76,16 +50,28 @@ def _parse_run(raw: object, *place: str) -> Run:
     return run
 
 
-def _parse_cells(raw: object) -> list[CellResult]:
-    cells: dict[tuple[str, str], CellResult] = {}
+def _listed_cells(raw: object) -> Iterator[CellResult]:
+    """Format 1 has each in full."""
     for index, item in enumerate(read(list, raw, "cells")):
         try:
-            cell = parse_cell(item)
+            yield parse_cell(item)
         except Malformed as error:
             raise error.within("cells", index) from None
-        if cells.setdefault(cell.key, cell) is not cell:
+
+
+def _cells_in(raw: dict[str, Any]) -> list[CellResult]:
+    if raw["format"] == 1:
+        cells = list(_listed_cells(raw["cells"]))
+    else:
+        try:
+            cells = unpack(read(str, raw["packed_cells"]))
+        except Malformed as error:
+            raise error.within("packed_cells") from None
+    firsts: dict[tuple[str, str], CellResult] = {}
+    for index, cell in enumerate(cells):
+        if firsts.setdefault(cell.key, cell) is not cell:
             raise Malformed(f"{cell.id} is given twice", "cells", index)
-    return list(cells.values())
+    return cells
 
 
 def _check_findings(results: Results) -> None:
@@ -136,16 +122,13 @@ def _reading(path: Path) -> Iterator[bytes]:
             gc.enable()
 
 
-def _versioned(path: Path, data: bytes) -> dict[str, Any]:
-    """The file's object, less its format."""
-    raw: dict[str, Any] = read(dict, json.loads(data))
+def _versioned(path: Path, data: bytes, newest: int) -> dict[str, Any]:
+    raw: dict[str, Any] = read(dict, from_json(data))
     if "format" not in raw:
         raise Malformed("'format' is missing")
-    if (found := read(int, raw.pop("format"), "format")) != FORMAT:
-        age = "newer" if found > FORMAT else "older"
-        raise CannotJudge(
-            f"{path}: format {found} is {age} than this release of cuconform reads, which is {FORMAT}"
-        )
+    if not 1 <= (found := read(int, raw["format"], "format")) <= newest:
+        age = "newer" if found > newest else "older"
+        raise CannotJudge(f"{path}: format {found} is {age} than this release of cuconform reads")
     return raw
 
 
@@ -193,12 +176,13 @@ def remember_as_latest(folder: Path) -> None:
 
 
 def save_run(folder: Path, run: Run) -> None:
-    write_atomically(folder / RUN_FILE, json.dumps({"format": FORMAT, **asdict(run)}, indent=1))
+    write_atomically(folder / RUN_FILE, json.dumps({"format": RUN_FORMAT, **asdict(run)}, indent=1))
 
 
 def load_run(folder: Path) -> Run:
     with _reading(folder / RUN_FILE) as data:
-        return _parse_run(_versioned(folder / RUN_FILE, data))
+        raw = _versioned(folder / RUN_FILE, data, RUN_FORMAT)
+        return _parse_run({key: value for key, value in raw.items() if key != "format"})
 
 
 def append_cell(folder: Path, line: str) -> None:
@@ -210,11 +194,12 @@ def append_cell(folder: Path, line: str) -> None:
 
 
 class Journal:
-    """The cells that have been written whole so far, each with its line."""
+    """The cells that have been written whole so far."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._kept: dict[tuple[str, str], tuple[CellResult, str]] = {}
+        self._kept: dict[tuple[str, str], CellResult] = {}
+        self._checks: dict[Check, Check] = {}  # equal ones are one object
         if (folder / CELLS_FILE).exists():
             with _reading(folder / CELLS_FILE) as data:
                 for number, line in enumerate(data.splitlines(), 1):
@@ -229,7 +214,8 @@ class Journal:
 
     def _keep(self, line: str) -> None:
         cell = parse_cell(json.loads(line))
-        self._kept[cell.key] = cell, line
+        cell.checks = list(map(self._checks.setdefault, cell.checks, cell.checks))
+        self._kept[cell.key] = cell
 
     def add(self, line: str) -> None:
         append_cell(self.folder, line)
@@ -238,23 +224,14 @@ class Journal:
     @property
     def cells(self) -> list[CellResult]:
         """In a fixed order."""
-        return [self._kept[key][0] for key in sorted(self._kept)]
-
-    @property
-    def lines(self) -> list[str]:
-        """Concluding a run may rewrite a cell's failures, and nothing else."""
-        return [
-            dump_cell(cell) if '"severity":' in line else line
-            for _, (cell, line) in sorted(self._kept.items())
-        ]
+        return [self._kept[key] for key in sorted(self._kept)]
 
 
 def load_cells(folder: Path) -> list[CellResult]:
     return Journal(folder).cells
 
 
-def save_results(folder: Path, results: Results, lines: list[str] | None = None) -> None:
-    """`lines` are its cells, where those have been dumped already."""
+def save_results(folder: Path, results: Results) -> None:
     counts = results.verdicts
     summary = {
         "checks": counts.total(),
@@ -264,37 +241,23 @@ def save_results(folder: Path, results: Results, lines: list[str] | None = None)
         "coverage": totals_of(results),
     }
     findings = [{**vars(f), "where": [where._asdict() for where in f.where]} for f in results.findings]
-    head = {"format": FORMAT, "summary": summary, "findings": findings}
-    cells = ",\n".join(lines or map(dump_cell, results.cells))
-    rest = f',\n"run": {_json(asdict(results.run))},\n"bench": {_json(results.bench)},\n"cells": [\n{cells}\n]}}\n'
-    write_atomically(folder / RESULTS_FILE, json.dumps(head, indent=1)[:-2] + rest)
+    head = json.dumps({"format": RESULTS_FORMAT, "summary": summary, "findings": findings}, indent=1)
+    rest = {"run": asdict(results.run), "bench": results.bench, "packed_cells": pack(results.cells)}
+    lines = "".join(f',\n"{key}": {to_json(value)}' for key, value in rest.items())
+    write_atomically(folder / RESULTS_FILE, f"{head[:-2]}{lines}\n}}\n")
     (folder / CELLS_FILE).unlink(missing_ok=True)
 
 
-def _with_details_only(raw: object) -> object:
-    """What is not as expected is left for `parse_cell` to refuse."""
-    if not (isinstance(raw, dict) and isinstance(rows := raw.get("checks"), list)):
-        return raw
-    return raw | {"checks": [row for row in rows if type(row) is not list or len(row) != 4]}
-
-
-def load_results(folder: Path, details_only: bool = False) -> Results:
-    """A finished run, from its folder or from its `results.json`. With `details_only`, it lacks the checks that have
-    no detail, which are nearly all and make no finding."""
+def load_results(folder: Path) -> Results:
+    """A finished run, from its folder or from its `results.json`."""
     path = folder if folder.is_file() else folder / RESULTS_FILE
     with _reading(path) as data:
-        raw = _versioned(path, data)
-        if absent := [key for key in ("findings", "run", "bench", "cells") if key not in raw]:
+        raw = _versioned(path, data, RESULTS_FORMAT)
+        keys = ("findings", "run", "bench", "cells" if raw["format"] == 1 else "packed_cells")
+        if absent := [key for key in keys if key not in raw]:
             raise Malformed(f"{absent[0]!r} is missing")
-        findings, bench = (
-            read(list[Finding], raw["findings"], "findings"),
-            read(list[Measure], raw["bench"], "bench"),
-        )
-        if details_only:
-            cells = read(list, raw["cells"], "cells")
-            raw["cells"] = [
-                _with_details_only(c) for c in cells if not isinstance(c, dict) or c.get("details")
-            ]
-        results = Results(_parse_run(raw["run"], "run"), _parse_cells(raw["cells"]), findings, bench)
+        findings = read(list[Finding], raw["findings"], "findings")
+        bench = read(list[Measure], raw["bench"], "bench")
+        results = Results(_parse_run(raw["run"], "run"), _cells_in(raw), findings, bench)
         _check_findings(results)
         return results

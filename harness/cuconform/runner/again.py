@@ -7,20 +7,15 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 from cuconform.gate.failures import Sighting, sightings_of
-from cuconform.gate.naming import in_wrappers, lasting_id
-from cuconform.inputs.yamlfile import suggest
+from cuconform.gate.naming import in_wrappers, lasting_id, whole_id
 from cuconform.results import store
 from cuconform.results.model import UNDECIDED, CellResult, Check, Finding, Results, Run, Verdict
 from cuconform.runner.selection import Selection
 
 
 def finding_in(results: Results, name: str, folder: object) -> Finding:
-    if finding := next((finding for finding in results.findings if finding.id == name), None):
-        return finding
-    others = [finding.id for finding in results.findings]
-    raise CannotJudge(
-        f"{folder}: it has no finding {name!r}; {suggest(name, others) if others else 'it has none'}"
-    )
+    findings = {finding.id: finding for finding in results.findings}
+    return findings[whole_id(name, findings, folder)]
 
 
 def _values(selections: Iterable[list[str]], option: str) -> list[str]:
@@ -87,12 +82,12 @@ def for_finding(given: Selection, name: str) -> Selection:
     whole = [run.hook_arguments for _, run in runs if not run.finding]
     for folder, run in runs:
         is_its = run.hook_arguments == given.hook_arguments or not given.hook_arguments
-        is_superseded = run.finding and (run.finding != name or run.hook_arguments in whole)
+        is_superseded = run.finding and (name not in run.finding or run.hook_arguments in whole)
         if is_its and not is_superseded:
-            results = store.load_results(folder, details_only=True)
-            if run.finding and not sightings_of(results, name):
+            results = store.load_results(folder)
+            if run.finding and not sightings_of(results, run.finding):
                 continue
-            seen = sightings_of(results, finding_in(results, name, folder).id)
+            seen = sightings_of(results, name := finding_in(results, name, folder).id)
             seen = [s for s in seen if _values([s.cell.selection], "--driver")[0] in given.drivers] or seen
             chosen = of_cells(of_hook(replace(given, finding=name), run, seen[0]), seen)
             return _as_it_was(chosen, seen, results)

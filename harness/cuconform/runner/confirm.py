@@ -9,7 +9,7 @@ from cuconform.judge import doubt
 from cuconform.judge.attribute import worst
 from cuconform.judge.findings import cause_of
 from cuconform.judge.steps import Judged
-from cuconform.results.model import FAILURES, RANK, Check, Verdict
+from cuconform.results.model import FAILURES, RANK, Check, Verdict, amount_in
 from cuconform.trace.steps import Outcome
 
 _MOST_WAITS = 8  # hangs at different sites that get the whole time limit
@@ -204,7 +204,7 @@ class _Run:
             first = self._tried_often(name, batch, first, second)
         if doubt.awaits_other_answers(first):
             first = doubt.with_other_answers(first, self._again(name, batch, other_answers=True) or ())
-        return _with_addresses(first, second)
+        return _with_second_run(first, second)
 
     def _tried_often(self, name: str, batch: tuple[str, ...], *tries: list[Check]) -> list[Check]:
         """Two failures may both have been luck."""
@@ -215,15 +215,20 @@ class _Run:
         return tries[0]
 
 
-def _with_addresses(checks: list[Check], again: list[Check]) -> list[Check]:
-    """Only the second run keeps the stacks of calls."""
-    found = {(c.key, c.finding): c.detail.addresses for c in again if c.detail and c.detail.addresses}
-    return [
-        c._replace(detail=c.detail._replace(addresses=found[c.key, c.finding]))
-        if c.detail and (c.key, c.finding) in found
-        else c
-        for c in checks
-    ]
+def _with_second_run(checks: list[Check], again: list[Check]) -> list[Check]:
+    """Only that keeps the stacks of calls. A wrong value counts only if it came twice."""
+    found = {(check.key, check.finding): check.detail for check in again if check.detail}
+
+    def joined(check: Check) -> Check:
+        if not (check.detail and (second := found.get((check.key, check.finding)))):
+            return check
+        is_steady = second.value == check.detail.value or amount_in(second.value) is not None
+        addresses = second.addresses or check.detail.addresses
+        return check._replace(
+            detail=check.detail._replace(addresses=addresses, value=check.detail.value * is_steady)
+        )
+
+    return list(map(joined, checks))
 
 
 def _unconfirmed(checks: list[Check]) -> list[Check]:

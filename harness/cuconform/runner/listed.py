@@ -13,20 +13,23 @@ from cuconform import situation
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import FILES
 from cuconform.build.bundle import Bundle
+from cuconform.build.code import code_of
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.cache.entries import cached, digest
 from cuconform.errors import CannotJudge
+from cuconform.execute.blocks import Blocks, counting
 from cuconform.execute.node import node_for
-from cuconform.execute.process import Job
+from cuconform.execute.process import Job, execute
 from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge import causes
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
-from cuconform.layouts.trace import Option
+from cuconform.judge.locate import best_told
+from cuconform.layouts.trace import Option, Side
 from cuconform.program.lower import Lowered, Target
-from cuconform.program.model import RANDOM, Program
+from cuconform.program.model import RANDOM, Program, rewritten
 from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.sweep import generator_key
@@ -38,10 +41,12 @@ from cuconform.runner.programs import JobFor, ProgramRun, route_for
 from cuconform.runner.survey import Surveyed
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
+from cuconform.trace.format import Frame
 from cuconform.trace.steps import Step
 
 _OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
 _OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
+_OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUSED.name)
 
 
 class _Index(NamedTuple):
@@ -88,7 +93,7 @@ def _lowered(cell: Cell, target: Target, hook: Manifest, text: str | None) -> tu
 
     def lower(folder: Path) -> _Index:
         if cell.one_off:
-            programs = {cell.one_off.title: cell.one_off}
+            programs = {program.title: program for program in cell.one_off}
         else:
             programs = _named(
                 case,
@@ -150,12 +155,24 @@ def file_text(program: Program, limit: int) -> str:
 
 
 @contextmanager
-def one_off(cell: Cell, program: Program) -> Iterator[Cell]:
-    """The cell with this program in place of its own, as the step `play`."""
+def one_off(cell: Cell, *programs: Program) -> Iterator[Cell]:
+    """The cell with these programs in place of its own. The first is the step `play`."""
     with scratch_folder() as folder:
         path = folder / "one.calls"
         case = replace(cell.case, program=path, seeds=range(0), options={}, steps={}, generator="sequences")
-        yield replace(cell, case=case, one_off=replace(program, title="play", source=path.name))
+        yield replace(
+            cell,
+            case=case,
+            one_off=tuple(
+                replace(each, title="play" + "+" * n, source=path.name) for n, each in enumerate(programs)
+            ),
+        )
+
+
+def _until(program: Program, line: int) -> Program:
+    """With no clean-up."""
+    body = rewritten(program.body, lambda call: call if call.line <= line else None)
+    return replace(program, body=body, tag=program.tag or "alone")
 
 
 class ListedRun(ProgramRun):
@@ -244,16 +261,52 @@ class ListedRun(ProgramRun):
         return situation.situation_of({dimension: own[dimension] for dimension in needed})
 
     def _with_situation(self, check: Check) -> Check:
-        """A count that goes wrong only in some situation has a fault of its own there."""
-        if check.route != "room" or not check.detail or check.detail.cause not in _OF_COUNTS:
+        """It says which part matters. A count that goes wrong only in some situation has a fault of its own there."""
+        detail, listed = check.detail, self.listed.get(check.step)
+        is_of_count = check.route == "room" and detail is not None and detail.cause in _OF_COUNTS
+        if not (detail and listed and listed.program.situation.values and detail.severity):
             return check
-        needed = self._needed(check, self.listed[check.step].program)
-        site = check.detail.site or next(
-            (word for name, word in situation.IN_IDS.items() if name in dict(needed.values)), ""
+        if not (is_of_count or (detail.timeline and detail.cause in _OF_STATE)):
+            return check._replace(
+                detail=detail._replace(situation=(*detail.situation, *listed.program.situation.words))
+            )
+        needed = self._needed(check, listed.program)
+        sites = (
+            word for name, word in situation.IN_IDS.items() if name in dict(needed.values) and is_of_count
         )
-        where = ", ".join(value for _, value in needed.values)
-        actual = check.detail.actual + f", in the situation {where}" * bool(where)
-        return check._replace(detail=check.detail._replace(site=site, actual=actual))
+        lines = (
+            f"{words} ({'needed' if words in needed.words else 'not needed'} for the failure)"
+            for words in sorted(listed.program.situation.words, key=lambda words: words not in needed.words)
+        )
+        actual = detail.actual + f", when {' and '.join(needed.words)}" * bool(needed.values)
+        detail = detail._replace(
+            site=detail.site or next(sites, ""), actual=actual, situation=(*detail.situation, *lines)
+        )
+        return check._replace(detail=detail)
+
+    def _blocks_run_by(self, step: str) -> set[tuple[int, int]]:
+        with counting(blocks := Blocks(self.hook.all_libraries)):
+            execute(self.job([step], self.hook), called_only=True)
+        return blocks.run
+
+    def _with_suspects(self, check: Check) -> Check:
+        """The hook's code that runs up to the fault, and not in the same program up to its last right measure."""
+        detail, (program, calls) = check.detail, self.listed[check.step]
+        assert detail and detail.addresses
+        if self.is_live or not (
+            wrong := calls[label].line if (label := detail.addresses.label) in calls else 0
+        ):
+            return check
+        right = max((c.line for c in calls.values() if c.entry.name == "room" and c.line < wrong), default=0)
+        with one_off(self.cell, _until(program, wrong), _until(program, right)) as cell:
+            run = ListedRun(cell, self.surveyed, None)
+            failing, passing = map(run._blocks_run_by, run.names)
+        libraries = self.hook.all_libraries
+        suspects = tuple(
+            Frame(Side.HOOK, str(libraries[file]), code_of(libraries[file]).blocks[number].start)
+            for file, number in sorted(failing - passing)
+        )
+        return check._replace(detail=detail._replace(addresses=detail.addresses._replace(suspects=suspects)))
 
     def _for_table(self, step: str, checks: Sequence[Check]) -> Check:
         """The verdict on a request for more than the limit."""
@@ -268,6 +321,9 @@ class ListedRun(ProgramRun):
         checks, output, facts = super().run() if self.names else ([], "", [])
         idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook gives this case nothing to play"))
         checks = list(map(self._with_situation, checks))
+        for index in best_told(checks).values():
+            if checks[index].route == "room" and self.cell.case.generator != "situations":
+                checks[index] = self._with_suspects(checks[index])
         checks += (self._for_table(fact.subject, checks) for fact in facts)
         checks += (
             Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))

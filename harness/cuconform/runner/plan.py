@@ -31,14 +31,14 @@ _NEEDS = {
 @dataclass(frozen=True)
 class Cell:
     """`column` is the argument of --driver. A runtime program has a `variant`; a probe has a `route`.
-    A `one_off` is played in place of the case's programs, and nothing that is made from it is kept."""
+    `one_off` programs are played in place of the case's, and nothing that is made from them is kept."""
 
     case: Case
     driver: Driver
     column: str
     variant: Variant | None = None
     route: str = ""
-    one_off: Program | None = None
+    one_off: tuple[Program, ...] = ()
 
     @property
     def label(self) -> str:

@@ -25,6 +25,7 @@ from cuconform.layouts.trace import Owner, Route
 from cuconform.program.recorded.replay import replay_for
 from cuconform.results.model import Check, Fact
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
+from cuconform.runner.evidence import with_evidence
 from cuconform.runner.plan import Cell
 from cuconform.runner.play import as_tried
 from cuconform.runner.survey import Surveyed, libraries_of
@@ -198,6 +199,11 @@ class ProgramRun:
     def attempt(self, tried: Try) -> Attempt:
         control, hooked = self._control(tried.steps), self._hooked(tried)
         judged = judge_steps(control, hooked, self.terms, self.case, tried.other_answers)
+        if not tried.stacks:  # that is a second run
+            job = self.job(tried.steps, self.hook)
+            judged = {
+                name: with_evidence(checks, job, hooked, self.case.listed) for name, checks in judged.items()
+            }
         self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():
             self.facts.setdefault(name, self._facts(control.trace.steps.get(name), step))

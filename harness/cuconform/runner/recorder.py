@@ -12,6 +12,7 @@ from cuconform.cache.entries import digest
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import load_suites
 from cuconform.inputs.manifest import Manifest
+from cuconform.inputs.terms import excuses_of, promises_of
 from cuconform.judge.findings import conclude
 from cuconform.results import store
 from cuconform.results.folder import clear, remove_reports
@@ -41,6 +42,8 @@ def describe_run(selection: Selection, hook: Manifest, planned: Sequence[str]) -
         shard=selection.shard,
         finding=selection.finding,
         scopes=[selection.scope],
+        promises=promises_of(hook),
+        excuses=excuses_of(hook),
     )
 
 
@@ -87,5 +90,5 @@ def finish(folder: Path, journal: store.Journal | None = None) -> Results:
         )
     results = conclude(run, journal.cells)
     remove_reports(folder)  # any that were made of the unfinished run
-    store.save_results(folder, results, journal.lines)
+    store.save_results(folder, results)
     return results

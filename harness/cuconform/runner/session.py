@@ -39,6 +39,7 @@ def blank_result(cell: Cell) -> CellResult:
         toolkit=variant.toolkit if variant else "", variant=variant.label if variant else cell.route,
         driver=f"gpu-{driver.profile.name}" if driver.name == GPU else driver.name, driver_note=driver.note,
         evidence=cell.evidence, selection=cell.selection, program=case.real_program, harm=case.harm,
+        title=case.title,
     )  # fmt: skip
 
 

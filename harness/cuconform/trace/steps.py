@@ -180,7 +180,7 @@ class _Gatherer:
             step.calls = [call for call in step.calls if call not in cut_off]
             step.events = [
                 event for event in step.events if not (isinstance(event, Call) and event in cut_off)
-            ] + [mark]
+            ] + [mark._replace(text=", ".join(sorted(call.entry for call in cut_off)))]
         elif mark.kind == MarkKind.GUARD and step.calls:
             step.calls[-1].broken_guards += (mark.value,)
         elif mark.kind not in (MarkKind.STEP, MarkKind.END):

@@ -4,17 +4,20 @@ from cuconform.judge import describe
 from cuconform.judge.compare.process import Process
 from cuconform.judge.differences import Difference
 from cuconform.judge.exchange import Exchange
-from cuconform.trace.format import Call
+from cuconform.layouts.trace import MarkKind
+from cuconform.trace.format import Call, Mark
 from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of
 
 _NOT_INITIALIZED, _INVALID_CONTEXT = 3, 201
 _IN_CHILD = "It happens in a forked child: reset the hook's state in a pthread_atfork handler."
-_AMONG_OTHERS = (
-    "It happens in one of several processes: look at what they share, and at what one leaves when it dies."
+_AMONG_OTHERS = "It happens in one of several processes: check the state that they share."
+_AFTER_KILL = (
+    "Another process was killed inside the hook, and may have held this lock. Use one that the system releases, "
+    "such as a robust mutex or a file lock."
 )
 _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the process that set things up."
-REMEMBERED = "The hook did not ask the driver. Drop what you remember of an object in each call that changes or ends it."
+REMEMBERED = "The hook did not ask the driver. Clear the cached value in each call that changes or destroys the object."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
 
 _BEFORE_ASAN = (
@@ -35,7 +38,7 @@ _MANNERS = {
     Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
     Manner.LOCK: ("waits for a lock or for another thread", "Look for a lock that is taken twice or never released."),
     Manner.WAIT: ("sleeps or waits for input", "Bound the wait. If it is only slow, raise `timeout` in a manifest."),
-    Manner.SPIN: ("runs on without end", "Bound the loop. If it is only slow, raise `timeout` in a manifest."),
+    Manner.SPIN: ("loops forever", "Bound the loop. If it is only slow, raise `timeout` in a manifest."),
 }  # fmt: skip
 
 
@@ -46,14 +49,17 @@ def manner_of(site: Site) -> str:
 def _failed_own_call(own: Call) -> str:
     seen = f"The hook's own call of {own.entry} gave {describe.code(own.result, own.entry)}"
     if own.result == _INVALID_CONTEXT:
-        return f"{seen}: this thread has no current context, so do not count on one."
+        return f"{seen}: this thread has no current context, so do not assume one."
     if own.result == _NOT_INITIALIZED:
-        return f"{seen}: the driver has not been started, so do not count on that."
+        return f"{seen}: the driver has not been started, so do not assume that it has."
     return f"{seen}: go on without its answer where you can."
 
 
 def _elsewhere(process: Process) -> str:
     """A child has state of its parent's only if the parent has made a call."""
+    events = (event for step in process.outcome.trace.steps.values() for event in step.events)
+    if any(isinstance(event, Mark) and event.kind == MarkKind.KILLED and event.text for event in events):
+        return _AFTER_KILL
     return _IN_CHILD if any(each.call.pid == process.pid for each in process.exchanges) else _AMONG_OTHERS
 
 
@@ -75,7 +81,7 @@ def _before_death(exchange: Exchange, manner: Manner | None) -> str:
         names = _zeroes(exchange, Sort.NUMBER)
         return f"In this call {names} was 0." if names else ""
     if manner == Manner.NULL and (names := _zeroes(exchange, Sort.POINTER)):
-        return f"In this call {names} was null, which does the driver no harm."
+        return f"In this call {names} was null, which the driver accepts or rejects safely."
     if below and below.result:
         return f"The driver had just given {describe.code(below.result, below.entry)}: return that to the program."
     return _failed_own_call(failed[-1]) if failed else ""
@@ -95,7 +101,7 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
     if site and process.hook.has_asan and not process.hook.starts:
         parts.append(_BEFORE_ASAN)
     if after_error and manner == Manner.LOCK:
-        parts.append("The call before it had failed, so look at that call's way out.")
+        parts.append("The call before it had failed, so check that its error path releases the lock.")
     return " ".join(filter(None, parts))
 
 

@@ -83,13 +83,15 @@ def result(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     if _is_timing(exchange, call.result, answer.result) and (answer is exchange.control or call.result):
         return
     source = "as with no hook" if answer is exchange.control else "as the driver gave"
+    cause = _result_cause(exchange, answer)
     yield Deviation(
-        _result_cause(exchange, answer),
+        cause,
         f"{describe.code(answer.result, call.entry)}, {source}",
         f"the hook returned {describe.code(call.result, call.entry)}",
         (call.entry,),
         tuple(_result_excuses(exchange, answer, process)),
-        advice=advice.for_refusal(exchange, process),
+        advice=advice.for_refusal(exchange, process) * (cause is not causes.ERROR_HIDDEN),
+        value=f"code {call.result}",
     )
 
 

@@ -44,6 +44,7 @@ def _changed(exchange: Exchange, difference: Difference, impact: damage.Impact) 
     told = advice.for_difference(difference)
     return Deviation(
         causes.ARGUMENT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path,
+        value=difference.change,
         received=None if difference.is_reference else difference.received.number,
     )  # fmt: skip
 

@@ -32,7 +32,14 @@ def _changed_output(exchange: Exchange, difference: Difference, source: str, pro
     )
     told = advice.for_difference(difference) or advice.REMEMBERED * (not exchange.sent and not exchange.own)
     return Deviation(
-        causes.OUTPUT_CHANGED, expected, actual, (name,), tuple(excuses), advice=told, part=difference.path
+        causes.OUTPUT_CHANGED,
+        expected,
+        actual,
+        (name,),
+        tuple(excuses),
+        advice=told,
+        part=difference.path,
+        value=difference.change * (not is_among(difference.path, exchange.entry.meaning.limited)),
     )
 
 

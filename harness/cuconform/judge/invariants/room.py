@@ -28,15 +28,16 @@ _MOST = 1 << 62
 _MEASURE = MEASURE.reader("device granted peak used available")
 _PLAIN = "cuMemAlloc_v2"
 _ADVICE: dict[str, str] = {
-    Event.RACE: "Check and add under one lock that all threads and processes share, before the driver is called. Take a "
-    "pointer out of your table before the driver frees it.",
-    Event.EXIT: "When a process has gone, clear its count and no other. Never move the row of one that lives.",
+    Event.RACE: "Check the limit and add to the count under one lock that all threads and processes share, before you call "
+    "the driver. Remove a pointer from your table before the driver frees it.",
+    Event.EXIT: "When a process ends, clear its count and no other. Do not move the table row of a running process.",
     Event.FAILURE: "Leave the count as it was when the driver's call fails.",
     Event.CONTEXT_END: "Note each allocation's context. Subtract them all when it is destroyed, reset or released for "
     "the last time.",
     Event.FREE: "Subtract exactly what the allocation added, whichever call frees it, and only once the device has the "
     "memory back. It is still held while it is mapped or a pool keeps it.",
-    "across-processes": "Keep each process's count where all can read it, and add them up at every allocation.",
+    "across-processes": "Keep each process's count in shared memory, and add them up at every allocation. "
+    "Do not move the table row of a running process.",
     "across-devices": "Note each allocation's device, by its location or else its context, and credit that one at the free.",
 }
 
@@ -182,13 +183,14 @@ class _Room:
             dict.fromkeys(c.entry for c in (granted if deviation.cause is causes.QUOTA_ESCAPE else of_first))
         )
         deviation = deviation._replace(
-            expected=f"what is held plus what the hook still grants is {_mib(due) if due else 'the limit'}"
-            + f", as before, with a limit of {_mib(device.limit)}" * bool(due),
-            actual=f"{_mib(look.held)} are held and it grants {_mib(measure.granted)} more"
-            + f", with a limit of {_mib(device.limit)}" * (not due)
+            expected=f"held plus still granted is {_mib(due)}, as it was earlier (the limit is {_mib(device.limit)})"
+            if due
+            else f"held plus still granted is the limit of {_mib(device.limit)}",
+            actual=f"{_mib(look.held)} are held and the hook grants {_mib(measure.granted)} more"
             + f", on device {measure.device}" * (len(self.devices) > 1),
             advice=_ADVICE.get(deviation.site, ""),
             entries=blamed[:3] or (_PLAIN,),
+            value=f"{abs(total - (due or device.limit)) >> 20} MiB",
         )
         suspects = frozenset((*named, _PLAIN, "cuMemFree_v2"))
         yield Breach(deviation, at, suspects, due=Due(measure.label, "measure.peak", allowed))

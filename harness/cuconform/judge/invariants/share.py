@@ -127,7 +127,9 @@ def judge_share(timeline: Timeline, limit: float, entry: str, is_apart: bool, te
             return Verdict.PASS, None
         expected = f"none of {processes} busy processes waits for over {patience / _SECOND:.0f} s"
         return judgement_of(Deviation(causes.STARVED, expected, "one waited for longer", (entry,)))
-    deviation = Deviation(causes.COMPUTE_ESCAPE, expected, _got(timeline, most, high), (entry,))
+    deviation = Deviation(
+        causes.COMPUTE_ESCAPE, expected, _got(timeline, most, high), (entry,), value=f"{most:.0f}%"
+    )
     if is_apart and most <= _most(limit * len(timeline.workers)):
         deviation = deviation._replace(severity="warning")
     return judgement_of(terms.allow([deviation]).left[0])

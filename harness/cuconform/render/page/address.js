@@ -1,8 +1,9 @@
 // The address and the page follow each other. It names what is open: #finding=ID, #cell=ID&driver=D&check=C or
-// #entry=NAME&route=R. The filters come after that: &search=WORDS&show=LEVEL&on=DRIVER.
+// #entry=NAME&route=R, or a section. The filters come after that: &search=WORDS&show=LEVEL&on=DRIVER.
 
 const FILTERS = { search: ["#search", ""], show: ["#show", "0"], on: ["#driver", ""] };
 const address = () => new URLSearchParams(location.hash.slice(1));
+const sectionNamed = () => (location.hash.includes("=") ? (address().get("section") ?? "") : location.hash.slice(1));
 let latestOpened = null;
 
 function writeAddress() {
@@ -11,11 +12,14 @@ function writeAddress() {
   const finding = !isPanelOpen && [latestOpened, ...all(".finding")].find((each) => each?.open && !each.hidden);
   const chosen = Object.entries(FILTERS).map(([key, [control, usual]]) => [key, one(control).value, usual]);
   const filters = chosen.filter(([, value, usual]) => value !== usual).map((parts) => parts.slice(0, 2));
-  history.replaceState(null, "", link([...kept, ...(finding ? [["finding", finding.dataset.id]] : []), ...filters]));
+  const section = isPanelOpen ? "" : sectionNamed();
+  const place = section ? [["section", section]] : finding ? [["finding", finding.dataset.id]] : [];
+  history.replaceState(null, "", section && !filters.length ? `#${section}` : link([...kept, ...place, ...filters]));
 }
 
 function noteToggle(finding) {
   if (finding.open) latestOpened = finding;
+  if (finding.open && sectionNamed()) history.replaceState(null, "", "#");
   writeAddress();
 }
 
@@ -57,12 +61,13 @@ function showNamed(data, parts) {
 }
 
 function follow(data) {
-  const [parts, section] = [address(), location.hash.includes("=") ? "" : location.hash.slice(1)];
+  const [parts, section] = [address(), sectionNamed()];
   const isAbsent = section && !document.getElementById(section);
   const absent = [...takeFilters(data, parts), showNamed(data, parts), isAbsent && `section ${section}`].filter(Boolean);
   const notice = one("#absent");
   notice.hidden = !absent.length;
   notice.textContent = absent.length ? `This run has no ${absent.join(" and no ")}. The link may be from another run.` : "";
-  if (absent.length) scrollTo(0, 0);
-  else if (location.hash.includes("=")) writeAddress();
+  if (absent.length) return scrollTo(0, 0);
+  if (parts.has("section")) document.getElementById(section)?.scrollIntoView();
+  writeAddress();
 }

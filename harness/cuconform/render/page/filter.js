@@ -3,7 +3,7 @@
 const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
 const findingNamed = (id) => all(".finding").find((finding) => finding.dataset.id === id);
 
-const textOf = (element) => `${element.textContent} ${element.dataset.words}`;
+const isOn = (element, driver) => !driver || (element.dataset.drivers ?? driver).split("\n").includes(driver);
 
 function hasAll(text, words) {
   const lower = words.length ? text.toLowerCase() : "";
@@ -17,23 +17,41 @@ function cellNamed(data, address) {
 function filterFindings({ words, least, driver }) {
   const findings = all(".finding");
   for (const finding of findings) {
-    const { state, drivers } = finding.dataset;
-    finding.hidden = !(state >= least && (!driver || drivers.split("\n").includes(driver)) && hasAll(textOf(finding), words));
+    finding.hidden = !(finding.dataset.state >= least && isOn(finding, driver) && hasAll(finding.dataset.words, words));
   }
   const shown = findings.filter((finding) => !finding.hidden).length;
   one("#findings .nothing").hidden = shown > 0;
   return shown;
 }
 
-// A topic's heading goes with its rows, and a search opens the functions that are folded away.
-function filterAnswers(section, { words, least }) {
+// A link that stands for several drivers leads to the chosen one's check.
+function followDriver(anchor, driver) {
+  anchor.hidden = !isOn(anchor, driver);
+  const parts = new URLSearchParams((anchor.dataset.usual ??= anchor.hash.slice(1)));
+  if (driver && !anchor.hidden && driver !== parts.get("driver")) {
+    parts.set("cell", parts.get("cell").replace(/[^-[]*\]$/, `${driver.replace(/^gpu-.*/, "gpu")}]`));
+    parts.set("driver", driver);
+  }
+  anchor.href = link(parts);
+}
+
+// A topic's heading goes with its rows. A search opens what is folded away, until it is cleared.
+function filterAnswers(section, { words, least, driver }) {
   const rows = all(".answered", section);
-  for (const row of rows) row.hidden = !(row.dataset.state >= least && hasAll(textOf(row), words));
+  for (const row of rows) {
+    const anchors = all("a[data-drivers]", row);
+    anchors.forEach((anchor) => followDriver(anchor, driver));
+    const isThere = anchors.length ? anchors.some((anchor) => !anchor.hidden) : isOn(row, driver);
+    row.hidden = !(row.dataset.state >= least && isThere && hasAll(row.dataset.words, words));
+  }
   const shown = rows.filter((row) => !row.hidden);
-  for (const topic of all(".topic", section)) topic.hidden = !shown.some((row) => row.dataset.words === topic.textContent);
+  for (const topic of all(".topic", section)) topic.hidden = !shown.some((row) => row.parentElement.dataset.topic === topic.textContent);
   for (const box of all("details, .card", section)) box.hidden = !shown.some((row) => box.contains(row));
-  if (words.length) all("details", section).forEach((folded) => (folded.open = true));
-  one(".nothing", section).hidden = shown.length > 0;
+  for (const folded of all("details", section)) {
+    if (words.length && !folded.open) folded.open = folded.isUnfoldedBySearch = true;
+    else if (!words.length && folded.isUnfoldedBySearch) folded.open = folded.isUnfoldedBySearch = false;
+  }
+  if (rows.length) one(".nothing", section).hidden = shown.length > 0;
 }
 
 // A cell matches a word by its name, its requirement or its evidence, or else by a check of that name.
@@ -62,8 +80,8 @@ function filterMatrix(data, { words, least, driver }) {
 function applyFilters(data) {
   const filters = { words: wordsOf(one("#search").value), least: Number(one("#show").value), driver: one("#driver").value };
   const shown = [counted(filterFindings(filters), "finding"), counted(filterMatrix(data, filters), "cell"), counted(drawMap(data, filters), "entry point")];
-  all("#functions, #programs").forEach((section) => filterAnswers(section, filters));
-  one("#status").textContent = shown.join(", ");
+  all("#functions, #programs, #quota, #compute").forEach((section) => filterAnswers(section, filters));
+  one("#status").textContent = filters.words.length || filters.least || filters.driver ? `Matching: ${shown.join(", ")}` : "";
 }
 
 function clearFilters(data) {

@@ -16,7 +16,7 @@ async function unpack() {
   for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
   const [data, numbers] = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
   data.checks = data.checks.map((parts) => new Check(parts));
-  data.cells.forEach((cell, place) => ([cell.checks, cell.outcomes] = numbers[place]));
+  data.cells.forEach((cell) => ([cell.checks, cell.outcomes] = numbers[cell.list]));
   data.cellsByName = new Map(data.cells.map((cell) => [`${cell.id}\n${cell.driver}`, cell]));
   return data;
 }

@@ -21,31 +21,29 @@ function aligned(control, hooked) {
   return rows;
 }
 
-// Calls of the hook's own are no fault, so they are marked only where nothing else differs. A difference in a
-// call to the entry point that is being judged comes before any other.
-function firstDifference(rows, subject) {
-  let caller = "";
-  const differences = rows.flatMap(([left, right], place) => {
-    const line = right || left;
-    if (!line.startsWith(" ")) caller = line.split("(")[0];
-    return left === right ? [] : [{ place, isJudged: caller === subject, isOwn: !left && line.startsWith(" ") }];
-  });
-  return differences.sort((a, b) => b.isJudged - a.isJudged || a.isOwn - b.isOwn)[0]?.place ?? -1;
+// The judged call's row, or the first that differs among its driver calls. The hook's own calls are no fault.
+function markedRow(rows, judgedLine) {
+  let line = 0;
+  const start = rows.findIndex(([, right]) => right && ++line === judgedLine);
+  const length = rows.slice(start + 1).findIndex(([left, right]) => !(right || left).startsWith(" "));
+  const own = rows.slice(start, length < 0 ? undefined : start + 1 + length);
+  return start < 0 ? -1 : start + Math.max(own.findIndex(([left, right]) => left && left !== right), 0);
 }
 
-function callsTable({ control = [], hooked = [] }, subject) {
+function callsTable({ control = [], hooked = [], judged_line: judgedLine }) {
   const rows = aligned(control, hooked);
   const isLookup = Boolean(hooked.at(-1)?.includes(" → "));
-  const first = isLookup ? rows.length - 1 : firstDifference(rows, subject);
+  const first = isLookup ? rows.length - 1 : markedRow(rows, judgedLine);
   const kind = ([left, right], place) => (place === first ? "first-difference warning" : left === right ? "" : "differs");
-  const note = isLookup ? "▶ marks the lookup. Those above it gave its resolver." : first < 0 ? "The calls read the same; addresses are shown as *." : "▶ marks the first difference that bears on this check. Others are shaded.";
+  const note = isLookup ? "▶ marks the lookup. Those above it gave its resolver." : `${first < 0 ? "" : "▶ marks the call that failed this check. "}Rows that differ are shaded. Addresses are shown as *.`;
   return el("div", {},
     el("table", { class: "calls" },
-      el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Control"), el("th", { scope: "col" }, "Hooked"))),
+      el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Without the hook"), el("th", { scope: "col" }, "With the hook"))),
       el("tbody", {}, rows.map((row, place) => el("tr", { class: kind(row, place) }, row.map((line) => el("td", {}, line)))))),
     el("small", {}, note));
 }
 
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? el("code", {}, part) : part));
 const titled = (title, ...content) => el("div", {}, el("h3", {}, title), ...content);
 
 function checkCard(data, { check, outcome }) {
@@ -54,10 +52,12 @@ function checkCard(data, { check, outcome }) {
     el("p", {}, sign(data.states[outcome.state]), " ", el("b", {}, outcome.verdict), " ", el("code", {}, check.id),
       el("small", {}, data.verdicts[outcome.verdict], Object.hasOwn(data.routes, check.route) && ` Route: ${data.routes[check.route]}.`)),
     outcome.expected
-      ? el("div", { class: "pair" }, titled("Expected", outcome.expected), titled("Actual", outcome.actual))
-      : outcome.actual && el("p", {}, outcome.actual),
+      ? el("div", { class: "pair" }, titled("Expected", withCode(outcome.expected)), titled("Actual", withCode(outcome.actual ?? "")))
+      : outcome.actual && el("p", {}, withCode(outcome.actual)),
     outcome.attempts && el("p", {}, el("b", {}, "Flaky. "), `Its tries gave: ${outcome.attempts.join(", ")}.`),
-    (outcome.control || outcome.hooked) && callsTable(outcome, check.subject),
+    outcome.situation && titled("Situation", outcome.situation.map((line) => el("p", {}, line))),
+    outcome.timeline && titled("Timeline", el("pre", {}, outcome.timeline.join("\n"))),
+    (outcome.control || outcome.hooked) && check.route !== "room" && callsTable(outcome),
     outcome.where && titled("Where", el("pre", {}, outcome.where.join("\n"))),
     (outcome.stacks ?? []).map(([thread, frames]) => titled(`Stack of ${thread}`, el("pre", {}, frames.join("\n")))),
     outcome.allow && el("p", {}, "If this is intended, the manifest can allow it: ", el("code", {}, outcome.allow)),
