@@ -31,6 +31,7 @@ def misled():
     detail = Detail(
         "wrong-version", "error", "it leads to cuMemAllocPitch", "it leads to cuMemAllocPitch_v2",
         entries=("cuMemAllocPitch",),
+        judged_line=4,
         control=(*start, call, f"  driver: {call}"),
         hooked=(*start, own, call, own, "  driver: cuMemAllocPitch_v2(Height=16) = 0"),
     )  # fmt: skip

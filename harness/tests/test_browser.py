@@ -1,71 +1,12 @@
-"""The page in headless Chromium. Every test also fails on a console error, a dialog or a request."""
+"""The page in headless Chromium."""
 
+# ruff: noqa: F811
 import random
-import shutil
 
-import pytest
-
-from cuconform.build.samples import sample_hook
+from browsers import browser, expect, show, show_run  # noqa: F401
 from cuconform.render.text import printable
-from cuconform.results import store
-from cuconform.results.folder import clear
-from cuconform.results.model import Check, Detail, Fact, Measure, Stack, Verdict, Where
+from cuconform.results.model import Check, Detail, Fact, Stack, Verdict, Where
 from saved_runs import HOSTILE, bypassed, cell, command, misled, passed, save
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-
-ESCAPE = Check(
-    "array",
-    "",
-    "quota",
-    Verdict.BYPASSED,
-    Detail("quota-escape", "error", "refused", "granted", ("cuArrayCreate_v2",)),
-)
-CELLS = (
-    cell(passed(), misled(), output="hook: started\n"),
-    cell(passed(), driver="535"),
-    cell(bypassed("cuLaunchKernel", severity="warning"), case="launch.paths", driver="535"),
-    cell(ESCAPE, case="quota.paths", facts=[Fact("quota", "array", "granted")]),
-    cell(
-        passed(),
-        case="memory.heap",
-        driver="gpu-580",
-        evidence="gpu",
-        facts=[Fact("blind-spot", "heap", "took memory", 8 << 20)],
-    ),
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    context, problems, file = browser.new_context(), [], tmp_path / "page.html"
-
-    def opened(*arguments, address=""):
-        arguments = arguments or [
-            save(tmp_path / "run", *CELLS, bench=[Measure("launch", "gpu", 1500, 3000, 2, 1.9, 2.1)])
-        ]
-        assert command("report", *arguments, "--html", file).status == 0
-        page = context.new_page()
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
-        page.on("request", lambda request: request.url == file.as_uri() or problems.append(request.url))
-        page.goto(file.as_uri() + address)
-        page.wait_for_selector("body[data-ready]")
-        return page
-
-    yield opened
-    context.close()
-    assert problems == []
 
 
 def test_the_first_screen_has_the_verdict_the_evidence_and_what_to_fix(show):
@@ -108,14 +49,14 @@ def test_a_command_is_copied(show):
 def test_filters_narrow_the_findings_the_matrix_and_the_map(show):
     page = show()
     status = page.locator("#status")
-    expect(status).to_have_text("3 findings, 5 cells, 3 entry points")
+    expect(status).to_be_hidden()
     page.select_option("#show", label="Errors")
-    expect(status).to_have_text("2 findings, 2 cells, 1 entry point")
+    expect(status).to_have_text("Matching: 2 findings, 2 cells, 1 entry point")
     page.select_option("#driver", "535")
-    expect(page.locator(".nothing:visible")).to_have_count(3)
+    expect(page.locator(".nothing:visible")).to_have_count(4)
     page.select_option("#show", label="Everything")
     page.fill("#search", "culaunchkernel")
-    expect(page.locator(".finding:visible")).to_contain_text(["does not export"])
+    expect(page.locator(".finding:visible")).to_contain_text(["is not exported"])
     expect(page.locator("#matrix tbody:visible")).to_contain_text(["launch.paths"])
     expect(page.locator("#map th.mono")).to_have_text(["cuLaunchKernel"])
 
@@ -165,7 +106,7 @@ def test_quota_blind_spots_and_cost(show):
     page = show()
     expect(page.locator("#blind-spots tbody")).to_contain_text("8.0 MiB")
     expect(page.locator("#cost tbody td")).to_contain_text(["1.5 µs", "3.0 µs", "1.90 to 2.10"])
-    page.click("#quota a:has-text('granted')")
+    page.click("#quota a:text-is('580')")
     expect(page.locator("dialog .pair > div")).to_contain_text(["refused", "granted"])
 
 
@@ -187,7 +128,7 @@ def test_changes_and_comparison_come_before_the_findings(show, tmp_path):
     command("gate", old, "--baseline", tmp_path / "b.yaml", "--update")
     page = show(old, new, "--baseline", tmp_path / "b.yaml")
     expect(page.locator("section > h2")).to_contain_text(["Changes", "Runs compared", "Findings"])
-    expect(page.locator(".changes li > b")).to_have_text(["regression", "stale", "fixed"])
+    expect(page.locator(".changes li > b")).to_have_text(["regression", "fixed"])
     expect(page.locator("#changes")).to_contain_text(f"The baseline is {tmp_path}/b.yaml.")
     expect(page.locator("#comparison tr:has-text('not-exported') td")).to_contain_text(
         ["1 check", "not found"]
@@ -216,17 +157,6 @@ def test_a_hook_that_floods_its_output_gives_a_small_page(show, tmp_path):
     assert output.startswith("first") and output.endswith("last") and "characters left out" in output
 
 
-@pytest.fixture
-def show_run(show, run_hook, tmp_path):
-    def opened(name, address="", **selection):
-        results = run_hook(sample_hook("flawed", name), **selection)
-        store.save_run(folder := clear(tmp_path / "real"), results.run)
-        store.save_results(folder, results)
-        return show(folder, address=address)
-
-    return opened
-
-
 def test_the_table_says_where_each_function_led_and_search_finds_it(show_run):
     cells = (
         "(memory.pitch[12.9 or symbols.copies[12.9 or textures.objects[12.9 or device-new[12.9) and shared"
@@ -240,7 +170,7 @@ def test_the_table_says_where_each_function_led_and_search_finds_it(show_run):
     expect(page.locator("#programs tbody th")).to_have_text(["cupy-12"])
     page.fill("#search", "cudaLaunchKernel")
     expect(page.locator("#functions tr:visible:has(.error) td")).to_contain_text(
-        ["12.9", "per-thread", "cuLaunchKernel_ptsz", "cuLaunchKernel", "led the call elsewhere"]
+        ["12.9", "per-thread", "cuLaunchKernel_ptsz", "cuLaunchKernel", "called another entry point"]
     )
     for words in ("cudaLaunchKernel", "texture objects"):
         page.fill("#search", words)
@@ -259,30 +189,21 @@ def test_a_real_program_has_its_row_and_search_finds_what_it_meets(show, tmp_pat
 
 def test_a_path_whose_sum_escapes_is_not_shown_as_held(show_run):
     page = show_run("pitch-uncounted", keyword="quota.sum or quota.paths[resolver")
-    expect(page.locator("#quota tr:has(th:text-is('plain')) td")).to_have_text("✓ refused (2)")
-    expect(page.locator("#quota tr:has(th:text-is('pitched')) td")).to_contain_text("a sum escapes")
+    expect(page.locator("#quota tr:has(th:text-is('cuMemAlloc')) td").first).to_have_text("✓ held")
+    expect(page.locator("#quota tr:has(th:text-is('cuMemAllocPitch')) td").first).to_contain_text("escaped")
 
 
-@pytest.mark.parametrize(
-    ("name", "selection", "is_lookup"),
-    [
-        ("failure-status", {"entries": ["cuMemAlloc"]}, True),
-        ("virtual-uncounted", {"keyword": "quota.paths[resolver"}, False),
-    ],
-)
-def test_a_lookup_and_a_quota_have_both_runs_side_by_side(show_run, name, selection, is_lookup):
-    page = show_run(name, **selection)
+def test_a_lookup_has_both_answers_side_by_side(show_run):
+    page = show_run("failure-status", entries=["cuMemAlloc"])
     page.click(".finding > summary")
     page.click(".finding[open] .examples a")
-    rows = page.locator(
-        ".calls .first-difference td" if is_lookup else ".calls tr:has-text('cuMemCreate(') td"
-    )
-    control, hooked = rows.all_text_contents()[:2]
-    assert (
-        (" → " in control and control != hooked)
-        if is_lookup
-        else control.endswith("= 0") and hooked == control
-    )
+    control, hooked = page.locator(".calls .first-difference td").all_text_contents()
+    assert " → " in control and control != hooked
+
+
+def test_a_count_has_its_timeline(show_run):
+    page = show_run("virtual-uncounted", "#finding=bypassed.quota-escape", keyword="quota.paths[resolver")
+    expect(page.locator(".finding[open] .timeline")).to_contain_text("cuMemCreate(3,072 MiB)")
 
 
 def test_a_crash_has_its_line_its_stack_and_its_words(show, tmp_path):
@@ -304,9 +225,7 @@ def test_a_crash_has_its_line_its_stack_and_its_words(show, tmp_path):
 
 def test_marks_routes_and_counts_have_labels(show):
     page = show()
-    expect(page.locator(".lede")).to_contain_text(
-        "3 findings (2 errors, 1 warning), which group 3 of the 6 checks"
-    )
+    expect(page.locator(".lede")).to_have_text("2 errors, 1 warning.")
     expect(page.locator("#matrix .variants").first).to_have_text("linked")
     expect(page.locator("#map thead")).to_contain_text("lazylinked, bound at the first call")
     expect(page.locator("#words")).to_contain_text("static-per-thread")
@@ -345,7 +264,7 @@ def test_an_unfinished_run_says_on_its_first_screen_what_was_not_tested(show, tm
     page = show(save(tmp_path / "run", *cells, finished=False, **more))
     expect(page.locator("#summary .notice")).to_contain_text("Missing: calls.odd[linked-580]")
     expect(page.locator("#untested li")).to_contain_text(["on a GPU", "no memory or compute limit", "loader"])
-    expect(page.locator("#untested")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#promises")).to_be_in_viewport(ratio=1)
 
 
 def test_a_waiver_is_shown_with_its_finding(show, tmp_path):

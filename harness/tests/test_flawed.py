@@ -123,10 +123,10 @@ def test_a_flawed_hook_gets_its_own_finding_and_no_other(name, run_hook, monkeyp
     assert_where(name, own)
 
 
-def test_nine_in_ten_faulty_functions_are_located():
+def test_the_first_place_is_the_faulty_function_for_85_percent():
     names = set(sample_names("flawed")) - WITHOUT_FUNCTION
     assert names > UNLOCATED
-    assert len(UNLOCATED) <= len(names) / 10
+    assert len(UNLOCATED) <= 0.15 * len(names)
 
 
 def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from cuconform.results.model import Check, Detail, Measure, Scope, Verdict
+from cuconform.gate.file import load_baseline
+from cuconform.results.model import Check, Detail, Measure, Scope, Verdict, Where
 from saved_runs import bypassed, cell, command, misled, passed, save
 
 FREE = passed("cuMemFree_v2")
@@ -167,6 +168,94 @@ def test_a_driver_more_loses_no_family(nights):
     assert (status, labels(out)) == (0, ["new"])
 
 
+@pytest.mark.parametrize("flaky", [(), ("bypassed", "pass")])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("bytesize +256", "bytesize +7000", ["worse"]), ("code -1", "code 999", ["worse"]),
+        ("256 MiB", "900 MiB", ["worse"]), ("45%", "100%", ["worse"]),
+        ("256 MiB", "258 MiB", []), ("900 MiB", "256 MiB", []), ("", "code -1", []),
+    ],
+)  # fmt: skip
+def test_a_known_fault_with_another_value(nights, old, new, expected, flaky):
+    nights.accept(cell(bypassed(value=old, attempts=flaky), FREE))
+    status, out = nights.gate(cell(bypassed(value=new), FREE))
+    assert (status, labels(out)) == (len(expected), expected)
+    assert (f"it is now {new}, and was {old}" in out) == bool(expected)
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ({"promises": ["claims free"], "excuses": ["prints", "accept cuInit"]}, (1, ["weaker manifest"])),
+        ({"excuses": ["prints"]}, (1, ["weaker manifest"])),
+        ({"promises": ["claims free", "claims copy"]}, (0, ["new"])),
+    ],
+)
+def test_a_manifest_that_asks_less_fails_until_it_is_accepted(nights, later, expected):
+    nights.accept(cell(FREE), promises=["claims free"], excuses=["prints"])
+    status, out = nights.gate(cell(FREE), **later)
+    assert (status, labels(out)) == expected
+    nights.accept(cell(FREE), **later)
+    assert labels(nights.gate(cell(FREE), **later)[1]) == []
+
+
+def test_a_fault_behind_a_fixed_one_is_uncovered_and_no_regression(nights):
+    crash = Check("malloc", "cuInit", "lazy", Verdict.CRASHED, Detail("crash", "error"))
+    nights.accept(cell(crash), cell(FREE, case="calls.odd"))
+    status, out = nights.gate(cell(passed("cuInit"), bypassed()), cell(FREE, case="calls.odd"))
+    assert (status, labels(out)) == (1, ["uncovered", "fixed"])
+    assert "hidden behind crashed.crash" in out
+    elsewhere = nights.gate(cell(passed("cuInit")), cell(bypassed("cuMemFree_v2"), case="calls.odd"))
+    assert labels(elsewhere[1]) == ["regression", "fixed"]
+
+
+@pytest.mark.parametrize(
+    ("options", "left"), [(["--only-fixes"], ["regression"]), (["--only", "wrong-version"], ["fixed"])]
+)
+def test_update_takes_only_the_fixes_or_only_what_is_named(nights, options, left):
+    nights.accept(cell(bypassed(), FREE))
+    later = cell(passed(), FREE, misled())
+    nights.accept(later, options=options)
+    assert labels(nights.gate(later)[1]) == left
+
+
+def test_a_finding_that_has_spread_leads_to_its_new_place(nights):
+    nights.accept(cell(bypassed(where=(Where("old", "a.c", 1),)), FREE))
+    out = nights.gate(
+        cell(
+            bypassed(where=(Where("old", "a.c", 1),)),
+            bypassed("cuMemFree_v2", where=(Where("new", "b.c", 2),)),
+        )
+    )[1]
+    assert "in new (b.c:2)" in out and "a.c" not in out
+
+
+def test_an_intended_change_and_a_fault_never_share_an_entry(nights):
+    def changed(entry, allow=""):
+        return Check(
+            "s",
+            entry,
+            "lazy",
+            Verdict.DIVERGED,
+            Detail("argument-changed", "error", entries=(entry,), allow=allow),
+        )
+
+    meant, fault = (
+        changed("cuMemAlloc_v2", "{family: cuMemAlloc, argument: bytesize}"),
+        changed("cuMemFree_v2"),
+    )
+    nights.accept(cell(meant, FREE))
+    nights.edit("reason: ''", "reason: We pad.")
+    assert nights.gate(cell(meant, fault))[0] == 1
+    nights.accept(cell(meant, fault))
+    reasons = {known.id: known.reason for known in load_baseline(nights.file).known}
+    assert reasons == {
+        "diverged.argument-changed": "",
+        "diverged.argument-changed.may-be-intended": "We pad.",
+    }
+
+
 def test_a_cell_that_did_not_run(nights):
     nights.accept(cell(FREE), cell(FREE, driver="535"))
     status, out = nights.gate(cell(FREE))
@@ -208,10 +297,10 @@ def test_a_waiver_expires(nights, day, expected):
 
 
 @pytest.mark.parametrize("left", [[], [bypassed(route="now")]])
-def test_a_fix_is_reported_and_its_stale_entry_fails_until_updated(nights, left):
+def test_a_fix_is_reported_and_fails_until_updated(nights, left):
     nights.accept(cell(bypassed(), bypassed(route="now")))
     status, out = nights.gate(cell(passed(), *left))
-    assert (status, labels(out)) == (1, ["stale", "fixed"])
+    assert (status, labels(out)) == (1, ["fixed"])
     nights.accept(cell(passed(), *left))
     assert nights.gate(cell(passed(), *left))[0] == 0
 
@@ -253,7 +342,7 @@ def test_an_unknown_error_in_a_new_case_is_new_and_no_regression(nights):
 )
 def test_a_budget_fails_when_surely_exceeded_or_not_measured(nights, bench, expected):
     nights.accept(cell(FREE))
-    nights.edit("format: 2\n", "format: 2\nbudgets: {launch: 1.5}\n")
+    nights.edit("format: 3\n", "format: 3\nbudgets: {launch: 1.5}\n")
     nights.accept(cell(FREE))
     status, out = nights.gate(cell(FREE), bench=bench)
     assert (status, labels(out)) == (len(expected), expected)
@@ -297,7 +386,7 @@ def test_update_keeps_all_that_the_run_did_not_cover(nights, cells, fields):
     nights.edit("known:\n", "known:\n  - {id: crashed.crash, reason: Typed in.}\n")
     nights.accept(*cells, **fields)
     assert "Typed in." in nights.file.read_text() and nights.file.read_text().count("Not ours.") == 2
-    assert labels(nights.gate(*WHOLE)[1]) == ["stale", "fixed"]  # the typed one alone
+    assert labels(nights.gate(*WHOLE)[1]) == ["fixed"]  # the typed one alone
     assert (
         labels(nights.gate(cell(bypassed(), bypassed("cuInit"), driver="535"), *WHOLE[1:])[1])[0] == "spread"
     )

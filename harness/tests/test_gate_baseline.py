@@ -1,5 +1,6 @@
 """The baseline's file: exact, small, and never lost."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuconform.errors import CannotJudge
-from cuconform.gate.baseline import Baseline, updated
+from cuconform.gate.baseline import Baseline, Terms, updated
 from cuconform.gate.coverage import Spot, boxes_of, faults_in
 from cuconform.gate.file import load_baseline, save_baseline
 from saved_runs import HOSTILE, bypassed, cell, command, passed, results_of, save
@@ -17,11 +18,10 @@ NAMES = st.sampled_from(["", "a", "b"])
 
 
 @settings(derandomize=True, database=None)
-@given(st.dictionaries(st.builds(Spot, *[NAMES] * 6), st.sets(NAMES, min_size=1)))
+@given(st.dictionaries(st.builds(Spot, *[NAMES] * 6), st.frozensets(NAMES, min_size=1)))
 def test_boxes_hold_exactly_their_checks(faults):
     boxes = boxes_of(faults)
     assert faults_in(boxes) == faults
-    assert sum(box.size for box in boxes) == sum(map(len, faults.values()))
 
 
 @pytest.mark.parametrize("name", ["12.10", "007", "no", "null", "~", "1e3", "a: b # c", "é", "2030-01-01"])
@@ -40,7 +40,7 @@ def test_a_hostile_hook_passes_its_own_baseline(tmp_path):
     assert command("gate", run, "--baseline", tmp_path / "b.yaml").status == 0
 
 
-def test_each_entry_point_takes_one_line_and_their_order_does_not_matter(tmp_path):
+def test_a_finding_takes_a_few_lines_and_the_order_of_its_checks_does_not_matter(tmp_path):
     checks = [
         bypassed(f"cuThing{number}", route) for number in range(900) for route in ("lazy", "now", "dlsym")
     ]
@@ -49,10 +49,10 @@ def test_each_entry_point_takes_one_line_and_their_order_does_not_matter(tmp_pat
         save_baseline(tmp_path / name, updated(Baseline(), results))
     text = (tmp_path / "a").read_text()
     assert text == (tmp_path / "b").read_text()
-    assert 2 * 900 < len(text.splitlines()) < 2 * 900 + 40 and max(map(len, text.splitlines())) < 160
+    assert len(text.splitlines()) < 20
 
 
-def test_format_1_becomes_format_2_with_what_people_wrote(tmp_path):
+def test_format_1_becomes_todays_with_what_people_wrote(tmp_path):
     notes = "    reason: Not ours.\n    link: https://example.org/1\n    expires: 2999-01-31\n"
     file = tmp_path / "baseline.yaml"
     file.write_text(
@@ -64,7 +64,7 @@ def test_format_1_becomes_format_2_with_what_people_wrote(tmp_path):
     )
     assert (command(*update).status, file.read_text()) == (2, before)  # the run lacks some of its cells
     assert command(*update, "--prune").status == 0
-    assert notes in file.read_text() and "format: 2" in file.read_text() and "which" not in file.read_text()
+    assert notes in file.read_text() and "format: 3" in file.read_text() and "which" not in file.read_text()
 
 
 @pytest.mark.parametrize(
@@ -80,15 +80,15 @@ def test_a_damaged_baseline_of_format_1(tmp_path, old, new, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format: 2", "format: 3", "newer than this release"),
-        ("format: 2", "format: [", "not valid YAML"),
-        ("format: 2", "", "'format' is a required"),
+        ("format: 3", "format: 4", "newer than this release"),
+        ("format: 3", "format: [", "not valid YAML"),
+        ("format: 3", "", "'format' is a required"),
         ("reason: ''", "raeson: x", "did you mean 'reason'"),
         ("reason: ''", "expires: 01/02/2030", "is not a date"),
         ("reason: ''", "expires: 2030-02-30", "is not a date"),
         ("known:", "known:\n  - id: bypassed.not-exported", "given twice"),
         ("known:", "budgets: {launch: fast}\nknown:", "expected a number"),
-        ("- in: {", "- on: {", "did you mean 'in'"),
+        ("coverage: e", "coverage: A", "damaged"),
     ],
 )
 def test_a_bad_baseline_is_named_and_left_as_it_was(tmp_path, old, new, cause, update):
@@ -98,6 +98,24 @@ def test_a_bad_baseline_is_named_and_left_as_it_was(tmp_path, old, new, cause, u
     ended = command("gate", run, "--baseline", file, *update)
     assert ended.status == 2 and f"{file}:" in ended.err and cause in ended.err
     assert file.read_text() == text
+
+
+def test_format_2_becomes_todays_with_what_people_wrote(tmp_path):
+    old = load_baseline(OLD.parents[1] / "0.3.0/baseline.yaml")
+    assert all(known.seen for known in old.known) and old.known
+    save_baseline(tmp_path / "b.yaml", old)
+    assert load_baseline(tmp_path / "b.yaml") == replace(old, terms=Terms())
+
+
+def test_a_small_baseline_cannot_stand_for_millions_of_checks(tmp_path):
+    names = ", ".join(map(str, range(16)))
+    sides = ", ".join(f"{side}: [{names}]" for side in ("variants", "drivers", "steps", "routes"))
+    covered = "covered: [{case: c, evidence: standin, drivers: [580]}]"
+    (tmp_path / "b.yaml").write_text(
+        f"format: 2\nundecided: [{{in: {{case: c, {sides}}}, entries: [{names}]}}]\n{covered}"
+    )
+    with pytest.raises(CannotJudge, match="more than the limit"):
+        load_baseline(tmp_path / "b.yaml")
 
 
 def test_a_missing_baseline_says_how_to_make_one(tmp_path):

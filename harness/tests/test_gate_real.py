@@ -1,5 +1,6 @@
 """The gate on real runs: a correct hook, and the same hook after it has lost an export."""
 
+import difflib
 import shutil
 import subprocess
 import sys
@@ -34,7 +35,7 @@ def test_a_lost_export_is_named_as_a_regression_and_then_as_fixed(tmp_path):
     assert cuconform("gate flawed --baseline b.yaml --update")[0] == 0
     assert cuconform("gate flawed --baseline b.yaml")[0] == 0
     status, out = cuconform("gate correct --baseline b.yaml")
-    assert status == 1 and "fixed: bypassed.not-exported" in out and "stale: bypassed.not-exported" in out
+    assert status == 1 and "fixed: bypassed.not-exported" in out and "stale" not in out
 
 
 FAULTS = """#include "hook.h"
@@ -71,11 +72,17 @@ def test_a_second_fault_in_a_call_is_not_taken_for_the_known_one(night, tmp_path
 def test_mending_a_finding_loses_no_coverage_and_changes_only_its_lines(night, tmp_path):
     file = tmp_path / "b.yaml"
     update_baseline(night(value=1, hidden=1), file)
-    before, mended = file.read_text().split("\n\n"), night(value=1)
-    assert [change.kind.label for change in gate_results(mended, file).failures] == ["stale"]
+    before, mended = file.read_text().splitlines(), night(value=1)
+    assert [change.kind.label for change in gate_results(mended, file).failures] == ["fixed"]
     update_baseline(mended, file)
-    assert file.read_text().split("\n\n") == [part for part in before if "bypassed.not-exported" not in part]
-    assert len(before) == len(file.read_text().split("\n\n")) + 1
+    changed = [line for line in difflib.ndiff(before, file.read_text().splitlines()) if line[0] in "+-"]
+    assert 0 < len(changed) < 20 and "not-exported" not in file.read_text()
+
+
+def test_a_known_change_of_a_value_that_grows_fails(night, tmp_path):
+    update_baseline(night(value=1), tmp_path / "b.yaml")
+    (change,) = gate_results(night(value=2), tmp_path / "b.yaml").failures
+    assert (change.kind.label, "uc +2, and was uc +1" in change.message) == ("worse", True)
 
 
 @pytest.mark.parametrize(

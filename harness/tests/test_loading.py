@@ -76,7 +76,7 @@ def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag
     assert_conforms(small_run(tmp_path, hook))
     done = small_run(tmp_path, hook, env={"FAULT": fault})
     assert [error["id"] for error in done.errors] == [finding]
-    assert f"Sanitizer: {words}" in (tmp_path / "out/results.json").read_text()
+    assert f"Sanitizer: {words}" in repr(load_results(tmp_path / "out").cells)
     assert f"instrumented.c:{line_of(fault)}" in done.stdout
 
 

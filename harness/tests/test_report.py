@@ -125,9 +125,7 @@ def test_with_a_baseline_regressions_come_first_and_known_errors_fail_no_test():
     command("gate", save(RUN, old, cell(passed(), driver="535")), "--baseline", "b.yaml", "--update")
     save(RUN, old, cell(passed(), misled(), driver="535"))
     text = rendered("--markdown", RUN, "--baseline", "b.yaml")
-    assert (
-        text.index("The gate fails") < text.index("wrong-entry (regression)") < text.index("bypassed (known)")
-    )
+    assert text.index("The gate fails") < text.index("error (regression)") < text.index("error (known)")
     root = ElementTree.fromstring(rendered("--junit", RUN, "--baseline", "b.yaml"))
     assert [test[0].tag for test in root.iter("testcase")] == ["failure", "skipped", "failure"]
 

@@ -35,7 +35,7 @@ def test_the_reference_hook_passes_every_check_on_every_kind_of_profile(tmp_path
     drivers = [f"--driver={name}" for name in ("418", "450", "470", "550", "580", "595")]
     done = cli("run", *drivers, "--out", "run")
     saved = json.loads((tmp_path / "run/results.json").read_text())
-    assert (done.returncode, saved["format"], saved["findings"]) == (0, 1, []), done.stdout + done.stderr
+    assert (done.returncode, saved["format"], saved["findings"]) == (0, 2, []), done.stdout + done.stderr
     assert set(saved["summary"]["verdicts"]) == {"pass", "unsupported", "unclaimed"}
     cells = store.load_results(tmp_path / "run").cells
     assert {cell.case for cell in cells for check in cell.checks if check.verdict == "unclaimed"} == {

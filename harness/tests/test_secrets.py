@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
+from cuconform import load_results
 from cuconform.errors import CannotJudge
 from cuconform.inputs.manifest import load_manifest
 from cuconform.inputs.secrets import masked, secrets_in
@@ -14,7 +15,8 @@ SECRET, OTHER = "Zq7wLm2xVb9tRk4pYc8n", "Hd3sJf6gUe1aNi5oWx0q"
 
 
 def everything_in(folder):
-    return "".join(path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file())
+    packed = "".join(repr(load_results(path).cells) for path in folder.rglob("results.json"))
+    return packed + "".join(path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file())
 
 
 def test_a_run_and_its_reports_have_no_secret(tmp_path):
@@ -42,8 +44,8 @@ def test_a_daemon_that_fails_shows_no_secret_even_where_its_output_is_cut(tmp_pa
 def test_an_audit_does_not_store_a_secret_of_its_command(tmp_path):
     command = ["true", "--api-key", SECRET, f"https://me:{OTHER}@example.org"]
     cuconform("audit", "--driver=580", "--hook", unruly(), "--out", tmp_path / "out", "--", *command)
-    (cell,) = json.loads((tmp_path / "out/results.json").read_text())["cells"]
-    assert cell["selection"][-4:] == ["true", "--api-key", "***", "https://me:***@example.org"]
+    (cell,) = load_results(tmp_path / "out").cells
+    assert cell.selection[-4:] == ["true", "--api-key", "***", "https://me:***@example.org"]
     assert SECRET not in everything_in(tmp_path / "out")
 
 

@@ -71,7 +71,7 @@ def report(
         typer.Option(help="Write the hook's lines that ran (DIR/coverage.info).", metavar="[FILE]"),
     ] = None,
 ) -> None:
-    """Write a run as HTML, JUnit, Markdown, SARIF or LCOV. With no format, show it in the terminal. A FILE of - is standard output."""
+    """Write a run as HTML, JUnit, Markdown, SARIF or LCOV. By default it is printed. FILE - is standard output."""
     from cuconform.gate.failures import why_unfinished
     from cuconform.public import gate_results, load_results
     from cuconform.render.changes import print_gate

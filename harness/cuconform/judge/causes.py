@@ -226,7 +226,7 @@ WRONG_USAGE = Cause(
     "wrong-used-memory",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="{call} reports the wrong used or free memory",
+    title="{call} reports wrong memory use",
     why="Frameworks and monitors decide by these figures how much more to allocate.",
     fix="Give your own count as the used memory, for the whole group, and the rest of the limit as free. Match cards "
     "by UUID or bus id, never by number.",
@@ -236,7 +236,7 @@ COMPUTE_ESCAPE = Cause(
     "compute-escape",
     Verdict.BYPASSED,
     Stage.EFFECT,
-    title="{call} gets {value} of the GPU's time, over the compute limit",
+    title="{call} exceeds the compute limit, with {value} of the GPU",
     why="A program that launches like this slows down every other program on the GPU.",
     fix="Throttle every launch function by the GPU time that its work takes, not by its number of blocks. Keep one "
     "budget for all threads.",
@@ -554,7 +554,7 @@ STATE_DIFFERS = Cause(
     "state-differs",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="{call} gets another result because of something the hook did earlier",
+    title="{call} is affected by what the hook did earlier",
     why="The program fails in a call that works without the hook, with no sign of the real cause.",
     fix="Look at the hook's own calls before this one; the report shows them beside the control run's.",
     depends_on_state=True,

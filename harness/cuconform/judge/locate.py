@@ -132,6 +132,7 @@ def _stack(title: str, frames: Sequence[Frame], lines: dict[Frame, tuple[Where, 
     places = (
         place._replace(file=place.file or os.path.basename(frame.path))
         for frame in frames
+        if not os.path.basename(frame.path).startswith("libcuconform_")
         for place in lines[frame]
         if place != _NO_CODE
     )

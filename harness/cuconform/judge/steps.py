@@ -135,7 +135,7 @@ class _StepJudge:
                 cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity
             )
         deviation = deviation._replace(
-            addresses=self._code_of(deviation.entries)._replace(
+            addresses=(deviation.addresses or self._code_of(deviation.entries))._replace(
                 at=breach.at, label=breach.due.label if breach.due else 0
             )
         )

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
+from cuconform.api.names import SET_CONTEXT, family_of
 from cuconform.judge import describe
 from cuconform.judge.invariants.base import Listed, shown_in
 from cuconform.judge.invariants.room import measure_in
@@ -17,17 +18,18 @@ from cuconform.trace.steps import Step
 from cuconform.trace.values import Sort, inputs_of, number_at
 
 MARK = "\N{BLACK RIGHT-POINTING TRIANGLE}"
-_MOST_LINES, _MOST_EVENTS = 36, 1500
+_MOST_LINES, _MOST_EVENTS, _MOST_OWN = 36, 1500, 4
 _MIB = 1 << 20
 _OF_TIME = {"rest": "is idle for", "shift_calendar": "sees the system time move by"}
 
 
 class _Teller:
     def __init__(self, listed: Listed | None) -> None:
-        self.listed = listed
+        self.listed, self.count = listed, 0
         self.threads: dict[int, list[int]] = {}  # by process, in the order in which they appear
         self.objects: dict[tuple[int, int | None], str] = {}
         self.first_use: dict[int, int] = {}  # by device
+        self.shown: dict[int, tuple[int, int]] = {}  # what each was last said to hold, and the hook to grant
 
     def who(self, pid: int, tid: int = 0) -> str:
         threads = self.threads.setdefault(pid, [pid])
@@ -64,20 +66,43 @@ class _Teller:
                 call.hooked and not is_drivers
             )
         else:
-            for path, kind in list(catalogue().entry(call.entry).meaning.creates.items())[:1]:
-                name = self.objects[call.pid, number_at(call, path)] = f"{kind} {len(self.objects) + 1}"
-                text += f" gives {name}"
-        own = [below for below in call.children if below.result and below.entry != call.entry]
-        text += "".join(f"; the hook's own {c.entry} = {describe.code(c.result, c.entry)}" for c in own[-1:])
-        return text + ", past the hook" * (not call.hooked and bool(requested_bytes(call)))
+            text += self._made(call)
+        own = [
+            below
+            for below in call.children
+            if _is_notable(below) and family_of(below.entry) != family_of(call.entry)
+        ]
+        own += [below for below in call.children if _changes_contexts(below) and below.entry == call.entry][
+            1:
+        ]
+        said = (
+            f"{c.entry}{f' = {describe.code(c.result, c.entry)}' * bool(c.result)}" for c in own[:_MOST_OWN]
+        )
+        text += f"; the hook also calls {', '.join(dict.fromkeys(said))}" * bool(own)
+        return text + ", which bypasses the hook" * (not call.hooked and bool(requested_bytes(call)))
 
-    def mark(self, mark: Mark) -> tuple[str, str] | None:
+    def _made(self, call: Call) -> str:
+        meaning = catalogue().entry(call.entry).meaning
+        if meaning.context in ("retain", "create"):
+            self.objects[call.pid, number_at(call, "pctx")] = f"a context on device {number_at(call, 'dev')}"
+            return ""
+        for path, kind in meaning.creates.items():
+            self.count += 1
+            name = f"{kind.removeprefix('CU').removeprefix('device-')} {self.count}"
+            self.objects[call.pid, number_at(call, path)] = name
+            return f" gives {name}"
+        return ""
+
+    def mark(self, mark: Mark, is_last: bool) -> tuple[str, str] | None:
         if mark.kind == MarkKind.KILLED:
             return self.who(mark.value), f"is killed inside {mark.text}" if mark.text else "ends"
         if not self.listed or mark.kind != MarkKind.VALUE:
             return None
         if measure := measure_in(mark, self.listed):
             held = measure.used - self.first_use.setdefault(measure.device, measure.used)
+            if self.shown.get(measure.device) == (held, measure.granted) and not is_last:
+                return None
+            self.shown[measure.device] = held, measure.granted
             return self.who(mark.pid), (
                 f"[device {measure.device} holds {held // _MIB:+,} MiB since the start; "
                 f"the hook would grant {measure.granted // _MIB:,} MiB more]"
@@ -85,6 +110,26 @@ class _Teller:
         played = self.listed.calls[shown_in(mark).label]
         verb = _OF_TIME.get(played.entry.name)
         return (self.who(mark.pid), f"{verb} {value_text(played.call.arguments[0])} s") if verb else None
+
+
+def _changes_contexts(below: Call) -> bool:
+    return catalogue().entry(below.entry).meaning.context in (
+        "retain",
+        "release",
+        "reset",
+        "create",
+        "destroy",
+    )
+
+
+def _is_notable(below: Call) -> bool:
+    """Of the hook's own calls. One that only asks how long a list is fails by design."""
+    meaning = catalogue().entry(below.entry).meaning
+    return (
+        (bool(below.result) and "result" not in meaning.varies)
+        or _changes_contexts(below)
+        or bool(meaning.size)
+    )
 
 
 def _is_telling(call: Call) -> bool:
@@ -102,9 +147,12 @@ def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     events = [event for event in step.events if isinstance(event, Call | Mark) and event.at <= at]
     for event in events[-_MOST_EVENTS:]:
         if isinstance(event, Mark):
-            rows += filter(None, [teller.mark(event)])
+            rows += filter(None, [teller.mark(event, event is events[-1])])
         elif _is_telling(event) or (event is events[-1] and event.entry):
-            rows.append((teller.who(event.pid, event.tid), teller.call(event)))
+            who = teller.who(event.pid, event.tid)
+            if rows and rows[-1][0] == who and event.entry == SET_CONTEXT == rows[-1][1].partition("(")[0]:
+                rows.pop()  # nothing was done in that context
+            rows.append((who, teller.call(event)))
     counted = [(who, text, len(list(alike))) for (who, text), alike in groupby(rows)]
     width = max((len(who) for who, _ in rows), default=0)
     lines = [f"  {who:{width}}  {text}" + f" ({times} times)" * (times > 1) for who, text, times in counted]

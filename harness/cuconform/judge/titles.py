@@ -43,9 +43,7 @@ def _of_death(cause: Cause, site: str, entries: Sequence[str]) -> str:
     manner, _, function = site.partition("-in-")
     place = "several wrappers" if function == "wrappers" else function
     place = _calls(entries) if (not place or place.startswith("at-")) and entries else place
-    trouble = " after a failed call or a missing setting" * (
-        cause in (causes.UNPREPARED_CRASH, causes.UNPREPARED_HANG)
-    )
+    trouble = " when a dependency fails" * (cause in (causes.UNPREPARED_CRASH, causes.UNPREPARED_HANG))
     return f"{_DEATHS[manner]}{place and ' in '}{place}{trouble}"
 
 
@@ -57,7 +55,7 @@ def title_for(cause: Cause, site: str = "", entries: Sequence[str] = (), value: 
     title = _AT_A_SITE.get(cause, cause.title) if site and value else cause.title
     if not value:
         title = title.replace(" by {value}", "").replace("with {value}", "with another code")
-    title = title.format(call=_calls(entries), value=value or "too much")
+    title = title.format(call=_calls(entries), value=value or ("more" if "GPU" in title else "far"))
     title = title[0].upper() + title[1:] if title.startswith("a call") else title
     when = _WHEN.get(site, f"({site.replace('-', ' ')})" * bool(site))
     return f"{title}{',' * (site == INTENDED)} {when}".rstrip()

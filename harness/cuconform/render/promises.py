@@ -97,6 +97,7 @@ def programs_in_brief(promises: list[Promise]) -> str:
         word: [each.name for each in promises if each.is_program and each.state == state]
         for word, state in (("broken", State.ERROR), ("hold", State.PASS), ("not tested", State.UNSUPPORTED))
     }
-    if len(said := {word: names for word, names in groups.items() if names}) == 1 and "hold" in said:
-        return f"all {len(said['hold'])} hold"
+    said = {word: names for word, names in groups.items() if names}
+    if len(said) == 1 and len(names := next(iter(said.values()))) > 2:
+        return f"all {len(names)} {next(iter(said))}"
     return "; ".join(f"{word}: {', '.join(names)}" for word, names in said.items())

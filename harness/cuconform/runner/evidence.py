@@ -1,5 +1,6 @@
 """What a failing process leaves for the reader of a finding: its surroundings, its timeline and its last output."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from cuconform.execute.process import Job
@@ -8,23 +9,29 @@ from cuconform.judge.story import timeline_of
 from cuconform.results.model import Check
 from cuconform.trace.steps import Outcome
 
-_LAST_LINES, _LONGEST_LINE = 8, 300
+_LAST_LINES, _LONGEST_LINE, _MOST_READ = 8, 300, 32_000
 
 
 def _surroundings(job: Job, listed: Listed | None) -> Iterator[str]:
     if node := job.node:
-        sizes = ", ".join(dict.fromkeys(f"{size >> 20:,} MiB" for size in node.sizes))
-        yield f"{len(node.sizes)} GPU{'s' * (len(node.sizes) > 1)} of {sizes}"
+        yield f"{len(node.sizes)} GPU{'s' * (len(node.sizes) > 1)}, with {node.sizes[0] >> 20:,} MiB on the first"
         if list(node.cuda_order) != sorted(node.cuda_order):
             yield f"CUDA lists NVML's GPUs in the order {', '.join(map(str, node.cuda_order))}"
-        yield from (f"{name}={value:.100}" for name, value in node.environment.items())
+        yield from (f"{name}={value:.80}" for name, value in node.environment.items())
     for call in listed.program.calls if listed else ():
         if call.pause:
             yield f"{call.function} is paused at the hook's lock, heap, system or driver call number {call.pause}"
         elif call.hold is not None:
             yield f"{call.function} is paused inside the hook, at one of its driver calls"
-        elif call.fail:
-            yield f"the driver is made to fail {call.function} with code {call.fail}"
+
+
+def _last_lines(output: str) -> str:
+    """Of lines that differ only in their numbers, the last stands for all."""
+    lines: dict[str, str] = {}
+    for line in output[-_MOST_READ:].splitlines():
+        lines.pop(kind := re.sub(r"\d+", "", line), None)
+        lines[kind] = line[:_LONGEST_LINE]
+    return "\n".join(list(lines.values())[-_LAST_LINES:])
 
 
 def with_evidence(
@@ -42,7 +49,7 @@ def with_evidence(
             detail=detail._replace(
                 situation=tuple(dict.fromkeys(_surroundings(job, own))),
                 timeline=timeline_of(step, detail.addresses.at, own),
-                output="\n".join(line[:_LONGEST_LINE] for line in hooked.output.splitlines()[-_LAST_LINES:]),
+                output=_last_lines(hooked.output),
             )
         )
     return found

@@ -33,7 +33,7 @@ from cuconform.program.model import RANDOM, Program, rewritten
 from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.sweep import generator_key
-from cuconform.program.text import FOLDER, changed, programs_in
+from cuconform.program.text import FOLDER, changed, parse, programs_in
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
 from cuconform.runner.confirm import Try
 from cuconform.runner.plan import Cell
@@ -47,6 +47,7 @@ from cuconform.trace.steps import Step
 _OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
 _OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
 _OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUSED.name)
+_TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 
 
 class _Index(NamedTuple):
@@ -170,8 +171,11 @@ def one_off(cell: Cell, *programs: Program) -> Iterator[Cell]:
 
 
 def _until(program: Program, line: int) -> Program:
-    """With no clean-up."""
-    body = rewritten(program.body, lambda call: call if call.line <= line else None)
+    """With no clean-up, and with time for the hook's own threads to do what they always do."""
+    body = (
+        *rewritten(program.body, lambda call: call if call.line <= line else None),
+        *parse("sleep(1000)").body,
+    )
     return replace(program, body=body, tag=program.tag or "alone")
 
 
@@ -277,6 +281,7 @@ class ListedRun(ProgramRun):
         lines = (
             f"{words} ({'needed' if words in needed.words else 'not needed'} for the failure)"
             for words in sorted(listed.program.situation.words, key=lambda words: words not in needed.words)
+            if words not in _TWO_CARDS.words  # it is never tried with fewer
         )
         actual = detail.actual + f", when {' and '.join(needed.words)}" * bool(needed.values)
         detail = detail._replace(

@@ -98,7 +98,9 @@ def _death(process: Process, site: Site | None, expected: str, exchange: Exchang
 
 def _threads(process: Process, site: Site | None, is_hang: bool) -> Iterator[tuple[str, tuple[Frame, ...]]]:
     """The one at fault first."""
-    others = [other for other in process.outcome.sites if is_hang and other is not site][:_MOST_THREADS]
+    others = [other for other in process.outcome.sites if is_hang and other is not site and other.function][
+        :_MOST_THREADS
+    ]
     for each in filter(None, (site, *others)):
         yield f"{_whose(each, process)} thread: {_what_it_does(each, process)}", each.frames
 

@@ -186,7 +186,7 @@ class _Room:
             expected=f"held plus still granted is {_mib(due)}, as it was earlier (the limit is {_mib(device.limit)})"
             if due
             else f"held plus still granted is the limit of {_mib(device.limit)}",
-            actual=f"{_mib(look.held)} are held and the hook grants {_mib(measure.granted)} more"
+            actual=f"{_mib(look.held)} are held beside contexts, and the hook grants {_mib(measure.granted)} more"
             + f", on device {measure.device}" * (len(self.devices) > 1),
             advice=_ADVICE.get(deviation.site, ""),
             entries=blamed[:3] or (_PLAIN,),
