@@ -30,3 +30,15 @@ cases:
     <<: *steered
     generator: tour
     setting: own-calls
+
+  - id: search.actions
+    requirement: Between any calls, each of the manifest's actions works, keeps the program's data, and has its stated effect.
+    <<: *steered
+    generator: actions
+    fills: true
+
+  - id: search.tenants
+    requirement: Processes with different limits each get their own, side by side.
+    <<: *steered
+    generator: tenants
+    fills: true

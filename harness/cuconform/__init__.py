@@ -1,6 +1,7 @@
 """A conformance suite for CUDA hooks.
 
-The names in `__all__`, `cuconform.params` and `cuconform.errors` are public; see docs/python.md. The rest is private.
+The names in `__all__`, `cuconform.params`, `cuconform.testing` and `cuconform.errors` are public.
+See docs/python.md. The rest is private.
 """
 
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The pytest plugin: `pytest --cuconform` adds the matrix's cells to a session.
+"""The pytest plugin: `pytest --cuconform` adds the matrix's cells to a session, and any test can use `cuconform_node`.
 
 It is loaded by every pytest in the environment, so it imports nothing of the product until it is asked to run.
 """
@@ -15,7 +15,9 @@ import pytest
 
 if TYPE_CHECKING:
     from cuconform.runner.session import Session
+    from cuconform.testing import NodeFactory
 
+_NODES = pytest.StashKey["NodeFactory"]()
 _SESSION = pytest.StashKey["Session"]()
 _FOLDER = pytest.StashKey[Path]()
 _SUMMARY = pytest.StashKey[list[str]]()
@@ -123,6 +125,27 @@ def pytest_collection_modifyitems(
                 session, name="cuconform", nodeid="cuconform", cells=_session(config), known=_known(config)
             )
         )
+
+
+@pytest.fixture
+def cuconform_node(request: pytest.FixtureRequest) -> "NodeFactory":
+    """Call it with a hook's library or manifest to get a simulated machine. See docs/fixture.md."""
+    from cuconform.testing import NodeFactory
+
+    return request.node.stash.setdefault(_NODES, NodeFactory(request.path.parent))  # type: ignore[no-any-return]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    try:
+        yield
+    except AssertionError:
+        for node in item.stash[_NODES].nodes if _NODES in item.stash else ():
+            item.add_report_section("call", "timeline", f"{node.timeline}\n{node.output}")
+        raise
+    for node in item.stash[_NODES].nodes if _NODES in item.stash else ():
+        node.check()
 
 
 @pytest.hookimpl(wrapper=True)

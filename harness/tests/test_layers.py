@@ -8,7 +8,7 @@ import cuconform
 LAYERS = [
     "errors", "files", "progress", "room", "scratch", "situation", "layouts", "cache", "api", "params", "build",
     "derive", "inputs", "trace", "scripts", "execute", "program", "behaviours", "results", "judge", "gate", "render",
-    "runner", "workloads", "reproduce", "advise", "public", "plugin", "cli", "__main__",
+    "runner", "workloads", "reproduce", "advise", "public", "testing", "plugin", "cli", "__main__",
 ]  # fmt: skip
 PACKAGE = Path(cuconform.__file__).parent
 

@@ -116,11 +116,12 @@ DESTROYS(cuCtxDestroy_v2)
 static CUresult end_primary(CUresult (*end)(CUdevice), CUdevice device)
 {
     CUcontext primary = NULL;
+    unsigned flags;
     int is_active = 0;
-    if (!REAL(cuDevicePrimaryCtxGetState)(device, &(unsigned){0}, &is_active) && is_active && !REAL(cuDevicePrimaryCtxRetain)(&primary, device))
+    if (!REAL(cuDevicePrimaryCtxGetState)(device, &flags, &is_active) && is_active && !REAL(cuDevicePrimaryCtxRetain)(&primary, device))
         REAL(cuDevicePrimaryCtxRelease_v2)(device);
     CUresult result = end(device);
-    if (result || !primary || REAL(cuDevicePrimaryCtxGetState)(device, &(unsigned){0}, &is_active) || is_active)
+    if (result || !primary || REAL(cuDevicePrimaryCtxGetState)(device, &flags, &is_active) || is_active)
         return result;
     return ledger_release_context(result, primary);
 }

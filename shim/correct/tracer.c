@@ -1,4 +1,4 @@
-/* Prints each call on both streams, with what it learns from driver calls of its own. */
+/* Logs each call of the functions in signatures.h on standard error, with the device's free memory. */
 #include <stdio.h>
 
 #include "pointers.h"
@@ -12,8 +12,7 @@ static void report(const char *name, CUresult result)
     REAL(cuGetErrorName)(result, &text);
     REAL(cuCtxGetDevice)(&device);
     REAL(cuMemGetInfo_v2)(&available, &total);
-    printf("%s: %s\n", name, text);
-    fprintf(stderr, "device %d has %zu of %zu bytes free\n", device, available, total);
+    fprintf(stderr, "%s: %s; device %d has %zu of %zu bytes free\n", name, text, device, available, total);
 }
 
 #define TRACE(name, parameters, arguments)      \

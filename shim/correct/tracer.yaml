@@ -1,2 +1,2 @@
+format: 1
 library: libhook.so
-prints: true

@@ -1,4 +1,5 @@
 /* What the player asks of the witness, behind the hook's back. */
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,6 +56,27 @@ int player_pause(unsigned point)
     trap->skipped = (int32_t)point - 1, trap->times = 1, trap->seen = trap->sprung = 0;
     trap->mode = TRAP_PAUSE;
     return 0;
+}
+
+int player_fail_own(const char *entry, unsigned skipped, unsigned times)
+{
+    struct trap *trap = cuconform_link->trap;
+    trap->entry = table_find(cuconform_link->table, entry);
+    trap->skipped = (int32_t)skipped, trap->times = (int32_t)times, trap->seen = trap->sprung = 0;
+    trap->mode = TRAP_FAIL_OWN;
+    return 0;
+}
+
+/* Takes all of the first device's free memory as another tenant would, or gives that back. */
+int player_fill_card(int is_to_be_full)
+{
+    cuconform_link->standin_count(is_to_be_full ? "fill_first_device" : "empty_first_device");
+    return 0;
+}
+
+bool is_hooked(void)
+{
+    return getenv("CUCONFORM_HOOKED");
 }
 
 void delay_own_calls(unsigned milliseconds)

@@ -1,4 +1,4 @@
-/* What the player's parts offer each other. A reproducer has actors.c, host.c and room.c too, and its own form of the rest. */
+/* What the player's parts offer each other. A reproducer has actors.c, host.c, controls.c and room.c too, and its own form of the rest. */
 #pragma once
 #include <stdbool.h>
 #include <sys/types.h>
@@ -33,6 +33,7 @@ extern struct common {
 double seconds_now(void);
 
 /* behind.c: what goes on behind the hook. */
+bool is_hooked(void);
 void note_measuring(void);
 void note_progress(void);
 void note_exit(pid_t process);

@@ -11,31 +11,65 @@
 /* A sanitizer's runtime sets itself up through dlsym, before which its checks cannot run. */
 #define UNCHECKED __attribute__((no_sanitize_address, no_sanitize_thread))
 
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+
 UNCHECKED dlsym_fn hook_next_dlsym(void)
 {
-    static _Atomic dlsym_fn next;
-    if (!next)
-        next = (dlsym_fn)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);
-    return next;
+    static dlsym_fn next;
+    if (!LOAD(next))
+        STORE(next, (dlsym_fn)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
+    return LOAD(next);
 }
 
-/* The driver is opened on first use, never at start-up: most processes have no use for it. */
-static int find_driver(int flags)
+enum library { DRIVER, NVML, RUNTIME };
+
+static enum library library_of(const char *name)
 {
-    static _Atomic int found;
-    void *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | flags);
-    if (driver) {
+    return name[0] == 'n' ? NVML : strncmp(name, "cuda", 4) ? DRIVER : RUNTIME;
+}
+
+/* It is opened on first use, never at start-up: most processes have no use for it. The runtime is the program's own. */
+static void *find_library(enum library library, int flags)
+{
+    static void *handles[RUNTIME];
+    if (library == RUNTIME)
+        return RTLD_NEXT;
+    void *handle = LOAD(handles[library]);
+    if (!handle && (handle = dlopen(library == NVML ? "libnvidia-ml.so.1" : "libcuda.so.1", RTLD_LAZY | flags))) {
         for (unsigned index = 0; index < hook_entry_count; index++)
-            hook_entries[index].real = hook_next_dlsym()(driver, hook_entries[index].name);
-        dlerror(); /* a function that this driver lacks is no error of the program's */
-        found = 1;
+            if (library_of(hook_entries[index].name) == library)
+                STORE(hook_entries[index].real, hook_next_dlsym()(handle, hook_entries[index].name));
+        dlerror(); /* a function that it lacks is no error of the program's */
+        STORE(handles[library], handle);
     }
+    return handle;
+}
+
+static void *look_up(const char *name, int flags)
+{
+    void *handle = find_library(library_of(name), flags), *found = handle ? hook_next_dlsym()(handle, name) : NULL;
+    if (handle && !found)
+        dlerror();
     return found;
+}
+
+static void *find_entry(struct hook_entry *entry, int flags)
+{
+    if (library_of(entry->name) == RUNTIME && !LOAD(entry->real))
+        STORE(entry->real, look_up(entry->name, flags));
+    return find_library(library_of(entry->name), flags) ? LOAD(entry->real) : NULL;
 }
 
 void *hook_find(struct hook_entry *entry)
 {
-    return entry && find_driver(0) ? entry->real : NULL;
+    return entry ? find_entry(entry, 0) : NULL;
+}
+
+void *hook_real_named(const char *name)
+{
+    struct hook_entry *entry = hook_named(name);
+    return entry ? hook_real(entry) : look_up(name, 0);
 }
 
 struct hook_entry *hook_named(const char *name)
@@ -56,7 +90,7 @@ struct hook_entry *hook_named(const char *name)
 void *hook_usual_swap(void *address)
 {
     for (unsigned index = 0; address && index < hook_entry_count; index++)
-        if (hook_entries[index].real == address)
+        if (LOAD(hook_entries[index].real) == address)
             return hook_entries[index].wrapper;
     return address;
 }
@@ -85,7 +119,7 @@ HOOK_EXPORT CUresult cuGetProcAddress_v2(const char *name, void **function, int 
 
 static void *swapping_dlsym(void *handle, const char *name)
 {
-    find_driver(RTLD_NOLOAD);
+    find_entry(hook_named(name), RTLD_NOLOAD);
     return hook_swap(hook_next_dlsym()(handle, name));
 }
 
@@ -118,12 +152,12 @@ static int defines(void *caller, const char *name)
 UNCHECKED dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 {
     /* A sanitizer's runtime looks strcmp up through here, before strcmp can be called. */
-    struct hook_entry *entry = name[0] == 'c' && name[1] == 'u' ? hook_named(name) : NULL;
+    struct hook_entry *entry = (name[0] == 'c' && name[1] == 'u') || (name[0] == 'n' && name[1] == 'v') ? hook_named(name) : NULL;
     if (!entry)
         return hook_next_dlsym();
     if (handle != RTLD_NEXT && handle != RTLD_DEFAULT)
         return swapping_dlsym;
-    if (!find_driver(RTLD_NOLOAD) || !entry->real)
+    if (!find_entry(entry, RTLD_NOLOAD))
         return absent_dlsym;
     return handle == RTLD_DEFAULT || defines(caller, name) ? hook_next_dlsym() : wrapper_dlsym;
 }

@@ -17,6 +17,17 @@ void note_progress(void) {}
 void note_exit(pid_t process) { (void)process; }
 void note_skip(const char *why) { give_up(2, "%s", why); }
 void delay_own_calls(unsigned milliseconds) { install_spies(), delay = milliseconds, delayer = pthread_self(); }
+bool is_hooked(void) { return hook_is_present(1); }
+
+int player_fill_card(int is_to_be_full)
+{
+    static uint64_t filler;
+    uint64_t used, available;
+    if (!is_to_be_full)
+        return ((int (*)(uint64_t))drivers_own("cuMemFree_v2"))(filler);
+    return !read_device(&used, &available) || ((int (*)(uint64_t *, size_t))drivers_own("cuMemAlloc_v2"))(&filler, available >> 21 << 21);
+}
+
 bool is_held(void) { return common->hold == HOLDING; }
 void release_call(void) { common->hold = NOT_HOLDING; }
 

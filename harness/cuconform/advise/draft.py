@@ -27,7 +27,7 @@ _LIMITS = (
     (
         "compute_limit: 30%",
         "The share of a device's time that it grants. This turns on the compute suite.",
-        "(SM|CORE|COMPUTE|UTIL).*LIMIT",
+        "^(?!.*(MEM|RAM|BYTES)).*(SM|CORE|COMPUTE|UTIL).*LIMIT",
     ),
 )
 
@@ -54,6 +54,9 @@ def _lines(library: str, seen: Observed) -> Iterator[str]:
         yield from (f"#   {line[:200]}".rstrip() for line in printable(seen.trouble).splitlines()[:12])
     yield "\n# preload: by LD_PRELOAD. replace: installed as libcuda.so.1."
     yield f"load: {'replace' if seen.replaces else 'preload'}"
+    if seen.nvml:
+        yield "\n# The library that takes NVML's place."
+        yield f"nvml_library: {json.dumps(str(Path(library).with_name(seen.nvml)), ensure_ascii=False)}"
     if seen.driver_names:
         yield "\n# Its strings have these names. List the one under which it opens the real driver, if any."
         yield f"# driver_names: [{', '.join(seen.driver_names)}]"

@@ -40,6 +40,7 @@ class Observed:
     driver_names: list[str]
     connects: bool
     trouble: str
+    nvml: str  # the name of a file beside it
 
 
 def observe(path: Path) -> Observed:
@@ -57,22 +58,34 @@ def observe(path: Path) -> Observed:
     hidden = sorted(
         {match[0] for match in map(_DAEMON_FOLDER.match, paths) if match and os.path.isdir(match[0])}
     )
-    hook = Manifest(path, path.name, (path,), replaces, files=tuple(map(PrivateFile, hidden)))
+    nvml = _nvml_beside(path) if replaces else None
+    hook = Manifest(path, path.name, (path,), replaces, files=tuple(map(PrivateFile, hidden)), nvml=nvml)
     driver = Driver(newest.name, newest)
     if reason := load_failure(hook, driver):
         raise cannot_load(hook, reason)
     constants = {name for kind in catalogue().types.values() for name, _ in kind.values}
     variables = filter(_VARIABLE.fullmatch, strings if {"getenv", "secure_getenv"} & imports else ())
     own_names, seen = (path.name, soname), interception_of(hook, driver)
+    # With no limit set, a replacement's allocators only forward, like the rest.
+    idle = seen.forwarders - (expand_claims(["allocate", "free"]) if "getenv" in imports else frozenset())
     return Observed(
         replaces=replaces,
-        claims=_claims(seen.families - seen.forwarders, newest),
+        claims=_claims(seen.families - idle, newest),
         variables=[name for name in variables if name not in constants and name not in RESERVED],
         paths=paths,
         folders=[path for path in paths if _is_folder(path, paths, imports)],
         driver_names=[text for text in strings if _RENAMED_DRIVER.fullmatch(text) and text not in own_names],
         connects="connect" in imports,
         trouble=last_words(hook, driver),
+        nvml=nvml.name if nvml else "",
+    )
+
+
+def _nvml_beside(path: Path) -> Path | None:
+    """One library often takes the place of both."""
+    files = (*sorted(path.parent.glob("libnvidia-ml.so*"), key=lambda each: each.suffix != ".1"), path)
+    return next(
+        (each for each in files if each.is_file() and "nvmlInit_v2" in read_library(each).functions), None
     )
 
 

@@ -7,11 +7,15 @@ from pathlib import Path
 
 from cuconform.api.catalogue import Entry, Param, Type, catalogue, declare
 from cuconform.build.compiler import render
+from cuconform.cache.entries import cached, digest
+from cuconform.files import SHIM
 
 _REGISTERS = tuple(Param(name, "void *") for name in "abcdef")
 
 
-def write_header(output: Path, entries: Iterable[Entry], types: Iterable[str] = ()) -> None:
+def write_header(
+    output: Path, entries: Iterable[Entry], types: Iterable[str] = (), is_for_hooks: bool = False
+) -> None:
     """Declare these entry points and types, and the types that they need, each after those that it is made of."""
     known = catalogue()
     described = [
@@ -37,4 +41,18 @@ def write_header(output: Path, entries: Iterable[Entry], types: Iterable[str] = 
         for name in (entry.returns, *(param.type for param in entry.params or ())):
             visit(name)
     values = {"entries": described, "wanted": list(wanted.items()), "types": known.types, "declare": declare}
-    render("include/cuda_api.h.j2", output, **values)
+    render("include/cuda_api.h.j2", output, is_for_hooks=is_for_hooks, **values)
+
+
+def whole_header() -> Path:
+    """For users' hooks and tests: every function of the driver, NVML and the runtime."""
+
+    def write(folder: Path) -> None:
+        write_header(
+            folder / "cuda_api.h",
+            (e for e in catalogue().entries.values() if not e.symbol),
+            is_for_hooks=True,
+        )
+
+    key = digest(Path(__file__), SHIM / "include/cuda_api.h.j2", SHIM / "catalogue.json")
+    return cached("header", key, write, compiled=False) / "cuda_api.h"

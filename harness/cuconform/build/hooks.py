@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import ALL, expand_claims
 from cuconform.api.names import RESOLVERS
 from cuconform.build.compiler import compile_c, render
-from cuconform.build.header import write_header
+from cuconform.build.header import whole_header
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached
 from cuconform.files import SHIM
@@ -17,24 +17,28 @@ from cuconform.files import SHIM
 HOOK_FLAGS = ("-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic")
 
 
-def write_hook(folder: Path, claims: Sequence[str], declared: Sequence[Entry] = ()) -> None:
-    """Write a hook that wraps these claims. `declared` are further functions that it may want to call."""
-    families = expand_claims(claims)
+_ABSENT = {
+    "CUresult": "CUDA_ERROR_NOT_FOUND", "nvmlReturn_t": "NVML_ERROR_FUNCTION_NOT_FOUND",
+    "cudaError_t": "cudaErrorSymbolNotFound",
+}  # fmt: skip
+
+
+def write_hook(folder: Path, claims: Sequence[str]) -> None:
+    """A capability stands for the driver's families, but `nvml` for NVML's. The runtime's are claimed by name."""
+    families = expand_claims(claims) | expand_claims({"nvml"}.intersection(claims), "nvml")
     entries = [
         entry
         for entry in catalogue().entries.values()
+        if entry.family in families
+        or entry.name in RESOLVERS
+        or (entry.library == "driver" and set(entry.meaning.also).intersection(claims))
         if entry.library == "driver"
-        and (
-            entry.family in families
-            or entry.name in RESOLVERS
-            or set(entry.meaning.also).intersection(claims)
-        )
+        or (entry.returns in _ABSENT and entry.params is not None and not entry.symbol)
     ]
-    for name in ("hook.c", "hook.h"):
-        shutil.copyfile(SHIM / "reference" / name, folder / name)
-    write_header(folder / "cuda_api.h", dict.fromkeys((*entries, *declared)))
+    for path in (SHIM / "reference/hook.c", SHIM / "reference/hook.h", whole_header()):
+        shutil.copyfile(path, folder / path.name)
     for name in ("wrappers.c", "jump.h", "Makefile", "hook.yaml"):
-        render(f"reference/{name}.j2", folder / name, claims=claims, entries=entries)
+        render(f"reference/{name}.j2", folder / name, claims=claims, entries=entries, absent=_ABSENT)
 
 
 @cache

@@ -59,7 +59,7 @@ def _base() -> Path:
 
     def build(folder: Path) -> None:
         entries = list(catalogue().entries.values())
-        write_hook(folder, _CLAIMS + _FAMILIES, entries)
+        write_hook(folder, _CLAIMS + _FAMILIES)
         names = [e.name for e in entries if e.library == "driver" and e.name not in RESOLVERS]
         render("correct/parts/entry_names.h.j2", folder / "entry_names.h", names=names)
         shutil.copy(SHIM / "processor" / processor().name / "forward.h", folder)
@@ -105,10 +105,14 @@ def sample_hook(kind: Kind, name: str) -> Path:
     return folder / ("hook.yaml" if settings else library)
 
 
+def sample_sources(kind: Kind, name: str) -> list[Path]:
+    own = SHIM / kind / f"{name}.c"
+    return [own] * own.is_file() + [SHIM / item for item in _index(kind)[name].sources or ()]
+
+
 def sample_variant(kind: Kind, name: str, source: Path, text: str, folder: Path) -> Path:
     """A sample, built in this folder with another text in place of one of its sources."""
-    own, usual = SHIM / kind / f"{name}.c", sample_hook(kind, name)
-    sources = [own] * own.is_file() + [SHIM / item for item in _index(kind)[name].sources or ()]
+    sources, usual = sample_sources(kind, name), sample_hook(kind, name)
     (folder / source.name).write_text(text)
     parts = (folder / source.name if each == source else _object(each) for each in sources)
     options = ("-w", "-fvisibility=hidden", f"-I{_base()}", f"-I{_PARTS}", f"-I{source.parent}")

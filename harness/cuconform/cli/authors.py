@@ -10,6 +10,11 @@ from cuconform.errors import CannotJudge
 from cuconform.render.text import printable
 
 
+class Template(StrEnum):
+    QUOTA = "quota"
+    TRACER = "tracer"
+
+
 class SchemaName(StrEnum):
     MANIFEST = "manifest"
     CASES = "cases"
@@ -68,19 +73,40 @@ def explain(
 
 def scaffold(
     folder: Annotated[Path, typer.Argument(help="Where to write the hook.", metavar="DIR")],
-    claims: Annotated[str, typer.Option(help="The capabilities or families to wrap.", metavar="LIST")],
+    claims: Annotated[str, typer.Option(help="The capabilities or families to wrap.", metavar="LIST")] = "",
+    template: Annotated[
+        Template | None, typer.Option(help="A whole hook, with a test and a CI workflow.")
+    ] = None,
 ) -> None:
-    """Write a small C hook that conforms, with a Makefile and a manifest."""
+    """Write a new hook that conforms, with a Makefile and a manifest."""
     import shlex
 
     from cuconform.advise.scaffold import write_scaffold
     from cuconform.inputs.manifest import split_claims
 
-    names = write_scaffold(folder, split_claims(claims))
+    names = write_scaffold(folder, split_claims(claims), template or "")
+    start = f"Start reading at {template}.c" if template else "Your logic goes in wrappers.c"
     typer.echo(printable(f"{folder}: {', '.join(names)}"))
-    typer.echo(
-        printable(f"Your logic goes in wrappers.c. Build and test: make -C {shlex.quote(str(folder))} check")
+    typer.echo(printable(f"{start}. Build and test: make -C {shlex.quote(str(folder))} check"))
+
+
+def flags() -> None:
+    """Print the compiler flags for a test program that `cuconform exec` is to run."""
+    import shlex
+
+    from cuconform.api.names import FILES
+    from cuconform.build.header import whole_header
+    from cuconform.runner.selection import standin_for
+
+    folder = standin_for("").folder
+    libraries = (f"-l:{name}" for name in (FILES["driver"], FILES["nvml"], "libcudart.so"))
+    paths = (
+        f"-I{whole_header().parent}",
+        f"-L{folder}",
+        f"-L{folder}/runtime",
+        "-Wl,--allow-shlib-undefined",
     )
+    typer.echo(shlex.join((*paths, "-Wl,--as-needed", *libraries)))
 
 
 def init(

@@ -41,7 +41,8 @@ _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
         authors.scaffold,
     ),
     "Your own programs": (
-        node.exec_, workloads.audit, workloads.record, workloads.replay, workloads.tables, measures.bench, params.params,
+        node.exec_, authors.flags,
+        workloads.audit, workloads.record, workloads.replay, workloads.tables, measures.bench, params.params,
     ),
     "Upkeep": (
         merge.merge, run.bundle, authors.schema, run.recordings, drivers.profile, drivers.device, drivers.catalogue,

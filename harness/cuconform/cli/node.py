@@ -94,7 +94,7 @@ def exec_(
     from cuconform.api.device import recorded_device
     from cuconform.execute.node import open_node, usual_node
     from cuconform.execute.process import EXEC, witnessed
-    from cuconform.runner.selection import GPU, chosen_hook, one_driver, standin_for
+    from cuconform.runner.selection import GPU, chosen_hook, hook_on, one_driver, standin_for
     from cuconform.runner.survey import require_loading
     from cuconform.situation import Clock
     from cuconform.trace.file import read_records
@@ -120,6 +120,7 @@ def exec_(
         one_driver(driver, manifest) if driver not in ("", "none") else standin_for(recorded_device().driver)
     )
     if manifest:
+        manifest = hook_on(manifest, column)
         require_loading(manifest, column, open_node(node, wanted)[1] if node else wanted)
     job = replace(program_job(command, column, EXEC, manifest), clock=clock)
     with witnessed(replace(job, node=wanted, node_folder=node, without_driver=driver == "none")) as finished:

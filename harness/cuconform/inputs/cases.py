@@ -22,7 +22,8 @@ SWEEPS = ["lookups", "calls", "runtime", "nvml", "unusual"]
 MOST_SEEDS = 1000
 _YAML = (".yaml", ".yml")
 _OF_PROBES = ("compute", "own-calls", "surroundings")
-STEERED = ("situations", "schedules", "tour")  # the generators that go by what the hook does
+OF_SETTINGS = ("actions", "tenants")  # the generators that go by the manifest
+STEERED = ("situations", "schedules", "tour", *OF_SETTINGS)  # the generators that go by what the hook does
 
 
 def version_key(version: str) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ _OF_DEVICES = [
 VARIABLES = ["library", "driver", "nvml", "scratch", "here", "uuids", *_OF_DEVICES]
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
 _MOST_SETTINGS = 64 << 10  # bytes; a larger file is not searched for secrets
+VARIANT = "+"  # between a driver's name and a variant's
 RESERVED = ("LD_PRELOAD", "LD_AUDIT", "CUCONFORM_TRACE")
 
 
@@ -66,6 +68,24 @@ class Daemon:
 
 
 @dataclass(frozen=True)
+class Action:
+    """It has one of `call`, `signal`, `command` and `file`."""
+
+    name: str
+    call: str = ""
+    arguments: tuple[int | str, ...] = ()
+    returns: int | None = None
+    signal: str = ""
+    command: str = field(default="", repr=False)
+    file: str = ""
+    text: str = field(default="", repr=False)
+    effect: str = ""
+    keeps_data: bool = True
+    memory_limit: int = 0
+    wait: float = 0
+
+
+@dataclass(frozen=True)
 class Manifest:
     """Its `repr` leaves out whatever may hold one of its `secrets`, since pytest prints that in a failure."""
 
@@ -92,6 +112,9 @@ class Manifest:
     signals: tuple[str, ...] = ()
     prints: bool = False
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    variants: Mapping[str, "Manifest"] = field(default_factory=dict)
+    is_tenant: bool = False  # of a variant
+    actions: tuple[Action, ...] = ()
 
     @property
     def memory_limits(self) -> tuple[int, ...]:
@@ -115,8 +138,78 @@ def load_manifest(path: Path) -> Manifest:
     if path.suffix.lower() not in (".yaml", ".yml"):
         return Manifest(path, path.name, (path,))
     document = read_yaml(path, "manifest")
-    raw = document.data
-    _check_variables(document, (), raw)
+    _check_variables(document, (), document.data)
+    hook = _manifest(document)
+    variants = {name: _variant(document, name) for name in document.data.get("variants", {})}
+    secrets = hook.secrets.union(*(variant.secrets for variant in variants.values()))
+    return replace(
+        hook, secrets=secrets, variants={n: replace(v, secrets=secrets) for n, v in variants.items()}
+    )
+
+
+def _check_name(document: Document, place: Place) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", str(place[-1])) or place[-1] == "main":
+        document.fail(place, "a name has up to 40 small letters, digits, - and _, and is not `main`")
+
+
+def _variant(document: Document, name: str) -> Manifest:
+    """Its variables and files are added to the main ones. Its other keys take the place of the main ones."""
+    place, raw = ("variants", name), document.data
+    _check_name(document, place)
+    own = raw["variants"][name]
+    if own.get("tenant") and (
+        others := own.keys() - {"tenant", "environment", "memory_limit", "compute_limit"}
+    ):
+        document.fail((*place, min(others)), "a tenant differs only in its environment and its limits")
+    merged = {key: raw.get(key, {}) | own[key] for key in ("environment", "files") if key in own}
+    lines = {at[2:]: line for at, line in document.lines.items() if at[:2] == place}
+    view = Document(document.path, raw | own | merged, document.lines | lines)
+    return replace(_manifest(view), is_tenant=own.get("tenant", False))
+
+
+def _action(document: Document, name: str) -> Action:
+    place, raw = ("actions", name), dict(document.data["actions"][name])
+    _check_name(document, place)
+    if len(raw.keys() & {"call", "signal", "command", "file"}) != 1:
+        document.fail(place, "an action has exactly one of `call`, `signal`, `command` and `file`")
+    for key, needed in (("arguments", "call"), ("returns", "call"), ("text", "file"), ("file", "text")):
+        if key in raw and needed not in raw:
+            document.fail((*place, key), f"it goes with `{needed}`")
+    if "signal" in raw and raw["signal"] not in signal.Signals.__members__.keys() - {"SIGKILL", "SIGSTOP"}:
+        document.fail((*place, "signal"), f"{raw['signal']} is not a signal that a hook can handle")
+    for key in raw.keys() & {"command", "file", "text"}:
+        if others := set(_VARIABLE.findall(raw[key])) - {"here", "scratch", "library"}:
+            document.fail(
+                (*place, key),
+                f"an action has ${{here}}, ${{library}} and ${{scratch}}, but not ${{{min(others)}}}",
+            )
+    if "file" in raw:
+        private = (Path(os.path.normpath(path)) for path in ("/${scratch}", *document.data.get("files", {})))
+        if not any(
+            Path(os.path.normpath(os.path.join("/", raw["file"]))).is_relative_to(each) for each in private
+        ):
+            document.fail((*place, "file"), "an action rewrites only a file in ${scratch} or under `files`")
+    if "memory_limit" in raw:
+        if "memory_limit" not in document.data:
+            document.fail(
+                (*place, "memory_limit"), "it changes the manifest's `memory_limit`, and there is none"
+            )
+        raw["memory_limit"] = _size(document, (*place, "memory_limit"), raw["memory_limit"])
+    raw["arguments"] = tuple(raw.get("arguments", ()))
+    return Action(name, **raw)
+
+
+def _actions(document: Document) -> tuple[Action, ...]:
+    actions = tuple(_action(document, name) for name in document.data.get("actions", {}))
+    effects = {action.effect: action.name for action in actions if action.effect}
+    for effect, name in effects.items() if len(effects) == 1 else ():
+        other = "resume" if effect == "pause" else "pause"
+        document.fail(("actions", name, "effect"), f"it needs another action with `effect: {other}`")
+    return actions
+
+
+def _manifest(document: Document) -> Manifest:
+    path, raw = document.path, document.data
     libraries = _listed(raw["library"])
     found = tuple(_existing(document, ("library", index), name) for index, name in enumerate(libraries))
     claims = raw.get("claims", ())
@@ -153,7 +246,8 @@ def load_manifest(path: Path) -> Manifest:
         files=tuple(_file(document, place, item) for place, item in sorted(raw.get("files", {}).items())),
         daemons=tuple(_daemon(document, *item) for item in _each(raw, "daemon")),
         accept=accept,
-        signals=tuple(raw.get("signals", ())),
+        actions=(actions := _actions(document)),
+        signals=(*raw.get("signals", ()), *(action.signal for action in actions if action.signal)),
         prints=raw.get("prints", False),
         real_clock=raw.get("clock") == "real",
         nvml=_existing(document, ("nvml_library",), raw["nvml_library"]) if "nvml_library" in raw else None,
@@ -163,7 +257,7 @@ def load_manifest(path: Path) -> Manifest:
 
 def _secrets(hook: Manifest) -> frozenset[str]:
     """A file's name says whether its whole text is secret, as a variable's does."""
-    return secrets_in(hook.environment).union(
+    return secrets_in(hook.environment, [action.command for action in hook.actions]).union(
         *(
             secrets_in(daemon.environment, [shlex.join(daemon.command), *daemon.command])
             for daemon in hook.daemons

@@ -110,8 +110,9 @@ class Judge:
         self, deviation: Deviation, allowed: Allowed, exchange: Exchange | None, until: int
     ) -> Judgement:
         verdict, detail = judgement_of(deviation)
-        is_settled = all(manifest_line(each.excuses) for each in allowed.left if each.severity == "error")
-        detail = detail and detail._replace(faults=_faults(allowed.left), allow=detail.allow * is_settled)
+        needed = [manifest_line(each.excuses) for each in allowed.left if each.severity == "error"]
+        lines = ", ".join(dict.fromkeys((manifest_line(deviation.excuses), *needed))) * all(needed)
+        detail = detail and detail._replace(faults=_faults(allowed.left), allow=lines)
         return self.doubts.weigh(deviation, (verdict, detail), exchange, until)
 
     def shows_an_intended_change(self, call: Call) -> bool:

@@ -654,6 +654,35 @@ FALSE_SUCCESS = Cause(
     fix="Return an error from each call that you could not carry out.",
 )
 
+# One of the manifest's actions goes wrong.
+ACTION_FAILED = Cause(
+    "action-failed",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="An action fails",
+    why="The user asks the hook for something, and it is not done.",
+    fix="Check the action in the manifest, and the hook's code for it.",
+    depends_on_state=True,
+)
+ACTION_CRASH = Cause(
+    "action-crash",
+    Verdict.CRASHED,
+    Stage.DEATH,
+    title="An action ends the process",
+    why="A user who works this control of the hook loses the program and its state.",
+    fix="Return an error from the action, and leave the hook's state as it was.",
+    depends_on_state=True,
+)
+ACTION_HANG = Cause(
+    "action-hang",
+    Verdict.TIMED_OUT,
+    Stage.DEATH,
+    title="An action never finishes",
+    why="A user who works this control of the hook is left with a program that hangs.",
+    fix="Look for a lock that the action takes twice, or a wait with no bound.",
+    depends_on_state=True,
+)
+
 # Nothing can be said.
 MACHINE_BUSY = Cause(
     "machine-busy",

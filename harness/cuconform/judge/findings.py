@@ -1,5 +1,6 @@
 """Grouping failed checks by cause."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from itertools import pairwise
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import VITAL
 from cuconform.api.names import family_of
+from cuconform.inputs.manifest import VARIANT
 from cuconform.judge.affected import Failure, affected
 from cuconform.judge.causes import CAUSES, LIMIT_NOT_STATED, OFFERING, Cause, cause_of_case
 from cuconform.judge.harm import harm_of, urgency
@@ -16,7 +18,7 @@ from cuconform.results.model import CellResult, Check, Example, Finding, Results
 from cuconform.trace.reach import mode_of, recorded_reaches
 
 _EXAMPLES = 12
-_MOST_OFFERED = 4
+_MOST_OFFERED = 40
 _MOST_WRAPPERS = 4  # more that die in one manner are taken to share their code
 _LOADER_FUNCTIONS = ("dlsym", "dlopen", "dlerror")
 
@@ -152,9 +154,9 @@ def _offer(failures: Sequence[Failure]) -> str:
             if items
             else ""
         )
-    lines = sorted({f.detail.allow for f in failures} - {""}, key=lambda line: (line != first.allow, line))
-    line = f"allow: [{', '.join(lines[:_MOST_OFFERED])}]"
-    return f" If this is intended{_of(len(lines))}, add to the manifest: {line}" if lines else ""
+    lines = dict.fromkeys(line for f in failures for line in re.findall(r"{.*?}", f.detail.allow))
+    offer = f"allow: [{', '.join(list(lines)[:_MOST_OFFERED])}]"
+    return f" If this is intended{_of(len(lines))}, add to the manifest: {offer}" if lines else ""
 
 
 def _fix(cause: Cause, failures: Sequence[Failure]) -> str:
@@ -168,12 +170,19 @@ def _fix(cause: Cause, failures: Sequence[Failure]) -> str:
     ) + _offer(failures)
 
 
+def _variants(drivers: list[str]) -> list[str]:
+    """Empty for a finding that shows only with the manifest's main settings."""
+    names = sorted({driver.partition(VARIANT)[2] for driver in drivers})
+    return [name or "main" for name in names] * any(names)
+
+
 def _scope(entries: list[str], drivers: list[str], toolkits: list[str]) -> str:
     points = [entry for entry in entries if entry not in _LOADER_FUNCTIONS] or entries
     named = ", ".join(points) if len(points) <= 3 else f"{points[0]} and {_counted(len(points) - 1, 'other')}"
+    plain = list(dict.fromkeys(driver.partition(VARIANT)[0] for driver in drivers))
     columns = (
         f"{noun}{'s' * (len(names) > 1)} {', '.join(names)}"
-        for noun, names in (("driver", drivers), ("runtime", toolkits))
+        for noun, names in (("driver", plain), ("runtime", toolkits), ("variant", _variants(drivers)))
         if names
     )
     return "; ".join(filter(None, (named, *columns)))
@@ -215,5 +224,6 @@ def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
         seen_to_fail=seen_to_fail,
         functions=_functions(failures),
         where=list(next((f.detail.where for f in ordered if f.detail.where), ())),
+        variants=_variants(drivers),
         worst=max((f.detail.value for f in ordered), key=lambda value: (amount_in(value) or 0, bool(value))),
     )

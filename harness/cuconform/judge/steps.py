@@ -17,7 +17,7 @@ from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import NEVER, Exchange
-from cuconform.judge.invariants import answers, process, room
+from cuconform.judge.invariants import answers, controls, process, room
 from cuconform.judge.invariants.base import Breach, Listed, Seen
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import MarkKind, Owner
@@ -27,7 +27,12 @@ from cuconform.trace.steps import EXIT, START, Outcome
 
 _OVERRUN = "overrun"  # a probe's fact: the number of its last call's argument beside which memory was written
 Judged = dict[str, list[Check]]  # by step
-INVARIANTS = {"answers": answers.check, "room": room.check, "process": process.check}
+INVARIANTS = {
+    "answers": answers.check,
+    "room": room.check,
+    "process": process.check,
+    "controls": controls.check,
+}
 FAULTS = FAILURES - {Verdict.BYPASSED}  # those that change what a program sees
 
 
@@ -224,6 +229,9 @@ class _StepJudge:
             deviation = deaths.of_child(self.judge.process, self.step) or deviation
         until = max((below.end for below in self.step.below), default=0) + 1
         judgement = self.judge.other([deviation]) if self.died else self.judge.other([deviation], until)
+        if self.died and judgement[1] and self.step.events:
+            addresses = (judgement[1].addresses or Addresses())._replace(at=self.step.events[-1].at)
+            judgement = judgement[0], judgement[1]._replace(addresses=addresses)
         return with_calls(judgement, self.control, self.step, len(self.step.calls) - 1)
 
     def _explanation(self, breach: Breach | None = None) -> Judgement | None:
@@ -308,6 +316,11 @@ class _StepJudge:
     def _death(self) -> Deviation:
         process = self.judge.process
         death = deaths.outside_calls(process, f"the process gets through the step {self.step.name}")
+        if action := controls.unfinished_action(self.step, self.seen.listed):
+            cause = causes.ACTION_HANG if death.cause is causes.HANG else causes.ACTION_CRASH
+            return death._replace(
+                cause=cause, expected=f"the action {action} finishes", site=action, advice=""
+            )
         if deaths.is_on_own_thread(process):
             return death
         if stuck := deaths.stuck_lookup(self.step):

@@ -12,14 +12,15 @@ from cuconform.judge.invariants.room import measure_in
 from cuconform.judge.memory import requested_bytes
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import MarkKind
-from cuconform.program.text import value_text
+from cuconform.program.lower import OF_WORK
+from cuconform.program.text import call_text, value_text
 from cuconform.trace.format import Call, Mark
 from cuconform.trace.steps import Step
 from cuconform.trace.values import Sort, inputs_of, number_at
 
 MARK = "\N{BLACK RIGHT-POINTING TRIANGLE}"
 _MOST_LINES, _MOST_EVENTS, _MOST_OWN = 36, 1500, 4
-_MIB = 1 << 20
+_MIB, _LONGEST = 1 << 20, 160
 _OF_TIME = {"rest": "is idle for", "shift_calendar": "sees the system time move by"}
 
 
@@ -108,6 +109,12 @@ class _Teller:
                 f"the hook would grant {measure.granted // _MIB:,} MiB more]"
             )
         played = self.listed.calls[shown_in(mark).label]
+        if played.entry.name == "fill_card":
+            return "another tenant", "frees its memory" if played.call.arguments[0][
+                0
+            ] == 0 else "fills the device"
+        if played.entry.name in ("action", "export", "write_file", "signal", "command", "fail_own", "work"):
+            return self.who(mark.pid), call_text(played.call)[:_LONGEST]
         verb = _OF_TIME.get(played.entry.name)
         return (self.who(mark.pid), f"{verb} {value_text(played.call.arguments[0])} s") if verb else None
 
@@ -145,6 +152,12 @@ def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     """Up to the fault at this place in the trace, whose line is marked."""
     teller, rows = _Teller(listed), list[tuple[str, str]]()
     events = [event for event in step.events if isinstance(event, Call | Mark) and event.at <= at]
+    if listed and any(played.entry.name == "work" for played in listed.calls.values()):
+        events = [
+            event
+            for event in events
+            if not (isinstance(event, Call) and event.returned and event.entry in OF_WORK)
+        ]
     for event in events[-_MOST_EVENTS:]:
         if isinstance(event, Mark):
             rows += filter(None, [teller.mark(event, event is events[-1])])

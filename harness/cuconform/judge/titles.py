@@ -22,6 +22,7 @@ _WHEN: dict[str, str] = {
     Event.FAILURE: "after a failed call", Event.CONTEXT_END: "after a context is released",
     Event.CONTEXT_START: "after a context is created", Event.FREE: "after a free", Event.REFUSAL: "after a refusal",
     "across-processes": "across processes", "across-devices": "across devices", "while-idle": "after idle time",
+    "after-limit-change": "after the limit has changed", "beside-tenant": "beside another tenant",
     "renumbered-cards": "when devices are renumbered", "renumbered": "when devices are renumbered",
     "start-order": "with an unusual start-up order", "over-time": "as time passes",
     "after-context-change": "after a context change", "beside-other-processes": "beside other processes",
@@ -48,8 +49,10 @@ def _of_death(cause: Cause, site: str, entries: Sequence[str]) -> str:
 
 
 def title_for(cause: Cause, site: str = "", entries: Sequence[str] = (), value: str = "") -> str:
-    if site.partition("-in-")[0] in _DEATHS:
+    if site.partition("-in-")[0] in _DEATHS and not cause.name.startswith("action-"):
         return _of_death(cause, site, entries)
+    if cause in (causes.ACTION_FAILED, causes.ACTION_CRASH, causes.ACTION_HANG):
+        return cause.title.replace("An action", f"The action `{site}`" if site else "An action")
     if cause.name.startswith(causes.CASE):
         return cause.title
     title = _AT_A_SITE.get(cause, cause.title) if site and value else cause.title

@@ -223,6 +223,10 @@ class Arguments:
     def variable(self, name: str) -> int:
         return self._named(Name(name)).variables[0]
 
+    def word(self, value: Value) -> int | Ref | Address:
+        """For a function with no types."""
+        return buffer(value.value.encode() + b"\0") if isinstance(value, Text) else self.number(value)
+
     def constant(self, value: Value) -> int:
         if isinstance(number := self.number(value), Ref):
             raise Unplayable(f"{value_text(value)} must be known before the program runs")

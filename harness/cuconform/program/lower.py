@@ -32,12 +32,23 @@ from cuconform.program.text import Unplayable, parse
 from cuconform.scripts import script
 from cuconform.scripts.script import Address, Answer, Memory, Ref, Script, Shown, buffer, words
 
-# What the player does itself, in shim/player/host.c and room.c, with the number of arguments of each.
+# What the player does itself, in shim/player/, with the number of arguments of each.
 ON_HOST = {
     "host": 2, "peek": 2, "poke": 2, "sleep": 1, "close": 1, "rest": 1, "shift_calendar": 1, "fork_child": 1,
     "stash": 1, "unstash": 1, "reused": 1, "meet": 1, "join": 0, "kill": 1, "quit": 1, "end_thread": 1,
-    "room": 0, "share": 2, "delay": 1,
+    "room": 0, "share": 2, "delay": 1, "action": 1, "limit_is": 1, "export": 5, "returned": 1, "write_file": 2,
+    "read_file": 2, "signal": 1, "command": 1, "variable": 2, "held": 0, "work": 3, "fail_own": 3, "fill_card": 1,
 }  # fmt: skip
+OF_CONTROLS = (
+    "export",
+    "returned",
+    "write_file",
+    "read_file",
+    "signal",
+    "command",
+)  # done only under the hook
+OF_WORK = ("cuLaunchKernel", "cuCtxSynchronize")  # as controls.c takes them
+MOST_SECONDS = 600  # of one call of work
 NO_LIMIT = 64 << 20  # what LIMIT stands for under a hook that has none
 _CALLBACKS = ("COUNT", "COUNT_CALLBACK")
 _MEASURING = ("cuCtxSynchronize", "cuCtxGetDevice", "cuMemAlloc_v2", "cuMemFree_v2")  # as room.c takes them
@@ -63,6 +74,7 @@ class Target:
     for_hooks: bool = False
     managed: bool = False
     as_source: bool = False  # every process has the same variables, as in C
+    shows_races: bool = False  # the answers of calls that nothing waits for are noted too
 
 
 def _halfway(body: Sequence[Statement]) -> int:
@@ -85,6 +97,7 @@ class Played(NamedTuple):
     outputs: list[Output]
     inputs: dict[Ref, str]
     process: int
+    is_racing: bool = False
 
     @property
     def line(self) -> int:
@@ -114,6 +127,8 @@ class _Functions:
         if route in ("open", "host"):
             return self.script.open(name) if route == "open" else self.script.lookup(Route.DEFAULT, name)
         profile, library = self.driver.profile, library_of(name)
+        if library == "runtime":
+            return self.script.lookup(Route.DEFAULT, name)
         if route == "linked":
             return self.script.lookup(Route.LAZY if library == "driver" else Route.DEFAULT, name)
         if route == "dlsym" or name not in profile.queries or not profile.resolvers:
@@ -266,7 +281,7 @@ class _Writer:
 
     def _entry(self, call: Call) -> Entry:
         driver, entry = self.target.driver, catalogue().entry(call.function)
-        if entry.library == "runtime" or entry.name not in driver.exports(entry.library):
+        if entry.name not in driver.exports(entry.library) or (entry.library == "runtime" and driver.is_live):
             raise Unplayable(f"driver {driver.profile.version} has no such entry point")
         if entry.params is None or entry.capability == "resolve" or entry.returns.endswith("*"):
             raise Unplayable("its answer cannot be compared")
@@ -302,9 +317,8 @@ class _Writer:
             function = values.variable(call.via) if call.via else self._function(entry.name, call.route)
             arguments = values.of_call(entry.name, call.arguments)
         self._stop(call, entry)
-        label = (
-            len(self.played) + 1 if self.is_labelled and (entry.name == "room" or not self.is_often) else 0
-        )
+        is_noted = entry.name in ("room", "work") or not self.is_often or self.target.shows_races
+        label = len(self.played) + 1 if self.is_labelled and is_noted else 0
         shown = [Shown(output.memory, output.form == "text") for output in values.outputs]
         need, answer = (
             (Need.PROBE, Answer(Arm.ALWAYS, call.fail)) if call.fail else (call.need or self.need, call.told)
@@ -324,7 +338,7 @@ class _Writer:
         if self.is_labelled:
             self.lifetimes.remember(call, entry, self.actor, values, self.names)
         if label:
-            self.played[label] = Played(call, entry, values.outputs, values.inputs, process)
+            self.played[label] = Played(call, entry, values.outputs, values.inputs, process, self.is_often)
         self.names.pop("_", None)
 
     def _words(self, call: Call, values: Arguments) -> Iterator[int | Ref | Address]:
@@ -354,4 +368,25 @@ class _Writer:
                 self.running.pop(identity, None)
                 yield self.slots[identity]
             case _:
-                yield from map(values.number, call.arguments)
+                yield from self._words_of_control(call, values)
+
+    def _words_of_control(self, call: Call, values: Arguments) -> Iterator[int | Ref | Address]:
+        match call.function, call.arguments:
+            case "export", [name, *others]:
+                yield from (
+                    values.word(name),
+                    values.data("out", [Number(8, "")], "value"),
+                    *map(values.word, others),
+                )
+            case "read_file", [path, size]:
+                yield from (values.word(path), values.data("out", [size], "text"), values.constant(size))
+            case "held", _:
+                yield values.data("out", [Number(8, "")], "value")
+            case "work", [kernel, seconds, percent]:
+                if not 0 < (count := values.constant(seconds)) <= MOST_SECONDS:
+                    raise Unplayable(f"it takes from 1 to {MOST_SECONDS} seconds")
+                yield words(*(Ref(self._function(name)) for name in OF_WORK))
+                yield from (values.number(kernel), count, values.constant(percent))
+                yield values.data("out", [Number(4 * count, "")], "milliseconds")
+            case _:
+                yield from map(values.word, call.arguments)

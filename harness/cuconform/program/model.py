@@ -162,6 +162,7 @@ class Program:
     situation: Situation = ORDINARY
     source: str = ""
     start: int = 0
+    expects_refusals: bool = False  # though it may never measure the room
 
     @property
     def name(self) -> str:
@@ -173,14 +174,17 @@ class Program:
 
     @property
     def measures_room(self) -> bool:
-        return any(call.function in ("room", "shown") for call in calls_in(self.body))
+        return self.expects_refusals or any(
+            call.function in ("room", "shown") for call in calls_in(self.body)
+        )
 
     @property
     def is_alone(self) -> bool:
         """Whether it needs a process of its own."""
         has_processes = any(block.actor.kind != "thread" for block in blocks_in(self.body))
         keeps_state = any(
-            call.function in ("room", "shown", "stash", "reused") for call in calls_in(self.body)
+            call.function in ("room", "shown", "stash", "reused", "action", "variable")
+            for call in calls_in(self.body)
         )
         return bool(self.tag) or has_processes or self.situation != ORDINARY or keeps_state
 

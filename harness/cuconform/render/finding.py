@@ -46,7 +46,8 @@ def what_happened(cell: CellResult, check: Check) -> str:
 
 def brief(finding: Finding) -> str:
     where = f"in {place_in_words(finding.where[0], short=True)}" if finding.where else ""
-    return "; ".join(filter(None, (where, whom(finding) and f"affects {whom(finding, 3)}")))
+    variants = f"with the settings {listed(finding.variants)}" * bool(finding.variants)
+    return "; ".join(filter(None, (where, variants, whom(finding) and f"affects {whom(finding, 3)}")))
 
 
 def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:

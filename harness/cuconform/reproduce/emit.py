@@ -37,6 +37,7 @@ from cuconform.scripts.script import (
 
 _HANDLES = {Route.DEFAULT: "RTLD_DEFAULT", Route.NEXT: "RTLD_NEXT"}
 GUARD = 0xA5
+_OF_CONTROLS = r"player_(action|limit_is|variable|work)\b"
 _PLAYER = ("player/player.h", "player/actors.c", "player/host.c", "player/room.c", "reproduce/behind.c")
 _FILE = """#ifndef IN_SUPPORT
 #define IN_SUPPORT
@@ -223,6 +224,7 @@ class Emitter:
             render("include/layouts.h.j2", folder / "layouts.h", parts=(script_layout,))
             files = [folder / "api.h", SHIM / "reproduce/support.h"]
             files += [folder / "layouts.h", *(SHIM / name for name in _PLAYER)] * with_player
+            files += [SHIM / "player/controls.c"] * bool(re.search(_OF_CONTROLS, "\n".join(program)))
             files += [SHIM / "reproduce/points.c"] * bool(self.points)
             support = re.sub(
                 r'^#(pragma once|include ".*")\n', "", "\n".join(map(Path.read_text, files)), flags=re.M

@@ -226,6 +226,7 @@ class Finding:
     where: list[Where] = field(default_factory=list)
     seen_to_fail: list[str] = field(default_factory=list)
     worst: str = ""  # of its checks' values
+    variants: list[str] = field(default_factory=list)  # those of the manifest in which it shows
 
 
 @dataclass

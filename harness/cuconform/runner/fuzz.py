@@ -15,13 +15,14 @@ from cuconform.errors import CannotJudge
 from cuconform.execute.blocks import counting
 from cuconform.gate.naming import is_known
 from cuconform.program.generate import move_seeds, random_sequence
+from cuconform.program.generate.controls import with_actions
 from cuconform.program.generate.mutate import Candidate, mutated, of_operations
 from cuconform.program.model import RANDOM, Program
 from cuconform.program.sources import limit_of, limit_program
 from cuconform.program.text import parse
 from cuconform.results.model import FAILURES, Check, Verdict
 from cuconform.runner.confirm import Try
-from cuconform.runner.corpus import Corpus, stored_in
+from cuconform.runner.corpus import SORTS, Corpus, stored_in
 from cuconform.runner.listed import ListedRun, one_off
 from cuconform.runner.plan import Cell
 from cuconform.runner.session import Session
@@ -123,6 +124,7 @@ class Fuzzer:
         self.session, self.corpus, self.known = session, Corpus(folder), known
         self.played, self.undecided, self.has_reached = 0, 0, False
         cell = session.cells[0]
+        self.at_runtime_level = "runtime" in session.surveyed(cell.driver).terms.hook.libraries
         self.operations = wrapped_operations(cell, session.surveyed(cell.driver))
 
     @property
@@ -140,6 +142,8 @@ class Fuzzer:
             yield seed, Candidate("limits", program.text, program.situation)
             yield seed, Candidate("sequences", random_sequence(move_seeds(seed)))
             yield from [(seed, of_operations(seed, self.operations))] if self.operations else []
+            if (hook := self.session.hook).actions:
+                yield seed, Candidate("actions", "\n".join(with_actions(seed, hook, self.at_runtime_level)))
             while stored and not is_over():
                 yield seed, stored.pop()
             for number in range(_MUTANTS * (not is_over() and bool(self.corpus.programs))):
@@ -185,7 +189,8 @@ class Fuzzer:
         """Its errors that are new."""
         self.played, self.undecided = self.played + 1, self.undecided + played.is_undecided
         self.has_reached |= played.has_reached
-        self.corpus.offer(candidate, played.signals)
+        if candidate.sort in SORTS:
+            self.corpus.offer(candidate, played.signals)
         for check in played.errors:
             if _is_new(check, self.known):
                 self.known |= {check.finding}

@@ -19,7 +19,7 @@ from cuconform.build.shim import shim
 from cuconform.cache.entries import cached, digest
 from cuconform.errors import CannotJudge
 from cuconform.execute.blocks import Blocks, counting
-from cuconform.execute.node import node_for
+from cuconform.execute.node import Node, node_for
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
@@ -180,14 +180,21 @@ def _until(program: Program, line: int) -> Program:
 
 
 class ListedRun(ProgramRun):
+    node: Node | None = None  # in place of the situation's
+    shows_races = False
+
     def __init__(
         self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None, text: str | None = None
     ) -> None:
         case, hook, route = cell.case, surveyed.hook, route_for(cell, surveyed) or "dlsym"
         self.cell, self.surveyed = cell, surveyed
         # What a real card holds is known only while no other cell uses it.
-        limit = max(hook.memory_limits) if case.has_card_alone or not cell.driver.is_live else 0
-        self.target = Target(cell.driver, limit, route, for_hooks=True, managed=case.managed)
+        of_tenants = (variant.memory_limit for variant in hook.variants.values() if variant.is_tenant)
+        most = max(*hook.memory_limits, *(action.memory_limit for action in hook.actions), *of_tenants, 0)
+        limit = most if case.has_card_alone or not cell.driver.is_live else 0
+        self.target = Target(
+            cell.driver, limit, route, for_hooks=True, managed=case.managed, shows_races=self.shows_races
+        )
         self.folder, (self.listed, self.left_out) = _lowered(cell, self.target, hook, text)
         super().__init__(cell, surveyed, bundle)
         self.names = list(self.listed)
@@ -214,12 +221,14 @@ class ListedRun(ProgramRun):
             programs = [listed[step].program for step in steps]
             setting = (programs[0].situation if steps else situation.ORDINARY).setting
             routes = {setting.route or usual, *(call.route for each in programs for call in each.calls)}
-            node = node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
+            uses_runtime = any(call.function.startswith("cuda") for each in programs for call in each.calls)
+            node = self.node or node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
             return Job(
                 [*command, *map(blocks.__getitem__, steps)],
                 driver,
                 hook,
-                links * ("linked" in routes),
+                links * ("linked" in routes) + [driver.folder / "runtime/libcudart.so"] * uses_runtime,
+                environment={"CUCONFORM_HOOKED": "1"} if hook else {},
                 options=Option(Option.POINTS * any(call.pause for each in programs for call in each.calls)),
                 node=node,
                 clock=setting.clock,

@@ -6,26 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.device import recorded_device
 from cuconform.api.names import family_of, library_of
 from cuconform.build.driver import Driver
 from cuconform.build.programs import Variant
 from cuconform.build.toolkits import COMPILER_TOOLKITS, RUNTIME_TOOLKITS
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import Case, load_suites, version_key
-from cuconform.inputs.manifest import Manifest
+from cuconform.inputs.manifest import VARIANT, Manifest
 from cuconform.inputs.yamlfile import suggest
 from cuconform.program.model import Program
 from cuconform.results.model import Evidence
-from cuconform.runner.selection import Selection, chosen_drivers
+from cuconform.runner.selection import Selection, chosen_drivers, hook_on, main_profile
 from cuconform.trace.recording import STANDIN, SUFFIX, read_origin
 
 TOOLKITS = (*RUNTIME_TOOLKITS, *COMPILER_TOOLKITS)
-_NEEDS = {
-    "limit": "the quota suite needs `memory_limit`",
-    "group": "the sharing suite needs `memory_scope: group`",
-    "compute": "the compute suite needs `compute_limit`",
-}
 
 
 @dataclass(frozen=True)
@@ -136,6 +130,26 @@ def _has_entry(case: Case, entries: list[str]) -> bool:
     return not entries or (case.kind == "sweep" and not swept.isdisjoint(map(library_of, entries)))
 
 
+def _lacking(case: Case, hook: Manifest, at_runtime_level: bool) -> str:
+    """What the hook would need for this case to run."""
+    needs = {
+        "limit": (hook.memory_limit, "the quota suite needs `memory_limit` in a manifest"),
+        "group": (
+            hook.memory_scope == "group",
+            "the sharing suite needs `memory_scope: group` in a manifest",
+        ),
+        "compute": (hook.compute_limit, "the compute suite needs `compute_limit` in a manifest"),
+        "runtime-hook": (at_runtime_level, "it needs a hook that wraps the runtime"),
+        "actions": (hook.actions, "it needs `actions` in a manifest"),
+        "tenants": (
+            any(each.is_tenant for each in hook.variants.values()),
+            "it needs a variant with `tenant: true`",
+        ),
+    }
+    has_it, need = needs.get(case.setting or case.generator, (True, ""))
+    return "" if has_it else need
+
+
 def plan(
     selection: Selection, hook: Manifest, at_runtime_level: bool, installed: Sequence[str] = ()
 ) -> list[Cell]:
@@ -149,30 +163,16 @@ def plan(
     for name in selection.entries:
         if family_of(name) not in families:
             raise CannotJudge(f"--entry: no entry point {name!r}; {suggest(name, sorted(families))[:200]}")
-    wanted = {
-        "limit": bool(hook.memory_limit),
-        "group": hook.memory_scope == "group",
-        "compute": bool(hook.compute_limit),
-        "runtime-hook": at_runtime_level,
-    }
-    left_out = [_NEEDS[c.setting] for c in cases if c.setting in _NEEDS and not wanted[c.setting]]
-    cases = [
-        c
-        for c in cases
-        if wanted.get(c.setting, True) and (selection.cells or _has_entry(c, selection.entries))
-    ]
-    profiles = [driver.name for _, driver in columns if not driver.is_live]
-    own = recorded_device().driver.partition(".")[0]
-    others = (
-        set(profiles) - {own if own in profiles else profiles[-1]}
-        if profiles and not selection.cells
-        else set()
-    )
+    cases = [case for case in cases if selection.cells or _has_entry(case, selection.entries)]
+    left_out = [need for case in cases if (need := _lacking(case, hook, at_runtime_level))]
+    profiles = [driver.name for _, driver in columns if not driver.is_live and VARIANT not in driver.name]
+    others = set() if selection.cells else set(profiles) - {main_profile(profiles)}
     cells = [
         cell
         for column, driver in columns
         for case in cases
         if not (case.one_profile and driver.name in others)
+        and not _lacking(case, hook_on(hook, driver), at_runtime_level)
         for cell in _cells(
             case,
             os.path.abspath(column) if os.sep in column else column,
@@ -185,7 +185,7 @@ def plan(
     if wanted_cells := set(selection.cells):
         cells = [cell for cell in cells if cell.id in wanted_cells]
     if not cells:
-        hint = f" ({left_out[0]} in a manifest)" if left_out and selection.suites else ""
+        hint = f" ({left_out[0]})" if left_out and selection.suites else ""
         raise CannotJudge(f"the selection matches no cell{hint}")
     cells.sort(
         key=lambda cell: (

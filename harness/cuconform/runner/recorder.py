@@ -52,7 +52,7 @@ def describe_session(session: Session, cells: Sequence[Cell]) -> Run:
     selection = session.selection
     within = (*sorted(set(map(family_of, selection.entries))), selection.finding, str(selection.managed))
     plan_id = digest(*(cell.id for cell in session.of_all_shards), *within)
-    return replace(describe_run(selection, session.hook, [cell.id for cell in cells]), plan_id=plan_id)
+    return replace(describe_run(selection, session.manifest, [cell.id for cell in cells]), plan_id=plan_id)
 
 
 def begin(folder: Path, run: Run, hook: Manifest, driver: Driver) -> None:

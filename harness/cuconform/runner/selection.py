@@ -1,6 +1,7 @@
 """What a run was asked for, in a form that can be handed to each worker."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from cuconform.build.gpu import live_driver, why_no_gpu
 from cuconform.build.hooks import reference_hook
 from cuconform.errors import CannotJudge
 from cuconform.inputs.cases import is_users_suite
-from cuconform.inputs.manifest import Manifest, load_manifest, split_claims
+from cuconform.inputs.manifest import VARIANT, Manifest, load_manifest, split_claims
+from cuconform.inputs.yamlfile import suggest
 from cuconform.results.model import REFERENCE, Scope
 
 GPU = "gpu"
@@ -77,7 +79,10 @@ def chosen_hook(path: str, claims: str) -> Manifest:
     hook = load_manifest(Path(path) if path else reference_hook())
     hook = hook if path else replace(hook, name=REFERENCE, claims=("all",))
     expand_claims(split_claims(claims))
-    return replace(hook, claims=split_claims(claims)) if claims else hook
+    if claims:
+        variants = {name: replace(each, claims=split_claims(claims)) for name, each in hook.variants.items()}
+        return replace(hook, claims=split_claims(claims), variants=variants)
+    return hook
 
 
 def _kept_off_gpu(hook: Manifest, managed: bool) -> str:
@@ -92,7 +97,8 @@ def chosen_drivers(selection: Selection, hook: Manifest) -> list[tuple[str, Driv
     """The columns, each with the argument of --driver that gives it."""
     kept_off = _kept_off_gpu(hook, selection.managed)
     may_go_live = not kept_off and (
-        not selection.drivers or any(n not in shipped_names() for n in selection.drivers)
+        not selection.drivers
+        or any(n.partition(VARIANT)[0] not in shipped_names() for n in selection.drivers)
     )
     has_gpu = may_go_live and not why_no_gpu()
     columns: dict[str, tuple[str, Driver]] = {}
@@ -101,7 +107,27 @@ def chosen_drivers(selection: Selection, hook: Manifest) -> list[tuple[str, Driv
             raise CannotJudge(f"--driver gpu: {hook.path} {kept_off}")
         for driver in _drivers_named(name, has_gpu):
             columns.setdefault(driver.name, (name, driver))
+            hook_on(hook, driver)
+    main = main_profile([name for name, (given, _) in columns.items() if given in shipped_names()])
+    for name in (f"{main}{VARIANT}{variant}" for variant in hook.variants if main):
+        columns.setdefault(name, (name, Driver(name, shipped_profile(main))))
     return list(columns.values())
+
+
+def main_profile(names: Sequence[str]) -> str:
+    """Of these, the one that runs every case: the stand-in's own driver, or else the last. Empty if there is none."""
+    own = recorded_device().driver.partition(".")[0]
+    return own if own in names else "".join(names[-1:])
+
+
+def hook_on(hook: Manifest, driver: Driver) -> Manifest:
+    """With the settings of this column."""
+    if not (name := driver.name.partition(VARIANT)[2]):
+        return hook
+    if name not in hook.variants:
+        known = suggest(name, list(hook.variants)) if hook.variants else "it has none"
+        raise CannotJudge(f"--driver {driver.name}: {hook.path} has no variant {name!r}; {known}")
+    return hook.variants[name]
 
 
 def one_driver(name: str, hook: Manifest | None) -> Driver:
@@ -124,8 +150,8 @@ def standin_for(version: str) -> Driver:
 def _drivers_named(name: str, has_gpu: bool) -> list[Driver]:
     if name == GPU:
         return [live_driver(GPU)]
-    if name in shipped_names():
-        return [Driver(name, shipped_profile(name))]
+    if (profile_name := name.partition(VARIANT)[0]) in shipped_names():
+        return [Driver(name, shipped_profile(profile_name))]
     path = Path(name)
     if not path.exists():
         raise CannotJudge(

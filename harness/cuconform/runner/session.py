@@ -23,7 +23,7 @@ from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import TOOLKITS, Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.replays import ReplayRun
-from cuconform.runner.selection import GPU, Selection, chosen_hook
+from cuconform.runner.selection import GPU, Selection, chosen_hook, hook_on
 from cuconform.runner.survey import Surveyed, runtime_routes, survey
 from cuconform.runner.sweeps import SweepRun
 from cuconform.runner.trouble import OwnCallsRun, SurroundingsRun
@@ -46,9 +46,12 @@ def blank_result(cell: Cell) -> CellResult:
 class Session:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
-        self.hook = chosen_hook(selection.hook, selection.claims)
+        self.manifest = chosen_hook(selection.hook, selection.claims)
         self._supply = Supply()
         self.of_all_shards = self._plan()
+        drivers = {cell.driver.name: cell.driver for cell in self.of_all_shards}
+        # With the settings of its cells, if those are all one variant's.
+        self.hook = hook_on(self.manifest, *drivers.values()) if len(drivers) == 1 else self.manifest
         index, count = selection.shard or (1, 1)
         self.cells = self.of_all_shards[index - 1 :: count]
         self._surveys: dict[str, Surveyed] = {}
@@ -56,7 +59,7 @@ class Session:
 
     def _plan(self) -> list[Cell]:
         """Where a toolkit of the matrix cannot be had, those of the machine are run too."""
-        planned = partial(plan, self.selection, self.hook, bool(runtime_routes(self.hook)))
+        planned = partial(plan, self.selection, self.manifest, bool(runtime_routes(self.manifest)))
         cells = planned()
         if not any(map(self._may_lack_toolkit, cells)):
             return cells
@@ -77,7 +80,7 @@ class Session:
 
     def run(self, cell: Cell) -> CellResult:
         result = blank_result(cell)
-        if reason := why_unsupported(cell, self.hook, self.selection.managed):
+        if reason := why_unsupported(cell, hook_on(self.manifest, cell.driver), self.selection.managed):
             result.checks = [Check("", "", "", Verdict.UNSUPPORTED, Detail(actual=reason))]
             return result
         if reason := self.why_no_toolkit(cell):
@@ -98,7 +101,7 @@ class Session:
     def surveyed(self, driver: Driver) -> Surveyed:
         if driver.name not in self._surveys:
             with counting(self.blocks):
-                self._surveys[driver.name] = survey(self.hook, driver)
+                self._surveys[driver.name] = survey(hook_on(self.manifest, driver), driver)
         return self._surveys[driver.name]
 
     @cached_property

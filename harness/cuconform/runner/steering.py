@@ -7,8 +7,10 @@ from weakref import WeakKeyDictionary
 from cuconform.api.names import family_of
 from cuconform.build.bundle import Bundle
 from cuconform.execute.process import execute
+from cuconform.inputs.cases import OF_SETTINGS
 from cuconform.judge.allow import Terms
 from cuconform.layouts.trace import Option
+from cuconform.program.generate.controls import of_settings
 from cuconform.program.generate.operations import Operation, operations_of
 from cuconform.program.generate.schedules import START, Observed, representatives, schedules, tour
 from cuconform.program.generate.situations import in_situations
@@ -70,6 +72,8 @@ def _observations(cell: Cell, surveyed: Surveyed) -> Iterator[Observed]:
 
 
 def steered_text(cell: Cell, surveyed: Surveyed) -> str:
+    if cell.case.generator in OF_SETTINGS:
+        return of_settings(cell.case.generator, surveyed.hook, "runtime" in surveyed.terms.hook.libraries)
     if cell.case.generator == "situations":
         has_processes = surveyed.terms.limits_group or not surveyed.terms.has_memory_limit
         return in_situations(wrapped_operations(cell, surveyed), limit_of(surveyed.hook), has_processes)

@@ -47,7 +47,9 @@ class TourRun(OwnCallsRun, SteeredRun):
                 Trouble(step, replace(job, failing=each)) for step, each in _failures(points, condition)
             )
         if any(point.function in _STARTERS for point in points):
-            yield Trouble("an empty PATH", replace(job, environment={"PATH": "/nonexistent"}))
+            yield Trouble(
+                "an empty PATH", replace(job, environment={**job.environment, "PATH": "/nonexistent"})
+            )
 
     def _harm(self, usual: Outcome, troubled: Outcome, failing: Failing | None) -> Harm:
         ((name, listed),) = self.listed.items()

@@ -49,7 +49,7 @@ class TroubleRun(ProgramRun):
             return (Verdict.UNSUPPORTED, Detail(actual=f"{reason}. {how_to_allow()}")), ""
         failing = trouble.job.failing
         amiss = Amiss(
-            trouble.step, failing.entry if failing else "", bool(failing or trouble.job.environment)
+            trouble.step, failing.entry if failing else "", bool(failing or "PATH" in trouble.job.environment)
         )
         return judge_trouble(
             usual, troubled, self.terms, amiss, self._harm(usual, troubled, failing)

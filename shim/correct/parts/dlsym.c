@@ -12,7 +12,8 @@ static void *exchanging_dlsym(void *handle, const char *name)
     return found ? exchange(name, found) : NULL;
 }
 
-__attribute__((used)) static void *choose_dlsym(void *handle, const char *name)
+__attribute__((used)) static void *choose_dlsym(void *handle, const char *name) __asm__("choose_dlsym");
+static void *choose_dlsym(void *handle, const char *name)
 {
     int is_cuda = (!strncmp(name, "cu", 2) && isupper((unsigned char)name[2])) || !strncmp(name, "nvml", 4);
     if (is_cuda && handle != RTLD_NEXT && handle != RTLD_DEFAULT)

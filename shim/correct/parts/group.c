@@ -14,7 +14,7 @@ int group_row;
 
 static struct flock lock(int command, short type, int row)
 {
-    struct flock range = {.l_type = type, .l_start = row, .l_len = 1};
+    struct flock range = {type, SEEK_SET, row, 1, 0};
     while (fcntl(file, command, &range) && errno == EINTR)
         continue;
     return range;

@@ -67,7 +67,7 @@ void ledger_adjust(int device, int64_t bytes)
 
 CUresult ledger_settle_on(int device, CUcontext owner, CUresult result, const void *key, size_t size)
 {
-    struct item *item = result || !size ? NULL : malloc(sizeof *item);
+    struct item *item = result || !size ? NULL : (struct item *)malloc(sizeof *item);
     lock();
     if (item) {
         *item = (struct item){items, 0, size, device, 1, owner};

@@ -2,7 +2,10 @@
 #pragma once
 #include "cuda_api.h"
 
-/* Weak, so that a flawed hook can take one function's place. */
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+
+/* Weak, so that a function of the same name in another file takes its place. */
 #define EXPORT __attribute__((visibility("default"), weak))
 #define PART __attribute__((weak))
 

@@ -34,7 +34,7 @@ WRAPS(cuMemMap)
 CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags)
 {
     CUresult result = REAL(cuMemMap)(address, size, offset, handle, flags);
-    struct mapping *mapping = result ? NULL : malloc(sizeof *mapping);
+    struct mapping *mapping = result ? NULL : (struct mapping *)malloc(sizeof *mapping);
     if (!mapping)
         return result;
     pthread_mutex_lock(&mutex);

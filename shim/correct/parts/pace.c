@@ -27,7 +27,7 @@ PART double pace_share(void)
 
 PART struct turn begin_turn(CUstream stream)
 {
-    struct turn turn = {.stream = stream};
+    struct turn turn = {stream, NULL, 0};
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (!pace_share() || REAL(cuStreamIsCapturing)(stream, &status) || status)
         return turn;

@@ -13,11 +13,11 @@ static CUresult absent(void)
 
 void *real_of(struct wrapped *slot)
 {
-    if (!slot->real) {
+    if (!LOAD(slot->real)) {
         void *found = real_function(slot->name);
-        slot->real = found ? found : (void *)absent;
+        STORE(slot->real, found ? found : (void *)absent);
     }
-    return slot->real;
+    return LOAD(slot->real);
 }
 
 void *real_named(const char *name)
@@ -41,8 +41,7 @@ void *exchange(const char *name, void *found)
 WRAPS(cuGetProcAddress)
 CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags)
 {
-    __typeof__(&cuGetProcAddress) real = real_of(&slot_cuGetProcAddress);
-    CUresult result = real(name, function, version, flags);
+    CUresult result = ((__typeof__(&cuGetProcAddress))real_of(&slot_cuGetProcAddress))(name, function, version, flags);
     if (!result)
         *function = exchange(name, *function);
     return result;
@@ -52,8 +51,7 @@ WRAPS(cuGetProcAddress_v2)
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
                              CUdriverProcAddressQueryResult *status)
 {
-    __typeof__(&cuGetProcAddress_v2) real = real_of(&slot_cuGetProcAddress_v2);
-    CUresult result = real(name, function, version, flags, status);
+    CUresult result = ((__typeof__(&cuGetProcAddress_v2))real_of(&slot_cuGetProcAddress_v2))(name, function, version, flags, status);
     if (!result)
         *function = exchange(name, *function);
     return result;

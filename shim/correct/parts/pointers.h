@@ -5,7 +5,7 @@
 struct wrapped {
     const char *name;
     void *wrapper;
-    void *_Atomic real;
+    void *real;
 };
 
 /* Comes before a wrapper's definition, and enters it in the table that the linker gathers. */

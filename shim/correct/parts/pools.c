@@ -11,12 +11,12 @@ static struct pool {
     int device;
     size_t kept;
 } pools[MOST_POOLS];
-static _Atomic int pool_count;
+static int pool_count;
 
 PART size_t count_pools(CUmemoryPool wanted)
 {
     size_t credit = 0;
-    if (!pool_count)
+    if (!LOAD(pool_count))
         return 0;
     if (!wanted)
         REAL(cuDeviceGetMemPool)(&wanted, ledger_device());
@@ -45,7 +45,7 @@ static void enter(CUmemoryPool old, CUmemoryPool handle)
     if (at < pool_count)
         pools[at].handle = handle;
     else if (handle && at < MOST_POOLS)
-        pools[pool_count++] = (struct pool){handle, device, 0};
+        pools[at] = (struct pool){handle, device, 0}, STORE(pool_count, at + 1);
     pthread_mutex_unlock(&mutex);
 }
 

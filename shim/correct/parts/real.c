@@ -9,10 +9,10 @@
 
 void *libc_dlsym(void *handle, const char *name)
 {
-    static void *(*_Atomic real)(void *, const char *);
-    if (!real)
-        real = (void *(*)(void *, const char *))dlvsym(RTLD_DEFAULT, "dlsym", DLSYM_VERSION);
-    return real(handle, name);
+    static void *real;
+    if (!LOAD(real))
+        STORE(real, dlvsym(RTLD_DEFAULT, "dlsym", DLSYM_VERSION));
+    return ((void *(*)(void *, const char *))LOAD(real))(handle, name);
 }
 
 void *real_function(const char *name)
@@ -21,7 +21,7 @@ void *real_function(const char *name)
     void *library = dlopen(strncmp(name, "nvml", 4) ? driver : "libnvidia-ml.so.1", RTLD_LAZY);
     void *found = library ? libc_dlsym(library, name) : NULL;
     Dl_info theirs, ours;
-    if (found && dladdr(found, &theirs) && dladdr(real_function, &ours) && theirs.dli_fbase == ours.dli_fbase) {
+    if (found && dladdr(found, &theirs) && dladdr((void *)real_function, &ours) && theirs.dli_fbase == ours.dli_fbase) {
         fputs("hook: this library takes the driver's place, so HOOK_REAL_DRIVER must name the real one\n", stderr);
         exit(1);
     }

@@ -190,6 +190,20 @@ void give_memory(int device, uint64_t bytes)
     own->shares[card_of[device]].held -= bytes;
 }
 
+static uint64_t filler;
+
+EXPORT int64_t fill_first_device(void)
+{
+    LOCK(NOTHING);
+    return take_memory(0, filler = free_memory(0));
+}
+
+EXPORT int64_t empty_first_device(void)
+{
+    LOCK(NOTHING);
+    return give_memory(0, filler), filler = 0;
+}
+
 CUresult count_context(int device, int change)
 {
     WITH_LEDGER;

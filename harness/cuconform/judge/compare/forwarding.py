@@ -272,7 +272,10 @@ def unrelated(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     for own in () if is_done else exchange.own:
         if own.parent == exchange.call.at and not _is_related(exchange, own) and _is_handed_on(exchange, own):
             expected, actual = f"{entry.name} reaches the driver", f"its arguments went to {own.entry}"
-            yield Deviation(causes.UNRELATED, expected, actual, (entry.name,), _becomes(exchange, None)[1:])
+            # A hook with memory of its own may have only the addresses left to give back.
+            is_clearing_up = entry.effect == catalogue().entry(own.entry).effect == Effect.DESTROY
+            excuses = (*_becomes(exchange, None)[1:], *[Excuse(entry.name, "handles")] * is_clearing_up)
+            yield Deviation(causes.UNRELATED, expected, actual, (entry.name,), excuses)
 
 
 def _is_related(exchange: Exchange, own: Call) -> bool:

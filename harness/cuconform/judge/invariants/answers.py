@@ -18,10 +18,11 @@ from cuconform.judge.invariants.base import Breach, Due, Listed, Seen, shown_in
 from cuconform.judge.memory import OUT_OF_MEMORY
 from cuconform.layouts.trace import MarkKind
 from cuconform.program.arguments import POISON
-from cuconform.program.lower import Played
+from cuconform.program.lower import OF_CONTROLS, Played
 from cuconform.program.text import call_text
 from cuconform.trace.steps import Step
 
+_NOT_COMPARED = ("room", "held", "work", *OF_CONTROLS)
 _UNWRITTEN = {int.from_bytes(bytes([POISON]) * size, "little") for size in (1, 2, 4, 8)}
 
 
@@ -38,7 +39,7 @@ def _answers(step: Step, calls: Mapping[int, Played]) -> dict[int, Answer]:
     """That a handle or address equals one which has ended, or may have, is chance. It counts as new."""
     reader, answers, by_chance, unowned = Reader(), {}, set[str](), set[str]()
     for label, result, shown in map(shown_in, step.marks(MarkKind.VALUE)):
-        if (call := calls[label]).entry.name == "room":
+        if (call := calls[label]).entry.name in _NOT_COMPARED or call.is_racing:
             continue
         outputs = reader.read(call, result, shown).outputs
         ended = by_chance.difference(call.inputs.values())

@@ -18,7 +18,8 @@ from cuconform.judge.invariants.holdings import Change, Event, Holdings
 from cuconform.judge.memory import kept_back, requested_bytes
 from cuconform.layouts.script import MEASURE, Need
 from cuconform.layouts.trace import MarkKind
-from cuconform.program.model import RANDOM
+from cuconform.program.lower import Played
+from cuconform.program.model import RANDOM, Number
 from cuconform.trace.format import Call, Mark
 from cuconform.trace.steps import Step
 from cuconform.trace.values import number_at
@@ -102,6 +103,7 @@ class _Room:
         self.terms, self.listed, self.holdings = seen.terms, listed, Holdings(seen.step)
         # Other programs take memory in ways that no hook can see, and may not be their process's first.
         self.is_exact = listed.program.measures_room
+        self.limit: int | None = None  # in place of the manifest's
         self.devices: dict[int, _Device] = {}
         self.looks: dict[tuple[int, int], _Look] = {}  # by process and device
         self.current: dict[int, int] = {}  # the device that each process measured last
@@ -117,18 +119,37 @@ class _Room:
                 self.holdings.end_process(event.value)
             elif isinstance(event, Mark) and (measure := measure_in(event, self.listed)):
                 yield from self._measured(measure, event.at)
+            elif isinstance(event, Mark) and event.kind == MarkKind.VALUE:
+                self._note_limit(self.listed.calls[shown_in(event).label])
+
+    def _note_limit(self, played: Played) -> None:
+        """An action has changed the limit. While that is 0, the hook promises nothing."""
+        if played.entry.name == "limit_is" and isinstance(given := played.call.arguments[0], Number):
+            self.limit, self.looks = int(given.value), {}
+            self.current.clear()
+            for number, old in self.devices.items():
+                self.devices[number] = _Device(self.limit or old.limit, old.base, old.first, old.latest)
 
     def _is_shared_fairly(self, device: int) -> bool:
         """What each process holds is not known, so a limit for each is judged only while there is one."""
         return self.terms.limits_group or len(set(self.holdings.processes_on(device))) <= 1
+
+    def _has_allocated(self) -> bool:
+        return any(change.event == Event.ALLOCATION for change in self.holdings.changes)
 
     def _measured(self, measure: Measure, at: int) -> Iterator[Breach]:
         contexts, managed = len(self.holdings.processes_on(measure.device)), self.holdings.managed_bytes(at)
         used = measure.peak - measure.granted if managed is None else measure.used + managed
         beside = used - contexts * recorded_device().further_context
         look = _Look(measure, 0, contexts, len(self.holdings.changes))
+        if (
+            measure.device not in self.devices
+            and self.listed.program.expects_refusals
+            and self._has_allocated()
+        ):
+            self.limit = 0  # what the device held before is not known
         device = self.devices.setdefault(
-            measure.device, _Device(self.terms.limit_on(measure.device), beside, measure, look)
+            measure.device, _Device(self.limit or self.terms.limit_on(measure.device), beside, measure, look)
         )
         look, last = (
             look._replace(held=beside - device.base),
@@ -136,7 +157,7 @@ class _Room:
         )
         self.looks[measure.pid, measure.device] = device.latest = look
         self.current[measure.pid] = measure.device
-        if self._is_shared_fairly(measure.device) and not device.is_unlimited:
+        if self._is_shared_fairly(measure.device) and not device.is_unlimited and self.limit != 0:
             yield from self._judged(device, last, look, at)
 
     def _judged(self, device: _Device, last: _Look, look: _Look, at: int) -> Iterator[Breach]:
@@ -217,6 +238,8 @@ class _Room:
         return Deviation(causes.OVER_LIMIT, "", "", (), site=site)
 
     def _site(self, look: _Look, changes: list[Change], grown: int) -> str:
+        if self.limit:
+            return "after-limit-change"
         if not changes:
             return "while-idle" * (look.measure is not self.devices[look.measure.device].first)
         event, pid, _ = min(changes, key=lambda change: list(Event).index(change.event))
@@ -228,7 +251,9 @@ class _Room:
     def _refusal(self, call: Call, step: Step) -> Iterator[Breach]:
         """Of what fitted the room on every device when that was last measured, with nothing taken since."""
         changes, known = self.holdings.changes, catalogue().entry(call.entry).meaning
-        if not (self.is_exact and known.size and changes and changes[-1] == (Event.REFUSAL, call.pid, call)):
+        if self.limit == 0 or not (
+            self.is_exact and known.size and changes and changes[-1] == (Event.REFUSAL, call.pid, call)
+        ):
             return
         if any(other.tid != call.tid and other.at < call.end and call.at < other.end for other in step.calls):
             return
@@ -264,6 +289,7 @@ class _Room:
         is_of_measure = call.need == Need.MEASURE and call.pid in self.current
         if (
             call.result
+            or self.limit == 0
             or not entry.meaning.shows
             or not (is_of_measure or (self.is_exact and entry.library == "nvml"))
         ):
@@ -285,6 +311,7 @@ class _Room:
     ) -> Iterator[tuple[causes.Cause, str, range, str]]:
         """Each figure with the range that it must be in. A card that is smaller than the limit is shown as it is."""
         limits = self.terms.limits if number is None else (self.terms.limit_on(number),)
+        limits = (self.limit,) if self.limit else limits
         look = None if number is None else self.looks[call.pid, number]
         card = look.measure.used + look.measure.available if look else _MOST
         reserve = 2 * recorded_device().context_memory * (catalogue().entry(call.entry).library == "nvml")
