@@ -62,7 +62,9 @@ def _session(config: pytest.Config) -> "Session":
         given = option.cuconform_selection
         try:
             selection = (
-                Selection(**json.loads(given)) if given else Selection(hook, option.cuconform_claims, *chosen)
+                Selection(**json.loads(given))
+                if given
+                else Selection(hook, option.cuconform_claims, *chosen, exhaustive=True)
             )
             config.stash[_SESSION] = Session(selection)
             # A worker of `cuconform run` is ours alone, and what it holds so far lasts.

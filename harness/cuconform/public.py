@@ -41,6 +41,7 @@ def run_hook(
     keyword: str = "",
     out: StrPath | None = None,
     workers: int | None = None,
+    exhaustive: bool = False,
 ) -> Results:
     """As `cuconform run`, but it prints nothing. A hook at fault gives results; one that cannot be run, CannotJudge."""
     from cuconform.runner import front
@@ -49,7 +50,7 @@ def run_hook(
 
     selection = Selection(
         os.path.abspath(hook) if hook else "", ",".join(_listed(claims)), _listed(drivers), _listed(toolkits),
-        suite_arguments(_listed(suites)), keyword, _listed(entries),
+        suite_arguments(_listed(suites)), keyword, _listed(entries), exhaustive=exhaustive,
     )  # fmt: skip
     retire(Path(out) if out else None)
     session = Session(selection)

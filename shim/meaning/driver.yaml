@@ -628,7 +628,7 @@ families:
       values: {<<: *device, attr: [CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH], value: guess}  # it takes only 0, which here means null
     cuDeviceSetMemPool: {effect: set, read_by: *current-pool, values: *dev, pretend: true}
     cuDeviceUnregisterAsyncNotification: {effect: destroy, destroys: {callback: CUasyncCallbackHandle}, values: *device}
-    cuDriverGetVersion: {effect: query, pointers: {driverVersion: out}}
+    cuDriverGetVersion: {effect: query, gives_version: true, pointers: {driverVersion: out}}
     cuInit: {effect: set, values: {Flags: 0}}
   other:
     cuCheckpointProcessCheckpoint: {<<: &on-process {effect: act, pointers: {args: in}, values: &process {pid: guess}, pretend: true}, undone_by: [cuCheckpointProcessRestore]}

@@ -335,11 +335,11 @@ families:
     nvmlSystemGetConfComputeKeyRotationThresholdInfo: {effect: query, pointers: {pKeyRotationThrInfo: inout}}
     nvmlSystemGetConfComputeSettings: {effect: query, pointers: {settings: inout}}
     nvmlSystemGetConfComputeState: {effect: query, pointers: {state: out}}
-    nvmlSystemGetCudaDriverVersion: {effect: query, pointers: {cudaDriverVersion: out}}
+    nvmlSystemGetCudaDriverVersion: {effect: query, gives_version: true, pointers: {cudaDriverVersion: out}}
     nvmlSystemGetDriverBranch: {effect: query, pointers: {branchInfo: inout}, values: {length: 80}}
-    nvmlSystemGetDriverVersion: {effect: query, pointers: {version: "out[length]"}, values: {length: *text}}
+    nvmlSystemGetDriverVersion: {effect: query, gives_version: true, pointers: {version: "out[length]"}, values: {length: *text}}
     nvmlSystemGetHicVersion: {effect: query, pointers: {hwbcCount: inout, hwbcEntries: "out[hwbcCount]"}}
-    nvmlSystemGetNVMLVersion: {effect: query, pointers: {version: "out[length]"}, values: {length: *text}}
+    nvmlSystemGetNVMLVersion: {effect: query, gives_version: true, pointers: {version: "out[length]"}, values: {length: *text}}
     nvmlSystemGetNvlinkBwMode: {effect: query, pointers: {nvlinkBwMode: out}}
     nvmlSystemGetProcessName: {effect: query, pointers: {name: "out[length]"}, values: {length: *text}, varies: [name, result], scripted: true}
     nvmlSystemGetTopologyGpuSet: {effect: query, pointers: {count: inout, deviceArray: "out[count]"}, values: {cpuNumber: [0, 1]}}
@@ -378,7 +378,7 @@ families:
     nvmlVgpuInstanceGetRuntimeStateSize: {effect: query, pointers: {pState: inout}, values: {vgpuInstance: guess}, varies: [pState]}
     nvmlVgpuInstanceGetType: {effect: query, pointers: {vgpuTypeId: out}, values: {vgpuInstance: guess}}
     nvmlVgpuInstanceGetUUID: {effect: query, pointers: {uuid: "out[size]"}, values: {vgpuInstance: guess, size: *text}, private: true}
-    nvmlVgpuInstanceGetVmDriverVersion: {effect: query, pointers: {version: "out[length]"}, values: {vgpuInstance: guess, length: *text}}
+    nvmlVgpuInstanceGetVmDriverVersion: {effect: query, gives_version: true, pointers: {version: "out[length]"}, values: {vgpuInstance: guess, length: *text}}
     nvmlVgpuInstanceGetVmID: {effect: query, pointers: {vmId: "out[size]", vmIdType: out}, values: {vgpuInstance: guess, size: *text}, private: true}
     nvmlVgpuInstanceSetEncoderCapacity: {effect: set, values: {vgpuInstance: guess}, read_by: [nvmlVgpuInstanceGetEncoderCapacity]}
     nvmlVgpuTypeGetBAR1Info: {effect: query, pointers: {bar1Info: inout}, values: {vgpuTypeId: guess}}

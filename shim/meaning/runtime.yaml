@@ -385,7 +385,7 @@ families:
     cudaDeviceSetMemPool: {effect: set, values: {device: [0, absent]}, read_by: [cudaDeviceGetMemPool, cudaMemGetMemPool], pretend: true}
     cudaDeviceSetSharedMemConfig: {effect: set, read_by: [cudaDeviceGetSharedMemConfig]}
     cudaDeviceUnregisterAsyncNotification: {effect: destroy, values: {device: [0, absent]}, destroys: {callback: cudaAsyncCallbackHandle_t}}
-    cudaDriverGetVersion: {effect: query, no_context: true, pointers: {driverVersion: out}}
+    cudaDriverGetVersion: {effect: query, gives_version: true, no_context: true, pointers: {driverVersion: out}}
   other:
     __cudaGetKernel: {effect: query, pointers: {kernel: out, hostFunction: address}}
     __cudaPopCallConfiguration: {effect: act, pointers: {gridDim: out, blockDim: out, sharedMem: out, stream: out}, unswept: needs a push just before it}

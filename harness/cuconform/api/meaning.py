@@ -125,6 +125,7 @@ class Family:
     pins: tuple[str, ...] = ()
     any_pointer: bool = False
     private: bool = False
+    gives_version: bool = False
     no_context: bool = False
     pretend: bool = False
     scripted: bool = False

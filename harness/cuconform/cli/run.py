@@ -64,6 +64,9 @@ def run(
     build: Annotated[
         bool, typer.Option("--build", help="Fetch toolkits and build the programs even with no GPU.")
     ] = False,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Run every cell on every driver, and infer none.")
+    ] = False,
 ) -> None:
     """Test a hook. Exit status: 0 it conforms, 1 it has an error, 2 it could not be judged."""
     from cuconform.render.terminal import print_summary
@@ -77,7 +80,7 @@ def run(
 
     selection = Selection(
         absolute(hook), claims, drivers or [], toolkits or [], suite_arguments(suites), keyword, entries or [],
-        parse_shard(shard), absolute(bundle), managed,
+        parse_shard(shard), absolute(bundle), managed, exhaustive or bool(remote),
     )  # fmt: skip
     selection = for_finding(selection, finding) if finding else selection
     retire(None if resume else out)

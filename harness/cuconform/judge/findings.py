@@ -96,6 +96,7 @@ def _telling(failure: Failure) -> tuple[object, ...]:
     is_everyday = entry.capability in VITAL - {"resolve"} and not catalogue().is_narrow(entry)
     return (
         detail.severity != "error",
+        bool(cell.inferred_from),
         not (detail.where or detail.timeline),
         bool(detail.timeline) and cell.suite in ("fuzz", "search"),
         not cell.toolkit,

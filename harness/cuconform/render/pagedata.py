@@ -78,7 +78,8 @@ def packed(results: Results) -> str:
             {
                 **{key: vars(cell)[key] for key in ("id", "driver", "requirement", "program")},
                 "evidence": EVIDENCE_NAMES[cell.evidence],
-                "note": cell.driver_note,
+                "note": cell.driver_note
+                + f"; inferred from driver {cell.inferred_from}" * bool(cell.inferred_from),
                 "command": cell_command(results.run, cell),
                 "output": _number(outputs, cell.output),
             }

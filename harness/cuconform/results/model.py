@@ -98,6 +98,7 @@ class Detail(NamedTuple):
 
 
 Judgement = tuple[Verdict, Detail | None]
+ALIKE = "alike"  # a fact's text
 REFERENCE = "the reference hook"  # as a run names it
 NOT_REACHED = "not-reached"  # the cause of a check that would have passed with no hook at all
 NO_TOOLKIT = "no-toolkit"  # the cause of a cell's only check, where its toolkit could not be had
@@ -150,10 +151,14 @@ class Fact(NamedTuple):
     allowance: `text` is a line of the manifest's `allow` that excused something in this cell.
     real-clock: `text` says why a process on the stand-in had the real clock.
     blocks: `subject` is a library's content, `value` the count of its blocks, `text` those that first ran in this cell.
+    reached: `text` has the entry points that the program or the hook called.
+    driver: `text` says whether the hook does on this profile as on the one in `subject`.
     observed: what a step saw in the control run, kept so that the stand-in can be compared with a GPU.
     """
 
-    kind: Literal["quota", "blind-spot", "share", "observed", "allowance", "real-clock", "blocks"]
+    kind: Literal[
+        "quota", "blind-spot", "share", "observed", "allowance", "real-clock", "blocks", "reached", "driver"
+    ]
     subject: str
     text: str
     value: int = 0
@@ -183,6 +188,7 @@ class CellResult:
     harm: Harm = "data"
     seconds: float = 0
     title: str = ""
+    inferred_from: str = ""  # the profile whose checks these are, if the cell did not run itself
 
     @property
     def key(self) -> tuple[str, str]:

@@ -217,6 +217,10 @@ class Journal:
         cell.checks = list(map(self._checks.setdefault, cell.checks, cell.checks))
         self._kept[cell.key] = cell
 
+    def infer(self, cell: CellResult) -> None:
+        """It is not written down until the end, since a run that is resumed infers it again."""
+        self._kept[cell.key] = cell
+
     def add(self, line: str) -> None:
         append_cell(self.folder, line)
         self._keep(line)

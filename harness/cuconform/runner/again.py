@@ -89,6 +89,7 @@ def for_finding(given: Selection, name: str) -> Selection:
                 continue
             seen = sightings_of(results, name := finding_in(results, name, folder).id)
             seen = [s for s in seen if _values([s.cell.selection], "--driver")[0] in given.drivers] or seen
+            seen = [s for s in seen if not s.cell.inferred_from] or seen
             chosen = of_cells(of_hook(replace(given, finding=name), run, seen[0]), seen)
             return _as_it_was(chosen, seen, results)
     return replace(given, finding=name)

@@ -14,6 +14,7 @@ from cuconform.judge.hook import judge_refusal
 from cuconform.results import store
 from cuconform.results.model import CellResult, Results
 from cuconform.runner import recorder
+from cuconform.runner.inference import Inference
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import live_program
 from cuconform.runner.session import Session, blank_result
@@ -102,15 +103,21 @@ def run_cells(
         with progress("running", len(cells)) as advance:
             _under_pytest(session, folder, cells, [f"--tx={spec}" for spec in remote], advance)
         return recorder.finish(folder)
-    in_turn = contextlib.nullcontext(store.dump_cell(session.run(cell)) for cell in cells)
-    journal = store.Journal(folder)
+    journal, main = store.Journal(folder), session.main_driver
+    in_turn = contextlib.nullcontext(lambda some: (store.dump_cell(session.run(cell)) for cell in some))
     with (
-        spread(session, cells, workers) if workers > 1 else in_turn as lines,
+        spread(session, cells, workers) if workers > 1 else in_turn as run,
         progress("running", len(cells)) as advance,
     ):
-        for line in lines:
-            journal.add(line)
+
+        def infer(result: CellResult) -> None:
+            journal.infer(result)
             advance()
+
+        for some in Inference(cells, main).rounds(lambda: journal.cells, infer):
+            for line in run(some):
+                journal.add(line)
+                advance()
     return recorder.finish(folder, journal)
 
 

@@ -78,9 +78,7 @@ def _obstacle(program: Program, driver: Driver, hook: Manifest) -> str:
     lacking = (
         e.name for e in known if e and e.library != "runtime" and e.name not in driver.exports(e.library)
     )
-    return next(
-        (f"the program calls {name}, which driver {driver.profile.name} lacks" for name in lacking), ""
-    )
+    return next((f"the program calls {name}, which this driver lacks" for name in lacking), "")
 
 
 @cache
@@ -338,7 +336,7 @@ class ListedRun(ProgramRun):
         for index in best_told(checks).values():
             if checks[index].route == "room" and self.cell.case.generator != "situations":
                 checks[index] = self._with_suspects(checks[index])
-        checks += (self._for_table(fact.subject, checks) for fact in facts)
+        checks += (self._for_table(fact.subject, checks) for fact in facts if fact.kind == "quota")
         checks += (
             Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))
             for name, why in self.left_out.items()

@@ -55,13 +55,16 @@ def _version_of(package: str) -> str:
         return "none"
 
 
+def needs_newer_driver(cell: Cell) -> str:
+    toolkit, profile = cell.variant.toolkit if cell.variant else cell.case.since, cell.driver.profile
+    is_too_old = _FIRST_DRIVER_API.get(toolkit.partition(".")[0], 0) > profile.api_version
+    return f"CUDA {toolkit} needs a newer driver than {profile.name}" * is_too_old
+
+
 def why_unsupported(cell: Cell, hook: Manifest, managed: bool) -> str:
     case, driver = cell.case, cell.driver
-    toolkit = cell.variant.toolkit if cell.variant else case.since
-    if driver.refusal:
-        return driver.refusal
-    if _FIRST_DRIVER_API.get(toolkit.partition(".")[0], 0) > driver.profile.api_version:
-        return f"CUDA {toolkit} needs a newer driver than {driver.profile.name}"
+    if reason := driver.refusal or needs_newer_driver(cell):
+        return reason
     if case.managed and driver.is_live and not managed:
         return "managed memory is used on a GPU only with --managed"
     if case.setting in _OF_PRELOADS and hook.replaces:
@@ -167,6 +170,7 @@ class ProgramRun:
         self.names = list(case.steps)
         self.controls: dict[tuple[str, ...], Outcome] = {}
         self.facts: dict[str, list[Fact]] = {}
+        self.entries: set[str] = set()  # that the program or the hook has called
         # A case about the loader reaches a hook that stands in for the loader's functions.
         loader = {"dlsym", "dlopen"} if {"dlsym", "dlopen"} & set(case.blames) else set()
         self.reached = any(loader.intersection(library.functions) for library in libraries_of(self.hook))
@@ -206,6 +210,7 @@ class ProgramRun:
             }
         self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():
+            self.entries.update(step.reached(), (call.entry for call in step.calls))
             self.facts.setdefault(name, self._facts(control.trace.steps.get(name), step))
         return Attempt(hooked, judged)
 
@@ -230,4 +235,5 @@ class ProgramRun:
             return settled, "", []
         checks, output = run_steps(self._steps())
         facts = [fact for facts in self.facts.values() for fact in facts]
+        facts.append(Fact("reached", "", " ".join(sorted(self.entries - {""}))))
         return checks if self.reached else without_idle_passes(checks), output, facts

@@ -37,6 +37,7 @@ class Selection:
     shard: list[int] = field(default_factory=list)
     bundle: str = ""
     managed: bool = False
+    exhaustive: bool = False
     skip: list[str] = field(default_factory=list)
     finding: str = ""
     cells: list[str] = field(default_factory=list)

@@ -14,6 +14,7 @@ from cuconform.execute.blocks import Blocks, counting
 from cuconform.execute.clock import take_real_reasons
 from cuconform.execute.turns import taking_turns
 from cuconform.inputs.cases import STEERED
+from cuconform.inputs.manifest import VARIANT
 from cuconform.judge.hook import judge_presence, judge_static_runtime
 from cuconform.judge.locate import locate
 from cuconform.results.model import NO_TOOLKIT, CellResult, Check, Detail, Fact, Verdict
@@ -23,7 +24,7 @@ from cuconform.runner.compute import ComputeRun
 from cuconform.runner.plan import TOOLKITS, Cell, plan
 from cuconform.runner.programs import ProgramRun, why_unsupported
 from cuconform.runner.replays import ReplayRun
-from cuconform.runner.selection import GPU, Selection, chosen_hook, hook_on
+from cuconform.runner.selection import GPU, Selection, chosen_hook, hook_on, main_profile
 from cuconform.runner.survey import Surveyed, runtime_routes, survey
 from cuconform.runner.sweeps import SweepRun
 from cuconform.runner.trouble import OwnCallsRun, SurroundingsRun
@@ -142,10 +143,35 @@ class Session:
             runner = self.runner(cell)
         return runner.run()
 
+    @cached_property
+    def main_driver(self) -> Driver | None:
+        """The profile from which others' cells may be inferred. A run that infers none has none."""
+        drivers = {
+            c.driver.name: c.driver
+            for c in self.cells
+            if not c.driver.is_live and VARIANT not in c.driver.name
+        }
+        is_wanted = not self.selection.exhaustive and any(cell.case.kind != "sweep" for cell in self.cells)
+        return drivers[main_profile(list(drivers))] if is_wanted and len(drivers) > 1 else None
+
+    def _likeness(self, cell: Cell) -> list[Fact]:
+        main, surveyed = self.main_driver, self.surveyed(cell.driver)
+        if (
+            not main
+            or cell.case.id != "sweep.calls"
+            or cell.driver.profile.version == main.profile.version
+            or surveyed.hang
+        ):
+            return []
+        from cuconform.runner.likeness import likeness  # slow to import
+
+        return [likeness(cell.driver, surveyed, main)]
+
     def _fill(self, result: CellResult, cell: Cell) -> None:
         terms = self.surveyed(cell.driver).terms
         if cell.case.kind == "sweep":
             checks, result.output = self.sweep_runner(cell).run()
+            result.facts += self._likeness(cell)
         else:
             checks, result.output, result.facts = self._run_program(cell)
         result.facts += [*terms.take_used(), *(Fact("real-clock", "", why) for why in take_real_reasons())]

@@ -7,7 +7,7 @@ import os
 import signal
 import traceback
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import cast
@@ -25,13 +25,11 @@ _AHEAD = 2  # cells that a worker has been given, so that it never waits for the
 class _Dealer:
     """A worker keeps to one driver while it can, since it must survey the hook on each that it meets."""
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
+    def __init__(self, cells: Sequence[Cell], numbers: Iterable[int]) -> None:
         self.left: dict[str, deque[int]] = {}
         # Generated programs take longest, so they must not come last.
-        for number, cell in sorted(
-            enumerate(cells), key=lambda item: item[1].case.suite not in ("search", "fuzz")
-        ):
-            self.left.setdefault(cell.driver.name, deque()).append(number)
+        for number in sorted(numbers, key=lambda number: cells[number].case.suite not in ("search", "fuzz")):
+            self.left.setdefault(cells[number].driver.name, deque()).append(number)
         self.drivers: dict[object, str] = {}
 
     def next_for(self, worker: object) -> int | None:
@@ -75,8 +73,10 @@ def _work(session: Session, cells: Sequence[Cell], pipe: Connection, parent: int
 
 
 @contextmanager
-def spread(session: Session, cells: Sequence[Cell], count: int) -> Iterator[Iterator[str]]:
-    """Gives each cell's result as it comes, as `dump_cell` writes it."""
+def spread(
+    session: Session, cells: Sequence[Cell], count: int
+) -> Iterator[Callable[[Sequence[Cell]], Iterator[str]]]:
+    """Gives a function that runs some of these cells, and gives each result as it comes, as `dump_cell` writes it."""
     context, workers, pipes = multiprocessing.get_context("fork"), [], []
     meaning()  # once, rather than in each
     if len({cell.driver.name for cell in cells}) == 1 and not cells[0].driver.refusal:
@@ -90,7 +90,8 @@ def spread(session: Session, cells: Sequence[Cell], count: int) -> Iterator[Iter
             workers.append(worker)
             pipes.append(ours)
             theirs.close()
-        yield _answers(cells, pipes)
+        numbers = {id(cell): number for number, cell in enumerate(cells)}
+        yield lambda some: _answers(cells, [numbers[id(cell)] for cell in some], pipes)
     finally:
         gc.unfreeze()
         for worker in workers:
@@ -99,8 +100,8 @@ def spread(session: Session, cells: Sequence[Cell], count: int) -> Iterator[Iter
             worker.join()
 
 
-def _answers(cells: Sequence[Cell], pipes: list[Connection]) -> Iterator[str]:
-    dealer, given = _Dealer(cells), {pipe: deque[int]() for pipe in pipes}
+def _answers(cells: Sequence[Cell], numbers: list[int], pipes: list[Connection]) -> Iterator[str]:
+    dealer, given = _Dealer(cells, numbers), {pipe: deque[int]() for pipe in pipes}
 
     def deal(pipe: Connection) -> None:
         if (number := dealer.next_for(pipe)) is not None:
@@ -108,7 +109,7 @@ def _answers(cells: Sequence[Cell], pipes: list[Connection]) -> Iterator[str]:
             with suppress(ConnectionError):  # reading from it then says so
                 pipe.send(number)
 
-    for pipe in pipes * _AHEAD:
+    for pipe in pipes * _AHEAD if numbers else ():
         deal(pipe)
     while busy := [pipe for pipe in pipes if given[pipe]]:
         for pipe in cast(list[Connection], wait(busy)):

@@ -366,14 +366,14 @@ EXPORT CUresult cuEventDestroy_v2(CUevent event)
     return (IS("older-version") ? REAL(cuEventDestroy) : REAL(cuEventDestroy_v2))(event);
 }
 
-EXPORT int nvmlDeviceGetFanSpeed_v2(void *device, unsigned fan, unsigned *speed)
+EXPORT nvmlReturn_t nvmlDeviceGetFanSpeed_v2(nvmlDevice_t device, unsigned fan, unsigned *speed)
 {
     if (IS("fan-for-speed"))
         return NVML(nvmlDeviceGetFanSpeed_v2)(device, fan, (uintptr_t)fan);
     return NVML(nvmlDeviceGetFanSpeed_v2)(device, IS("first-fan") ? 0 : fan, speed);
 }
 
-EXPORT int nvmlInternalGetExportTable(const void **table, const void *id)
+EXPORT nvmlReturn_t nvmlInternalGetExportTable(const void **table, const CUuuid *id)
 {
     int result = NVML(nvmlInternalGetExportTable)(table, id);
     return IS("nvml-table") ? 0 : result;

@@ -61,7 +61,7 @@ class Replay:
         profile: Profile = driver.profile
         for resolver, name, version, flags, entry in self.needs:
             if entry not in driver.exports(library_of(entry)):
-                return f"the program calls {entry}, which driver {profile.name} lacks"
+                return f"the program calls {entry}, which this driver lacks"
             if resolver and profile.resolve(resolver, name, version, flags).entry != entry:
                 return f"driver {profile.name} does not give {entry} for {name} at version {version}"
         return ""
