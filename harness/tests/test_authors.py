@@ -93,9 +93,7 @@ def test_a_scaffold_never_overwrites(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("Makefile", "mine")]
 
 
-@pytest.mark.parametrize(
-    ("claims", "words"), [([], "name a capability"), (["lanch"], "'launch'"), (["cudaMalloc"], "driver API")]
-)
+@pytest.mark.parametrize(("claims", "words"), [([], "give either --template"), (["lanch"], "'launch'")])
 def test_a_scaffold_needs_claims_that_it_can_wrap(tmp_path, claims, words):
     with pytest.raises(CannotJudge, match=words):
         write_scaffold(tmp_path / "new", claims)
@@ -147,9 +145,9 @@ def test_the_published_schemas_are_valid(name, key):
     ("word", "said"),
     [
         ("allocate", "cuMemAllocFromPoolAsync"),
-        ("bypassed.per-thread-missed", "The per-thread forms are not intercepted"),
-        ("crashed.crash", "The process dies with the hook"),
-        ("crashed.crash.null-in-cuMemGetInfo", "The process dies with the hook"),
+        ("bypassed.per-thread-missed", "Per-thread forms bypass the hook"),
+        ("crashed.crash", "The process crashes under the hook"),
+        ("crashed.crash.null-in-cuMemGetInfo", "The process crashes under the hook"),
         ("diverged.resource-leak", "Close, join or free in each call"),
         ("nvmlDeviceGetMemoryInfo", "nvmlMemory_v2_t, 40 bytes: unsigned int version;"),
     ],

@@ -65,7 +65,7 @@ def test_a_sequence_is_unsupported_on_a_driver_that_lacks_one_of_its_calls(run_h
     results = run_hook(drivers=[driver], keyword=RANDOM)
     reasons = [check.detail.actual for check in results.cells[0].checks if check.verdict == "unsupported"]
     assert results.status == 0 and 0 < len(reasons) < 40
-    assert all(reason.endswith(f"which driver {driver} lacks") for reason in reasons)
+    assert all(reason.endswith("which this driver lacks") for reason in reasons)
 
 
 @pytest.mark.parametrize(

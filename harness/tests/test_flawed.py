@@ -135,7 +135,7 @@ def test_the_pitch_puzzle_is_a_bypass_on_runtime_10_alone(run_hook):
     )
     (finding,) = results.findings
     assert (finding.kind, finding.toolkits, finding.routes) == ("bypassed", ["10.0"], ["dlsym"])
-    assert "dlsym gives the driver's own address" in finding.summary
+    assert "dlsym bypasses the hook for cuMemAllocPitch_v2" in finding.summary
     assert "cuMemAllocPitch_v2" in finding.summary
     assert "Interpose dlsym" in finding.fix
 

@@ -97,8 +97,8 @@ def test_a_fault_that_needs_a_situation_is_named_for_it(run_hook, tmp_path):
     text = '== Mine\nsituation(numbering="first-card-hidden", clock="after-rest")\nshown()\ncuMemAlloc_v2(a, GiB)\nshown()\n'
     results = run_hook(sample_hook("flawed", "same-numbers"), suites=suite(tmp_path, text))
     assert errors(results) == ["diverged.wrong-used-memory.renumbered-cards"]
-    said = {c.detail.actual.rpartition(", in ")[2] for c in results.cells[0].checks if c.finding}
-    assert said == {"the situation first-card-hidden"}
+    said = {c.detail.actual.rpartition(", when ")[2] for c in results.cells[0].checks if c.finding}
+    assert said == {"CUDA_VISIBLE_DEVICES hides the first GPU"}
 
 
 def test_the_fixed_seeds_have_every_value_of_every_dimension():

@@ -7,7 +7,7 @@
 #ifdef LINKED
 static const char *volatile runtime_error = "cudaErrorInsufficientDriver";
 
-static int cudaGetDeviceCount(int *count)
+static int count_devices(int *count)
 {
     const void *table;
     if (REAL(cuGetExportTable)(&table, &(CUuuid){{1}}))
@@ -19,15 +19,13 @@ static int cudaGetDeviceCount(int *count)
 EXPORT CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     size_t own[2];
-    cudaGetDeviceCount(&(int){0});
+    count_devices(&(int){0});
     CUresult result = REAL(cuMemGetInfo_v2)(&own[0], &own[1]);
     if (!result)
         *available = own[0], *total = own[1];
     return result;
 }
 #else
-int cudaGetDeviceCount(int *count);
-
 EXPORT CUresult cuInit(unsigned flags)
 {
     CUresult result = REAL(cuInit)(flags);
