@@ -382,7 +382,8 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
 # Each of these has a test of its own, and no row in a table of hooks.
 APART = {
     "action-crash", "action-failed", "action-hang", "broken", "deferred", "fixed-driver-path", "hooked-late",
-    "limit-not-stated", "machine-busy", "name-missed", "program-failed", "rounding-uncounted", "skipped", "unconfirmed", "unseen", "version-missed",
+    "limit-not-stated", "machine-busy", "name-missed", "program-failed",
+    "rounding-uncounted", "skipped", "unconfirmed", "unseen", "version-missed",
 }  # fmt: skip
 
 

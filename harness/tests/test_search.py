@@ -10,6 +10,7 @@ import pytest
 from cuconform import gate_results, update_baseline
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
+from cuconform.build.samples import sample_variant
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
@@ -151,3 +152,29 @@ def test_a_situation_waits_until_no_thread_is_paused():
     played = Lowered([parse("\n".join(lines))], Target(standin())).script.blocks[-1]
     names = [getattr(operation, "entry", "") for operation in played]
     assert names.index("join") < names.index("rest")
+
+
+@pytest.mark.parametrize(
+    ("file", "right", "wrong", "case", "found"),
+    [
+        (
+            "quota.c", "    return ledger_release_context(result, primary);",
+            "    ledger_adjust(device, 300 << 20);\n    return ledger_release_context(result, primary);",
+            "search.situations", "diverged.out-of-memory.after-empty-context-end",
+        ),
+        (
+            "parts/ledger.c", "own[item->device] -= item->size;",
+            "own[item->device] -= item->size * (1 + (item->device && !item->owner && own[0] == item->size));",
+            "search.situations", "diverged.over-limit.across-devices",
+        ),
+        (
+            "parts/ledger.c", "    if (fits)\n", '    if (fits |= !fits && system("env true"))\n',
+            "search.system", "bypassed.limit-dropped",
+        ),
+    ],
+    ids=["context", "second-card", "no-path"],
+)  # fmt: skip
+def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
+    source = SHIM / "correct" / file
+    hook = sample_variant("correct", "sharer", source, source.read_text().replace(right, wrong), tmp_path)
+    assert found in [finding.id for finding in errors(run_hook(hook, keyword=case))]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cuconform.judge import causes
 from cuconform.judge.causes import Cause
-from cuconform.judge.invariants.holdings import Event
+from cuconform.judge.invariants.holdings import EMPTY_CONTEXT, Event
 from cuconform.trace.steps import Manner
 
 INTENDED = (
@@ -21,6 +21,7 @@ _WHEN: dict[str, str] = {
     Event.RACE: "when calls run at the same time", Event.EXIT: "after a process exits",
     Event.FAILURE: "after a failed call", Event.CONTEXT_END: "after a context is released",
     Event.CONTEXT_START: "after a context is created", Event.FREE: "after a free", Event.REFUSAL: "after a refusal",
+    EMPTY_CONTEXT: "after an empty context is released",
     "across-processes": "across processes", "across-devices": "across devices", "while-idle": "after idle time",
     "after-limit-change": "after the limit has changed", "beside-tenant": "beside another tenant",
     "renumbered-cards": "when devices are renumbered", "renumbered": "when devices are renumbered",

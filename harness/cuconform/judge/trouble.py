@@ -27,6 +27,7 @@ PAST_LIMIT = "held past the limit"  # a probe's fact, in bytes
 _STOPS = (Manner.EXIT, Manner.ABORT)
 _ABORTED = ("signal", 6)
 _VARYING = re.compile(rf"{PREFIX}\w+|\w*\d\w*")
+_OF_SHELL = re.compile(r"sh: .*not found$")
 _GIVE_UP = (
     "It printed something, and was still waiting. If it gives up later, raise `timeout` in the manifest."
 )
@@ -63,8 +64,10 @@ def is_untroubled(usual: Outcome) -> bool:
 
 
 def _lines(outcome: Outcome) -> set[str]:
-    """Without what differs from run to run: numbers, addresses and the scratch folder."""
-    return {_VARYING.sub("", line).strip() for line in outcome.output.splitlines()} - {""}
+    """Without what differs from run to run: numbers, addresses and the scratch folder. When a shell says that it
+    cannot find a program, the hook has not noticed anything."""
+    lines = (line for line in outcome.output.splitlines() if not _OF_SHELL.match(line))
+    return {_VARYING.sub("", line).strip() for line in lines} - {""}
 
 
 def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:

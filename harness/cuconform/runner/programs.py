@@ -35,7 +35,7 @@ from cuconform.trace.steps import Outcome, Step
 
 JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
 _FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # minor versions are compatible
-_ROUTES = {"resolver": Route.RESOLVER, "dlsym": Route.DLSYM, "linked": Route.NOPLT}
+ROUTES = {"resolver": Route.RESOLVER, "dlsym": Route.DLSYM, "linked": Route.NOPLT}
 _OF_PRELOADS = ("no-driver", "stacked-first", "stacked-last", "runtime-hook")
 
 
@@ -101,7 +101,7 @@ def about_hook(surveyed: Surveyed) -> list[str]:
 def route_for(cell: Cell, surveyed: Surveyed) -> str:
     """A case with one route, or none, is not about routes. It takes another if only that leads to the hook."""
     taken = set().union(*(surveyed.terms.hook.routes[name] for name in surveyed.terms.hook.driver_entries))
-    leading = [name for name in (cell.route or "dlsym", *_ROUTES) if _ROUTES[name] in taken]
+    leading = [name for name in (cell.route or "dlsym", *ROUTES) if ROUTES[name] in taken]
     return leading[0] if leading and len(cell.case.routes) <= 1 and not cell.case.blames else cell.route
 
 

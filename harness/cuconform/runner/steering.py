@@ -1,7 +1,9 @@
 """Learning from the hook which programs to play: where it locks, allocates and calls the system in each of its wrappers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from cuconform.api.names import family_of
@@ -17,6 +19,7 @@ from cuconform.program.generate.situations import in_situations
 from cuconform.program.sources import limit_of
 from cuconform.runner.listed import ListedRun
 from cuconform.runner.plan import Cell
+from cuconform.runner.programs import ROUTES
 from cuconform.runner.survey import Surveyed
 from cuconform.trace.points import points_in
 
@@ -71,12 +74,18 @@ def _observations(cell: Cell, surveyed: Surveyed) -> Iterator[Observed]:
         pending = left
 
 
+def _best_route(terms: Terms, text: str) -> str:
+    taken = [terms.hook.routes.get(name, ()) for name in re.findall(r"(\w+)\(", text)]
+    return max(ROUTES, key=lambda name: sum(ROUTES[name] in routes for routes in taken))
+
+
 def steered_text(cell: Cell, surveyed: Surveyed) -> str:
     if cell.case.generator in OF_SETTINGS:
         return of_settings(cell.case.generator, surveyed.hook, "runtime" in surveyed.terms.hook.libraries)
     if cell.case.generator == "situations":
         has_processes = surveyed.terms.limits_group or not surveyed.terms.has_memory_limit
-        return in_situations(wrapped_operations(cell, surveyed), limit_of(surveyed.hook), has_processes)
+        operations, route_of = wrapped_operations(cell, surveyed), partial(_best_route, surveyed.terms)
+        return in_situations(operations, limit_of(surveyed.hook), has_processes, route_of)
     if (terms := surveyed.terms) not in _observed:
         start, *rest = [*(() if surveyed.hang else _observations(cell, surveyed))] or [
             Observed(START, (), ())

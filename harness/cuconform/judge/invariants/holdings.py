@@ -11,6 +11,7 @@ from cuconform.trace.steps import Step
 from cuconform.trace.values import number_at
 
 _OF_LIFETIMES = ("retain", "release", "reset", "create", "destroy")
+EMPTY_CONTEXT = "after-empty-context-end"  # what is miscounted can only be the context itself
 
 
 class Event(StrEnum):

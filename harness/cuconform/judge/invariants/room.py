@@ -14,7 +14,7 @@ from cuconform.behaviours.answers import GRANULE
 from cuconform.judge import causes
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.invariants.base import Breach, Due, Listed, Seen, shown_in
-from cuconform.judge.invariants.holdings import Change, Event, Holdings
+from cuconform.judge.invariants.holdings import EMPTY_CONTEXT, Change, Event, Holdings
 from cuconform.judge.memory import kept_back, requested_bytes
 from cuconform.layouts.script import MEASURE, Need
 from cuconform.layouts.trace import MarkKind
@@ -35,6 +35,7 @@ _ADVICE: dict[str, str] = {
     Event.FAILURE: "Leave the count as it was when the driver's call fails.",
     Event.CONTEXT_END: "Note each allocation's context. Subtract them all when it is destroyed, reset or released for "
     "the last time.",
+    EMPTY_CONTEXT: "If you count a context's own memory, subtract it once, when the context really ends.",
     Event.FREE: "Subtract exactly what the allocation added, whichever call frees it, and only once the device has the "
     "memory back. It is still held while it is mapped or a pool keeps it.",
     "across-processes": "Keep each process's count in shared memory, and add them up at every allocation. "
@@ -243,6 +244,9 @@ class _Room:
         if not changes:
             return "while-idle" * (look.measure is not self.devices[look.measure.device].first)
         event, pid, _ = min(changes, key=lambda change: list(Event).index(change.event))
+        is_empty = not (look.held or grown or any(change.event == Event.ALLOCATION for change in changes))
+        if event == Event.CONTEXT_END and is_empty:
+            return EMPTY_CONTEXT
         if event in (Event.ALLOCATION, Event.FREE) and pid != look.measure.pid:
             return "across-processes"
         is_elsewhere = event in (Event.ALLOCATION, Event.FREE) and not grown and len(self.devices) > 1

@@ -1,17 +1,18 @@
 """Programs that put the hook's own calls in every pair of situations, and in each state of a context and a stream."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import meaning
 from cuconform.program.generate import limits
-from cuconform.program.generate.allocators import part, take
+from cuconform.program.generate.allocators import give_back, part, take
 from cuconform.program.generate.operations import SIZE, Operation
 from cuconform.program.generate.schedules import START
 from cuconform.program.lower import NO_LIMIT
 from cuconform.situation import pairwise
 
+RouteOf = Callable[[str], str]  # the route by which most calls in this text reach the hook
 _FEWEST_CALLS = 4  # in one program
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary)"
 _SLOW_KERNEL = (
@@ -92,6 +93,20 @@ def _contests(limit: int) -> Iterator[str]:
             yield "sleep(50); join(); cuCtxSynchronize(); room()"
 
 
+def _on_two_cards(operations: Sequence[Operation], limit: int, route_of: RouteOf) -> Iterator[str]:
+    """By each path that the hook wraps, one card's memory comes and goes while the other holds as much.
+    Nothing is measured in between, so a wrong count at the allocation does not hide one at the free."""
+    wrapped, size = {f"{each.entry}(" for each in operations}, part(limit, 4)
+    for path, allocator in meaning().allocators.items():
+        if not allocator.in_graph and any(entry in allocator.take for entry in wrapped):
+            route = route_of(f"{allocator.take}; {allocator.free}")
+            yield f'== [alone] {path} on two cards\nsituation(cards="two-cards", route="{route}")'
+            yield f"{take(path, 'a', size)}; cuDevicePrimaryCtxRetain(other, 1); cuCtxSetCurrent(other)"
+            yield f"room(); cuMemAlloc_v2(kept, {size}); room()"
+            yield f"{take(path, 'b', size, device=1)}; {give_back(path, 'b', 1)}; room(); cuMemFree_v2(kept)"
+            yield f"cuCtxSetCurrent(primary); {give_back(path, 'a')}"
+
+
 def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
     """No graph comes of them, so they take no memory."""
     for each in (each.of("a") for each in operations if SIZE in each.call):
@@ -101,7 +116,7 @@ def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
             yield f"cuStreamBeginCapture_v2(captured, 0); {each.call.rpartition(',')[0]}, captured); {_SPOIL}; room()"
 
 
-def in_situations(operations: Sequence[Operation], limit: int, has_processes: bool) -> str:
+def in_situations(operations: Sequence[Operation], limit: int, has_processes: bool, route_of: RouteOf) -> str:
     """Each starts as a random program about the limit, with only the plain path to memory, so that a fault in another
     path cannot hide a fault in a situation. The operations are dealt out in turn."""
     lines, dealt = list[str](), cycle(operations)
@@ -119,4 +134,12 @@ def in_situations(operations: Sequence[Operation], limit: int, has_processes: bo
     lines += (*_with_no_context(operations), *_beside_another_context(operations))
     if limit != NO_LIMIT:
         lines += (*_behind_queued_work(operations), *_in_spoilt_captures(operations), *_contests(limit))
+        lines += _on_two_cards(operations, limit, route_of)
+        for end in ENDS:
+            lines += (
+                f"== [alone] nothing but {end.partition('(')[0]}",
+                *_around_an_end((), end),
+                "room()",
+                end,
+            )
     return "\n".join(lines)
