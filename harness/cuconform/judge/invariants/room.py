@@ -108,6 +108,7 @@ class _Room:
         self.devices: dict[int, _Device] = {}
         self.looks: dict[tuple[int, int], _Look] = {}  # by process and device
         self.current: dict[int, int] = {}  # the device that each process measured last
+        self.has_loaded_code = False  # since the last measure
 
     def breaches(self, step: Step) -> Iterator[Breach]:
         for event in step.events:
@@ -115,6 +116,9 @@ class _Room:
                 yield from self._shown(event, step)
                 if event.need != Need.MEASURE:
                     self.holdings.add(event)
+                    self.has_loaded_code |= (
+                        "CUmodule" in catalogue().entry(event.entry).meaning.creates.values()
+                    )
                     yield from self._refusal(event, step)
             elif isinstance(event, Mark) and event.kind == MarkKind.KILLED:
                 self.holdings.end_process(event.value)
@@ -156,7 +160,9 @@ class _Room:
             look._replace(held=beside - device.base),
             self.looks.get((measure.pid, measure.device), device.latest),
         )
-        self.looks[measure.pid, measure.device] = device.latest = look
+        if self.has_loaded_code and look.changes == last.changes:
+            device.doubt += max(look.held - last.held, 0)  # a hook may count what code takes, but need not
+        self.looks[measure.pid, measure.device], device.latest, self.has_loaded_code = look, look, False
         self.current[measure.pid] = measure.device
         if self._is_shared_fairly(measure.device) and not device.is_unlimited and self.limit != 0:
             yield from self._judged(device, last, look, at)
