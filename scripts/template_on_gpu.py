@@ -79,7 +79,11 @@ def measure(name: str) -> None:
         start = time.perf_counter()
         for _ in range(150):
             multiply()
-        digest, seconds, held = hashlib.sha256(result()).hexdigest(), time.perf_counter() - start, []
+        digest, seconds, held = (
+            hashlib.sha256(result()).hexdigest(),
+            time.perf_counter() - start,
+            list[object](),
+        )
         try:
             while len(held) * PIECE < 2 * LIMIT:
                 held.append(allocate())

@@ -50,7 +50,9 @@ cases:
     title: A second process gets no GPU time while the first is busy
     harm: crash
     requirement: A process that starts while another keeps the device busy gets work done.
-    fix: Do not let one process spend what it has saved up while a newcomer, which has saved nothing, waits.
+    fix: >-
+      The first process already uses the whole limit. If each process has its own budget, a newcomer's must still be
+      refilled while the group is at the limit. If they share one, serve waiting processes in turn.
     <<: *compute
     steps:
       latecomer: *plain

@@ -8,10 +8,14 @@
 
 #include "witness.h"
 
-static void note(enum aspect aspect, int signal)
+/* The text has the signal, and where the new handler is in the hook, if it is there. */
+static void note(enum aspect aspect, int signal, uintptr_t handler)
 {
-    char text[8] = "";
-    if (signal)
+    char text[512] = "";
+    struct object *holder = handler ? object_at(handler) : NULL;
+    if (holder && holder->side == SIDE_HOOK)
+        snprintf(text, sizeof text, "%d %lu %s", signal, (unsigned long)(handler - holder->map->l_addr), holder->map->l_name);
+    else if (signal)
         snprintf(text, sizeof text, "%d", signal);
     trace_mark(MARK_CHANGED, text, aspect);
 }
@@ -37,10 +41,10 @@ void process_compare(const struct process_state *before)
     process_read(&now);
     for (int number = 1; number <= LAST_SIGNAL; number++) {
         if (now.handlers[number - 1] != before->handlers[number - 1])
-            note(ASPECT_HANDLER, number);
+            note(ASPECT_HANDLER, number, now.handlers[number - 1]);
         if ((now.blocked ^ before->blocked) >> (number - 1) & 1)
-            note(ASPECT_MASK, number);
+            note(ASPECT_MASK, number, 0);
     }
     if (now.folder != before->folder)
-        note(ASPECT_FOLDER, 0);
+        note(ASPECT_FOLDER, 0, 0);
 }

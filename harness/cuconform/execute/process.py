@@ -157,7 +157,8 @@ def witnessed(job: Job) -> Iterator[Finished]:
 @contextmanager
 def _witnessed(job: Job) -> Iterator[Finished]:
     # A user's program may leave a very long trace, and private files could hide the folder.
-    is_ordinary = not (job.terminal or job.shielded or (job.hook and job.hook.files))
+    hides = any(file.place.startswith("/dev/") for file in job.hook.files) if job.hook else False
+    is_ordinary = not (job.terminal or job.shielded or hides)
     base = (is_ordinary and quick_base()) or tempfile.gettempdir()
     require_room(job.trace_limit)
     is_counted = job.hook and job.counts_blocks and not (job.driver.is_live or job.terminal)

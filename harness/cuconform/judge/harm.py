@@ -10,7 +10,7 @@ HARMS: dict[Harm, str] = {
     "escape": "a limit is exceeded",
     "crash": "a crash or a hang",
     "data": "wrong data, or a missed call",
-    "code": "a wrong error code",
+    "code": "a call is refused, or gives the wrong code",
     "formality": "minor",
 }
 _BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {

@@ -35,7 +35,7 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
     """Each finding's first check of each entry point gets its `where`, and its `stacks` if the process died.
     Only its best told check keeps a timeline."""
     chosen: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
-    best = set(best_told(checks).values())
+    best = set((told := best_told(checks)).values())
     for index, check in sorted(enumerate(checks), key=lambda each: each[0] not in best):
         if check.detail and check.detail.severity and len(firsts := chosen[check.finding]) < _MOST_LOCATED:
             firsts.setdefault(check.detail.entries[:1], index)
@@ -69,7 +69,11 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
         located[index] = checks[index]._replace(detail=detail._replace(where=where, stacks=of_threads))
     for index, check in enumerate(located):
         if (found := check.detail) and (found.addresses or found.situation):
-            found = found if index in best else found._replace(situation=(), timeline=(), output="")
+            found = (
+                found
+                if index in best or check.finding not in told
+                else found._replace(situation=(), timeline=(), output="")
+            )
             located[index] = check._replace(detail=found._replace(addresses=None))
     return located
 

@@ -139,11 +139,12 @@ class _StepJudge:
             deviation = deviation._replace(
                 cause=causes.cause_of_case(self.case.case), entries=blamed, severity=self.case.severity
             )
-        deviation = deviation._replace(
-            addresses=(deviation.addresses or self._code_of(deviation.entries))._replace(
-                at=breach.at, label=breach.due.label if breach.due else 0
-            )
-        )
+        if deviation.cause is causes.QUOTA_ESCAPE and self.hook.routes.keys().isdisjoint(deviation.entries):
+            addresses = Addresses(at=breach.at)  # no code of the hook's has had a part in it
+        else:
+            addresses = deviation.addresses or self._code_of(deviation.entries, breach.at)
+            addresses = addresses._replace(at=breach.at, label=breach.due.label if breach.due else 0)
+        deviation = deviation._replace(addresses=addresses)
         earlier = (
             n for n, call in enumerate(self.step.calls) if call.at <= breach.at and call.need != Need.MEASURE
         )
@@ -354,10 +355,11 @@ class _StepJudge:
             )
         return None
 
-    def _code_of(self, entries: tuple[str, ...]) -> Addresses:
+    def _code_of(self, entries: tuple[str, ...], at: int = 0) -> Addresses:
         """No single call explains the failure. The best lead is a blamed call, or one that the hook did more for."""
         name = self.step.name
         leads: list[Callable[[Exchange], bool]] = [
+            *(partial(_is_before, at, entry) for entry in entries if at),
             *(partial(_is_of_family, family_of(entry)) for entry in entries),
             lambda other: any(not catalogue().entry(call.entry).effect.only_reads for call in other.own),
             lambda other: other.entry.effect.counts,
@@ -365,6 +367,11 @@ class _StepJudge:
         ]
         stacks = (self.judge.code_of(partial(_is_in_step, name, lead)) for lead in leads)
         return Addresses(next(filter(None, stacks), ()))
+
+
+def _is_before(at: int, entry: str, exchange: Exchange) -> bool:
+    call = exchange.call
+    return call.entry == entry and call.at <= at and (call.need != Need.MEASURE or call.at == at)
 
 
 def _is_of_family(family: str, exchange: Exchange) -> bool:

@@ -77,7 +77,10 @@ class _Teller:
             1:
         ]
         said = (
-            f"{c.entry}{f' = {describe.code(c.result, c.entry)}' * bool(c.result)}" for c in own[:_MOST_OWN]
+            f"{c.entry}({', '.join(self._arguments(c))}) = {describe.code(c.result, c.entry)}"
+            if c.result
+            else c.entry
+            for c in own[:_MOST_OWN]
         )
         text += f"; the hook also calls {', '.join(dict.fromkeys(said))}" * bool(own)
         return text + ", which bypasses the hook" * (not call.hooked and bool(requested_bytes(call)))
@@ -144,7 +147,9 @@ def _is_telling(call: Call) -> bool:
     entry = catalogue().entry(call.entry)
     is_routine = entry.effect.only_reads and not entry.meaning.creates
     return bool(call.entry) and (
-        not call.returned or (call.need != Need.MEASURE and (bool(call.result) or not is_routine))
+        not call.returned
+        or (entry.library == "nvml" and not is_routine)
+        or (call.need != Need.MEASURE and (bool(call.result) or not is_routine))
     )
 
 

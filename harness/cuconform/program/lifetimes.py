@@ -71,7 +71,7 @@ class Lifetimes:
         self, call: Call, entry: Entry, arguments: Mapping[str, Memory], used: Sequence[Bound]
     ) -> list[Forget]:
         """What was destroyed, its other names, and all that it held."""
-        of_contexts = [made for made in self.made if made.name.type_name in meaning().of_a_context]
+        of_contexts = (made for made in self.made if made.name.type_name in meaning().of_a_context)
         if entry.meaning.context == "reset":
             reset = _device_in(call)
             gone = (made for made in of_contexts if None in (reset, made.device) or made.device == reset)

@@ -14,6 +14,7 @@ from cuconform.judge.invariants.share import judge_share, timeline_of, with_site
 from cuconform.judge.steps import judge_steps
 from cuconform.layouts.trace import MarkKind, Option
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
+from cuconform.runner.evidence import with_surroundings
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import ProgramRun, about_hook, job_for
 from cuconform.runner.survey import Surveyed
@@ -100,5 +101,16 @@ class ComputeRun(ProgramRun):
         judged = with_sites({step: each.judgement for step, each in measured.items()}, entries)
         facts = [Fact("share", "", "limit", round(10 * self.hook.compute_limit))]
         facts += (fact for each in measured.values() for fact in each.facts)
-        checks = [Check(step, "", "", *judgement) for step, judgement in judged.items()]
+        checks = [
+            Check(
+                step,
+                "",
+                "",
+                verdict,
+                with_surroundings(detail, self.job([step], self.hook), measured[step].output)
+                if detail and detail.severity
+                else detail,
+            )
+            for step, (verdict, detail) in judged.items()
+        ]
         return checks, next(iter(measured.values())).output, facts

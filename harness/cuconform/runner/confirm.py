@@ -9,7 +9,7 @@ from cuconform.judge import doubt
 from cuconform.judge.attribute import worst
 from cuconform.judge.findings import cause_of
 from cuconform.judge.steps import Judged
-from cuconform.results.model import FAILURES, RANK, Check, Verdict, amount_in
+from cuconform.results.model import FAILURES, RANK, Addresses, Check, Verdict, amount_in
 from cuconform.trace.steps import Outcome
 
 _MOST_WAITS = 8  # hangs at different sites that get the whole time limit
@@ -25,6 +25,10 @@ class Try(NamedTuple):
     hurried: bool = False
     other_answers: bool = False
     stacks: bool = False
+
+
+# The failures that two processes have had alike, and that no earlier call can have caused. Each has its stacks.
+Steady = dict[tuple[str, ...], Addresses | None]
 
 
 class Attempt(NamedTuple):
@@ -45,6 +49,7 @@ class Steps:
     key: Callable[[str], tuple[str, str]] = field(default=lambda name: (name, ""))
     doomed_by: Callable[[Outcome], Callable[[str], bool]] = field(default=lambda _: lambda _: False)
     after_a_death: int = 48  # steps in one process; few, so that the next death wastes little
+    steady: Steady = field(default_factory=dict)
 
 
 def run_steps(steps: Steps) -> tuple[list[Check], str]:
@@ -66,12 +71,35 @@ def _needs_own_process(checks: Sequence[Check]) -> bool:
     return any(map(doubt.is_in_doubt, checks)) or any(cause_of(check).depends_on_state for check in failures)
 
 
-def _are_known(checks: Sequence[Check], known: Container[tuple[str, str]]) -> bool:
+def _are_known(checks: Sequence[Check], known: Container[tuple[str, str]], steady: Steady) -> bool:
     """Whether each failure is one that another process has already had twice."""
     failures = (check for check in checks if check.verdict in FAILURES)
     return not any(map(doubt.is_in_doubt, checks)) and all(
-        (check.finding, check.subject) in known for check in failures
+        (check.finding, check.subject) in known or _likeness(check) in steady for check in failures
     )
+
+
+def _likeness(check: Check) -> tuple[str, ...]:
+    assert check.detail
+    return (
+        check.finding,
+        check.subject * (check.route != "process"),
+        check.route,
+        check.detail.actual,
+        check.detail.value,
+    )
+
+
+def _as_before(checks: list[Check], steady: Steady) -> list[Check] | None:
+    """With the stacks that are known, if every failure is a steady one."""
+    if _needs_own_process(checks) or any(_likeness(c) not in steady for c in checks if c.verdict in FAILURES):
+        return None
+    return [
+        c._replace(detail=c.detail._replace(addresses=steady[_likeness(c)]))
+        if c.detail and c.verdict in FAILURES
+        else c
+        for c in checks
+    ]
 
 
 def _may_be_a_race(checks: Sequence[Check], hooked: Outcome, name: str) -> bool:
@@ -167,6 +195,9 @@ class _Run:
             for n in self.batch_of
             if _failures(self.judged[n]) or any(map(doubt.is_in_doubt, self.judged[n]))
         ]
+        settled = {n: same for n in suspects if (same := _as_before(self.judged[n], self.steps.steady))}
+        self.judged |= settled
+        suspects = [name for name in suspects if name not in settled]
         separable = [name for name in suspects if self._alone(name, ()) == (name,)]
         alone = [
             name for name in separable if name in self.steps.fresh or _needs_own_process(self.judged[name])
@@ -176,17 +207,17 @@ class _Run:
         too_many = set(alone[_MOST_ALONE:])
         known = set[tuple[str, str]]()
         for name in suspects:
-            if name in self.steps.fresh and _are_known(checks := self.judged[name], known):
+            if name in self.steps.fresh and _are_known(checks := self.judged[name], known, self.steps.steady):
                 continue
             checks = (
                 _unconfirmed(self.judged[name]) if name in too_many else self._confirmed(name, batches[name])
             )
             self.judged[name] = checks
-            known.update(
-                (c.finding, c.subject)
-                for c in checks
-                if c.detail and not (c.detail.attempts or c.detail.seen_once)
-            )
+            for check in (check for check in checks if check.verdict in FAILURES):
+                if check.detail and not (check.detail.attempts or check.detail.seen_once):
+                    known.add((check.finding, check.subject))
+                    if not cause_of(check).depends_on_state:
+                        self.steps.steady.setdefault(_likeness(check), check.detail.addresses)
 
     def _confirmed(self, name: str, batch: tuple[str, ...]) -> list[Check]:
         first, second, origin = self.judged[name], self._again(name, batch), self.batch_of[name]

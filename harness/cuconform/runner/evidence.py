@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from cuconform.execute.process import Job
 from cuconform.judge.invariants.base import Listed
 from cuconform.judge.story import timeline_of
-from cuconform.results.model import Check
+from cuconform.results.model import Check, Detail
 from cuconform.trace.steps import Outcome
 
 _LAST_LINES, _LONGEST_LINE, _MOST_READ = 8, 300, 32_000
@@ -34,6 +34,12 @@ def _last_lines(output: str) -> str:
     return "\n".join(list(lines.values())[-_LAST_LINES:])
 
 
+def with_surroundings(detail: Detail, job: Job, output: str, listed: Listed | None = None) -> Detail:
+    return detail._replace(
+        situation=tuple(dict.fromkeys(_surroundings(job, listed))), output=_last_lines(output)
+    )
+
+
 def with_evidence(
     checks: list[Check], job: Job, hooked: Outcome, listed: Mapping[str, Listed]
 ) -> list[Check]:
@@ -45,11 +51,8 @@ def with_evidence(
             continue
         told.add(check.finding)
         own = listed.get(check.step)
-        found[index] = check._replace(
-            detail=detail._replace(
-                situation=tuple(dict.fromkeys(_surroundings(job, own))),
-                timeline=timeline_of(step, detail.addresses.at, own),
-                output=_last_lines(hooked.output),
-            )
-        )
+        # What is noticed between calls, and has a place of its own, needs no story.
+        is_told = bool(detail.entries) or check.route != "process"
+        detail = detail._replace(timeline=timeline_of(step, detail.addresses.at, own) if is_told else ())
+        found[index] = check._replace(detail=with_surroundings(detail, job, hooked.output, own))
     return found

@@ -44,7 +44,7 @@ class Inference:
         sources, copies, own = dict[Hashable, Key](), list[tuple[Cell, Key]](), list[Cell]()
         for cell in self.later:
             twin = answers.twin_of(cell)
-            if twin is None or needs_newer_driver(cell) or not answers.is_alike(cell.driver.name):
+            if twin is None or needs_newer_driver(cell) or not answers.conduct(cell.driver.name):
                 own.append(cell)
                 continue
             sources[answers.signature(twin, self.main)] = twin.key
@@ -85,17 +85,17 @@ class _Answers:
         ):
             self.sweeps[result.driver].append(result)
         self._of_entries, self._failures = cache(self._of_entries_now), cache(self._failures_now)
-        self._drivers: dict[str, Driver] = {}
+        self.main, self._drivers = main, dict[str, Driver]()
 
     def twin_of(self, cell: Cell) -> CellResult | None:
         blank = (cell.variant.toolkit, cell.variant.label) if cell.variant else ("", cell.route)
         return self.twins.get((cell.case.id, *blank))
 
-    def is_alike(self, driver: str) -> bool:
-        """Whether all its sweeps have run, and the hook has done there as on the main profile."""
+    def conduct(self, driver: str) -> str:
+        """How the hook has differed there from the main profile. Empty unless all its sweeps have run."""
         sweeps = self.sweeps[driver]
-        is_same = any((fact.kind, fact.text) == ("driver", ALIKE) for sweep in sweeps for fact in sweep.facts)
-        return is_same and any(sweep.case == "sweep.lookups" for sweep in sweeps)
+        said = next((fact.text for sweep in sweeps for fact in sweep.facts if fact.kind == "driver"), "")
+        return ALIKE if driver == self.main else said * any(sweep.case == "sweep.lookups" for sweep in sweeps)
 
     def _failures_now(self, driver: str) -> dict[str, set[tuple[str, str]]]:
         """By entry point, the findings of its sweeps."""
@@ -122,6 +122,7 @@ class _Answers:
         return (
             twin.key,
             driver.profile.resolvers,
+            self.conduct(driver.name),
             answers,
             has_gaps and driver.name > twin.driver and driver.name,
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cuconform.api.catalogue import catalogue
 from cuconform.build.driver import Driver
+from cuconform.cache.entries import digest
 from cuconform.execute.blocks import Blocks, counting
 from cuconform.execute.process import execute
 from cuconform.inputs.cases import load_suites
@@ -18,7 +19,7 @@ from cuconform.runner.survey import Surveyed
 _MOST_DEATHS = 6
 
 
-def _conduct(run: ListedRun) -> tuple[Hashable, bool]:
+def _conduct(run: ListedRun) -> tuple[set[Hashable], bool]:
     """All that the hook does, and whether it has asked for the driver's version by itself."""
     pending, calls, has_asked = run.names[1:], [], False
     with counting(blocks := Blocks(run.hook.all_libraries)):
@@ -28,8 +29,8 @@ def _conduct(run: ListedRun) -> tuple[Hashable, bool]:
             ).trace
             for step in trace.steps.values():
                 calls += [
-                    (call.entry, call.result, *(below.entry for below in call.children))
-                    for call in step.calls
+                    (step.name, number, call.entry, call.result, *(below.entry for below in call.children))
+                    for number, call in enumerate(step.calls)
                 ]
                 asked = [call for call in step.below if catalogue().entry(call.entry).meaning.gives_version]
                 has_asked |= len(asked) > sum(
@@ -38,11 +39,12 @@ def _conduct(run: ListedRun) -> tuple[Hashable, bool]:
             if not (left := [name for name in pending if name not in trace.steps]) or left == pending:
                 break
             pending = left
-    return (tuple(calls), frozenset(blocks.run)), has_asked
+    return {*calls, *blocks.run}, has_asked
 
 
 def likeness(driver: Driver, surveyed: Surveyed, main: Driver) -> Fact:
-    """Every wrapper that both have is called once, after the program has asked for the version."""
+    """Every wrapper that both have is called once, after the program has asked for the version.
+    Two profiles get the same text if the hook differs on both in the same way."""
     (case,) = (case for case in load_suites(["search"]) if case.generator == "situations")
     cells = [Cell(replace(case, fills=False), each, each.name, route="dlsym") for each in (driver, main)]
     shared = [
@@ -55,6 +57,5 @@ def likeness(driver: Driver, surveyed: Surveyed, main: Driver) -> Fact:
     ours, theirs = (ListedRun(cell, surveyed, None, text) for cell in cells)
     theirs.names = ours.names = [name for name in ours.names if name in theirs.names]
     (one, has_asked), (other, _) = _conduct(ours), _conduct(theirs)
-    return Fact(
-        "driver", main.name, "asks for its version" if has_asked else ALIKE if one == other else "differs"
-    )
+    difference = digest(*sorted(map(repr, one ^ other)), driver.name * has_asked)
+    return Fact("driver", main.name, ALIKE if one == other and not has_asked else f"differs by {difference}")

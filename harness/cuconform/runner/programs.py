@@ -156,7 +156,7 @@ def _has_reached(hooked: Outcome) -> bool:
 class ProgramRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
-        self.hook, self.terms, self.hang, self.skim = surveyed
+        self.hook, self.terms, self.hang, self.skim, self.steady = surveyed
         self.fresh, self.is_live = set(case.steps if case.fresh else ()), cell.driver.is_live
         # A user's probe may read anything.
         self.keeps_controls = not self.is_live and (cell.is_replayed or case.is_shipped)
@@ -233,7 +233,7 @@ class ProgramRun:
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         if settled := self._known_hang():
             return settled, "", []
-        checks, output = run_steps(self._steps())
+        checks, output = run_steps(replace(self._steps(), steady=self.steady))
         facts = [fact for facts in self.facts.values() for fact in facts]
         facts.append(Fact("reached", "", " ".join(sorted(self.entries - {""}))))
         return checks if self.reached else without_idle_passes(checks), output, facts

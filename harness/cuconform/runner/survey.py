@@ -25,7 +25,7 @@ from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import MarkKind, Option, Route, Side
 from cuconform.program.sweep import Variant
 from cuconform.results.model import Check, Verdict
-from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
+from cuconform.runner.confirm import Attempt, Steady, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
 from cuconform.runner.play import Player, as_tried
 from cuconform.runner.selection import standin_for
@@ -141,6 +141,7 @@ class Surveyed(NamedTuple):
     terms: Terms
     hang: Check | None
     skim: Skim
+    steady: Steady
 
 
 def _everyday_hang(hook: Manifest, driver: Driver, terms: Terms) -> Check | None:
@@ -210,4 +211,4 @@ def survey(hook: Manifest, driver: Driver) -> Surveyed:
     found = interception_of(hook, driver)
     terms = Terms(hook, found, partial(_shows_a_limit, hook, driver, found.libraries))
     skim = Skim(lambda lookup: is_plain_answer(lookup, terms.hook))
-    return Surveyed(hook, terms, _everyday_hang(hook, driver, terms), skim)
+    return Surveyed(hook, terms, _everyday_hang(hook, driver, terms), skim, {})

@@ -5,7 +5,7 @@ from cuconform.judge.compare.process import Process
 from cuconform.judge.differences import Difference
 from cuconform.judge.exchange import Exchange
 from cuconform.layouts.trace import MarkKind
-from cuconform.trace.format import Call, Mark
+from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of
 
@@ -57,8 +57,8 @@ def _failed_own_call(own: Call) -> str:
 
 def _elsewhere(process: Process) -> str:
     """A child has state of its parent's only if the parent has made a call."""
-    events = (event for step in process.outcome.trace.steps.values() for event in step.events)
-    if any(isinstance(event, Mark) and event.kind == MarkKind.KILLED and event.text for event in events):
+    steps = process.outcome.trace.steps.values()
+    if any(mark.text for step in steps for mark in step.marks(MarkKind.KILLED)):
         return _AFTER_KILL
     return _IN_CHILD if any(each.call.pid == process.pid for each in process.exchanges) else _AMONG_OTHERS
 

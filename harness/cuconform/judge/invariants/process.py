@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from cuconform.judge import causes
 from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.invariants.base import Breach, Seen
-from cuconform.layouts.trace import STOP_SIGNAL, Aspect, MarkKind
-from cuconform.trace.format import Mark
+from cuconform.layouts.trace import STOP_SIGNAL, Aspect, MarkKind, Side
+from cuconform.results.model import Addresses
+from cuconform.trace.format import Frame, Mark
 from cuconform.trace.steps import EXIT, Step
 
 # Sanitizers and crash reporters take these, and then let the process die as it would have.
@@ -39,20 +40,30 @@ def _call_at(step: Step, mark: Mark) -> tuple[str, ...]:
     return tuple(call.entry for call in before[-1:])
 
 
+def _change_in(mark: Mark) -> tuple[int, str]:
+    return mark.value, mark.text.partition(" ")[0]
+
+
+def _handler_in(mark: Mark) -> Addresses | None:
+    _, *place = mark.text.split(" ", 2)
+    return Addresses((Frame(Side.HOOK, place[1], int(place[0])),)) if place else None
+
+
 def _changes(seen: Seen) -> Iterator[Breach]:
     """What the program or a real driver changes, it changes in the control run too."""
     steps = seen.control.trace.steps.values()
-    known = {(mark.value, mark.text) for step in steps for mark in step.marks(MarkKind.CHANGED)}
+    known = {_change_in(mark) for step in steps for mark in step.marks(MarkKind.CHANGED)}
     new: dict[tuple[int, str], Mark] = {}
     for mark in (mark for step in seen.hooked.trace.steps.values() for mark in step.marks(MarkKind.CHANGED)):
-        if (mark.value, mark.text) not in known and int(mark.text or 0) not in _OF_FAULTS:
-            new.setdefault((mark.value, mark.text), mark)
-    for mark in (mark for mark in new.values() if mark in seen.step.all_marks):
-        (cause, text), name = _CHANGES[Aspect(mark.value)], _signal_name(mark.text)
-        alike = ", ".join(_signal_name(number) for aspect, number in new if aspect == mark.value)
+        if (change := _change_in(mark)) not in known and int(change[1] or 0) not in _OF_FAULTS:
+            new.setdefault(change, mark)
+    for (aspect, number), mark in (each for each in new.items() if each[1] in seen.step.all_marks):
+        (cause, text), name, handler = _CHANGES[Aspect(aspect)], _signal_name(number), _handler_in(mark)
+        alike = ", ".join(_signal_name(other) for kind, other in new if kind == aspect)
         deviation = Deviation(
-            cause, "the process is as the program left it", text.format(alike), _call_at(seen.step, mark),
-            (Excuse("", "signals", name),) * bool(name), part=name,
+            cause, "the process is as the program left it", text.format(alike),
+            () if handler else _call_at(seen.step, mark), (Excuse("", "signals", name),) * bool(name), part=name,
+            addresses=handler,
         )  # fmt: skip
         yield Breach(deviation, mark.at)
 

@@ -23,6 +23,12 @@ _CROWD = 3  # among this many processes or more, only a long wait is starvation
 _SLOW, _STARVED = 300_000, 5_000_000
 _OF_SHARES = (causes.COMPUTE_ESCAPE.name, causes.STARVED.name)
 
+_ADVICE = {
+    "renumbered": "The same work is throttled where CUDA and NVML number the GPUs alike. Check each place that writes or "
+    "reads your map between the two numberings, and match GPUs by UUID or bus id.",
+    "small-grids": "Large grids are throttled. Charge a launch by the GPU time that it takes, not by its blocks.",
+}
+
 
 class Worker(NamedTuple):
     """`times` has its start, and the end of each batch."""
@@ -144,5 +150,5 @@ def with_sites(judged: Mapping[str, Judgement], entries: Mapping[str, str]) -> d
     for step, (verdict, detail) in judged.items():
         usual = first.setdefault(entries[step], (len(judged) > 1 and detail) or Detail())
         if detail and detail.cause in _OF_SHARES and usual.cause != detail.cause:
-            found[step] = verdict, detail._replace(site=step)
+            found[step] = verdict, detail._replace(site=step, advice=_ADVICE.get(step, detail.advice))
     return found
