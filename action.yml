@@ -65,6 +65,13 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
 
+    - id: cache
+      if: runner.environment == 'github-hosted' # any other runner keeps this folder by itself
+      uses: actions/cache/restore@v5
+      with:
+        path: ~/.cache/cuconform
+        key: cuconform-${{ runner.arch }}-${{ steps.install.outputs.key }}
+
     - id: namespaces
       name: Allow user namespaces on a hosted runner
       shell: bash
@@ -87,6 +94,12 @@ runs:
         "$CUCONFORM" run ${HOOK:+--hook "$HOOK"} "${words[@]}" --out "$folder" || status=$?
         printf 'folder=%s\nstatus=%s\n' "$folder" "$status" >> "$GITHUB_OUTPUT"
         [ -e "$folder/run.json" ] || exit 2
+
+    - if: runner.environment == 'github-hosted' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5 # now, since a gate that fails would end the job first
+      with:
+        path: ~/.cache/cuconform
+        key: ${{ steps.cache.outputs.cache-primary-key }}
 
     - id: report
       name: Write the reports

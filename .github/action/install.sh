@@ -27,3 +27,8 @@ LD_LIBRARY_PATH=$search "$venv/bin/python" -m pip install --quiet "$GITHUB_ACTIO
 printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q -P -m cuconform "$@"\n' "$search" "$venv/bin/python" > "$venv/command"
 chmod +x "$venv/command"
 echo "command=$venv/command" >> "$GITHUB_OUTPUT"
+
+# The cache's entries depend on cuconform's sources and on the system, and never on a hook.
+cd "$GITHUB_ACTION_PATH"
+sources=$(find harness/cuconform kernels shim suites -type f -not -name '*.pyc' -print0 | sort -z | xargs -0 sha256sum)
+echo "key=$(sha256sum <<< "$sources $(cc --version) $(getconf GNU_LIBC_VERSION)" | cut -c1-32)" >> "$GITHUB_OUTPUT"

@@ -143,7 +143,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 DOCUMENTED = yaml.safe_load(
     re.search(r"```yaml\n(on:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
 )
-FIRST_ON_NODE_24 = {
+FIRST_ON_NODE_24 = {"actions/cache/restore": 5, "actions/cache/save": 5,
     "actions/checkout": 5, "actions/setup-python": 6, "actions/upload-artifact": 6,
     "github/codeql-action/upload-sarif": 4,
 }  # fmt: skip

@@ -7,6 +7,7 @@ from pathlib import Path
 from cuconform.advise.sections import joined, section
 from cuconform.api.claims import expand_claims
 from cuconform.api.meaning import CAPABILITIES
+from cuconform.api.names import family_of
 from cuconform.gate.naming import matching_ids
 from cuconform.gate.wording import title_of
 from cuconform.inputs.cases import load_suites
@@ -14,6 +15,7 @@ from cuconform.judge.causes import CAUSES
 from cuconform.judge.titles import title_for
 from cuconform.render.coverage import explain_coverage
 from cuconform.render.finding import AGAIN, TIMELINE, brief, everything
+from cuconform.render.functions import functions_of
 from cuconform.render.text import one_line
 from cuconform.results import store
 from cuconform.results.model import Verdict
@@ -42,6 +44,22 @@ def explain_finding(name: str, folder: Path | None) -> str:
                     one_line(f"{finding.id}, in {results.run.hook}: {title_of(finding)}"), *sections
                 )
     return ""
+
+
+def seen_in_run(function: str, folder: Path | None) -> str:
+    """Whether the hook saw this runtime function's calls, in that run or else in the latest. Empty if neither says."""
+    place = folder or next((found for found, _ in store.earlier_runs()), None)
+    if not (function.startswith("cuda") and place and (folder or (place / store.RESULTS_FILE).exists())):
+        return ""
+    results = store.load_results(place)
+    rows = (row for topic in functions_of(results).values() for own in topic for row in own)
+    lines = (
+        f"CUDA {', '.join(row.toolkits)}{f' ({row.modes[0]} stream)' * (len(row.modes) == 1)}, "
+        f"by {row.answer.expected}: {row.answer.seen}{f' ({row.answer.finding})' * bool(row.answer.finding)}"
+        for row in sorted(rows, key=lambda row: list(row.toolkits))
+        if row.function == family_of(function)
+    )
+    return section(one_line(f"Did {results.run.hook} see it?"), lines)
 
 
 def list_findings(folder: Path | None) -> str:

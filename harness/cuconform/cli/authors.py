@@ -38,21 +38,32 @@ def explain(
     ] = None,
     run: Annotated[
         Path | None,
-        typer.Option(help="The run that has the finding.", show_default="the latest", metavar="DIR"),
+        typer.Option(
+            help="The run that has the finding, or saw the function.",
+            show_default="the latest",
+            metavar="DIR",
+        ),
     ] = None,
 ) -> None:
     """Explain a finding, a function or a real program, or compare two drivers."""
     if name and not (drivers or hook):
         from cuconform.advise.function import explain_function
         from cuconform.advise.program import explain_program
-        from cuconform.advise.words import explain_finding, explain_run_coverage, explain_word, is_of_the_api
+        from cuconform.advise.sections import joined
+        from cuconform.advise.words import (
+            explain_finding,
+            explain_run_coverage,
+            explain_word,
+            is_of_the_api,
+            seen_in_run,
+        )
 
         typer.echo(
             (name == "coverage" and explain_run_coverage(run))
             or (not is_of_the_api(name) and explain_finding(name, run))
             or explain_word(name)
             or explain_program(name)
-            or explain_function(name)
+            or joined(explain_function(name), seen_in_run(name, run))
         )
     elif not (name or drivers or hook):
         from cuconform.advise.words import list_findings

@@ -206,12 +206,13 @@ def _finding(run: Run, failures: Sequence[Failure]) -> Finding:
     for failure in sorted(ordered, key=lambda f: not f.detail.attempts):
         examples.setdefault(failure.detail.entries[:1], Example(*failure.cell.key, failure.check.id))
     affects, seen_to_fail = affected(failures)
+    title = title_for(cause, detail.site, entries, detail.value)
     return Finding(
         id=check.finding,
         kind=check.verdict,
         severity=detail.severity,
         entries=entries,
-        summary=f"{title_for(cause, detail.site, entries, detail.value)}: {_scope(entries, drivers, toolkits)}",
+        summary=f"{title}: {_scope([] if entries and entries[0] in title else entries, drivers, toolkits)}",
         why=cause.why,
         fix=_fix(cause, ordered),
         reproduce=_reproduce(run, ordered),

@@ -100,4 +100,7 @@ def programs_in_brief(promises: list[Promise]) -> str:
     said = {word: names for word, names in groups.items() if names}
     if len(said) == 1 and len(names := next(iter(said.values()))) > 2:
         return f"all {len(names)} {next(iter(said))}"
-    return "; ".join(f"{word}: {', '.join(names)}" for word, names in said.items())
+    return "; ".join(
+        f"{len(names)} hold" if word == "hold" and len(names) > 2 else f"{word}: {', '.join(names)}"
+        for word, names in said.items()
+    )
