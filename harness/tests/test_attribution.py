@@ -91,4 +91,4 @@ def test_a_program_that_fails_in_its_replay_is_said_to(run_hook):
     results = run_hook(sample_hook("flawed", "crash"), keyword="cuda-python-13 or clients.pytorch[")
     (finding,) = errors(results).values()
     assert finding.affects == finding.seen_to_fail == ["cuda-python-13"]
-    assert "cuda-python-13 (seen to fail)" in brief(finding)
+    assert "cuda-python-13 (it showed in their runs)" in brief(finding)

@@ -39,7 +39,11 @@ OF_LIMITS = {
     "mapped-uncounted": ("quota.lasting", f"{OVER}.after-free", "cuMemRelease"),
     "pool-keeps": ("quota.lasting", f"{OVER}.after-free", "cuMemFreeAsync"),
     "one-count": ("devices.limits", f"{LOST}.across-devices", ALLOCATE),
-    "same-numbers": ("devices.remapped", "diverged.wrong-used-memory", "nvmlDeviceGetMemoryInfo"),
+    "same-numbers": (
+        "devices.remapped",
+        "diverged.wrong-used-memory.renumbered-cards",
+        "nvmlDeviceGetMemoryInfo",
+    ),
     "checks-then-adds": ("sharing.race", f"{OVER}.concurrent-calls", ALLOCATE),
     "counts-alone": ("sharing.sum", f"{OVER}.across-processes", ALLOCATE),
     "dead-still-count": ("sharing.leaving", f"{LOST}.after-process-exit", ALLOCATE),

@@ -87,6 +87,7 @@ static void batch_agrees(CUdeviceptr address, const char *what)
 {
     CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                                    CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_CONTEXT};
+    const char *names[] = {"MEMORY_TYPE", "IS_MANAGED", "DEVICE_ORDINAL", "DEVICE_POINTER", "RANGE_SIZE", "CONTEXT"};
     uint64_t together[COUNT_OF(asked)] = {0};
     void *places[COUNT_OF(asked)];
     for (unsigned index = 0; index < COUNT_OF(asked); index++)
@@ -96,7 +97,7 @@ static void batch_agrees(CUdeviceptr address, const char *what)
         uint64_t alone = 0;
         OK(cuPointerGetAttribute(&alone, asked[index], address));
         DEMAND(alone == together[index], "a pointer's attribute is the same by both queries",
-               "for %s, attribute %d is %#" PRIx64 " alone and %#" PRIx64 " among others", what, asked[index], alone, together[index]);
+               "for %s, CU_POINTER_ATTRIBUTE_%s is %#" PRIx64 " alone and %#" PRIx64 " among others", what, names[index], alone, together[index]);
     }
 }
 

@@ -42,10 +42,14 @@ class Node:
             raise CannotJudge(f"CUDA's order must name each device from 0 to {count - 1} once")
 
     @property
+    def numbers(self) -> list[int]:
+        """NVML's, for each card that CUDA lists."""
+        return [self.cuda_order[device] for device in self.visible] or list(self.cuda_order)
+
+    @property
     def identities(self) -> tuple[Identity, ...]:
         """In CUDA's order."""
-        cards = [self.cuda_order[device] for device in self.visible] or self.cuda_order
-        return tuple(Identity(f"GPU-{_uuid(card)}", f"0000:{_bus(card):02X}:00.0") for card in cards)
+        return tuple(Identity(f"GPU-{_uuid(card)}", f"0000:{_bus(card):02X}:00.0") for card in self.numbers)
 
     @property
     def environment(self) -> dict[str, str]:

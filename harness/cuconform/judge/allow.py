@@ -171,7 +171,13 @@ class Terms:
         entry = catalogue().entry(deviation.entries[0])
         if entry.family not in self.claimed:
             return (
-                Deviation(causes.SIBLING, "", "", (entry.name,), severity="warning")
+                Deviation(
+                    causes.SIBLING,
+                    "",
+                    f"the hook has no wrapper for {entry.name}",
+                    (entry.name,),
+                    severity="warning",
+                )
                 if self.is_sibling(entry)
                 else None
             )

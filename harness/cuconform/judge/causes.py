@@ -189,9 +189,10 @@ QUOTA_ESCAPE = Cause(
     "quota-escape",
     Verdict.BYPASSED,
     Stage.ROUTE,
-    title="{call} is not counted against the memory limit",
+    title="{call} escapes the memory limit",
     why="A program that uses these functions can take all of the GPU's memory, and other programs run out.",
-    fix="Count these allocations against the limit, and refuse with CUDA_ERROR_OUT_OF_MEMORY.",
+    fix="These allocations are not counted, or at a small part of their size. Count them in full, "
+    "and refuse with CUDA_ERROR_OUT_OF_MEMORY.",
 )
 OVER_LIMIT = Cause(
     "over-limit",
@@ -529,7 +530,7 @@ OUT_OF_MEMORY = Cause(
     title="Allocations that fit are refused as out of memory",
     why="Programs run out of memory with room to spare.",
     fix="Check that each allocation is counted at its true size, that every free and every failed allocation lowers "
-    "the count, and that a lock guards it. If the hook limits memory, add `memory_limit` to its manifest.",
+    "the count, and that a lock guards it. If the hook limits memory and its manifest lacks `memory_limit`, add that.",
     depends_on_state=True,
 )
 REFUSAL_CODE = Cause(
@@ -554,9 +555,9 @@ STATE_DIFFERS = Cause(
     "state-differs",
     Verdict.DIVERGED,
     Stage.EFFECT,
-    title="{call} is affected by what the hook did earlier",
+    title="The driver answers {call} differently because of what the hook did earlier",
     why="The program fails in a call that works without the hook, with no sign of the real cause.",
-    fix="Look at the hook's own calls before this one; the report shows them beside the control run's.",
+    fix="Look at the hook's own calls before this one. They may have kept a context or memory, or changed a setting.",
     depends_on_state=True,
 )
 

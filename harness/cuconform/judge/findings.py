@@ -100,7 +100,7 @@ def _telling(failure: Failure) -> tuple[object, ...]:
         not (detail.where or detail.timeline),
         not detail.where,
         cell.suite in ("fuzz", "search"),
-        cell.suite in ("fuzz", "search") and not detail.timeline,
+        not detail.timeline and (cell.suite in ("fuzz", "search") or cause_of(check, cell).depends_on_state),
         not cell.toolkit,
         cell.evidence == "gpu",
         not is_everyday,

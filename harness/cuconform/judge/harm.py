@@ -11,7 +11,7 @@ HARMS: dict[Harm, str] = {
     "crash": "a crash or a hang",
     "data": "wrong data, or a missed call",
     "code": "a call is refused, or gives the wrong code",
-    "formality": "minor",
+    "formality": "few programs would notice",
 }
 _BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {
     "escape": (

@@ -54,8 +54,14 @@ class _Teller:
                 and not place.number
             ):
                 yield f"{argument.name}=NULL"
-        if size := requested_bytes(call):
-            yield f"{size / _MIB:,.0f} MiB" if size >= _MIB else f"{size} bytes"
+            elif value and value.sort == Sort.ADDRESS and catalogue().entry(call.entry).capability == "free":
+                yield "an address at which no allocation here starts" if value.number else "0"
+        for shape, paths in catalogue().entry(call.entry).meaning.size.items():
+            if shape != "bytes":
+                yield from (f"{path.rpartition('.')[2]}={number_at(call, path) or 0}" for path in paths)
+            elif size := requested_bytes(call):
+                yield f"{size:,} bytes" if size % _MIB else f"{size // _MIB:,} MiB"
+        yield from (f"on device {v.number}" for path, v in given.items() if path.endswith("location.id"))
 
     def call(self, call: Call) -> str:
         text = f"{call.entry}({', '.join(self._arguments(call))})"
@@ -83,6 +89,8 @@ class _Teller:
             for c in own[:_MOST_OWN]
         )
         text += f"; the hook also calls {', '.join(dict.fromkeys(said))}" * bool(own)
+        effects = [catalogue().entry(c.entry).meaning.context for c in own if not c.result]
+        text += ", and keeps that context" * (effects.count("retain") > effects.count("release"))
         return text + ", which bypasses the hook" * (not call.hooked and bool(requested_bytes(call)))
 
     def _made(self, call: Call) -> str:
@@ -175,5 +183,10 @@ def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     width = max((len(who) for who, _ in rows), default=0)
     lines = [f"  {who:{width}}  {text}" + f" ({times} times)" * (times > 1) for who, text, times in counted]
     if len(lines) > _MOST_LINES:
-        lines[4 : 5 - _MOST_LINES] = [f"  ... {len(lines) - _MOST_LINES + 1} lines left out"]
+        left_out = lines[4 : 5 - _MOST_LINES]
+        deaths = [line for line in left_out if line.endswith("  ends") or "  is killed" in line][:_MOST_OWN]
+        lines[4 : 5 - _MOST_LINES] = [
+            f"  ... {len(left_out)} lines left out{', among them:' * bool(deaths)}",
+            *deaths,
+        ]
     return (*lines[:-1], *(MARK + line[1:] for line in lines[-1:]))

@@ -9,6 +9,7 @@ from cuconform.gate.failures import sightings_of
 from cuconform.gate.wording import counted, listed, place_in_words, title_of
 from cuconform.judge.harm import HARMS
 from cuconform.render.command import finding_command, shell_line
+from cuconform.render.glossary import ROUTES, SWEEP_STEPS
 from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 
 _MOST_FAMILIES, _MOST_ENTRIES = 24, 60
@@ -23,8 +24,8 @@ def whom(finding: Finding, most: int = _MOST_FAMILIES) -> str:
     """Empty where nothing is known, which does not mean that nobody is affected."""
     others = [name for name in finding.affects if name not in finding.seen_to_fail]
     parts = (
-        finding.seen_to_fail and f"{listed(finding.seen_to_fail, most)} (seen to fail)",
-        others and f"{listed(others, most)} (on the faulty path)",
+        finding.seen_to_fail and f"{listed(finding.seen_to_fail, most)} (it showed in their runs)",
+        others and f"{listed(others, most)} (they call these functions)",
         finding.functions and f"callers of {listed(finding.functions, most)}",
     )
     return "; ".join(part for part in parts if part)
@@ -44,6 +45,14 @@ def what_happened(cell: CellResult, check: Check) -> str:
     return f"{seen} (in {' '.join(filter(None, (cell.id, check.id)))})"
 
 
+def _terms_of(cell: CellResult, check: Check) -> Iterator[str]:
+    """What the names of its step and its route stand for."""
+    if cell.suite == "sweep" and check.step in SWEEP_STEPS:
+        yield f"the call: {SWEEP_STEPS[check.step]}"
+    if check.route in ROUTES:
+        yield f"the program got the function by this route: {ROUTES[check.route]}"
+
+
 def brief(finding: Finding) -> str:
     where = f"in {place_in_words(finding.where[0], short=True)}" if finding.where else ""
     variants = f"with the settings {listed(finding.variants)}" * bool(finding.variants)
@@ -51,12 +60,19 @@ def brief(finding: Finding) -> str:
 
 
 def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """Those of one severity that are at one place in the hook go together, since one change may fix them all."""
+    """Those of one severity that are at one place in the hook go together, since one change may fix them all.
+    A wrong count or share shows at a wrapper that many faults pass, so those go together only if they
+    need renumbered GPUs."""
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
-        groups.setdefault((finding.severity, finding.where[0]) if finding.where else finding.id, []).append(
-            finding
-        )
+        site = "".join(finding.id.split(".", 2)[2:])
+        if site.startswith("renumbered"):
+            key: object = (finding.severity, "renumbered")
+        elif finding.where and not (site and (finding.harm == "escape" or finding.routes == ["room"])):
+            key = (finding.severity, finding.where[0], finding.harm == "crash")
+        else:
+            key = finding.id
+        groups.setdefault(key, []).append(finding)
     return list(groups.values())
 
 
@@ -91,15 +107,21 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     cell, check = example_of(finding, results)
     detail = check.detail or Detail()
     yield f"{finding.severity.capitalize()}: {HARMS[finding.harm]}", [finding.why]
-    yield f"What happened, in one of {counted(finding.checks, 'check')}", [what_happened(cell, check)]
+    yield (
+        f"What happened, in one of {counted(finding.checks, 'check')}",
+        [what_happened(cell, check), *_terms_of(cell, check)],
+    )
     yield "Situation", detail.situation
     yield TIMELINE, detail.timeline
     yield "Where, innermost first", [place_in_words(where) for where in finding.where]
     for stack in detail.stacks:
         yield f"Stack of {stack.thread}", [place_in_words(frame) for frame in stack.frames]
-    yield "The hook's last output", last_output(cell, detail)
     yield (
-        "At the same place",
+        "The hook's last output, from all of that test's processes and measurements",
+        last_output(cell, detail),
+    )
+    yield (
+        "Perhaps the same bug",
         [f"{each.id}: {title_of(each)}" for each in neighbours_of(finding, results.findings)],
     )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))

@@ -23,9 +23,24 @@ ROUTES = {
     "dlsym-default": "dlsym with RTLD_DEFAULT",
     "dlsym-next": "dlsym with RTLD_NEXT",
     "cuGetProcAddress": "cuGetProcAddress",
-    "cuGetProcAddress-self": "cuGetProcAddress, looked up through itself",
+    "cuGetProcAddress-self": "cuGetProcAddress, itself obtained from cuGetProcAddress as the runtime does",
     "cuGetProcAddress_v2": "cuGetProcAddress_v2",
-    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, looked up through itself",
+    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, itself obtained from cuGetProcAddress_v2 as the runtime does",
+}
+SWEEP_STEPS = {
+    "small": "with ordinary arguments",
+    "wide": "with sizes over 4 GiB, other flags and a stream",
+    "error": "the driver was made to fail it",
+    "busy": "the work that it asks about has not finished",
+    "read": "followed by a blocking copy",
+    "first": "the first of its process",
+    "null-output": "with null for one output",
+    "before-init": "made before cuInit or nvmlInit, as the first of its process",
+    "sizes": "with a size near a number that the hook compares with",
+    "values": "with each value of an enumeration, and with an invalid value or device",
+    "too-large": "it asks for more memory than the GPU has",
+    "other-thread": "made by another thread than the one that created its objects",
+    "repeated": "made more often than a number that the hook compares with",
 }
 VARIANTS = {
     "shared-legacy": "libcudart.so, with the legacy default stream",

@@ -75,7 +75,7 @@ class _Layout:
         groups = by_place(self.results.findings)
         heads: list[list[Text]] = []
         beside = [
-            [self._cut(_plain(f"  at the same place: {', '.join(f.id for f in g[1:])}"))] * bool(g[1:])
+            [self._cut(_plain(f"  perhaps the same bug: {', '.join(f.id for f in g[1:])}"))] * bool(g[1:])
             for g in groups
         ]
         for group, others in zip(groups, beside, strict=True):

@@ -15,8 +15,10 @@ _LAST_LINES, _LONGEST_LINE, _MOST_READ = 8, 300, 32_000
 def _surroundings(job: Job, listed: Listed | None) -> Iterator[str]:
     if node := job.node:
         yield f"{len(node.sizes)} GPU{'s' * (len(node.sizes) > 1)}, with {node.sizes[0] >> 20:,} MiB on the first"
-        if list(node.cuda_order) != sorted(node.cuda_order):
-            yield f"CUDA lists NVML's GPUs in the order {', '.join(map(str, node.cuda_order))}"
+        if (cards := node.numbers) != list(range(len(cards))):
+            yield ", ".join(
+                f"CUDA's device {number} is NVML's {card}" for number, card in enumerate(cards[:3])
+            )
         yield from (f"{name}={value:.80}" for name, value in node.environment.items())
     for call in listed.program.calls if listed else ():
         if call.pause:

@@ -26,6 +26,7 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge import causes
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
+from cuconform.judge.invariants.holdings import Event
 from cuconform.judge.locate import best_told
 from cuconform.layouts.trace import Option, Side
 from cuconform.program.lower import Lowered, Target
@@ -47,6 +48,11 @@ from cuconform.trace.steps import Step
 _OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
 _OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
 _OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUSED.name)
+_RENUMBERED = situation.IN_IDS["numbering"]
+_ADVICE = (
+    "Check that counting, checking and reporting all use the same numbering of the GPUs, CUDA's or NVML's, and that "
+    "nothing overwrites your map between the two. Match GPUs by UUID or bus id."
+)
 _TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 
 
@@ -238,10 +244,10 @@ class ListedRun(ProgramRun):
         is_wanted = self.cell.case.over_limit and hooked.name in self.listed
         return quota_facts(hooked, self.listed[hooked.name]) if is_wanted else []
 
-    def _failures_of(self, program: Program, cards: int = 1) -> list[Check]:
+    def _failures_of(self, program: Program, cards: int = 1, cell: Cell | None = None) -> list[Check]:
         """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
         try:
-            with one_off(self.cell, program) as cell:
+            with one_off(cell or self.cell, program) as cell:
                 if cards > len(cell.case.card_order):
                     cell = replace(cell, case=replace(cell.case, card_order=tuple(range(cards))))
                 run = ListedRun(cell, self.surveyed, None)
@@ -271,10 +277,21 @@ class ListedRun(ProgramRun):
             known.append(needed := {dimension for dimension, _ in plainest_situation(program, fails).values})
         return situation.situation_of({dimension: own[dimension] for dimension in needed})
 
+    def _needs_renumbering(self, check: Check, program: Program) -> bool:
+        """Whether the case numbers its cards in a way of its own, and the program passes without that."""
+        case, cards = self.cell.case, range(len(self.cell.case.visible or self.cell.case.card_order))
+        if self.is_live or (not case.visible and list(case.card_order) == list(cards)):
+            return False
+        plain = replace(self.cell, case=replace(case, card_order=tuple(cards), visible=()))
+        return check.finding not in {failed.finding for failed in self._failures_of(program, cell=plain)}
+
     def _with_situation(self, check: Check) -> Check:
         """It says which part matters. A count that goes wrong only in some situation has a fault of its own there."""
         detail, listed = check.detail, self.listed.get(check.step)
         is_of_count = check.route == "room" and detail is not None and detail.cause in _OF_COUNTS
+        if detail and listed and is_of_count and self._needs_renumbering(check, listed.program):
+            actual = f"{detail.actual}, when CUDA and NVML number the GPUs differently"
+            return check._replace(detail=detail._replace(site=_RENUMBERED, actual=actual, advice=_ADVICE))
         if not (detail and listed and listed.program.situation.values and detail.severity):
             return check
         if not (is_of_count or (detail.timeline and detail.cause in _OF_STATE)):
@@ -291,8 +308,10 @@ class ListedRun(ProgramRun):
             if words not in _TWO_CARDS.words  # it is never tried with fewer
         )
         actual = detail.actual + f", when {' and '.join(needed.words)}" * bool(needed.values)
+        site = next(sites, detail.site) if detail.site in ("", Event.REFUSAL) else detail.site
+        advice = _ADVICE if site == _RENUMBERED else detail.advice
         detail = detail._replace(
-            site=detail.site or next(sites, ""), actual=actual, situation=(*detail.situation, *lines)
+            site=site, actual=actual, advice=advice, situation=(*detail.situation, *lines)
         )
         return check._replace(detail=detail)
 

@@ -1,17 +1,19 @@
 """Advice that comes from what was seen in one call, in place of a cause's general fix."""
 
+from cuconform.api.catalogue import catalogue
 from cuconform.judge import describe
 from cuconform.judge.compare.process import Process
 from cuconform.judge.differences import Difference
 from cuconform.judge.exchange import Exchange
-from cuconform.layouts.trace import MarkKind
 from cuconform.trace.format import Call
 from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of
 
 _NOT_INITIALIZED, _INVALID_CONTEXT = 3, 201
-_IN_CHILD = "It happens in a forked child: reset the hook's state in a pthread_atfork handler."
-_AMONG_OTHERS = "It happens in one of several processes: check the state that they share."
+_AMONG_OTHERS = (
+    "This example has several processes. If the fault needs them, check the state that they share, and what a forked "
+    "child inherits."
+)
 _AFTER_KILL = (
     "Another process was killed inside the hook, and may have held this lock. Use one that the system releases, "
     "such as a robust mutex or a file lock."
@@ -37,7 +39,7 @@ _MANNERS = {
     Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),
     Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
     Manner.LOCK: ("waits for a lock or for another thread", "Look for a lock that is taken twice or never released."),
-    Manner.WAIT: ("sleeps or waits for input", "Bound the wait. If it is only slow, raise `timeout` in a manifest."),
+    Manner.WAIT: ("sleeps or waits for input", "Find what it waits for. If it is only slow, raise `timeout`."),
     Manner.SPIN: ("loops forever", "Bound the loop. If it is only slow, raise `timeout` in a manifest."),
 }  # fmt: skip
 
@@ -56,11 +58,7 @@ def _failed_own_call(own: Call) -> str:
 
 
 def _elsewhere(process: Process) -> str:
-    """A child has state of its parent's only if the parent has made a call."""
-    steps = process.outcome.trace.steps.values()
-    if any(mark.text for step in steps for mark in step.marks(MarkKind.KILLED)):
-        return _AFTER_KILL
-    return _IN_CHILD if any(each.call.pid == process.pid for each in process.exchanges) else _AMONG_OTHERS
+    return _AFTER_KILL if process.has_kill_in_call else _AMONG_OTHERS
 
 
 def _circumstance(exchange: Exchange, process: Process) -> str:
@@ -84,7 +82,8 @@ def _before_death(exchange: Exchange, manner: Manner | None) -> str:
         return f"In this call {names} was null, which the driver accepts or rejects safely."
     if below and below.result:
         return f"The driver had just given {describe.code(below.result, below.entry)}: return that to the program."
-    return _failed_own_call(failed[-1]) if failed else ""
+    failed = [own for own in failed if "result" not in catalogue().entry(own.entry).meaning.varies]
+    return _failed_own_call(failed[-1]) if failed and manner not in (Manner.WAIT, Manner.SPIN) else ""
 
 
 def for_death(site: Site | None, exchange: Exchange | None, process: Process, after_error: bool) -> str:
@@ -96,6 +95,8 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
     ]
     if exchange:
         parts += [_before_death(exchange, manner), _circumstance(exchange, process)]
+        if manner == Manner.LOCK and process.has_kill_in_call:
+            return _AFTER_KILL
     elif site and process.pid and site.pid != process.pid and not site.in_daemon:
         parts.append(_elsewhere(process))
     if site and process.hook.has_asan and not process.hook.starts:

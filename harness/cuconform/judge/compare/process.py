@@ -6,7 +6,8 @@ from functools import cached_property
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.interception import Interception
 from cuconform.judge.memory import requested_bytes
-from cuconform.trace.format import OF_HOOK, Lookup
+from cuconform.layouts.trace import MarkKind
+from cuconform.trace.format import OF_HOOK, Lookup, Mark
 from cuconform.trace.steps import Outcome
 from cuconform.trace.values import Sort, number_at, outputs_of
 
@@ -20,6 +21,13 @@ class Process:
     @cached_property
     def places(self) -> dict[Exchange, int]:
         return {exchange: place for place, exchange in enumerate(self.exchanges)}
+
+    @cached_property
+    def has_kill_in_call(self) -> bool:
+        events = (event for step in self.outcome.trace.steps.values() for event in step.events)
+        return any(
+            isinstance(event, Mark) and event.kind == MarkKind.KILLED and event.text for event in events
+        )
 
     @cached_property
     def threads(self) -> set[int]:

@@ -35,12 +35,13 @@ _ADVICE: dict[str, str] = {
     Event.FAILURE: "Leave the count as it was when the driver's call fails.",
     Event.CONTEXT_END: "Note each allocation's context. Subtract them all when it is destroyed, reset or released for "
     "the last time.",
+    Event.CONTEXT_START: "Count every context in the same way, or none. Check that this process's count is in the sum.",
     EMPTY_CONTEXT: "If you count a context's own memory, subtract it once, when the context really ends.",
     Event.FREE: "Subtract exactly what the allocation added, whichever call frees it, and only once the device has the "
     "memory back. It is still held while it is mapped or a pool keeps it.",
     "across-processes": "Keep each process's count in shared memory, and add them up at every allocation. "
     "Do not move the table row of a running process.",
-    "across-devices": "Note each allocation's device, by its location or else its context, and credit that one at the free.",
+    "across-devices": "Charge the device that the memory is on, not the current one, and credit the same at a free.",
 }
 
 

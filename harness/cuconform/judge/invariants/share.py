@@ -151,4 +151,11 @@ def with_sites(judged: Mapping[str, Judgement], entries: Mapping[str, str]) -> d
         usual = first.setdefault(entries[step], (len(judged) > 1 and detail) or Detail())
         if detail and detail.cause in _OF_SHARES and usual.cause != detail.cause:
             found[step] = verdict, detail._replace(site=step, advice=_ADVICE.get(step, detail.advice))
+        elif (
+            detail
+            and detail.cause == causes.COMPUTE_ESCAPE.name
+            and (held := next((entries[s] for s, (v, _) in judged.items() if v == Verdict.PASS), ""))
+        ):
+            advice = f"{held} is throttled, and {entries[step]} is not. Send both through the same limiter."
+            found[step] = verdict, detail._replace(advice=advice * (held != entries[step]))
     return found
