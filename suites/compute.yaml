@@ -52,7 +52,7 @@ cases:
     requirement: A process that starts while another keeps the device busy gets work done.
     fix: >-
       The first process already uses the whole limit. If each process has its own budget, a newcomer's must still be
-      refilled while the group is at the limit. If they share one, serve waiting processes in turn.
+      refilled while the group is at or above the limit. If they share one, serve waiting processes in turn.
     <<: *compute
     steps:
       latecomer: *plain

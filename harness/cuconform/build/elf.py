@@ -22,6 +22,7 @@ _OF_COVERAGE = (
     b"LLVM_PROFILE_FILE",
 )  # each compiler links code in that reads one of these variables
 _OF_RUNTIME = (b"cudaErrorInsufficientDriver", b"cuGetExportTable")
+_DRIVER_NAME = re.compile(rb"(?:cu|nvml)[A-Z]\w+(?=\0)")
 _RUNTIME_NAME = re.compile(rb"\bcuda(?:[A-Z]\w+)?\0")
 
 
@@ -35,6 +36,9 @@ class Library:
     counts_coverage: bool = False
     names_runtime: bool = False  # a string in it is like the name of a runtime function
     has_runtime: bool = False  # the CUDA runtime is linked into it
+    mentions: frozenset[str] = (
+        frozenset()
+    )  # its strings and imports that are like a driver or NVML function's name
 
 
 class Segments(NamedTuple):
@@ -96,9 +100,11 @@ def _symbols(elf: "ELFFile") -> Library:
     private = _private_versions(elf)
     versions: Any = next(elf.iter_sections("SHT_GNU_versym"), None) if private else None
     functions, data, imports, sanitizers = [], {}, [], set[str]()
+    undefined = list[str]()
     for index, symbol in enumerate(table.iter_symbols()):
         kind = symbol["st_info"]["type"]
         if symbol["st_shndx"] == "SHN_UNDEF":
+            undefined.append(symbol.name)
             sanitizers |= {kind for kind in ("asan", "tsan", "ubsan") if symbol.name.startswith(f"__{kind}_")}
             versioned = versions is not None and versions.get_symbol(index)["ndx"] in private
             if versioned or symbol.name.startswith(("__libc_dl", "_dl_sym", "_dl_vsym")):
@@ -110,10 +116,11 @@ def _symbols(elf: "ELFFile") -> Library:
     needed = tuple(tag.needed for tag in dynamic.iter_tags("DT_NEEDED"))
     section = elf.get_section_by_name(".rodata")
     texts = section.data() if section else b""
+    mentions = _DRIVER_NAME.findall(b"\0".join((b"", texts, *(name.encode() for name in undefined), b"")))
     return Library(
         tuple(sorted(set(functions))), dict(sorted(data.items())), needed, tuple(sorted(imports)), frozenset(sanitizers),
         counts_coverage=any(name in texts for name in _OF_COVERAGE), names_runtime=bool(_RUNTIME_NAME.search(texts)),
-        has_runtime=all(text in texts for text in _OF_RUNTIME),
+        has_runtime=all(text in texts for text in _OF_RUNTIME), mentions=frozenset(name.decode() for name in mentions),
     )  # fmt: skip
 
 

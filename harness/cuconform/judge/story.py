@@ -66,7 +66,7 @@ class _Teller:
     def call(self, call: Call) -> str:
         text = f"{call.entry}({', '.join(self._arguments(call))})"
         if not call.returned:
-            text += " never returns"
+            text += " is still running when the process is stopped"
         elif call.result:
             is_drivers = any(below.result == call.result for below in call.children)
             text += f" = {describe.code(call.result, call.entry)}" + ", from the hook" * (
@@ -105,9 +105,19 @@ class _Teller:
             return f" gives {name}"
         return ""
 
+    def _ending(self) -> str:
+        """The trace does not say which. The program does, if it has only one way, and its situation none."""
+        calls = self.listed.program.calls if self.listed else ()
+        ways = [call.function for call in calls if call.function in ("kill", "quit")]
+        return (
+            {"kill": "is killed", "quit": "exits"}[ways[0]]
+            if len(set(ways)) == 1 and not (self.listed and self.listed.program.situation.values)
+            else "exits or is killed"
+        )
+
     def mark(self, mark: Mark, is_last: bool) -> tuple[str, str] | None:
         if mark.kind == MarkKind.KILLED:
-            return self.who(mark.value), f"is killed inside {mark.text}" if mark.text else "ends"
+            return self.who(mark.value), f"is killed inside {mark.text}" if mark.text else self._ending()
         if not self.listed or mark.kind != MarkKind.VALUE:
             return None
         if measure := measure_in(mark, self.listed):
@@ -116,8 +126,8 @@ class _Teller:
                 return None
             self.shown[measure.device] = held, measure.granted
             return self.who(mark.pid), (
-                f"[device {measure.device} holds {held // _MIB:+,} MiB since the start; "
-                f"the hook would grant {measure.granted // _MIB:,} MiB more]"
+                f"[allocates on device {measure.device} until refused, gets {measure.granted // _MIB:,} MiB and frees it; "
+                f"device use is {held // _MIB:+,} MiB since the start]"
             )
         played = self.listed.calls[shown_in(mark).label]
         if played.entry.name == "fill_card":
@@ -184,7 +194,7 @@ def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     lines = [f"  {who:{width}}  {text}" + f" ({times} times)" * (times > 1) for who, text, times in counted]
     if len(lines) > _MOST_LINES:
         left_out = lines[4 : 5 - _MOST_LINES]
-        deaths = [line for line in left_out if line.endswith("  ends") or "  is killed" in line][:_MOST_OWN]
+        deaths = [line for line in left_out if "  exits" in line or "  is killed" in line][:_MOST_OWN]
         lines[4 : 5 - _MOST_LINES] = [
             f"  ... {len(left_out)} lines left out{', among them:' * bool(deaths)}",
             *deaths,

@@ -15,7 +15,7 @@ _DEATHS: dict[str, str] = {
     Manner.ADDRESS: "Invalid memory access", Manner.OVERFLOW: "Stack overflow", Manner.DIVIDE: "Division by zero",
     Manner.TRAP: "Illegal instruction", Manner.ABORT: "Abort", Manner.ASAN: "AddressSanitizer error",
     Manner.UBSAN: "Undefined behaviour", Manner.EXIT: "Call of exit", Manner.SIGNAL: "Fatal signal",
-    Manner.LOCK: "Deadlock", Manner.WAIT: "Endless wait", Manner.SPIN: "Endless loop",
+    Manner.LOCK: "Hang on a lock", Manner.WAIT: "Hang in a wait", Manner.SPIN: "Endless loop",
 }  # fmt: skip
 _WHEN: dict[str, str] = {
     Event.RACE: "when calls run at the same time", Event.EXIT: "after a process exits",

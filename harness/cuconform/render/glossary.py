@@ -23,9 +23,9 @@ ROUTES = {
     "dlsym-default": "dlsym with RTLD_DEFAULT",
     "dlsym-next": "dlsym with RTLD_NEXT",
     "cuGetProcAddress": "cuGetProcAddress",
-    "cuGetProcAddress-self": "cuGetProcAddress, itself obtained from cuGetProcAddress as the runtime does",
+    "cuGetProcAddress-self": "cuGetProcAddress, itself obtained by asking a resolver for it, as the runtime does",
     "cuGetProcAddress_v2": "cuGetProcAddress_v2",
-    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, itself obtained from cuGetProcAddress_v2 as the runtime does",
+    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, itself obtained by asking a resolver for it, as the runtime does",
 }
 SWEEP_STEPS = {
     "small": "with ordinary arguments",

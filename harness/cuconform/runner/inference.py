@@ -10,7 +10,7 @@ from cuconform.build.driver import Driver
 from cuconform.inputs.manifest import VARIANT
 from cuconform.results.model import ALIKE, CellResult, Verdict
 from cuconform.runner.plan import Cell
-from cuconform.runner.programs import needs_newer_driver
+from cuconform.runner.programs import OWN_VERSION, needs_newer_driver
 from cuconform.runner.session import blank_result
 
 Key = tuple[str, str]  # of a cell's result
@@ -124,5 +124,5 @@ class _Answers:
             driver.profile.resolvers,
             self.conduct(driver.name),
             answers,
-            has_gaps and driver.name > twin.driver and driver.name,
+            (OWN_VERSION in used or (has_gaps and driver.name > twin.driver)) and driver.name,
         )

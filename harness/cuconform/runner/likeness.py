@@ -13,8 +13,9 @@ from cuconform.program.generate.schedules import START
 from cuconform.results.model import ALIKE, Fact
 from cuconform.runner.listed import ListedRun
 from cuconform.runner.plan import Cell
+from cuconform.runner.programs import asks_for_version
 from cuconform.runner.steering import wrapped_operations
-from cuconform.runner.survey import Surveyed
+from cuconform.runner.survey import Surveyed, libraries_of
 
 _MOST_DEATHS = 6
 
@@ -32,10 +33,7 @@ def _conduct(run: ListedRun) -> tuple[set[Hashable], bool]:
                     (step.name, number, call.entry, call.result, *(below.entry for below in call.children))
                     for number, call in enumerate(step.calls)
                 ]
-                asked = [call for call in step.below if catalogue().entry(call.entry).meaning.gives_version]
-                has_asked |= len(asked) > sum(
-                    catalogue().entry(call.entry).meaning.gives_version for call in step.calls
-                )
+                has_asked |= asks_for_version(step)
             if not (left := [name for name in pending if name not in trace.steps]) or left == pending:
                 break
             pending = left
@@ -57,5 +55,11 @@ def likeness(driver: Driver, surveyed: Surveyed, main: Driver) -> Fact:
     ours, theirs = (ListedRun(cell, surveyed, None, text) for cell in cells)
     theirs.names = ours.names = [name for name in ours.names if name in theirs.names]
     (one, has_asked), (other, _) = _conduct(ours), _conduct(theirs)
+    # It may look for these at any time, and no witness sees a hook's own lookups.
+    sought = {
+        name for each in libraries_of(surveyed.hook) for name in each.mentions.difference(each.functions)
+    }
+    for conduct, each in ((one, driver), (other, main)):
+        conduct |= sought & (each.exports("driver") | each.exports("nvml"))
     difference = digest(*sorted(map(repr, one ^ other)), driver.name * has_asked)
     return Fact("driver", main.name, ALIKE if one == other and not has_asked else f"differs by {difference}")

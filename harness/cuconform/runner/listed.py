@@ -307,7 +307,7 @@ class ListedRun(ProgramRun):
             for words in sorted(listed.program.situation.words, key=lambda words: words not in needed.words)
             if words not in _TWO_CARDS.words  # it is never tried with fewer
         )
-        actual = detail.actual + f", when {' and '.join(needed.words)}" * bool(needed.values)
+        actual = detail.actual + f", when {'; and '.join(needed.words)}" * bool(needed.values)
         site = next(sites, detail.site) if detail.site in ("", Event.REFUSAL) else detail.site
         advice = _ADVICE if site == _RENUMBERED else detail.advice
         detail = detail._replace(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.device import recorded_device
 from cuconform.build.bundle import Bundle
 from cuconform.build.hooks import reference_hook
@@ -36,6 +37,7 @@ from cuconform.trace.steps import Outcome, Step
 JobFor = Callable[[Sequence[str], Manifest | None], Job]  # these steps, with this hook or as control
 _FIRST_DRIVER_API = {"10": 10000, "11": 11000, "12": 12000, "13": 13000}  # minor versions are compatible
 ROUTES = {"resolver": Route.RESOLVER, "dlsym": Route.DLSYM, "linked": Route.NOPLT}
+OWN_VERSION = "(version)"  # among the names that a cell has reached
 _OF_PRELOADS = ("no-driver", "stacked-first", "stacked-last", "runtime-hook")
 
 
@@ -153,6 +155,14 @@ def _has_reached(hooked: Outcome) -> bool:
     return False
 
 
+def asks_for_version(step: Step) -> bool:
+    """Whether the hook asks for the driver's version by itself."""
+    asking = {name for name in step.reached() if catalogue().entry(name).meaning.gives_version}
+    return bool(asking) and sum(c.entry in asking for c in step.below) > sum(
+        c.entry in asking for c in step.calls
+    )
+
+
 class ProgramRun:
     def __init__(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> None:
         case, variant = cell.case, cell.variant
@@ -210,7 +220,9 @@ class ProgramRun:
             }
         self.reached = self.reached or _has_reached(hooked)
         for name, step in hooked.trace.steps.items():
-            self.entries.update(step.reached(), (call.entry for call in step.calls))
+            self.entries.update(
+                step.reached(), (call.entry for call in step.calls), [OWN_VERSION] * asks_for_version(step)
+            )
             self.facts.setdefault(name, self._facts(control.trace.steps.get(name), step))
         return Attempt(hooked, judged)
 

@@ -37,8 +37,9 @@ _ADVICE: dict[str, str] = {
     "the last time.",
     Event.CONTEXT_START: "Count every context in the same way, or none. Check that this process's count is in the sum.",
     EMPTY_CONTEXT: "If you count a context's own memory, subtract it once, when the context really ends.",
-    Event.FREE: "Subtract exactly what the allocation added, whichever call frees it, and only once the device has the "
-    "memory back. It is still held while it is mapped or a pool keeps it.",
+    Event.FREE: "Subtract exactly what the allocation added, from the device that it was on, whichever call frees it "
+    "and whichever device is current. Do so only once the device has the memory back."
+    " It is still held while it is mapped or a pool keeps it.",
     "across-processes": "Keep each process's count in shared memory, and add them up at every allocation. "
     "Do not move the table row of a running process.",
     "across-devices": "Charge the device that the memory is on, not the current one, and credit the same at a free.",
