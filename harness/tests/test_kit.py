@@ -225,3 +225,29 @@ def test_a_mistake_names_its_file_line_and_cause(lines, cause, tmp_path):
     (tmp_path / "hook.yaml").write_text(f"library: hook.yaml\n{lines}\n")
     with pytest.raises(CannotJudge, match=rf"hook\.yaml:4: .*{re.escape(cause)}"):
         load_manifest(tmp_path / "hook.yaml")
+
+
+def test_the_runtime_calls_the_driver_through_the_hook(tmp_path, cuconform_node):
+    hook = sample_hook("correct", "sharer")
+    process = cuconform_node(hook).process(start=False)
+    assert [process.cudaMalloc(size=size).code for size in (3 * GIB, GIB)] == [2, 0]
+    assert (process.cudaMemGetInfo().total, process.room()) == (2 * GIB, GIB)
+    source = '#include "cuda_api.h"\nint main(void) { void *p; return cudaMalloc(&p, 3ul << 30); }\n'
+    (tmp_path / "t.c").write_text(source)
+    subprocess.run(f"cc t.c {cuconform('flags').stdout}", shell=True, cwd=tmp_path, check=True)
+    assert cuconform("exec", "--hook", hook, "--", tmp_path / "a.out").returncode == 2
+
+
+def test_a_failed_action_is_not_blamed_for_the_limit_that_it_did_not_set(adjustable, run_hook):
+    hook = adjustable(actions={"lower": {"call": "absent", "memory_limit": "512MiB"}})
+    assert errors(run_hook(hook, keyword="search.actions")) == {"diverged.action-failed.lower"}
+
+
+def test_a_scaffold_is_built_again_for_another_compiler(tmp_path):
+    assert cuconform("scaffold", "--claims", "cuMemAlloc", tmp_path).returncode == 0
+    make(tmp_path)
+    built = (tmp_path / "libhook.so").stat().st_mtime_ns
+    make(tmp_path)
+    assert (tmp_path / "libhook.so").stat().st_mtime_ns == built
+    make(tmp_path, "CC=c++ -x c++")
+    assert (tmp_path / "libhook.so").stat().st_mtime_ns > built

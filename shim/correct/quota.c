@@ -1,4 +1,5 @@
-/* Holds a process to a memory limit on every path that allocates, and shows that limit through CUDA and NVML. */
+/* Holds a process to a memory limit on every path that allocates, and shows that limit through CUDA and NVML.
+ * Each wrapper reserves room, calls the driver, and then settles. ledger.h describes those steps, and ledger.c reads the limit. */
 #include "ledger.h"
 #include "pointers.h"
 

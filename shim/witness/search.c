@@ -162,7 +162,8 @@ static int version_in(const char *name)
 
 struct found search_library(const char *name, const struct object *asker)
 {
-    enum side side = side_asking(name, asker);
+    bool is_runtime = trace->options & OPTION_LAYERED && asker && asker->side == SIDE_BEHIND && replaced(name);
+    enum side side = is_runtime ? SIDE_PROGRAM : side_asking(name, asker);
     bool bare = (trace->options & (OPTION_OFF | OPTION_STANDIN)) == OPTION_OFF;
     struct found found = {name, side == SIDE_WITNESS ? SIDE_BEHIND : side};
     const struct replaceable *library = replaced(name);

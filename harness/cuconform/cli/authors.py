@@ -96,7 +96,11 @@ def scaffold(
     from cuconform.inputs.manifest import split_claims
 
     names = write_scaffold(folder, split_claims(claims), template or "")
-    start = f"Start reading at {template}.c" if template else "Your logic goes in wrappers.c"
+    start = (
+        f"Start reading at {template}.c"
+        if template
+        else "Add your logic to wrappers.c, or in a file of your own"
+    )
     typer.echo(printable(f"{folder}: {', '.join(names)}"))
     typer.echo(printable(f"{start}. Build and test: make -C {shlex.quote(str(folder))} check"))
 

@@ -35,7 +35,9 @@ from cuconform.trace.sites import find_sites
 from cuconform.trace.steps import Ending, Outcome, gather
 
 STALL_SECONDS = {False: 3.0, True: 30.0}  # on the stand-in, and on a GPU
-EXEC = Option.SHALLOW | Option.COUNT | Option.UNWATCHED  # for a program that only needs the node
+EXEC = (
+    Option.SHALLOW | Option.COUNT | Option.UNWATCHED | Option.LAYERED
+)  # for a program that only needs the node
 _SHORTEST_STALL = 0.3
 _DROPPED = ("LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "CUCONFORM_SERVER", "PYTEST_CURRENT_TEST")
 _OF_REAL_DEVICES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")

@@ -256,7 +256,7 @@ SIBLING = Cause(
     Stage.ROUTE,
     title="Related functions are not intercepted: {call}",
     why="A program can do through these what the hook watches elsewhere.",
-    fix="Wrap the ones that matter to you. To be held to all of one effect, name its capability in `--claims`.",
+    fix="Wrap the ones that matter to you. To make a missing one an error, claim its capability, such as `allocate`.",
 )
 
 # A call is led to another entry point.

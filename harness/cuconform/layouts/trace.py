@@ -43,6 +43,7 @@ class Option(IntFlag):
     MARKS_ONLY = 16384  # with COUNT on the stand-in: keep no record of a call below either
     POINTS = 32768  # the hook's locks, heap and system calls pass through the witness
     NOTE_POINTS = 65536  # and each gets a mark
+    LAYERED = 131072  # the stand-in's runtime calls the driver through the hook, as a real one does
 
 
 class Becomes(IntFlag):

@@ -118,7 +118,7 @@ def extent_of(results: Results) -> str:
         *_unconfirmed(details),
         *_accepted(details),
     ]
-    return "; ".join(parts + [f"not tested: {untested}"] * bool(untested))
+    return "; ".join(parts + [f"checks not made: {untested}"] * bool(untested))
 
 
 def untested_of(results: Results) -> list[str]:

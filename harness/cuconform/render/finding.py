@@ -42,7 +42,7 @@ def example_of(finding: Finding, results: Results) -> tuple[CellResult, Check]:
 def what_happened(cell: CellResult, check: Check) -> str:
     detail = check.detail or Detail()
     seen = f"expected: {detail.expected}; actual: {detail.actual}" if detail.expected else detail.actual
-    return f"{seen} (in {' '.join(filter(None, (cell.id, check.id)))})"
+    return f"{seen} (test {cell.id}" + f", check '{check.id}'" * bool(check.id) + ")"
 
 
 def _terms_of(cell: CellResult, check: Check) -> Iterator[str]:

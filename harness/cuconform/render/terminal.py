@@ -152,11 +152,12 @@ def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     evidence: Counter[str] = Counter(ran.values())
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
-    inferred = sum(bool(cell.inferred_from) for cell in results.cells)
-    copied = f"; {inferred} of them are inferred from another driver, which --exhaustive turns off" * bool(
-        inferred
+    inferred = sum(bool(cell.inferred_from) for cell in results.cells if cell.key in ran)
+    copied = f"; {inferred} were copied from another driver's, which --exhaustive turns off" * bool(inferred)
+    rest = f"; the other {len(results.cells) - len(ran)} do not apply here" * (len(ran) < len(results.cells))
+    yield _plain(
+        f"{len(ran)} of {len(results.cells)} cells (tests on one driver) ran: {cells or 'none'}{without}{copied}{rest}"
     )
-    yield _plain(f"{evidence.total()} of {len(results.cells)} cells ran: {cells or 'none'}{without}{copied}")
     style = "bold red" if results.status else "bold green"
     yield _plain(verdict_in_words(results), style) + _plain(f": {extent_of(results)}")
     yield _plain(f"results: {folder}")

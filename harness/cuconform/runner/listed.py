@@ -186,6 +186,7 @@ def _until(program: Program, line: int) -> Program:
 class ListedRun(ProgramRun):
     node: Node | None = None  # in place of the situation's
     shows_races = False
+    options = Option(0)
 
     def __init__(
         self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None, text: str | None = None
@@ -217,6 +218,7 @@ class ListedRun(ProgramRun):
 
     def _job_for(self, cell: Cell, surveyed: Surveyed, bundle: Bundle | None) -> JobFor:
         listed, driver, case, usual = self.listed, cell.driver, cell.case, self.target.route
+        options = self.options
         blocks = {name: str(number) for number, name in enumerate(listed, 1)}
         command = [str(shim().folder / "player"), str(self.folder / "script"), "--afresh", "0"]
         links = [*driver.link_libraries(), driver.folder / FILES["nvml"]]
@@ -233,7 +235,7 @@ class ListedRun(ProgramRun):
                 hook,
                 links * ("linked" in routes) + [driver.folder / "runtime/libcudart.so"] * uses_runtime,
                 environment={"CUCONFORM_HOOKED": "1"} if hook else {},
-                options=Option(Option.POINTS * any(call.pause for each in programs for call in each.calls)),
+                options=options | Option.POINTS * any(call.pause for each in programs for call in each.calls),
                 node=node,
                 clock=setting.clock,
             )

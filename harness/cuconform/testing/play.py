@@ -10,7 +10,7 @@ from cuconform.execute.node import Node
 from cuconform.gate.naming import matching_ids
 from cuconform.judge.invariants.base import shown_in
 from cuconform.judge.story import timeline_of
-from cuconform.layouts.trace import MarkKind
+from cuconform.layouts.trace import MarkKind, Option
 from cuconform.program.sources import limit_of
 from cuconform.program.text import parse
 from cuconform.results.model import Check, Verdict
@@ -32,7 +32,7 @@ class Played(NamedTuple):
 
 
 class _TestRun(ListedRun):
-    shows_races = True
+    shows_races, options = True, Option.LAYERED
 
 
 @lru_cache(8)

@@ -3,6 +3,10 @@
 #pragma once
 #include "cuda_api.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { MOST_DEVICES = 8 };
 #define NO_LIMIT SIZE_MAX
 
@@ -55,3 +59,7 @@ static inline size_t in_granules(size_t size)
     const size_t granule = 2 << 20;
     return size <= granule / 2 || size > SIZE_MAX - granule ? size : (size + granule - 1) / granule * granule;
 }
+
+#ifdef __cplusplus
+}
+#endif

@@ -2,10 +2,15 @@
 #pragma once
 #include "cuda_api.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 
-/* Weak, so that a function of the same name in another file takes its place. */
+/* EXPORT makes a function visible to programs, and PART does not. Both are weak, so that a function of the same name in
+ * another file takes its place. */
 #define EXPORT __attribute__((visibility("default"), weak))
 #define PART __attribute__((weak))
 
@@ -16,3 +21,7 @@ void *exchange(const char *name, void *found);
 void *real_function(const char *name);
 
 void *libc_dlsym(void *handle, const char *name);
+
+#ifdef __cplusplus
+}
+#endif

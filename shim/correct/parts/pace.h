@@ -2,6 +2,10 @@
 #pragma once
 #include "cuda_api.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct turn {
     CUstream stream;
     CUevent before;
@@ -11,3 +15,7 @@ struct turn {
 double pace_share(void);
 struct turn begin_turn(CUstream stream);
 CUresult end_turn(struct turn turn, CUresult result);
+
+#ifdef __cplusplus
+}
+#endif

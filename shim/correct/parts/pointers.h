@@ -2,6 +2,10 @@
 #pragma once
 #include "loader.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct wrapped {
     const char *name;
     void *wrapper;
@@ -17,3 +21,7 @@ struct wrapped {
 void *real_of(struct wrapped *slot);
 void *real_named(const char *name);
 #define REAL(name) ((__typeof__(&name))real_named(#name))
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,4 +1,6 @@
 /* The runtime's start, its last error, its devices, streams, events and graphs. */
+#include <dlfcn.h>
+
 #include "runtime.h"
 
 static __thread cudaError_t last_error;
@@ -8,6 +10,20 @@ cudaError_t noted(CUresult result)
     if (result && result != CUDA_ERROR_NOT_READY && result != UNMODELLED)
         last_error = (cudaError_t)result;
     return (cudaError_t)result;
+}
+
+/* A user's own program finds the driver's functions as runtimes up to CUDA 11.2 do. No lock of ours may be held. */
+void *layered(const char *name, void *model)
+{
+    void *driver = cuconform_link->options & OPTION_LAYERED ? dlopen("libcuda.so.1", RTLD_NOW) : NULL;
+    return (driver ? dlsym(driver, name) : NULL) ?: model;
+}
+
+/* Once through the hook, which may call the runtime meanwhile. */
+static CUresult start_driver(void)
+{
+    static _Atomic bool has_begun;
+    return atomic_exchange(&has_begun, true) ? standin_cuInit(0) : LAYERED(cuInit)(0);
 }
 
 RUNTIME(cudaPeekAtLastError)(void)
@@ -35,10 +51,10 @@ const char *standin_cudaGetErrorString(cudaError_t code)
 /* The runtime keeps one reference to each primary context that it has used. */
 static CUresult start_device(CUcontext *context, int device)
 {
-    TRY(standin_cuInit(0));
-    ENTER(INIT);
     static bool is_retained[MAX_CARDS];
-    TRY(standin_cuDevicePrimaryCtxRetain(context, device));
+    TRY(start_driver());
+    TRY(LAYERED(cuDevicePrimaryCtxRetain)(context, device));
+    ENTER(INIT);
     if (is_retained[device] && primary_of(device)->attachments > 1)
         standin_cuDevicePrimaryCtxRelease_v2(device);
     is_retained[device] = true;
@@ -48,19 +64,24 @@ static CUresult start_device(CUcontext *context, int device)
 RUNTIME(cudaSetDevice)(int device)
 {
     CUcontext context;
-    return noted(start_device(&context, device) ?: standin_cuCtxSetCurrent(context));
+    return noted(start_device(&context, device) ?: LAYERED(cuCtxSetCurrent)(context));
+}
+
+/* The device whose primary context this thread needs, or -1 if it has an active context. */
+static int device_to_start(void)
+{
+    LOCK(NOTHING);
+    const struct context *current = find(current_context(), CTX);
+    return !current ? 0 : current->is_active ? -1 : current->device;
 }
 
 /* The witness calls this before every runtime function, since a real runtime starts the driver on its first call. */
 EXPORT void start_runtime(bool with_context)
 {
     CUcontext context;
-    if (standin_cuInit(0) || !with_context)
-        return;
-    LOCK(NOTHING);
-    const struct context *current = find(current_context(), CTX);
-    if ((!current || !current->is_active) && !start_device(&context, current ? current->device : 0))
-        standin_cuCtxSetCurrent(context);
+    int device = start_driver() || !with_context ? -1 : device_to_start();
+    if (device >= 0 && !start_device(&context, device))
+        LAYERED(cuCtxSetCurrent)(context);
 }
 
 RUNTIME(cudaInitDevice)(int device, unsigned device_flags, unsigned flags)
@@ -98,7 +119,7 @@ static CUcontext primary_or_null(int device)
 RUNTIME(cudaGetDeviceCount)(int *count)
 {
     GIVE(count, 0);
-    return DRIVER(cuInit, 0) ?: DRIVER(cuDeviceGetCount, count);
+    return noted(start_driver()) ?: DRIVER(cuDeviceGetCount, count);
 }
 
 /* The struct is CUDA 13's. An older runtime's has other offsets. */

@@ -53,7 +53,7 @@ RUNTIME(cudaPointerGetAttributes)(cudaPointerAttributes *found, const void *poin
     const struct memory *memory = memory_at(AT(pointer));
     found->type = !memory ? cudaMemoryTypeUnregistered : memory->kind == MANAGED ? cudaMemoryTypeManaged : is_on_host(memory) ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
     CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_HOST_POINTER};
-    return DRIVER(cuPointerGetAttributes, 3, asked, (void *[]){&found->device, &found->devicePointer, &found->hostPointer}, AT(pointer));
+    return noted(standin_cuPointerGetAttributes(3, asked, (void *[]){&found->device, &found->devicePointer, &found->hostPointer}, AT(pointer)));
 }
 
 /* Plain formats only. One that is not known gives a descriptor that is refused. */

@@ -6,7 +6,9 @@
 #define RUNTIME(name) cudaError_t standin_##name
 /* The two libraries give their codes the same numbers. */
 cudaError_t noted(CUresult result);
-#define DRIVER(name, ...) noted(standin_##name(__VA_ARGS__))
+void *layered(const char *name, void *model);
+#define LAYERED(name) ((__typeof__(&standin_##name))layered(#name, (void *)standin_##name))
+#define DRIVER(name, ...) noted(LAYERED(name)(__VA_ARGS__))
 #define REFUSE_UNLESS(condition, error) do { if (!(condition)) return noted((CUresult)(error)); } while (0)
 
 /* A function that is the driver's under another name. Its handles, enums and structs are laid out as the driver's. */

@@ -13,6 +13,7 @@ from cuconform.api.device import recorded_device
 from cuconform.behaviours.answers import GRANULE
 from cuconform.judge import causes
 from cuconform.judge.deviation import Deviation
+from cuconform.judge.invariants import controls
 from cuconform.judge.invariants.base import Breach, Due, Listed, Seen, shown_in
 from cuconform.judge.invariants.holdings import EMPTY_CONTEXT, Change, Event, Holdings
 from cuconform.judge.memory import kept_back, requested_bytes
@@ -42,6 +43,8 @@ _ADVICE: dict[str, str] = {
     " It is still held while it is mapped or a pool keeps it.",
     "across-processes": "Keep each process's count in shared memory, and add them up at every allocation. "
     "Do not move the table row of a running process.",
+    "after-limit-change": "Check that the action has changed the limit that allocations are compared with. "
+    "If it takes time, give it `wait`.",
     "across-devices": "Charge the device that the memory is on, not the current one, and credit the same at a free.",
 }
 
@@ -216,7 +219,7 @@ class _Room:
             expected=f"held plus still granted is {_mib(due)}, as it was earlier (the limit is {_mib(device.limit)})"
             if due
             else f"held plus still granted is the limit of {_mib(device.limit)}",
-            actual=f"{_mib(look.held)} are held beside contexts, and the hook grants {_mib(measure.granted)} more"
+            actual=f"allocations hold {_mib(look.held)}, and the hook grants {_mib(measure.granted)} more"
             + f", on device {measure.device}" * (len(self.devices) > 1),
             advice=_ADVICE.get(deviation.site, ""),
             entries=blamed[:3] or (_PLAIN,),
@@ -236,6 +239,8 @@ class _Room:
             call.entry == _PLAIN and (call.result or requested_bytes(call) <= device.limit) for call in taking
         )
         is_own = grown > 0 and site != "across-processes" and not has_overflowed and not is_checked
+        if self.limit:
+            return Deviation(causes.OVER_LIMIT, "", "", (), site=site)
         if device.is_unlimited or (
             is_own and (8 * excess >= 7 * grown or (grown > device.limit and not site))
         ):
@@ -371,4 +376,10 @@ def check(seen: Seen) -> Iterator[Breach]:
     if seen.listed and seen.terms.has_memory_limit:
         # In a random program, nothing says that a later breach has a cause of its own.
         breaches = _Room(seen, seen.listed).breaches(seen.step)
+        if failed := next(
+            (b for b in controls.check(seen) if b.deviation.cause is causes.ACTION_FAILED), None
+        ):
+            breaches = (
+                breach for breach in breaches if breach.at < failed.at
+            )  # the limit is not known after that
         yield from islice(breaches, 1 if seen.listed.program.source == RANDOM else None)
