@@ -122,6 +122,24 @@ def test_init_knows_a_replacement(tmp_path):
     assert load_manifest(tmp_path / "hook.yaml").replaces
 
 
+def test_init_finds_a_replacements_nvml(tmp_path):
+    library = shutil.copy(
+        built("replacement", "-shared", "-ldl", "-Wl,-soname,libcuda.so.1"), tmp_path / "libcuda.so.1"
+    )
+    (tmp_path / "nvml.c").write_text("int nvmlInit_v2(void) { return 0; }")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "libnvidia-ml.so.1", "nvml.c"], cwd=tmp_path, check=True)
+    write_draft(library, tmp_path / "hook.yaml")
+    assert load_manifest(tmp_path / "hook.yaml").nvml.name == "libnvidia-ml.so.1"
+
+
+def test_init_takes_no_memory_variable_for_the_compute_limit(tmp_path):
+    source = '#include <stdlib.h>\nint cuInit(int f) { return !getenv("SMEM_LIMIT") + !getenv("HOOK_SM_LIMIT") + f; }'
+    (tmp_path / "hook.c").write_text(source)
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "lib.so", "hook.c"], cwd=tmp_path, check=True)
+    write_draft(tmp_path / "lib.so", tmp_path / "hook.yaml")
+    assert "set by HOOK_SM_LIMIT.\n# compute_limit" in (tmp_path / "hook.yaml").read_text()
+
+
 def test_init_gives_leads_for_a_hook_that_does_not_start(tmp_path):
     path = tmp_path / "hook.yaml"
     write_draft(built("demanding", "-shared", "-Wl,-z,now"), path)

@@ -57,7 +57,7 @@ def with_small_disk(folder, size):
     return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder]
 
 
-@pytest.mark.parametrize("manner", ["close", "flood", "children", "handlers", "clear"])
+@pytest.mark.parametrize("manner", ["close", "flood", "children", "runaway", "handlers", "clear"])
 def test_a_hook_that_is_unruly_but_right_conforms(tmp_path, mark, manner):
     taken = [signal.Signals(number).name for number in range(1, 32)]
     intends = {"flood": {"prints": True}, "handlers": {"signals": taken}}

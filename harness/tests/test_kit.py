@@ -251,3 +251,12 @@ def test_a_scaffold_is_built_again_for_another_compiler(tmp_path):
     assert (tmp_path / "libhook.so").stat().st_mtime_ns == built
     make(tmp_path, "CC=c++ -x c++")
     assert (tmp_path / "libhook.so").stat().st_mtime_ns > built
+
+
+def test_a_variant_can_drop_a_limit(adjustable):
+    hook = load_manifest(adjustable(actions=LOWER, variants={"free": {"memory_limit": None}}))
+    assert (hook.memory_limit, hook.variants["free"].memory_limit, hook.variants["free"].actions) == (
+        2 * GIB,
+        0,
+        (),
+    )

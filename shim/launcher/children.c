@@ -66,8 +66,13 @@ void each_number_in(const char *folder, void (*visit)(pid_t))
 
 static void end_if_child(pid_t process)
 {
-    if (parent_of(process) == getpid())
-        kill(process, SIGKILL);
+    if (parent_of(process) != getpid())
+        return;
+    /* All in a session of its own are the program's. A group ends at once, however fast it forks. */
+    pid_t group = getpgid(process), session = getsid(process);
+    if (group > 1 && session > 0 && session != getsid(0))
+        kill(-group, SIGKILL);
+    kill(process, SIGKILL);
 }
 
 void end_all_children(void)

@@ -55,7 +55,8 @@ def seen_in_run(function: str, folder: Path | None) -> str:
     rows = (row for topic in functions_of(results).values() for own in topic for row in own)
     lines = (
         f"CUDA {', '.join(row.toolkits)}{f' ({row.modes[0]} stream)' * (len(row.modes) == 1)} "
-        f"call {row.answer.expected}. Seen: {row.answer.seen.replace(': ', ', ')}{f' ({row.answer.finding})' * bool(row.answer.finding)}"
+        f"call {row.answer.expected}. Seen: {row.answer.seen.replace(': ', ', ')}"
+        f"{f' ({row.answer.finding})' * bool(row.answer.finding)}"
         for row in sorted(rows, key=lambda row: list(row.toolkits))
         if row.function == family_of(function)
     )

@@ -149,6 +149,7 @@ def _unexplained(faults: Faults, others: Faults) -> Faults:
     left = {
         spot: _kinds(names) - others[spot] - {WARNING, UNDECIDED} if spot in others else names
         for spot, names in faults.items()
+        if names != others.get(spot)
     }
     return {spot: names for spot, names in left.items() if names}
 
@@ -160,10 +161,12 @@ class _Comparison:
         self.covered, self.families = cells_of(baseline.covered), frozenset(baseline.families)
         self.reach = Reach(results)
         self.cells = self.reach.cells
+        self.new_cells = {cell.key for place, cell in self.cells.items() if place not in self.covered}
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
         self.is_same_release = baseline.release in ("", results.run.version)
         self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
         self.groups = grouped(results, self.names.__getitem__)
+        self.intercepted = families_of(results)
         self.now = exceptions(results, lambda name: self.names.get(name, name))
         self.before = {name: faults_in(known.seen) for name, known in self.known.items()}
         self.excepted = set(faults_in(baseline.undecided)).union(*self.before.values())
@@ -244,7 +247,11 @@ class _Comparison:
 
     def _worse(self, known: Known, now: Faults) -> Iterator[Change]:
         before = self.before[known.id]
-        pairs = ((spot, _values(now[spot]), _values(before[spot])) for spot in now if spot in before)
+        pairs = (
+            (spot, _values(now[spot]), _values(before[spot]))
+            for spot in now
+            if before.get(spot, now[spot]) != now[spot]
+        )
         worse = {
             spot: (value, old[0])
             for spot, new, old in pairs
@@ -320,7 +327,7 @@ class _Comparison:
             yield Change(Kind.NEW, f"now reaches {wider or counted(len(more), 'more check')}", known.id)
 
     def _still_there(self, known: Known, seen: list[Sighting], is_flaky: bool) -> Iterator[Change]:
-        now = {spot: faults for spot, faults in self.now[known.id].items() if spot.place in self.covered}
+        now = {spot: faults for spot, faults in self.now[known.id].items() if spot[:3] in self.covered}
         yield from (spread := [*self._spread(known, seen, now, is_flaky), *self._worse(known, now)])
         gone = {s: f for s, f in _unexplained(self.before[known.id], now).items() if not is_searched(s.case)}
         if gone and not (spread or is_flaky) and self._was_tested(known):
@@ -331,7 +338,7 @@ class _Comparison:
                 f"{message}; --update narrows its entry",
                 known.id,
             )
-        if fresh := [s for s in seen if place_of(s.cell) not in self.covered]:
+        if fresh := [s for s in seen if s.cell.key in self.new_cells]:
             message = f"also shows in new cells: {listed(s.cell.id for s in fresh)}"
             yield Change(Kind.NEW, message, known.id, _examples(fresh))
 
@@ -368,8 +375,10 @@ class _Comparison:
             yield Change(Kind.NEW, f"{counted(len(names), 'new case')}: {listed(names)}")
         if names := [str(place) for place in fresh if place.case in cases]:
             yield Change(Kind.NEW, f"{counted(len(names), 'new cell')}: {listed(names)}")
-        blamed = {family_of(spot.entry) for name, faults in self.now.items() if name for spot in faults}
-        if names := sorted(set(families_of(self.results)) - self.families - blamed):
+        blamed = set(
+            map(family_of, {spot.entry for name, faults in self.now.items() if name for spot in faults})
+        )
+        if names := sorted(set(self.intercepted) - self.families - blamed):
             yield Change(Kind.NEW, f"the hook now passes on {listed(names)}; --update adds them")
 
     def _lost_cells(self) -> Iterator[Change]:
@@ -407,7 +416,7 @@ class _Comparison:
     def _dropped_families(self) -> set[str]:
         if self.baseline.passes is None:
             same = replace(self.results, cells=[self.cells[place] for place in self.covered])
-            return set(self.families.difference(families_of(same)))
+            return set(self.families.difference(families_of(same) if self.new_cells else self.intercepted))
         # Format 1 counted passes of names that the driver lacks, and in cells that never reached the hook.
         checks = ((spot_of(cell, check), check) for cell in self.results.cells for check in cell.checks)
         return {

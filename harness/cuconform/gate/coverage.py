@@ -9,6 +9,7 @@ to, and the exceptions. Everything else there passed.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -82,10 +83,15 @@ def place_of(cell: CellResult) -> Place:
     return Place(cell.case, "-".join(filter(None, (cell.toolkit, cell.variant))), cell.driver)
 
 
+@cache
+def _storable(name: str) -> str:
+    return name.encode("utf-8", "backslashreplace").decode()
+
+
 def spot_of(cell: CellResult, check: Check) -> Spot:
     """As a file can hold it. The search has other steps after any change to the hook, so those are left out."""
     key = ("", *check.key[1:]) if is_searched(cell.case) else check.key
-    return Spot(*(name.encode("utf-8", "backslashreplace").decode() for name in (*place_of(cell), *key)))
+    return Spot._make(map(_storable, (*place_of(cell), *key)))
 
 
 def _joined(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, ...]]:
@@ -142,4 +148,5 @@ def families_of(results: Results, earlier: Iterable[str] = ()) -> Names:
 
 
 def _checks(results: Results) -> Iterator[Check]:
-    return (check for cell in results.cells for check in cell.checks)
+    """Each once, where equal ones are one object, as they are in a run that has been read."""
+    return iter({id(check): check for cell in results.cells for check in cell.checks}.values())

@@ -163,7 +163,16 @@ def _variant(document: Document, name: str) -> Manifest:
         document.fail((*place, min(others)), "a tenant differs only in its environment and its limits")
     merged = {key: raw.get(key, {}) | own[key] for key in ("environment", "files") if key in own}
     lines = {at[2:]: line for at, line in document.lines.items() if at[:2] == place}
-    view = Document(document.path, raw | own | merged, document.lines | lines)
+    data = raw | own | merged
+    # A limit that is there with no value is dropped.
+    for key in {"memory_limit", "compute_limit"}.intersection(at[0] for at in lines if at) - own.keys():
+        data.pop(key, None)
+    if "memory_limit" not in data:
+        actions = {name: each for name, each in data.get("actions", {}).items() if "memory_limit" not in each}
+        data = {key: value for key, value in data.items() if key != "memory_scope" or key in own} | {
+            "actions": actions
+        }
+    view = Document(document.path, data, document.lines | lines)
     return replace(_manifest(view), is_tenant=own.get("tenant", False))
 
 

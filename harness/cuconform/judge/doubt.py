@@ -199,7 +199,9 @@ def skipped(step: str, subject: str, reason: str, due_to: Iterable[Check]) -> Ch
 
 def needs_object(step: str, subject: str, failed: Exchange, judgement: Judgement) -> Check:
     """A made-up call for which an object could not be made."""
-    reason = f"they need an earlier call of {failed.entry.name}, which gave {describe.code(failed.call.result, failed.entry.name)}"
+    reason = (
+        f"they need {failed.entry.name}, which gave {describe.code(failed.call.result, failed.entry.name)}"
+    )
     if judgement[0] in (Verdict.PASS, Verdict.UNCLAIMED, Verdict.UNSUPPORTED):
         return Check(step, subject, "", Verdict.UNSUPPORTED, Detail(actual=reason))
     if judgement[1] and judgement[0] == Verdict.INCONCLUSIVE and not judgement[1].gap:

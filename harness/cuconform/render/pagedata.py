@@ -107,4 +107,4 @@ def packed(results: Results) -> str:
         "outputs": [shortened(output, most) for output in outputs],
     }
     data = json.dumps([_safe(text), columns], separators=(",", ":"))
-    return base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(data.encode(), 4, mtime=0)).decode()

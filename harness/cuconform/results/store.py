@@ -255,6 +255,8 @@ def save_results(folder: Path, results: Results) -> None:
 def load_results(folder: Path) -> Results:
     """A finished run, from its folder or from its `results.json`."""
     path = folder if folder.is_file() else folder / RESULTS_FILE
+    if not path.exists() and (folder / CELLS_FILE).exists():
+        raise CannotJudge(f"{path}: the run is unfinished; `cuconform report` shows how far it got")
     with _reading(path) as data:
         raw = _versioned(path, data, RESULTS_FORMAT)
         keys = ("findings", "run", "bench", "cells" if raw["format"] == 1 else "packed_cells")

@@ -23,6 +23,16 @@ static void leave_child(void)
         pause();
 }
 
+/* Each process starts the next and ends, so no id stays for long. */
+static void leave_runaway(void)
+{
+    if (fork())
+        return;
+    for (int count = 0; count < 200000 && !fork(); count++)
+        continue;
+    _exit(0);
+}
+
 static void quit(int number)
 {
     (void)number;
@@ -40,6 +50,8 @@ static void misbehave(int in_call)
             fwrite(memset(line, '\033', sizeof line), 1, sizeof line, stdout);
     if (!strcmp(manner, "children") || !strcmp(manner, "hang"))
         leave_child();
+    if (!strcmp(manner, "runaway") && in_call)
+        leave_runaway();
     if (!strcmp(manner, "clear"))
         clearenv();
     if (!strcmp(manner, "handlers") || !strcmp(manner, "hidden-crash"))
