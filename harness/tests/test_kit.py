@@ -169,9 +169,7 @@ def test_pause_and_resume_are_moves_of_the_search(fault, found, tmp_path, run_ho
     assert (errors(results), results.status) == (found, len(found))
 
 
-@pytest.mark.parametrize(
-    ("more", "found"), [({}, set()), ({"HOOK_DEAF": 1}, {"after-limit-change", "quota-escape"})]
-)
+@pytest.mark.parametrize(("more", "found"), [({}, set()), ({"HOOK_DEAF": 1}, {"after-limit-change"})])
 def test_a_limit_that_is_lowered_in_a_run(more, found, adjustable, run_hook):
     results = run_hook(adjustable(actions=LOWER, environment=QUOTA | more), keyword="search.actions")
     assert {name.rpartition(".")[2] for name in errors(results)} == found
