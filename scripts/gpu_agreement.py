@@ -1,8 +1,9 @@
 """On a GPU: run the sample hooks live and on the stand-in, for `cuconform agreement OUT/*`.
 
-python scripts/gpu_agreement.py OUT [--bundle FILE] [-k EXPR]
+python scripts/gpu_agreement.py OUT [--bundle FILE] [-k EXPR] [--hook HOOK]...
 
-A GPU makes about five contexts a second, so each hook runs only the cases that exercise it.
+A GPU makes about five contexts a second, so each sample runs only the suites that exercise it.
+With --hook, it runs those hooks instead, on the cells that -k chooses.
 """
 
 import argparse
@@ -22,6 +23,7 @@ if __name__ == "__main__":
         "-k",
         default="resolver or 12.9-static-per-thread or 13.0-shared-legacy or 10.0-shared-legacy or basics",
     )
+    parser.add_argument("--hook", action="append", type=Path, default=[])
     given = parser.parse_args()
     common = ["--driver", GPU, "--driver", one_driver(GPU, None).profile.name, "-n0"]
     common += ["--bundle", given.bundle] if given.bundle else []
@@ -40,4 +42,5 @@ if __name__ == "__main__":
         print(f"{name}: exit status {done.returncode} {done.stderr.strip()}", flush=True)
 
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(run, reversed(gpu_samples())))  # the longest are last in the indexes
+        own = [(hook.parent.name, hook, list[str](), "") for hook in given.hook]
+        list(pool.map(run, own or reversed(gpu_samples())))  # the longest are last in the indexes

@@ -10,11 +10,9 @@ from cuconform.trace.steps import EXIT, Manner, Site
 from cuconform.trace.values import Sort, inputs_of
 
 _NOT_INITIALIZED, _INVALID_CONTEXT = 3, 201
-_IN_CHILD = (
-    "This example is in a forked child. If the fault needs that, reset the hook's state with pthread_atfork."
-)
 _AMONG_OTHERS = (
-    "This example has several processes. If the fault needs them, check the state that they share."
+    "This example has several processes. If the fault needs them, check the state that they share, and whether a "
+    "forked child needs a pthread_atfork handler."
 )
 _AFTER_KILL = (
     "Another process was killed inside the hook, and may have held this lock. Use one that the system releases, "
@@ -59,16 +57,12 @@ def _failed_own_call(own: Call) -> str:
     return f"{seen}: go on without its answer where you can."
 
 
-def _elsewhere(process: Process, pid: int) -> str:
-    return _AFTER_KILL if process.has_kill_in_call else _IN_CHILD if pid in process.forked else _AMONG_OTHERS
+def _elsewhere(process: Process) -> str:
+    return _AFTER_KILL if process.has_kill_in_call else _AMONG_OTHERS
 
 
 def _circumstance(exchange: Exchange, process: Process) -> str:
-    return (
-        _AT_EXIT
-        if exchange.step == EXIT
-        else _elsewhere(process, exchange.call.pid) * (exchange.call.pid != process.pid)
-    )
+    return _AT_EXIT if exchange.step == EXIT else _elsewhere(process) * (exchange.call.pid != process.pid)
 
 
 def _zeroes(exchange: Exchange, sort: Sort) -> str:
@@ -104,7 +98,7 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
         if manner == Manner.LOCK and process.has_kill_in_call:
             return _AFTER_KILL
     elif site and process.pid and site.pid != process.pid and not site.in_daemon:
-        parts.append(_elsewhere(process, site.pid))
+        parts.append(_elsewhere(process))
     if site and process.hook.has_asan and not process.hook.starts:
         parts.append(_BEFORE_ASAN)
     if after_error and manner == Manner.LOCK:

@@ -30,12 +30,6 @@ class Process:
         )
 
     @cached_property
-    def forked(self) -> set[int]:
-        """The processes that call through an address which their parent has looked up."""
-        calls = (exchange.call for exchange in self.exchanges)
-        return {call.pid for call in calls if call.lookup and call.lookup.pid != call.pid}
-
-    @cached_property
     def threads(self) -> set[int]:
         """The program's own."""
         calls = (exchange.call for exchange in self.exchanges)
