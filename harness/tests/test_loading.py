@@ -52,6 +52,12 @@ def test_a_program_that_is_linked_to_jemalloc(tmp_path, shell):
     assert done.returncode == 0, done.stderr
 
 
+def test_a_wrapper_of_dlopen_is_given_no_name_as_the_driver_starts(tmp_path):
+    assert_conforms(small_run(tmp_path, instrumented(tmp_path, "-DOPENS=name")))
+    errors = small_run(tmp_path, instrumented(tmp_path, "-DOPENS=1")).errors
+    assert [error["id"] for error in errors] == ["crashed.crash.null-in-dlopen"]
+
+
 def test_a_hook_that_needs_an_absent_runtime_is_refused(tmp_path):
     runtime = tmp_path / "toolkit/libcudart.so.12"
     runtime.parent.mkdir()

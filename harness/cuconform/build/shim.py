@@ -108,6 +108,7 @@ def _build(folder: Path) -> None:
         "-shared",
         "-Wl,-Bsymbolic,-z,defs",
         *(folder / n for n in objects),
+        "-ldl",
     )
     for name in objects:
         (folder / name).unlink()

@@ -1,6 +1,8 @@
 /* Added to a generated hook. It is right unless $FAULT names a fault that only a sanitizer sees.
  *
- *     -DROOM=n  has that many bytes of initial-exec thread-local storage */
+ *     -DROOM=n  has that many bytes of initial-exec thread-local storage
+ *     -DOPENS=x wraps dlopen, and reads its name if x holds */
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +13,14 @@
 static __thread __attribute__((tls_model("initial-exec"))) volatile char room[ROOM];
 #else
 static volatile char room[1];
+#endif
+
+#ifdef OPENS
+__attribute__((visibility("default"))) void *dlopen(const char *name, int flags)
+{
+    room[0] = (OPENS) ? name[0] : 0;
+    return dlmopen(LM_ID_BASE, name, flags);
+}
 #endif
 
 static int has(const char *fault)

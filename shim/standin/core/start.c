@@ -1,6 +1,8 @@
 /* Starting the driver, the one lock, and what becomes of both at a fork and at exit. */
 #include "../standin.h"
 
+#include <dlfcn.h>
+
 struct cuconform_link *cuconform_link;
 pthread_mutex_t the_lock = PTHREAD_MUTEX_INITIALIZER;
 _Atomic bool has_ended; /* it shuts down in an exit handler, before those that were registered earlier */
@@ -54,8 +56,19 @@ static void shut_down(void)
     has_ended = true;
 }
 
+/* A real driver looks for optional functions of the C library as it starts, so a hook that wraps dlopen is given no name.
+ * The lock is not held for this: a thread that waits for it may be in a constructor, and so hold the loader's. */
+static void open_the_program(void)
+{
+    static atomic_flag has_opened = ATOMIC_FLAG_INIT;
+    void *program = atomic_flag_test_and_set(&has_opened) ? NULL : dlopen(NULL, RTLD_LAZY);
+    if (program)
+        dlclose(program);
+}
+
 MODEL(cuInit)(unsigned flags)
 {
+    open_the_program();
     ENTER(NOTHING);
     REQUIRE(!flags, INVALID_VALUE);
     REQUIRE(!forked, NOT_INITIALIZED);
