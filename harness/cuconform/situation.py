@@ -137,7 +137,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
 # How a finding's id says that it needs another value of a dimension. Of several, the first here names it.
 # A wrong route or stream mode has findings of its own.
 IN_IDS = {
-    "numbering": "renumbered-cards", "start": "start-order", "clock": "over-time", "context": "after-context-change",
+    "context": "after-context-change", "numbering": "renumbered-cards", "start": "start-order", "clock": "over-time",
     "company": "beside-other-processes", "cards": "unusual-cards",
 }  # fmt: skip
 

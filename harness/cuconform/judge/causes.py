@@ -398,7 +398,7 @@ HANG = Cause(
     Verdict.TIMED_OUT,
     Stage.DEATH,
     title="The process hangs under the hook",
-    why="A program that makes the same call never returns from it.",
+    why="A program that makes the same call is stuck in it, forever or for longer than anyone would wait.",
     fix="`cuconform explain ID` gives every thread's stack. If the hook is only slow, raise `timeout` in a "
     "manifest.",
     depends_on_state=True,

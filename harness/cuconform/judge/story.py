@@ -126,7 +126,7 @@ class _Teller:
                 return None
             self.shown[measure.device] = held, measure.granted
             return self.who(mark.pid), (
-                f"[allocates on device {measure.device} until refused, gets {measure.granted // _MIB:,} MiB and frees it; "
+                f"[the largest allocation that succeeds on device {measure.device} is {measure.granted // _MIB:,} MiB; "
                 f"device use is {held // _MIB:+,} MiB since the start]"
             )
         played = self.listed.calls[shown_in(mark).label]

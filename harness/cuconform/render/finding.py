@@ -4,15 +4,17 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
+from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.gate.failures import sightings_of
 from cuconform.gate.wording import counted, listed, place_in_words, title_of
+from cuconform.judge.causes import ARGUMENT_CHANGED
 from cuconform.judge.harm import HARMS
 from cuconform.render.command import finding_command, shell_line
 from cuconform.render.glossary import ROUTES, SWEEP_STEPS
 from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 
-_MOST_FAMILIES, _MOST_ENTRIES = 24, 60
+_MOST_FAMILIES, _MOST_ENTRIES = 24, 30
 TIMELINE, AGAIN = "Timeline", "Again"  # their lines are not to be wrapped
 _LAST_LINES, _REPORT_LINES = 8, 40
 _REPORT = re.compile(
@@ -51,6 +53,10 @@ def _terms_of(cell: CellResult, check: Check) -> Iterator[str]:
         yield f"the call: {SWEEP_STEPS[check.step]}"
     if check.route in ROUTES:
         yield f"the program got the function by this route: {ROUTES[check.route]}"
+    if (detail := check.detail) and detail.cause == ARGUMENT_CHANGED.name and detail.where and detail.entries:
+        called, wrapper = detail.entries[0], detail.where[-1].function
+        if wrapper != called and wrapper in catalogue().entries and family_of(wrapper) == family_of(called):
+            yield f"the call of {called} reached {wrapper}, the hook's wrapper for another version: fix that first"
 
 
 def brief(finding: Finding) -> str:
@@ -121,7 +127,7 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
         last_output(cell, detail),
     )
     yield (
-        "Perhaps the same bug",
+        "Related findings, which may have another cause",
         [f"{each.id}: {title_of(each)}" for each in neighbours_of(finding, results.findings)],
     )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))

@@ -14,6 +14,7 @@ VERDICTS: dict[str, str] = {
     Verdict.INCONCLUSIVE: "The check was made, and shows neither right nor wrong.",
     Verdict.BROKEN: "The run with no hook went wrong, which is not the hook's fault.",
 }
+_ITSELF = ", not as exported but as it is returned for its own name, which the runtime uses"
 # In the order of the report's columns.
 ROUTES = {
     "lazy": "linked, bound at the first call",
@@ -23,9 +24,9 @@ ROUTES = {
     "dlsym-default": "dlsym with RTLD_DEFAULT",
     "dlsym-next": "dlsym with RTLD_NEXT",
     "cuGetProcAddress": "cuGetProcAddress",
-    "cuGetProcAddress-self": "cuGetProcAddress, itself obtained by asking a resolver for it, as the runtime does",
+    "cuGetProcAddress-self": f"cuGetProcAddress{_ITSELF}",
     "cuGetProcAddress_v2": "cuGetProcAddress_v2",
-    "cuGetProcAddress_v2-self": "cuGetProcAddress_v2, itself obtained by asking a resolver for it, as the runtime does",
+    "cuGetProcAddress_v2-self": f"cuGetProcAddress_v2{_ITSELF}",
 }
 SWEEP_STEPS = {
     "small": "with ordinary arguments",

@@ -23,19 +23,17 @@ from cuconform.execute.node import Node, node_for
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.cases import Case
 from cuconform.inputs.manifest import Manifest
-from cuconform.judge import causes
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
-from cuconform.judge.invariants.holdings import Event
 from cuconform.judge.locate import best_told
 from cuconform.layouts.trace import Option, Side
 from cuconform.program.lower import Lowered, Target
 from cuconform.program.model import RANDOM, Program, rewritten
-from cuconform.program.shrink import plainest_situation
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.sweep import generator_key
 from cuconform.program.text import FOLDER, changed, parse, programs_in
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
+from cuconform.runner.conditions import Conditions
 from cuconform.runner.confirm import Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun, route_for
@@ -44,16 +42,6 @@ from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
 from cuconform.trace.format import Frame
 from cuconform.trace.steps import Step
-
-_OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
-_OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
-_OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUSED.name)
-_RENUMBERED = situation.IN_IDS["numbering"]
-_ADVICE = (
-    "Check that counting, checking and reporting all use the same numbering of the GPUs, CUDA's or NVML's, and that "
-    "nothing overwrites your map between the two. Match GPUs by UUID or bus id."
-)
-_TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 
 
 class _Index(NamedTuple):
@@ -203,9 +191,6 @@ class ListedRun(ProgramRun):
         self.folder, (self.listed, self.left_out) = _lowered(cell, self.target, hook, text)
         super().__init__(cell, surveyed, bundle)
         self.names = list(self.listed)
-        self._known: dict[
-            tuple[str, str], list[set[str]]
-        ] = {}  # the dimensions that each way of failing has needed
         self.keeps_controls = not self.is_live and not cell.one_off and (bool(case.seeds) or case.is_shipped)
         measures = any(each.program.measures_room for each in self.listed.values())
         self.fresh |= {name for name, each in self.listed.items() if each.program.is_alone or case.fresh}
@@ -246,12 +231,10 @@ class ListedRun(ProgramRun):
         is_wanted = self.cell.case.over_limit and hooked.name in self.listed
         return quota_facts(hooked, self.listed[hooked.name]) if is_wanted else []
 
-    def _failures_of(self, program: Program, cards: int = 1, cell: Cell | None = None) -> list[Check]:
+    def _failures_of(self, program: Program, like: Cell) -> list[Check]:
         """In one try. A program that cannot be played, or goes wrong with no hook, has none."""
         try:
-            with one_off(cell or self.cell, program) as cell:
-                if cards > len(cell.case.card_order):
-                    cell = replace(cell, case=replace(cell.case, card_order=tuple(range(cards))))
+            with one_off(like, program) as cell:
                 run = ListedRun(cell, self.surveyed, None)
                 judged = run.attempt(Try(tuple(run.names))).judged if run.names else {}
         except CannotJudge:
@@ -259,63 +242,7 @@ class ListedRun(ProgramRun):
         return [check for checks in judged.values() for check in checks if check.verdict in FAILURES]
 
     def findings_of(self, program: Program) -> set[str]:
-        return {check.finding for check in self._failures_of(program)}
-
-    def _needed(self, check: Check, program: Program) -> situation.Situation:
-        """The part of the situation without which the count is not wrong in this way after this call."""
-
-        def way_of(failed: Check) -> tuple[str, str]:
-            cause = failed.detail.cause if failed.detail else ""
-            # The first wrong figure hides the rest.
-            subject = failed.subject * (cause not in _OF_FIGURES)
-            return subject, cause.replace(causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name)
-
-        def fails(other: Program) -> bool:
-            """A program for two cards needs them in any situation."""
-            return way in map(way_of, self._failures_of(other, min(program.situation.setting.cards, 2)))
-
-        known, own = self._known.setdefault(way := way_of(check), []), dict(program.situation.values)
-        if (needed := next((dimensions for dimensions in known if dimensions <= own.keys()), None)) is None:
-            known.append(needed := {dimension for dimension, _ in plainest_situation(program, fails).values})
-        return situation.situation_of({dimension: own[dimension] for dimension in needed})
-
-    def _needs_renumbering(self, check: Check, program: Program) -> bool:
-        """Whether the case numbers its cards in a way of its own, and the program passes without that."""
-        case, cards = self.cell.case, range(len(self.cell.case.visible or self.cell.case.card_order))
-        if self.is_live or (not case.visible and list(case.card_order) == list(cards)):
-            return False
-        plain = replace(self.cell, case=replace(case, card_order=tuple(cards), visible=()))
-        return check.finding not in {failed.finding for failed in self._failures_of(program, cell=plain)}
-
-    def _with_situation(self, check: Check) -> Check:
-        """It says which part matters. A count that goes wrong only in some situation has a fault of its own there."""
-        detail, listed = check.detail, self.listed.get(check.step)
-        is_of_count = check.route == "room" and detail is not None and detail.cause in _OF_COUNTS
-        if detail and listed and is_of_count and self._needs_renumbering(check, listed.program):
-            actual = f"{detail.actual}, when CUDA and NVML number the GPUs differently"
-            return check._replace(detail=detail._replace(site=_RENUMBERED, actual=actual, advice=_ADVICE))
-        if not (detail and listed and listed.program.situation.values and detail.severity):
-            return check
-        if not (is_of_count or (detail.timeline and detail.cause in _OF_STATE)):
-            return check._replace(
-                detail=detail._replace(situation=(*detail.situation, *listed.program.situation.words))
-            )
-        needed = self._needed(check, listed.program)
-        sites = (
-            word for name, word in situation.IN_IDS.items() if name in dict(needed.values) and is_of_count
-        )
-        lines = (
-            f"{words} ({'needed' if words in needed.words else 'not needed'} for the failure)"
-            for words in sorted(listed.program.situation.words, key=lambda words: words not in needed.words)
-            if words not in _TWO_CARDS.words  # it is never tried with fewer
-        )
-        actual = detail.actual + f", when {'; and '.join(needed.words)}" * bool(needed.values)
-        site = next(sites, detail.site) if detail.site in ("", Event.REFUSAL) else detail.site
-        advice = _ADVICE if site == _RENUMBERED else detail.advice
-        detail = detail._replace(
-            site=site, actual=actual, advice=advice, situation=(*detail.situation, *lines)
-        )
-        return check._replace(detail=detail)
+        return {check.finding for check in self._failures_of(program, self.cell)}
 
     def _blocks_run_by(self, step: str) -> set[tuple[int, int]]:
         with counting(blocks := Blocks(self.hook.all_libraries)):
@@ -353,7 +280,8 @@ class ListedRun(ProgramRun):
     def run(self) -> tuple[list[Check], str, list[Fact]]:
         checks, output, facts = super().run() if self.names else ([], "", [])
         idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook gives this case nothing to play"))
-        checks = list(map(self._with_situation, checks))
+        conditions, listed = Conditions(self.cell, self._failures_of), self.listed
+        checks = [conditions.explained(c, listed[c.step].program) if c.step in listed else c for c in checks]
         for index in best_told(checks).values():
             if checks[index].route == "room" and self.cell.case.generator != "situations":
                 checks[index] = self._with_suspects(checks[index])

@@ -29,7 +29,7 @@ _POOL_BLOCK = 32 << 20
 _MOST = 1 << 62
 _MEASURE = MEASURE.reader("device granted peak used available")
 _PLAIN = "cuMemAlloc_v2"
-_ADVICE: dict[str, str] = {
+ADVICE: dict[str, str] = {
     Event.RACE: "Check the limit and add to the count under one lock that all threads and processes share, before you call "
     "the driver. Remove a pointer from your table before the driver frees it.",
     Event.EXIT: "When a process ends, clear its count and no other. Do not move the table row of a running process.",
@@ -221,7 +221,7 @@ class _Room:
             else f"held plus still granted is the limit of {_mib(device.limit)}",
             actual=f"allocations hold {_mib(look.held)}, and the hook grants {_mib(measure.granted)} more"
             + f", on device {measure.device}" * (len(self.devices) > 1),
-            advice=_ADVICE.get(deviation.site, ""),
+            advice=ADVICE.get(deviation.site, ""),
             entries=blamed[:3] or (_PLAIN,),
             value=f"{abs(total - (due or device.limit)) >> 20} MiB",
         )
