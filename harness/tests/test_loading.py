@@ -73,9 +73,12 @@ def test_a_hook_that_needs_an_absent_runtime_is_refused(tmp_path):
     [
         ("address", "past-the-end", "crashed.crash.asan-in-cuMemAlloc", "heap-buffer-overflow"),
         ("undefined", "overflow", "crashed.crash.ubsan-in-cuMemAlloc", "signed integer overflow"),
+        ("thread", "race", "crashed.crash.tsan-in-race", "data race between a write at"),
     ],
 )
 def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag, fault, finding, words):
+    if (compiler, flag) == ("clang", "thread"):
+        pytest.skip("only gcc's TSan has been tried")
     if not can_sanitize(tmp_path, compiler, flag):
         pytest.skip(f"there is no {compiler} with the library for -fsanitize={flag}")
     hook = instrumented(tmp_path, f"-fsanitize={flag}", "-Wl,-z,undefs", compiler=compiler)
@@ -84,13 +87,23 @@ def test_a_sanitizers_report_is_a_finding_with_its_line(tmp_path, compiler, flag
     assert [error["id"] for error in done.errors] == [finding]
     assert f"Sanitizer: {words}" in repr(load_results(tmp_path / "out").cells)
     assert f"instrumented.c:{line_of(fault)}" in done.stdout
+    assert (f"instrumented.c:{line_of('other side')}" in done.stdout) == (flag == "thread")
 
 
-def test_a_hook_with_tsan_is_refused_and_not_blamed(tmp_path):
-    if not can_sanitize(tmp_path, "gcc", "thread"):
-        pytest.skip("there is no gcc with the library for -fsanitize=thread")
-    hook = instrumented(tmp_path, "-fsanitize=thread", "-Wl,-z,undefs", compiler="gcc")
-    assert_refused(small_run(tmp_path, hook), "ThreadSanitizer")
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_the_quota_template_conforms_with_a_sanitizer_on_the_simulated_clock(
+    tmp_path, cli, run_hook, sanitizer
+):
+    if not can_sanitize(tmp_path, "gcc", sanitizer):
+        pytest.skip(f"there is no gcc with the library for -fsanitize={sanitizer}")
+    assert cli("scaffold", "--template", "quota", "hook").returncode == 0
+    subprocess.run(["make", "-sC", tmp_path / "hook", "CC=gcc", f"CFLAGS=-fsanitize={sanitizer}"], check=True)
+    results = run_hook(
+        tmp_path / "hook/hook.yaml",
+        keyword="calls.overlap[resolver or loader.threads[resolver or compute.inherited",
+    )
+    assert (results.status, results.verdicts["inconclusive"]) == (0, 0)
+    assert not [fact for cell in results.cells for fact in cell.facts if fact.kind == "real-clock"]
 
 
 def test_a_hook_that_counts_coverage_conforms_and_leaves_its_counts(tmp_path, monkeypatch):

@@ -210,7 +210,7 @@ static void *find_next(void *name)
 /* With stacks 4 GiB apart, the threads' handles differ only in their upper halves. */
 static void from_threads(void)
 {
-    const size_t apart = (size_t)1 << 32, size = 1 << 20;
+    const size_t apart = (size_t)1 << 32, size = 8 << 20; /* a sanitizer takes a megabyte of it */
     char *stacks = mmap(NULL, apart + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stacks == MAP_FAILED)
         probe_skip("there is not that much address space");

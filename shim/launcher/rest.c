@@ -21,6 +21,7 @@ static struct thread {
     pid_t pid, tid;
     int call, state;    /* its `syscall` and `stat` in /proc */
     bool has_the_clock; /* as far as has been checked */
+    bool is_sanitizers; /* likewise */
 } *threads;
 static unsigned thread_count;
 static int newest_file;
@@ -104,7 +105,7 @@ static void add_if_ours(pid_t tid)
     if (!pid || !(parent == getpid() || rest_knows(parent)))
         return;
     threads = realloc(threads, (thread_count + 1) * sizeof *threads);
-    threads[thread_count++] = (struct thread){pid, tid, open_in_proc(tid, "syscall"), open_in_proc(tid, "stat"), pid != tid};
+    threads[thread_count++] = (struct thread){pid, tid, open_in_proc(tid, "syscall"), open_in_proc(tid, "stat"), pid != tid, false};
     has_found = true;
 }
 
@@ -197,21 +198,36 @@ static void needs_real_clock(const struct thread *thread, const char *why)
     keeper_give_up(reason);
 }
 
-/* A static program has no preloaded library, and nor has one whose environment was cleared. */
-static void check_for_clock(struct thread *thread)
+/* Whether a file with this in its path is mapped, at the address if there is one. -1 for a process with no memory. */
+static int has_mapped(pid_t pid, const char *name, unsigned long address)
 {
     char path[32], *line = NULL;
     size_t room = 0;
-    bool has_memory = false;
-    snprintf(path, sizeof path, "/proc/%d/maps", thread->pid);
+    int found = -1;
+    snprintf(path, sizeof path, "/proc/%d/maps", pid);
     FILE *maps = fopen(path, "re");
-    while (maps && !thread->has_the_clock && getline(&line, &room, maps) > 0)
-        has_memory = true, thread->has_the_clock = strstr(line, "/libcuconform_clock.so");
+    for (unsigned long start, end; maps && found < 1 && getline(&line, &room, maps) > 0;)
+        found = strstr(line, name) && sscanf(line, "%lx-%lx", &start, &end) == 2 && (!address || address - start < end - start);
     free(line);
     if (maps)
         fclose(maps);
-    if (has_memory && !thread->has_the_clock)
+    return found;
+}
+
+/* A static program has no preloaded library, and nor has one whose environment was cleared. */
+static void check_for_clock(struct thread *thread)
+{
+    int found = thread->has_the_clock ?: has_mapped(thread->pid, "/libcuconform_clock.so", 0);
+    thread->has_the_clock = found > 0;
+    if (!found)
         needs_real_clock(thread, "reads the time without the C library");
+}
+
+/* ThreadSanitizer has a thread that sleeps by the real clock, and that nothing waits for. `call` ends with where it is. */
+static bool is_sanitizers(struct thread *thread, const char *call)
+{
+    const char *place = strrchr(call, ' ');
+    return thread->is_sanitizers = thread->is_sanitizers || (place && has_mapped(thread->pid, "tsan", strtoul(place, NULL, 16)) > 0);
 }
 
 /* A thread that has gone is forgotten. `foreign` gets one that waits for the real clock. */
@@ -229,7 +245,7 @@ static bool is_blocked(struct thread *thread, struct thread **foreign)
     long number = strtol(text, &rest, 10);
     for (int index = 0; index < 5; index++)
         arguments[index] = strtoul(rest, &rest, 16);
-    if (sort_of(number, arguments) == TIMED && !keeper_has_waiter(thread->tid))
+    if (sort_of(number, arguments) == TIMED && !keeper_has_waiter(thread->tid) && !is_sanitizers(thread, text))
         *foreign = thread;
     return sort_of(number, arguments) != OTHER || is_asleep(thread);
 }

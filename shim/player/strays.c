@@ -12,6 +12,11 @@
 
 extern struct cuconform_link *cuconform_link;
 
+/* A sanitizer's definitions would have come first, and it must see every call to know which accesses are ordered. */
+__attribute__((weak)) __typeof__(pthread_mutex_unlock) __interceptor_pthread_mutex_unlock;
+__attribute__((weak)) __typeof__(sem_init) __interceptor_sem_init;
+__attribute__((weak)) __typeof__(sem_post) __interceptor_sem_post;
+
 static void note(enum aspect aspect)
 {
     static _Atomic int count;
@@ -24,6 +29,8 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
     if (mutex->__data.__kind == PTHREAD_MUTEX_NORMAL && !mutex->__data.__lock)
         note(ASPECT_MUTEX);
+    if (__interceptor_pthread_mutex_unlock)
+        return __interceptor_pthread_mutex_unlock(mutex);
     return mtx_unlock((mtx_t *)mutex) == thrd_success ? 0 : EPERM;
 }
 
@@ -40,7 +47,7 @@ static void *next_function(const char *name)
         found = dlvsym(RTLD_NEXT, name, *version);
     return found;
 }
-#define NEXT(name) ({ static __typeof__(&name) _Atomic next; next ?: (next = (__typeof__(&name))next_function(#name)); })
+#define NEXT(name) ({ static __typeof__(&name) _Atomic next; __interceptor_##name ?: next ?: (next = (__typeof__(&name))next_function(#name)); })
 
 int sem_init(sem_t *semaphore, int is_shared, unsigned value)
 {

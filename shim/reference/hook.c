@@ -8,9 +8,6 @@
 #include "hook.h"
 #include "jump.h"
 
-/* A sanitizer's runtime sets itself up through dlsym, before which its checks cannot run. */
-#define UNCHECKED __attribute__((no_sanitize_address, no_sanitize_thread))
-
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 
@@ -151,7 +148,6 @@ static int defines(void *caller, const char *name)
 
 UNCHECKED dlsym_fn hook_usual_route(void *handle, const char *name, void *caller)
 {
-    /* A sanitizer's runtime looks strcmp up through here, before strcmp can be called. */
     struct hook_entry *entry = (name[0] == 'c' && name[1] == 'u') || (name[0] == 'n' && name[1] == 'v') ? hook_named(name) : NULL;
     if (!entry)
         return hook_next_dlsym();

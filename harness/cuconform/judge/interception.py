@@ -48,7 +48,7 @@ class Interception:
     starts: bool = True
     wrappers: dict[str, Frame] = field(default_factory=dict)
     has_own_runtime: bool = False
-    has_asan: bool = False
+    has_sanitizer: bool = False  # one that starts through dlsym
 
     @cached_property
     def families(self) -> frozenset[str]:

@@ -14,7 +14,8 @@ _DEATHS: dict[str, str] = {
     Manner.NULL: "Null pointer dereference", Manner.NULL_CALL: "Call of a null function pointer",
     Manner.ADDRESS: "Invalid memory access", Manner.OVERFLOW: "Stack overflow", Manner.DIVIDE: "Division by zero",
     Manner.TRAP: "Illegal instruction", Manner.ABORT: "Abort", Manner.ASAN: "AddressSanitizer error",
-    Manner.UBSAN: "Undefined behaviour", Manner.EXIT: "Call of exit", Manner.SIGNAL: "Fatal signal",
+    Manner.TSAN: "ThreadSanitizer error", Manner.UBSAN: "Undefined behaviour",
+    Manner.EXIT: "Call of exit", Manner.SIGNAL: "Fatal signal",
     Manner.LOCK: "Hang on a lock", Manner.WAIT: "Hang in a wait", Manner.SPIN: "Endless loop",
 }  # fmt: skip
 _WHEN: dict[str, str] = {

@@ -9,7 +9,8 @@ from cuconform.layouts.fields import CHAR, I32, I64, U8, U16, U32, U64, Constant
 
 MAGIC = b"cucotr02"
 ARM_ROOM, BECOMES_ROOM, VERSIONS_ROOM, MOST_BLOCK_FILES = 4096, 4096, 256, 4
-ZEROES = 0x3C0000000000  # on the stand-in, every process has zeroes here for made-up pointers to point to
+# On the stand-in, every process has zeroes here for made-up pointers to point to. ASan and TSan both leave it free.
+ZEROES = 0x550100000000
 ZEROES_SIZE = 8 << 30
 MADE_UP_TEXT = ZEROES - (64 << 10)  # and a string here, a page before on any system
 NOWHERE = ZEROES - (1 << 30)  # and nothing here

@@ -1,11 +1,11 @@
 """One finding in words, for the terminal: in brief, or with all that is known of it."""
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
+from cuconform.build.sanitizers import report_in
 from cuconform.gate.failures import sightings_of
 from cuconform.gate.wording import counted, listed, place_in_words, title_of
 from cuconform.judge.causes import ARGUMENT_CHANGED
@@ -17,9 +17,6 @@ from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 _MOST_FAMILIES, _MOST_ENTRIES = 24, 30
 TIMELINE, AGAIN = "Timeline", "Again"  # their lines are not to be wrapped
 _LAST_LINES, _REPORT_LINES = 8, 40
-_REPORT = re.compile(
-    r"^.*(ERROR: AddressSanitizer|runtime error: )(?s:.*?)(?=^Shadow bytes|\Z)", re.MULTILINE
-)
 
 
 def whom(finding: Finding, most: int = _MOST_FAMILIES) -> str:
@@ -101,8 +98,8 @@ def in_full(finding: Finding, results: Results) -> Iterator[str]:
 
 def last_output(cell: CellResult, detail: Detail) -> list[str]:
     """A sanitizer's report says most at its start."""
-    if report := _REPORT.search(cell.output if detail.stacks else ""):
-        return report[0].splitlines()[:_REPORT_LINES]
+    if report := report_in(cell.output if detail.stacks else ""):
+        return report.splitlines()[:_REPORT_LINES]
     return (detail.output or cell.output * (bool(detail.stacks) and not detail.timeline)).splitlines()[
         -_LAST_LINES:
     ]

@@ -188,7 +188,7 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
     return Interception(
         driver.profile, routes, driver.exports("nvml"), replaced, forwarders, starts, wrappers,
         has_own_runtime=any(library.has_runtime for library in libraries_of(hook)),
-        has_asan=any("asan" in library.sanitizers for library in libraries_of(hook)),
+        has_sanitizer=any(library.sanitizers & {"asan", "tsan"} for library in libraries_of(hook)),
     )  # fmt: skip
 
 

@@ -84,6 +84,7 @@ class Manner(StrEnum):
     TRAP = "trap"  # an illegal instruction or a breakpoint
     ABORT = "abort"
     ASAN = "asan"  # a sanitizer made a report
+    TSAN = "tsan"
     UBSAN = "ubsan"
     EXIT = "exit"  # the hook called exit
     SIGNAL = "signal"  # any other

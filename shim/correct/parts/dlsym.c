@@ -1,7 +1,5 @@
 /* Lookups that depend on their caller, and those of other libraries' names, reach libc by a jump. */
-#include <ctype.h>
 #include <dlfcn.h>
-#include <string.h>
 
 #include "jump.h"
 #include "loader.h"
@@ -13,9 +11,9 @@ static void *exchanging_dlsym(void *handle, const char *name)
 }
 
 __attribute__((used)) static void *choose_dlsym(void *handle, const char *name) __asm__("choose_dlsym");
-static void *choose_dlsym(void *handle, const char *name)
+UNCHECKED static void *choose_dlsym(void *handle, const char *name)
 {
-    int is_cuda = (!strncmp(name, "cu", 2) && isupper((unsigned char)name[2])) || !strncmp(name, "nvml", 4);
+    int is_cuda = (name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z') || (name[0] == 'n' && name[1] == 'v');
     if (is_cuda && handle != RTLD_NEXT && handle != RTLD_DEFAULT)
         return (void *)exchanging_dlsym;
     return dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);

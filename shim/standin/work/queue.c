@@ -74,13 +74,28 @@ static void finish(struct task *task, uint64_t time)
     drop_task(task);
 }
 
+/* ThreadSanitizer has seen the lock taken, and does not see the simulated clock's wait give it up. */
+__attribute__((weak, visibility("default"))) void __tsan_mutex_pre_unlock(void *, unsigned), __tsan_mutex_post_unlock(void *, unsigned),
+    __tsan_mutex_pre_lock(void *, unsigned), __tsan_mutex_post_lock(void *, unsigned, int);
+
+static void wait_on_simulated_clock(pthread_cond_t *condition, const struct timespec *deadline)
+{
+    if (__tsan_mutex_pre_unlock)
+        __tsan_mutex_pre_unlock(&the_lock, 0), __tsan_mutex_post_unlock(&the_lock, 0);
+    cuconform_link->clock->wait(condition, &the_lock, deadline);
+    if (__tsan_mutex_pre_lock)
+        __tsan_mutex_pre_lock(&the_lock, 0), __tsan_mutex_post_lock(&the_lock, 0, 0);
+}
+
 static void sleep_until(pthread_cond_t *condition, uint64_t time)
 {
     struct timespec deadline = {(time_t)(time / 1000000000), (long)(time % 1000000000)};
     if (time == NEVER)
         pthread_cond_wait(condition, &the_lock);
+    else if (cuconform_link->clock)
+        wait_on_simulated_clock(condition, &deadline);
     else
-        (cuconform_link->clock ? cuconform_link->clock->wait : pthread_cond_timedwait)(condition, &the_lock, &deadline);
+        pthread_cond_timedwait(condition, &the_lock, &deadline);
 }
 
 /* Signals are for the program's threads. One that a fault raises cannot be held back. */

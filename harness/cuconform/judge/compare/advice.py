@@ -22,9 +22,9 @@ _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the p
 REMEMBERED = "The hook did not ask the driver. Clear the cached value in each call that changes or destroys the object."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
 
-_BEFORE_ASAN = (
-    "AddressSanitizer calls dlsym before it has started. Mark your dlsym, and all that it calls for names that are not "
-    "yours, with __attribute__((no_sanitize_address)), and call no string function there."
+_BEFORE_SANITIZER = (
+    "The sanitizer calls dlsym before it has started. Mark your dlsym, and all that it calls for names that are not "
+    "yours, with __attribute__((no_sanitize_address, no_sanitize_thread)), and call no string function there."
 )
 _MANNERS = {
     Manner.NULL: ("used a null pointer", "Test the pointer before you use it."),
@@ -35,6 +35,7 @@ _MANNERS = {
     Manner.TRAP: ("reached a trap", "Compilers put one where behaviour is undefined, such as after a missing return."),
     Manner.ABORT: ("called abort", "Return an error instead. If libc aborted, look for an overrun or a use after free."),
     Manner.ASAN: ("was stopped by AddressSanitizer", "`cuconform explain` on its id has the report."),
+    Manner.TSAN: ("was stopped by ThreadSanitizer", "`cuconform explain` on its id has the report."),
     Manner.UBSAN: ("was stopped by UndefinedBehaviorSanitizer", "`cuconform explain` on its id has the report."),
     Manner.EXIT: ("called exit", "Return an error, and leave the decision to the program."),
     Manner.SIGNAL: ("got a signal", "The report has the hook's output."),
@@ -99,8 +100,8 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
             return _AFTER_KILL
     elif site and process.pid and site.pid != process.pid and not site.in_daemon:
         parts.append(_elsewhere(process))
-    if site and process.hook.has_asan and not process.hook.starts:
-        parts.append(_BEFORE_ASAN)
+    if site and process.hook.has_sanitizer and not process.hook.starts:
+        parts.append(_BEFORE_SANITIZER)
     if after_error and manner == Manner.LOCK:
         parts.append("The call before it had failed, so check that its error path releases the lock.")
     return " ".join(filter(None, parts))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
+from cuconform.build.sanitizers import gist_of_report
 from cuconform.judge import causes, describe
 from cuconform.judge.compare import advice
 from cuconform.judge.compare.process import Process
@@ -17,11 +18,7 @@ from cuconform.trace.steps import Manner, Site, Step
 
 _MOST_THREADS = 64
 _WAITS = (Manner.LOCK, Manner.WAIT, Manner.SPIN)
-_SANITIZERS = (Manner.ASAN, Manner.UBSAN)
-_REPORT = re.compile(
-    r"(?:ERROR: AddressSanitizer|runtime error): (.{1,200}?)(?: on address| at pc|: memory|:? [(\[]?0x|$)",
-    re.MULTILINE,
-)
+_SANITIZERS = (Manner.ASAN, Manner.TSAN, Manner.UBSAN)
 _OF_THE_LOADER = re.compile(r"(?:error while loading shared libraries|symbol lookup error): (.{1,300})")
 
 
@@ -57,10 +54,12 @@ def _ending(process: Process, site: Site | None, call: Call | None, is_hang: boo
         ending = "the hook's daemon died"
     elif call and call.pid != process.pid and not is_hang:
         ending = "a child process ended in it"
-    report = _REPORT.search(process.outcome.output) if site and site.manner in _SANITIZERS else None
-    if process.outcome.ending == ("exit", 127):
-        report = _OF_THE_LOADER.search(process.outcome.output)
-    return ": ".join(filter(None, (ending, site and _what_it_does(site, process), report and report[1])))
+    report = gist_of_report(process.outcome.output) if site and site.manner in _SANITIZERS else ""
+    if process.outcome.ending == ("exit", 127) and (
+        of_loader := _OF_THE_LOADER.search(process.outcome.output)
+    ):
+        report = of_loader[1]
+    return ": ".join(filter(None, (ending, site and _what_it_does(site, process), report)))
 
 
 def _whose(site: Site, process: Process) -> str:
