@@ -94,6 +94,36 @@ def test_a_scaffold_wraps_nvml_and_the_runtime_and_takes_a_cpp_file(tmp_path, ru
     assert cuconform_node(folder / "hook.yaml", devices=["8GiB"] * 3).process().export("devices") == 3
 
 
+def test_a_scaffold_that_claims_no_nvml_leaves_its_declarations_to_the_author(tmp_path):
+    assert cuconform("scaffold", "--claims", "cuMemAlloc", tmp_path / "new").returncode == 0
+    (tmp_path / "new/own.c").write_text(
+        '#include "hook.h"\nHOOK_EXPORT int nvmlInit_v2(void *p) { return !p; }\n'
+    )
+    make(tmp_path / "new")
+
+
+def test_a_file_of_a_template_may_have_another_cuda_h_first(tmp_path):
+    """Like NVIDIA's, this one has other handles than ours, and renames a function to its newest version."""
+    assert cuconform("scaffold", "--template", "quota", tmp_path / "new").returncode == 0
+    (tmp_path / "cuda.h").write_text(
+        "#define __cuda_cuda_h__\n#include <stddef.h>\n#define cuCtxPopCurrent cuCtxPopCurrent_v2\n"
+        "enum CUresult {}; typedef struct a *CUcontext; typedef struct b *CUmemoryPool;\n"
+        'extern "C" CUresult cuCtxPopCurrent(CUcontext *);\n'
+    )
+    (tmp_path / "new/own.cpp").write_text(
+        '#include <cuda.h>\n#include "ledger.h"\n#include "pointers.h"\n'
+        "CUresult pop() { return REAL(cuCtxPopCurrent)(0); }\n"
+    )
+    make(tmp_path / "new", "own.cpp.o", f"CPPFLAGS=-I{tmp_path}")
+    assert b"cuCtxPopCurrent_v2\0" in (tmp_path / "new/own.cpp.o").read_bytes()
+
+
+def test_the_fixture_makes_no_allocation_that_the_test_can_see(cuconform_node):
+    node = cuconform_node(sample_hook("correct", "sharer"))
+    assert node.process().cuMemAllocManaged(bytesize=GIB, flags=1).code == 0
+    assert "cuMemAllocManaged" in node.timeline and "largest allocation" not in node.timeline
+
+
 def test_the_flags_build_a_program_for_exec(tmp_path):
     calls = "int n; void *p; return cuInit(0) || nvmlInit_v2() || cudaMalloc(&p, 8) || cuDeviceGetCount(&n) ? 9 : n;"
     (tmp_path / "t.c").write_text(f'#include "cuda_api.h"\nint main(void) {{ {calls} }}\n')

@@ -44,15 +44,14 @@ def write_header(
     render("include/cuda_api.h.j2", output, is_for_hooks=is_for_hooks, **values)
 
 
-def whole_header() -> Path:
+def whole_header(with_nvml: bool = True) -> Path:
     """For users' hooks and tests: every function of the driver, NVML and the runtime."""
 
     def write(folder: Path) -> None:
-        write_header(
-            folder / "cuda_api.h",
-            (e for e in catalogue().entries.values() if not e.symbol),
-            is_for_hooks=True,
+        entries = (
+            e for e in catalogue().entries.values() if not e.symbol and (with_nvml or e.library != "nvml")
         )
+        write_header(folder / "cuda_api.h", entries, is_for_hooks=True)
 
-    key = digest(Path(__file__), SHIM / "include/cuda_api.h.j2", SHIM / "catalogue.json")
+    key = digest(Path(__file__), SHIM / "include/cuda_api.h.j2", SHIM / "catalogue.json", str(with_nvml))
     return cached("header", key, write, compiled=False) / "cuda_api.h"

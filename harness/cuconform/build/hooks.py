@@ -35,7 +35,9 @@ def write_hook(folder: Path, claims: Sequence[str]) -> None:
         if entry.library == "driver"
         or (entry.returns in _ABSENT and entry.params is not None and not entry.symbol)
     ]
-    for path in (SHIM / "reference/hook.c", SHIM / "reference/hook.h", whole_header()):
+    # A hook that claims none of NVML is free to declare those functions in its own way.
+    header = whole_header(with_nvml=any(entry.library == "nvml" for entry in entries))
+    for path in (SHIM / "reference/hook.c", SHIM / "reference/hook.h", header):
         shutil.copyfile(path, folder / path.name)
     for name in ("wrappers.c", "jump.h", "Makefile", "hook.yaml"):
         render(f"reference/{name}.j2", folder / name, claims=claims, entries=entries, absent=_ABSENT)

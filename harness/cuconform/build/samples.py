@@ -13,6 +13,7 @@ import yaml
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import RESOLVERS
 from cuconform.build.compiler import compile_c, render
+from cuconform.build.header import whole_header
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
@@ -60,6 +61,7 @@ def _base() -> Path:
     def build(folder: Path) -> None:
         entries = list(catalogue().entries.values())
         write_hook(folder, _CLAIMS + _FAMILIES)
+        shutil.copy(whole_header(), folder)
         names = [e.name for e in entries if e.library == "driver" and e.name not in RESOLVERS]
         render("correct/parts/entry_names.h.j2", folder / "entry_names.h", names=names)
         shutil.copy(SHIM / "processor" / processor().name / "forward.h", folder)

@@ -154,7 +154,10 @@ class Node:
         sizes = tuple(map(_bytes_in, devices))
         self._machine = machines.Node(sizes, tuple(range(len(sizes)))) if sizes else None
         self._lines = [situation_of(situation).text or "sleep(0)"]
-        self._played: tuple[int, Played] | None = None
+        self._starts: list[
+            int
+        ] = []  # the lines that start a process, after which the checks measure the limit
+        self._played: dict[tuple[str, ...], Played] = {}
         self._actors, self._limit = 0, self._hook.memory_limit
         self._is_holding = self._is_troubled = False
 
@@ -162,14 +165,19 @@ class Node:
         self._lines.append(line)
         return partial(self._shown, len(self._lines))
 
-    def _play(self) -> Played:
-        if not self._played or self._played[0] != len(self._lines):
-            lines = [*self._lines, "join()"]
-            self._played = (
-                len(self._lines),
-                play(self._session, self._machine, lines, self._known, self._is_troubled),
-            )
-        return self._played[1]
+    def _play(self, measures: bool = False) -> Played:
+        """To measure the limit takes all of it for a moment. So that is done in a play of its own, whose results the
+        test never sees."""
+        starts = self._starts * measures
+        lines = (
+            *(line + "; room()" * (number in starts) for number, line in enumerate(self._lines)),
+            "join()",
+        )
+        if lines not in self._played:
+            self._played = {old: each for old, each in self._played.items() if len(old) == len(lines)}
+            only_deaths = self._is_troubled or starts != self._starts
+            self._played[lines] = play(self._session, self._machine, lines, self._known, only_deaths)
+        return self._played[lines]
 
     def _shown(self, line: int) -> Shown:
         __tracebackhide__ = True
@@ -185,7 +193,8 @@ class Node:
 
     def _started(self, process: Process, start: bool) -> Process:
         if start:
-            process._say(controls.JOIN.format(f"context{len(self._lines)}") + "; room()" * bool(self._limit))
+            self._starts += [len(self._lines)] * bool(self._limit)
+            process._say(controls.JOIN.format(f"context{len(self._lines)}"))
         return process
 
     def process(
@@ -255,7 +264,7 @@ class Node:
     def check(self) -> None:
         """Fails the test if the hook has broken an invariant. Reading a result does this, and so does the test's end."""
         __tracebackhide__ = True
-        for check in self._play().errors[:1]:
+        for check in (self._play(measures=True).errors or self._play().errors)[:1]:
             assert check.detail
             said = f"expected: {check.detail.expected}\nactual: {check.detail.actual}"
             pytest.fail("\n".join((check.finding, said, *check.detail.timeline)), pytrace=False)

@@ -6,6 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
+from cuconform.errors import CannotJudge
 from cuconform.execute.node import Node
 from cuconform.gate.naming import matching_ids
 from cuconform.judge.invariants.base import shown_in
@@ -48,14 +51,18 @@ def session_for(hook: Path, driver: str, files: Sequence[Path]) -> Session:
 
 
 def play(
-    session: Session, node: Node | None, lines: Sequence[str], known: Sequence[str], is_troubled: bool
+    session: Session, node: Node | None, lines: Sequence[str], known: Sequence[str], only_deaths: bool
 ) -> Played:
-    """Once the hook's own calls are made to fail, it may refuse anything, and only a death is an error."""
+    """With `only_deaths`, the hook may answer anything, as it may once its own calls are made to fail."""
     program = replace(
         parse("\n".join(lines), tag="bare", limit=limit_of(session.hook)), expects_refusals=True
     )
-    with one_off(session.cells[0], program) as cell:
-        run = _TestRun(cell, session.surveyed(cell.driver), None)
+    like = replace(session.cells[0], case=replace(session.cells[0].case, managed=True))  # it is never a GPU's
+    with one_off(like, program) as cell:
+        try:
+            run = _TestRun(cell, session.surveyed(cell.driver), None)
+        except CannotJudge as error:  # its file and line are not the test's
+            pytest.fail(str(error).partition(": ")[2], pytrace=False)
         run.node = node
         if run.left_out:
             raise ValueError(run.left_out["play"])
@@ -71,7 +78,7 @@ def play(
         for check in checks
         if (check.verdict == Verdict.BROKEN or (check.detail and check.detail.severity == "error"))
         and not any(matching_ids(part, [check.finding]) for part in known)
-        and (not is_troubled or check.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT))
+        and (not only_deaths or check.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT))
     ]
     timeline = timeline_of(step, step.events[-1].at, listed) if step and step.events else ()
     return Played(shown, errors, timeline, hooked.output)

@@ -1,7 +1,9 @@
 /* A count of each device's memory against the limits in HOOK_MEMORY_LIMIT, such as "2147483648,1073741824".
  * Processes that name one file in HOOK_LEDGER share the limits. */
 #pragma once
-#include "cuda_api.h"
+#include <stdint.h>
+
+#include "loader.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,7 +15,8 @@ enum { MOST_DEVICES = 8 };
 size_t ledger_limit_on(int device);
 size_t ledger_used_on(int device);
 
-/* Sets room aside before an allocation, or gives the code to refuse it with. `credit` is counted already. */
+/* Sets room aside before an allocation, or gives the code to refuse it with. `credit` is how much of the count the
+ * allocation may reuse, such as the free memory that its pool keeps. */
 CUresult ledger_reserve_on(int device, size_t size, size_t credit);
 
 /* After the allocation: keeps the room under the key that the driver wrote, or gives it back. Returns `result`. */
@@ -41,7 +44,9 @@ CUresult ledger_disown(CUresult result, CUcontext owner);
 /* For memory that is taken or given back with no call. */
 void ledger_adjust(int device, int64_t bytes);
 
+#ifdef __nvml_nvml_h__
 int device_of(nvmlDevice_t card);
+#endif
 
 /* group.c: what the other processes hold. The ledger's own lock must be held. */
 extern int group_row;

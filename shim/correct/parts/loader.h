@@ -1,6 +1,10 @@
 /* A dlsym for hooks that only want a say in lookups of driver and NVML functions on a library's handle. */
 #pragma once
+
+/* A file of yours may include NVIDIA's cuda.h first. It then has those declarations in place of ours. */
+#ifndef __cuda_cuda_h__
 #include "cuda_api.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
