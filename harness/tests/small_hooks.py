@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from cuconform.build.compiler import compile_c
+from cuconform.build.header import whole_header
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
@@ -103,6 +104,7 @@ def with_moods(name):
 
     def build(folder):
         write_hook(folder, ["all"])
+        shutil.copy(whole_header(), folder)
         compile_c(folder / library, *HOOK_FLAGS, "-O1", f"-I{folder}", source, *folder.glob("*.c"), "-ldl")
 
     return cached("test-hook", digest(sources_key(SHIM / "reference"), source), build) / library

@@ -341,6 +341,10 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
         return first_call(binding, words, stack);
     struct outcome outcome = call_by_kind(binding, side, words, stack);
     hook_has_run |= side == CALL_HOOKED;
+    if (!side && !binding->has_run_unhooked) { /* the driver's own dlopen may have gone through the hook */
+        binding->has_run_unhooked = true;
+        slots_refresh();
+    }
     return outcome;
 }
 

@@ -146,6 +146,7 @@ struct binding {
     bool is_stub;
     uint16_t stub; /* the entry point whose stub the target is */
     _Atomic bool has_run;      /* a call through it has come back from the hook */
+    _Atomic bool has_run_unhooked; /* one has come back from the driver */
     _Atomic bool is_in_slot;   /* a hook could have taken its thunk from the program's GOT */
     _Atomic bool is_displaced; /* a hook has overwritten it there */
     _Atomic uintptr_t underneath; /* what the slot led to, if a hook wrote the target into it */

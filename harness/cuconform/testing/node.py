@@ -154,9 +154,7 @@ class Node:
         sizes = tuple(map(_bytes_in, devices))
         self._machine = machines.Node(sizes, tuple(range(len(sizes)))) if sizes else None
         self._lines = [situation_of(situation).text or "sleep(0)"]
-        self._starts: list[
-            int
-        ] = []  # the lines that start a process, after which the checks measure the limit
+        self._starts: list[int] = []  # the lines that start a process; the limit is measured after them
         self._played: dict[tuple[str, ...], Played] = {}
         self._actors, self._limit = 0, self._hook.memory_limit
         self._is_holding = self._is_troubled = False
