@@ -174,6 +174,14 @@ with thread(1, wait=False):
     )
 
 
+def test_a_shrunk_race_never_waits_for_a_call_that_a_right_hook_may_block():
+    text = """with thread(1, wait=False): cuMemAlloc_v2(a, 4 * MiB, hold=0)
+with thread(2, wait=False): cuMemAlloc_v2(b, 4 * MiB); cuCtxSynchronize()
+sleep(50); join()"""
+    small = shrunk(parse(text), lambda program: "hold=0" in program.text and "(b," in program.text, 0)
+    assert small.text.split() == text.replace("; cuCtxSynchronize()", "").replace(";", "").split()
+
+
 def test_fuzz_saves_a_short_case_that_fails_again(cli):
     done = cli("fuzz", "--hook", sample_hook("flawed", "async-leak"), "--seed=1", "--seconds=0")
     first, *lines = done.stdout.splitlines()

@@ -1,6 +1,6 @@
 """Making a failing program smaller: its situation, its calls, its repeats and its arguments."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -38,9 +38,16 @@ def plainest_situation(program: Program, fails: Fails) -> Situation:
     return Situation(tuple(values))
 
 
+def _holds(calls: Iterable[Call]) -> bool:
+    """While a call is held, a right hook may make the others wait. So such a program keeps its timing."""
+    return any(call.hold is not None or call.pause for call in calls)
+
+
 def _with_waits(calls: Sequence[Call], kept: Sequence[Call]) -> set[Call]:
     """Work stays in its order, so that the program still has one right set of answers."""
     chosen, is_pending = set(kept), False
+    if _holds(kept):
+        chosen |= {call for call in calls if call.function in ("sleep", "join")}
     for call in calls:
         effect = catalogue().entry(call.function).effect
         if is_pending and effect == Effect.WAIT:
@@ -78,7 +85,7 @@ def _simpler(body: tuple[Statement, ...]) -> Iterator[tuple[Statement, ...]]:
         match statement:
             case Call():
                 forms = [(call,) for call in _simpler_calls(statement)]
-            case Block(_, inner, waits):
+            case Block(_, inner, waits) if waits or not _holds(calls_in(body)):
                 forms = [inner, *[(statement._replace(waits=True),)] * (not waits)]
             case Repeat(times, inner):
                 forms = [inner, *[(statement._replace(times=times // 2),)] * (times > 3)]

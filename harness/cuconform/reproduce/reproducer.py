@@ -261,12 +261,13 @@ def _tried(
         elif whole := listed.get(check.step) or (
             check.route == "process" and next(iter(listed.values()), None)
         ):
-            with one_off(cell, smallest(session, cell, whole.program, check.finding)) as own:
-                alike = (
-                    c for c in session.run(own).checks if c.detail and c.detail.cause == failure.detail.cause
-                )
-                small = replace(failure, cell=own, check=next(alike, check)._replace(step="play"))
-                bench = _Bench(small, _head(finding, small))
-                if source := listed_source(small):
-                    write = partial(_write_plain, bench.head + source)
-                    yield small, write, None, bench.failing(write)
+            # A race may have been shrunk to one that shows only by luck.
+            for program in (smallest(session, cell, whole.program, check.finding), whole.program):
+                with one_off(cell, program) as own:
+                    checks = session.run(own).checks
+                    alike = (c for c in checks if c.detail and c.detail.cause == failure.detail.cause)
+                    small = replace(failure, cell=own, check=next(alike, check)._replace(step="play"))
+                    bench = _Bench(small, _head(finding, small))
+                    if source := listed_source(small):
+                        write = partial(_write_plain, bench.head + source)
+                        yield small, write, None, bench.failing(write)
