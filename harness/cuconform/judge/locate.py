@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from cuconform.api.catalogue import catalogue
 from cuconform.judge.interception import Interception
 from cuconform.layouts.trace import Side
 from cuconform.results.model import Addresses, Check, Detail, Stack, Where
@@ -78,9 +79,15 @@ def locate(checks: Sequence[Check], hook: Interception, libraries: Sequence[Path
     return located
 
 
+def _is_copy(function: str) -> bool:
+    """Programs copy to check their data, which has no bearing on a count."""
+    return function in catalogue().entries and catalogue().entry(function).capability == "copy"
+
+
 def _likeliest(stack: tuple[Where, ...], suspects: list[Where]) -> tuple[Where, ...]:
     """The function with most code that only the failing program runs. If the stack has it, its callers follow."""
-    counts, functions = Counter(place.function for place in suspects), [place.function for place in stack]
+    counts = Counter(place.function for place in suspects if not _is_copy(place.function))
+    functions = [place.function for place in stack]
     if not counts:
         return stack
     chosen = max(counts, key=lambda name: (counts[name], name in functions))

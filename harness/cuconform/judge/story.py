@@ -82,15 +82,16 @@ class _Teller:
         own += [below for below in call.children if _changes_contexts(below) and below.entry == call.entry][
             1:
         ]
+        effects = {c.entry: catalogue().entry(c.entry).meaning.context for c in own}
+        done = [effects[c.entry] for c in own if not c.result]
+        kept = " (and never releases that context)" * (done.count("retain") > done.count("release"))
         said = (
             f"{c.entry}({', '.join(self._arguments(c))}) = {describe.code(c.result, c.entry)}"
             if c.result
-            else c.entry
+            else c.entry + kept * (effects[c.entry] == "retain")
             for c in own[:_MOST_OWN]
         )
         text += f"; the hook also calls {', '.join(dict.fromkeys(said))}" * bool(own)
-        effects = [catalogue().entry(c.entry).meaning.context for c in own if not c.result]
-        text += ", and keeps that context" * (effects.count("retain") > effects.count("release"))
         return text + ", which bypasses the hook" * (not call.hooked and bool(requested_bytes(call)))
 
     def _made(self, call: Call) -> str:

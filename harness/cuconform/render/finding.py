@@ -79,9 +79,12 @@ def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def neighbours_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
+def _related(finding: Finding, findings: Sequence[Finding], cell: CellResult, step: str) -> Iterator[str]:
     group = next(group for group in by_place(findings) if any(each.id == finding.id for each in group))
-    return [each for each in group if each.id != finding.id]
+    beside = {check.finding for check in cell.checks if check.step == step}
+    for each in findings:
+        if each.id != finding.id and (each in group or (each.id in beside and each.severity == "error")):
+            yield f"{each.id}: {title_of(each)}" + " (it fails in the same program)" * (each.id in beside)
 
 
 def in_full(finding: Finding, results: Results) -> Iterator[str]:
@@ -125,7 +128,7 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     )
     yield (
         "Related findings, which may have another cause",
-        [f"{each.id}: {title_of(each)}" for each in neighbours_of(finding, results.findings)],
+        list(_related(finding, results.findings, cell, check.step)),
     )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))
     yield "Entry points", [listed(finding.entries, _MOST_ENTRIES)] * bool(finding.entries)

@@ -19,15 +19,15 @@ _OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUS
 _VAGUE = ("", Event.REFUSAL, Event.CONTEXT_START)  # sites that say less than a situation does
 _TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 _ADVICE = {
-    IN_IDS[
-        "numbering"
-    ]: "Check that counting, checking and reporting all use the same numbering of the GPUs, CUDA's or "
-    "NVML's, and that nothing overwrites your map between the two. Match GPUs by UUID or bus id.",
+    IN_IDS["numbering"]: (
+        "Look for memory that is counted under CUDA's number for a GPU and checked or reported under NVML's, or the "
+        "other way round. If all three agree, check your map between the numbers: match GPUs by UUID or bus id."
+    ),
     IN_IDS["company"]: room.ADVICE["across-processes"],
-    IN_IDS[
-        "context"
-    ]: "Note each allocation's context and device, which need not be current when it is freed. Forget "
-    "the allocations of a context that is reset or released: the driver gives their addresses out again.",
+    IN_IDS["context"]: (
+        "Note each allocation's context and device, which need not be current when it is freed. Forget "
+        "the allocations of a context that is reset or released: the driver gives their addresses out again."
+    ),
 }
 
 

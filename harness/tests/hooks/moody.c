@@ -264,6 +264,8 @@ EXPORT CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)
 
 EXPORT CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
+    if (IS("keeps-context"))
+        REAL(cuDevicePrimaryCtxRetain)(&(CUcontext){0}, 0), REAL(cuDeviceGet)(&(CUdevice){0}, 9);
     if (IS("with-priority"))
         return REAL(cuStreamCreateWithPriority)(stream, IS("no-flags") ? 0 : flags, 0);
     return REAL(cuStreamCreate)(stream, flags ^ IS("flags-changed"));
@@ -388,12 +390,19 @@ void *hook_swap(void *address)
     return hook_usual_swap(address);
 }
 
+static CUresult resolve_with_no_status(const char *name, void **function, int version, cuuint64_t flags)
+{
+    return cuGetProcAddress_v2(name, function, version, flags, NULL);
+}
+
 EXPORT CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
                                     CUdriverProcAddressQueryResult *status)
 {
     CUresult result = REAL(cuGetProcAddress_v2)(name, function, version, flags, status);
     if (!result && !*function && !strcmp(name, "cuInit") && IS("null-is-found"))
         *function = hook_named(name)->wrapper;
+    else if (!result && *function && !strcmp(name, "cuGetProcAddress") && IS("no-status"))
+        *function = resolve_with_no_status;
     else if (!result)
         *function = hook_swap(*function);
     return result;

@@ -14,6 +14,10 @@ from cuconform.trace.format import NOBODY, PENDING, Lookup
 
 _POINTERS: dict[int, str] = {Owner.NOBODY: "", Owner.STILL_NULL: "", Owner.UNTOUCHED: UNTOUCHED}
 _NO_FUNCTION = frozenset(("", UNTOUCHED))
+_FOUR_ARGUMENTS = (
+    "The program got this resolver by asking the hook for cuGetProcAddress. The hook may have given it the "
+    "four-argument form, which has no status"
+)
 _NULL_SUCCESS = (
     "The hook asks the real resolver, but cuGetProcAddress_v2 returns CUDA_SUCCESS with a null pointer when it finds "
     "nothing. Give your wrapper only if that pointer is not null."
@@ -103,6 +107,8 @@ def _resolved_amiss(
     expected, actual = (describe.answer(answer, bool(lookup.status)) for answer in answers)
     cause = causes.RESOLVER_STATUS if found == exists else causes.HIDES_PRESENT
     deviation = Deviation(cause, f"{question} gives {expected}", f"it gives {actual}", names)
+    if via.via and via.owner == Owner.HOOK and got.status == NO_STATUS != truth.status:
+        deviation = deviation._replace(actual=f"{deviation.actual}. {_FOUR_ARGUMENTS}")
     return deviation._replace(severity="warning") if found == exists and is_reported else deviation
 
 
