@@ -24,6 +24,7 @@ def line_after(text, *words):
 
 
 def test_a_runtime_function_is_explained_by_toolkit_and_route():
+    assert "CUDA 10.0, 11.2, 11.8: not known" in cuconform("explain", "cudaMallocHost").stdout
     text = cuconform("explain", "cudaMallocPitch").stdout
     assert line_after(text, "10.0", "by dlsym") == "cuMemAllocPitch_v2"
     assert line_after(text, "11.8", "by cuGetProcAddress (looked up through itself)") == "cuMemAllocPitch_v2"

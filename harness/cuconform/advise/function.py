@@ -93,11 +93,13 @@ def _recorded(family: str, library: str) -> str:
     modes: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for (mode, *rest), toolkits in alike.items():
         modes[(", ".join(toolkits), *rest)].append(mode)
-    lines = []
+    lines, known = [], {reach.toolkit for reach in found}
     for (versions, routes, *details), names in modes.items():
         mode = names[0] if len(names) == 1 else "either"
         lines.append(f"CUDA {versions}; {mode} stream{routes and '; by '}{routes}")
         lines += [f"  {detail}" for detail in details]
+    silent = dict.fromkeys(r.toolkit for r in recorded_reaches() if at_runtime and r.toolkit not in known)
+    lines += [f"CUDA {', '.join(silent)}: not known, since no recorded program calls it there"] * bool(silent)
     heading = "What it reaches" if at_runtime else "What reaches it"
     return section(f"{heading}, as recorded on a GPU", lines or ["No recorded runtime program calls it."])
 

@@ -12,6 +12,7 @@ _MOST_REASONS = 3
 _ALIKE = {
     "needs a newer driver": "their CUDA version needs a newer driver",
     "lacks": "the driver lacks a function that they call",
+    "which gave 2 (": "they need an allocation that is larger than the limit",
     "could not go on": "the program stopped at a refusal that the manifest allows",
 }
 _BY_CAUSE = {
