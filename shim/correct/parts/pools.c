@@ -18,6 +18,9 @@ PART size_t count_pools(CUmemoryPool wanted)
     size_t credit = 0;
     if (!LOAD(pool_count))
         return 0;
+    /* Asking a pool would break a stream capture that is in progress, unless this thread's mode is relaxed. */
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUresult unchanged = REAL(cuThreadExchangeStreamCaptureMode)(&mode);
     if (!wanted)
         REAL(cuDeviceGetMemPool)(&wanted, ledger_device());
     pthread_mutex_lock(&mutex);
@@ -32,6 +35,8 @@ PART size_t count_pools(CUmemoryPool wanted)
             credit = pool->kept;
     }
     pthread_mutex_unlock(&mutex);
+    if (!unchanged)
+        REAL(cuThreadExchangeStreamCaptureMode)(&mode);
     return credit;
 }
 

@@ -19,6 +19,7 @@ _SLOW_KERNEL = (
     'cuModuleLoadData(code, MODULE); cuModuleGetFunction(spin, code, "cuconform_spin"); '
     "cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(50000000)], None)"
 )
+_KEEP = "cuDeviceGetDefaultMemPool(usual, 0); cuMemPoolSetAttribute(usual, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
 _SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
 ENDS = (
     f"cuDevicePrimaryCtxReset_v2(0); {_AGAIN}",
@@ -108,11 +109,11 @@ def _on_two_cards(operations: Sequence[Operation], limit: int, route_of: RouteOf
 
 
 def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
-    """No graph comes of them, so they take no memory."""
+    """No graph comes of them, so they take no memory. The pool is set up as frameworks have it."""
     for each in (each.of("a") for each in operations if SIZE in each.call):
         if (catalogue().entry(each.entry).params or ())[-1].type == "CUstream":
             yield f"== [bare] {each.entry} in a spoilt capture"
-            yield from filter(None, (START.text, "room()", each.before, "cuStreamCreate(captured, 1)"))
+            yield from filter(None, (START.text, "room()", each.before, _KEEP, "cuStreamCreate(captured, 1)"))
             yield f"cuStreamBeginCapture_v2(captured, 0); {each.call.rpartition(',')[0]}, captured); {_SPOIL}; room()"
 
 
