@@ -248,3 +248,15 @@ def test_an_older_baseline_knows_a_finding_by_its_former_id(now, before):
 def test_each_numbering_is_written_in_its_own_way(numbering, start):
     setting = situation_of({"numbering": numbering, "cards": "two-cards"}).setting
     assert node_for(setting).environment["CUDA_VISIBLE_DEVICES"].startswith(start)
+
+
+def test_a_hook_may_count_a_captured_allocation_before_its_graph_runs(run_hook, tmp_path):
+    (tmp_path / "own.calls").write_text(
+        "== play\ncuStreamCreate(s, 0); cuStreamBeginCapture_v2(s, 0); cuMemAllocAsync(a, 512 * MiB, s)\n"
+        "cuStreamEndCapture(s, graph); room()\n"
+    )
+    (tmp_path / "own.yaml").write_text(
+        "cases: [{id: own, requirement: It works., kind: calls, program: own.calls}]"
+    )
+    results = run_hook(sample_hook("correct", "quota"), suites=[str(tmp_path / "own.yaml")])
+    assert (results.status, results.findings) == (0, [])

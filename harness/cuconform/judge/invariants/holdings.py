@@ -4,7 +4,8 @@ from collections import Counter
 from enum import StrEnum
 from typing import NamedTuple
 
-from cuconform.api.catalogue import catalogue
+from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.meaning import Effect
 from cuconform.judge.memory import OUT_OF_MEMORY, requested_bytes
 from cuconform.trace.format import Call
 from cuconform.trace.steps import Step
@@ -43,6 +44,8 @@ class Holdings:
             c for c in step.below if self._managed and catalogue().entry(c.entry).capability == "free"
         ]
         self._ended = set[int]()
+        self.captured = 0  # bytes that a graph will take once it runs, and that a hook may count already
+        self._capture_ends: tuple[str, ...] = ()  # the families that end the capture in progress
 
     def processes_on(self, device: int) -> list[int]:
         """The process of each context there."""
@@ -66,6 +69,7 @@ class Holdings:
         entry = catalogue().entry(call.entry)
         takes = entry.capability != "host-memory" and (entry.meaning.size or entry.meaning.commits)
         frees = "free" in (entry.capability, *entry.meaning.also) or entry.meaning.releases
+        self._follow_capture(call, entry)
         if not (takes or frees):
             # The hook may make contexts of its own.
             made = [
@@ -82,6 +86,18 @@ class Holdings:
         if event is not None:
             is_race = last and last.tid != call.tid and last.end > call.at
             self.changes.append(Change(Event.RACE if is_race else event, call.pid, call))
+
+    def _follow_capture(self, call: Call, entry: Entry) -> None:
+        if entry.family in self._capture_ends:
+            self._capture_ends, self.captured = (), self.captured * (not call.result)
+        elif call.result:
+            return
+        elif entry.meaning.captures:
+            self._capture_ends = tuple(entry.meaning.undone_by)
+        elif self._capture_ends:
+            self.captured += requested_bytes(call)
+        elif entry.meaning.commits and entry.effect == Effect.WORK:
+            self.captured = 0
 
     def _context_event(self, call: Call) -> Event | None:
         effect = catalogue().entry(call.entry).meaning.context

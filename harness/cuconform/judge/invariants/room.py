@@ -187,7 +187,7 @@ class _Room:
             else (device.limit - kept_back(device.limit, look.contexts), device.limit)
         )
         least, most = (
-            least - slack - device.doubt - device.estimated,
+            least - slack - device.doubt - device.estimated - self.holdings.captured,
             most + slack + device.doubt + device.estimated // 2,
         )
         is_card_full = measure.available < measure.granted + device.slack
