@@ -217,7 +217,7 @@ static int has_mapped(pid_t pid, const char *name, unsigned long address)
 /* A static program has no preloaded library, and nor has one whose environment was cleared. */
 static void check_for_clock(struct thread *thread)
 {
-    int found = thread->has_the_clock ?: has_mapped(thread->pid, "/libcuconform_clock.so", 0);
+    int found = thread->has_the_clock ? 1 : has_mapped(thread->pid, "/libcuconform_clock.so", 0);
     thread->has_the_clock = found > 0;
     if (!found)
         needs_real_clock(thread, "reads the time without the C library");
