@@ -250,13 +250,32 @@ def test_each_numbering_is_written_in_its_own_way(numbering, start):
     assert node_for(setting).environment["CUDA_VISIBLE_DEVICES"].startswith(start)
 
 
-def test_a_hook_may_count_a_captured_allocation_before_its_graph_runs(run_hook, tmp_path):
-    (tmp_path / "own.calls").write_text(
-        "== play\ncuStreamCreate(s, 0); cuStreamBeginCapture_v2(s, 0); cuMemAllocAsync(a, 512 * MiB, s)\n"
-        "cuStreamEndCapture(s, graph); room()\n"
-    )
-    (tmp_path / "own.yaml").write_text(
-        "cases: [{id: own, requirement: It works., kind: calls, program: own.calls}]"
-    )
-    results = run_hook(sample_hook("correct", "quota"), suites=[str(tmp_path / "own.yaml")])
+HOME = "cuCtxSetCurrent(primary)"
+POOL = "{allocType: CU_MEM_ALLOCATION_TYPE_PINNED, location.type: CU_MEM_LOCATION_TYPE_DEVICE}"
+RIGHT_OF_A_QUOTA = {
+    "it counts a captured allocation before its graph runs": """
+cuStreamCreate(s, 0); cuStreamBeginCapture_v2(s, 0); cuMemAllocAsync(a, 512 * MiB, s)
+cuStreamEndCapture(s, graph); room()""",
+    "it refuses while a free is still running": f"""
+cuMemAlloc_v2(a, LIMIT // 2)
+with thread(1, wait=False): {HOME}; cuMemFree_v2(a, pause=1)
+with thread(2, wait=False): {HOME}; sleep(1); cuMemAlloc_v2(b, LIMIT * 9 // 16)
+sleep(5); join()""",
+    "it refuses the call that was overtaken": f"""
+with thread(1, wait=False): {HOME}; cuMemAlloc_v2(a, LIMIT * 9 // 16, pause=1)
+with thread(2, wait=False): {HOME}; sleep(1); cuMemAlloc_v2(b, LIMIT * 9 // 16)
+sleep(5); join()""",
+    "its own query gives the default pool a handle that was another's": f"""
+cuMemPoolCreate(one, {POOL}); cuMemPoolCreate(two, {POOL})
+cuMemPoolSetAttribute(one, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))
+cuMemPoolDestroy(two); cuMemAlloc_v2(a, 64); cuMemFree_v2(a)
+cuMemPoolCreate(three, {POOL})
+cuDeviceGetDefaultMemPool(_, 0); cuDeviceGetDefaultMemPool(_, 0)""",
+}
+
+
+@pytest.mark.parametrize("what", RIGHT_OF_A_QUOTA)
+def test_what_a_right_quota_does_is_no_finding(run_hook, tmp_path, what):
+    own = suite(tmp_path, f"== [alone] play{RIGHT_OF_A_QUOTA[what]}\n")
+    results = run_hook(sample_hook("correct", "quota"), suites=own)
     assert (results.status, results.findings) == (0, [])

@@ -55,9 +55,8 @@ class Reader:
 
     def __init__(self) -> None:
         self.values: dict[int, int] = {}  # by variable
-        self.known: dict[int, dict[int, str]] = defaultdict(
-            dict
-        )  # by process, the names of handles and addresses
+        self.known = defaultdict[int, dict[int, str]](dict)  # by process, the names of handles and addresses
+        self.ended: set[str] = set()  # names whose value may now be another object's
         self.free = 0
 
     def read(self, call: Played, result: int, shown: list[bytes]) -> Answer:
@@ -79,7 +78,8 @@ class Reader:
         for offset, name in output.names.items():
             value = self.values[name.variables[0]] = int.from_bytes(data[offset : offset + 8], "little")
             is_reference = has_identity and catalogue().type(name.type_name).kind in REFERENCES
-            if is_reference and value and (call.entry.meaning.creates or value not in known):
+            is_new = call.entry.meaning.creates or value not in known or known[value] in self.ended
+            if is_reference and value and is_new:
                 known[value] = name.text if name.text != "_" else f"line {call.line}"
 
     def _values(self, call: Played, output: Output, data: bytes, result: int) -> Iterator[tuple[str, Scalar]]:

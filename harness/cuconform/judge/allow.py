@@ -1,6 +1,6 @@
 """Step 3: what the manifest makes of a deviation. Its claims, limit, `allow` and `accept` are read only here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -64,9 +64,9 @@ class Terms:
     def limits_group(self) -> bool:
         return self._manifest.memory_scope == "group"
 
-    def usage(self, fills: bool = False) -> Usage:
-        """A count of memory for one process, to be shown each of its calls."""
-        return Usage(self._manifest.memory_limit, fills)
+    def usage(self, calls: Sequence[Call], fills: bool) -> Usage:
+        """A count of memory for one process, to be shown each of its `calls` in turn."""
+        return Usage(self._manifest.memory_limit, calls, fills)
 
     @cached_property
     def claimed(self) -> frozenset[str]:

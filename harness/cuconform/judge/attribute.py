@@ -66,7 +66,7 @@ class Judge:
         exchanges = align(control, hooked.trace)
         self.exchanges: dict[Call, Exchange] = {exchange.call: exchange for exchange in exchanges}
         self.process = Process(hooked, exchanges, terms.hook)
-        self.terms, self.usage = terms, terms.usage(fills)
+        self.terms, self.usage = terms, terms.usage(list(self.exchanges), fills)
         self.doubts = doubt.Doubts(self.process, trusts_answers)
         self._changed_to: set[int | None] = set()  # the values of arguments that were changed on purpose
         self._changed_outputs: set[Call] = set()

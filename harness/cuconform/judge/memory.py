@@ -1,5 +1,6 @@
 """Counting the device memory that a program has asked for, to tell a fair refusal from a false one."""
 
+from collections.abc import Sequence
 from math import prod
 
 from cuconform.api.catalogue import catalogue
@@ -32,6 +33,10 @@ def requested_bytes(call: Call) -> int:
     return 0
 
 
+def _on_device(call: Call) -> int:
+    return 0 if catalogue().entry(call.entry).capability == "host-memory" else requested_bytes(call)
+
+
 def total_shown(call: Call) -> int:
     """The device's total memory, for a call that gives that; else 0."""
     return number_at(call, catalogue().entry(call.entry).meaning.shows.get("total", "")) or 0
@@ -44,17 +49,27 @@ def _makes_context(call: Call) -> bool:
 class Usage:
     """The refusals of a program that `fills` the limit are judged by the room invariant, or by the program itself."""
 
-    def __init__(self, limit: int, fills: bool = False) -> None:
-        self.limit, self.fills = limit, fills
+    def __init__(self, limit: int, calls: Sequence[Call] = (), fills: bool = False) -> None:
+        self.limit, self.calls, self.fills = limit, calls, fills
+        self.freed: dict[
+            int, tuple[int, int]
+        ] = {}  # by thread: where its last free ended, and how much that was
         self.contexts: set[int | None] = set()
         self.live: dict[int | str, int] = {}  # by address or handle; the heap by its family
         self.most_granted: dict[str, int] = {}  # by family: the highest total within the limit
+
+    def _in_doubt(self, call: Call) -> int:
+        """What other threads freed or were granted while this call ran. The hook may have counted it or not."""
+        overtaking = (other for other in self.calls if call.at < other.at < call.end and not other.result)
+        return sum(size for end, size in self.freed.values() if end > call.at) + sum(
+            map(_on_device, overtaking)
+        )
 
     def is_over(self, call: Call) -> bool:
         """Whether the hook is within its rights to refuse this call. What fitted before must fit again."""
         if not self.limit:
             return False
-        entry, total = catalogue().entry(call.entry), sum(self.live.values())
+        entry, total = catalogue().entry(call.entry), sum(self.live.values()) + self._in_doubt(call)
         if entry.meaning.commits:
             return self.fills or total > self.limit
         asked = recorded_device().further_context if _makes_context(call) else requested_bytes(call)
@@ -76,7 +91,8 @@ class Usage:
         for path in entry.meaning.destroys:
             freed = self.live.pop(number_at(call, path) or 0, 0)
             self.live[_UNSEEN] = self.live.get(_UNSEEN, 0) + freed * is_passed_by
-        if entry.capability != "host-memory" and (asked := requested_bytes(call)):
+            self.freed[call.tid] = (call.end, freed)
+        if asked := _on_device(call):
             made = (number_at(call, path) for path in reversed(list(entry.meaning.creates)))
             self.live[next(filter(None, made), entry.family)] = asked
             if self.most_granted.get(entry.family, 0) < (total := sum(self.live.values())) <= self.limit:

@@ -37,15 +37,15 @@ class _Differing(NamedTuple):
 
 def _answers(step: Step, calls: Mapping[int, Played]) -> dict[int, Answer]:
     """That a handle or address equals one which has ended, or may have, is chance. It counts as new."""
-    reader, answers, by_chance, unowned = Reader(), {}, set[str](), set[str]()
+    reader, answers, unowned = Reader(), {}, set[str]()
     for label, result, shown in map(shown_in, step.marks(MarkKind.VALUE)):
         if (call := calls[label]).entry.name in _NOT_COMPARED or call.is_racing:
             continue
         outputs = reader.read(call, result, shown).outputs
-        ended = by_chance.difference(call.inputs.values())
+        ended = reader.ended.difference(call.inputs.values())
         answers[label] = Answer(result, {path: "new" if v in ended else v for path, v in outputs.items()})
-        by_chance.update(call.inputs.values() if call.entry.effect == Effect.DESTROY else ())
-        by_chance.update(unowned if call.entry.effect not in (Effect.QUERY, Effect.SET) else ())
+        reader.ended.update(call.inputs.values() if call.entry.effect == Effect.DESTROY else ())
+        reader.ended.update(unowned if call.entry.effect not in (Effect.QUERY, Effect.SET) else ())
         for name in (name for output in call.outputs for name in output.names.values()):
             if (
                 name.text == "_"
