@@ -117,6 +117,12 @@ def test_the_top_bar_and_back_keep_the_filter_in_the_address(show):
     expect(page.locator(".finding:visible")).to_have_count(1)
 
 
+def test_no_link_of_the_top_bar_is_cut_off(show):
+    page = show()
+    page.set_viewport_size({"width": 1024, "height": 720})
+    assert page.locator("nav").evaluate("bar => bar.scrollWidth <= bar.clientWidth")
+
+
 def test_the_mark_is_on_the_judged_call_and_not_on_an_earlier_difference(show, tmp_path):
     control, hooked = (
         ("cuInit(Flags=0) = 0", "cuMemFree_v2(dptr=*) = 0"),

@@ -307,7 +307,7 @@ def _what_would_decide(gaps: list[Detail]) -> str:
     )
     count = f"{len(gaps):,} checks are" if len(gaps) > 1 else "1 check is"
     can_accept = first.cause not in ("program-failed", "limit-not-stated")
-    return f"{count} undecided: {reason}" + ", or `accept` in a manifest would leave them open" * can_accept
+    return f"{count} undecided: {reason}" + ". To pass without them, use `accept` in a manifest" * can_accept
 
 
 @dataclass
