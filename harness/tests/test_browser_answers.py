@@ -61,6 +61,20 @@ def test_the_memory_limit_by_function_and_driver(show, tmp_path):
     expect(page.locator("#quota tr:visible th[scope=row]").first).to_contain_text("cuArray")
 
 
+def test_a_limit_has_not_held_on_a_driver_that_the_failing_case_never_ran_on(show, tmp_path):
+    plain = Check("plain", "", "quota", Verdict.PASS, Detail(entries=("cuMemAlloc_v2",)))
+    over = Check(
+        "race", "", "room", Verdict.DIVERGED, Detail("over-limit", "error", entries=("cuMemAlloc_v2",))
+    )
+    cells = [cell(over, case="sharing.race"), cell(passed(), case="sharing.race", driver="550")]
+    for driver in ("535", "550", "580"):
+        cells.append(cell(plain, case="quota.paths", driver=driver, facts=[Fact("quota", "plain", "", 2)]))
+        cells.append(cell(passed(), case="quota.sum", driver=driver))
+    rows = show(save(tmp_path / "run", *cells)).locator("#quota tr:has(th:text-is('cuMemAlloc'))")
+    for word, driver in (("escaped", "580"), ("held", "550"), ("sharing.race did not run here", "535")):
+        expect(rows.filter(has_text=word).locator("td").nth(1)).to_have_text(driver)
+
+
 def test_a_comparison_says_what_never_ran_and_has_differences_first(show, tmp_path):
     old = save(tmp_path / "old", cell(misled()), cell(bypassed(), case="calls.odd"))
     page = show(old, save(tmp_path / "new", cell(misled())))

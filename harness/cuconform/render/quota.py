@@ -1,6 +1,7 @@
 """For each function that takes device memory: whether the memory limit holds, and who uses it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.judge import causes
 from cuconform.render.subject import State, natural, worst_state
-from cuconform.results.model import Check, Example, Results, Verdict
+from cuconform.results.model import CellResult, Check, Example, Results, Verdict
 from cuconform.trace.reach import recorded_reaches, recorded_uses
 
 ESCAPED, HELD, UNTESTED = "escaped", "held", "not tested"
@@ -56,23 +57,38 @@ def _of_check(check: Check, codes: dict[str, int]) -> Answer | None:
     return Answer(HELD, "", State.PASS)
 
 
-def quota_of(results: Results) -> list[Row]:
-    """Empty if the limit was not tested. A function has held on a driver only if sums were tested there too."""
-    cells = [cell for cell in results.cells if cell.suite in ("quota", "sharing")]
-    summed = {c.driver for c in cells if c.case == "quota.sum" and worst_state([c]) != State.UNSUPPORTED}
-    found: dict[str, dict[str, tuple[Answer, Example]]] = defaultdict(dict)
+def _answers(cells: list[CellResult]) -> Iterator[tuple[str, CellResult, Check, Answer]]:
+    """Each with the family of the function that it is about."""
     for cell in cells:
         codes = {fact.subject: fact.value for fact in cell.facts if fact.kind == "quota"}
-        for check in (check for check in cell.checks if check.detail and check.detail.entries):
-            entry = catalogue().entry(check.detail.entries[0] if check.detail else "")
-            if (answer := _of_check(check, codes)) and (entry.meaning.size or entry.meaning.commits):
-                if answer.state == State.PASS and cell.driver not in summed:
-                    answer = Answer(
-                        UNTESTED, "one large request is refused, but sums were not tried", State.UNSUPPORTED
-                    )
-                old = found[entry.family].get(cell.driver)
-                if old is None or answer.state > old[0].state:
-                    found[entry.family][cell.driver] = answer, Example(*cell.key, check.id)
+        for check in cell.checks:
+            if check.detail and check.detail.entries and (answer := _of_check(check, codes)):
+                entry = catalogue().entry(check.detail.entries[0])
+                if entry.meaning.size or entry.meaning.commits:
+                    yield entry.family, cell, check, answer
+
+
+def quota_of(results: Results) -> list[Row]:
+    """Empty if the limit was not tested.
+
+    A function has held on a driver only if sums were tested there too, and each case that it escapes in elsewhere.
+    """
+    cells = [cell for cell in results.cells if cell.suite in ("quota", "sharing")]
+    ran = {(cell.case, cell.driver) for cell in cells if worst_state([cell]) != State.UNSUPPORTED}
+    answers = list(_answers(cells))
+    needed: dict[str, set[str]] = defaultdict(lambda: {"quota.sum"})
+    for family, cell, _, answer in answers:
+        if answer.word == ESCAPED:
+            needed[family].add(cell.case)
+    found: dict[str, dict[str, tuple[Answer, Example]]] = defaultdict(dict)
+    for family, cell, check, answer in answers:
+        missing = sorted(case for case in needed[family] if (case, cell.driver) not in ran)
+        if answer.state == State.PASS and missing:
+            note = f"one large request is refused, but {', '.join(missing)} did not run here"
+            answer = Answer(UNTESTED, note, State.UNSUPPORTED)
+        old = found[family].get(cell.driver)
+        if old is None or answer.state > old[0].state:
+            found[family][cell.driver] = answer, Example(*cell.key, check.id)
     if not cells:
         return []
     takers = {
