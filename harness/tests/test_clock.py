@@ -86,6 +86,15 @@ def test_threads_and_processes_that_live_for_a_moment_are_never_taken_for_a_dead
         assert {outcome.ending for outcome in pool.map(execute, [job] * 12)} == {("exit", 0)}
 
 
+@pytest.mark.parametrize(
+    ("seconds", "processes", "stall", "ending"),
+    [(10, 2, 0, "exit"), (40, 2, 0, "stalled"), (10, 1, 0, "stalled"), (10, 2, 5, "stalled")],
+)
+def test_a_process_beside_another_may_wait_for_its_turn(tmp_path, seconds, processes, stall, ending):
+    job = Job([build(tmp_path, "turns"), str(seconds), str(processes)], standin(), stall=stall)
+    assert execute(job).ending.kind == ending
+
+
 def test_exec_has_the_real_clock_unless_it_is_asked(cli, tmp_path):
     program = build(tmp_path, "waits")
     assert cli("exec", "--uptime=77", "--calendar=5000", "--", program, "now").stdout == "77 5000\n"

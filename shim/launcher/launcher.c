@@ -170,7 +170,8 @@ static struct stillness {
     double seconds, real_seconds, all_real_seconds;
 } stillness;
 
-static void watch_progress(void)
+/* Simulated time since the last look counts for one part in `leeway`. */
+static void watch_progress(double leeway)
 {
     enum { MOST_STARTS = 4 };
     static uint64_t progress, starts;
@@ -182,7 +183,7 @@ static void watch_progress(void)
     double time = node_time(), real_time = now(), patience = MAX(MAX(asked, was_asked), 1);
     was_asked = asked;
     if (looked >= 0) {
-        stillness.seconds += (time - looked) / patience;
+        stillness.seconds += (time - looked) / patience / leeway;
         stillness.real_seconds += (real_time - really_looked) / patience;
         stillness.all_real_seconds += (real_time - really_looked) / patience;
     }
@@ -205,6 +206,7 @@ static int wait_for_program(pid_t program, int trace)
 {
     enum { REAL_STALLS = 10, MOST_STALLS = 60 };
     double stall = atof(job_value("stall")), usual_stall = atof(job_value("usual-stall"));
+    double turn_leeway = atof(job_value("turn-leeway")), leeway = 1;
     bool has_moved = false;
     int status;
     keeper_stand_back(true);
@@ -212,12 +214,13 @@ static int wait_for_program(pid_t program, int trace)
         bool was_at_rest = is_at_rest();
         if (was_at_rest && waitpid(program, &status, WNOHANG) == program)
             break;
-        watch_progress();
+        watch_progress(leeway);
+        leeway = was_at_rest && rest_process_count() > 1 ? turn_leeway : 1;
         if (stall > 0 && (stillness.seconds > stall || stillness.real_seconds > REAL_STALLS * usual_stall))
             end_hung_program("stalled", trace);
         if (stall > 0 && stillness.all_real_seconds > MOST_STALLS * (is_simulated ? usual_stall : stall))
             end_hung_program("overran", trace);
-        double most = (stall - stillness.seconds) * (header->arm.patience > 1 ? header->arm.patience : 1);
+        double most = (stall - stillness.seconds) * leeway * (header->arm.patience > 1 ? header->arm.patience : 1);
         enum node_state state = was_at_rest ? keeper_advance(stall > 0 ? most : 1e12) : NODE_RUNNING;
         if (state == NODE_STUCK && stall > 0)
             end_hung_program("deadlocked", trace);

@@ -39,6 +39,7 @@ bool rest_has_come(void);
 bool rest_knows(pid_t tid);
 bool rest_is_asleep(pid_t tid);
 void rest_expect_awake(pid_t tid);
+unsigned rest_process_count(void);
 int64_t rest_processor_time(void);
 
 /* sandbox.c */

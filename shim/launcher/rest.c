@@ -134,6 +134,14 @@ static pid_t find_threads(void)
     return tried;
 }
 
+unsigned rest_process_count(void)
+{
+    unsigned count = 0;
+    for (const struct thread *thread = threads; thread < threads + thread_count; thread++)
+        count += thread->pid == thread->tid;
+    return count;
+}
+
 int64_t rest_processor_time(void)
 {
     int64_t whole = 0;

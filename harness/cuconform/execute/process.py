@@ -284,7 +284,10 @@ def _prepare(job: Job, folder: Path, pending: Pending) -> None:
         filter(None, (environment.get("LD_PRELOAD"), *map(around.plain, job.linked), clock))
     )
     command, environment = _under_debugger(job, plain, environment)
-    usual = job.stall or (hook and hook.timeout) or STALL_SECONDS[driver.is_live]
+    stated = job.stall or (hook and hook.timeout)
+    usual = stated or STALL_SECONDS[driver.is_live]
+    # One of several processes may be waiting for its turn. Simulated time is cheap, so it gets as long as on a GPU.
+    turn_leeway = 1 if stated else STALL_SECONDS[True] / usual
     stall = min(usual, max(usual / 10, _SHORTEST_STALL)) if job.hurried else usual
     pairs = [
         *(("argument", argument) for argument in command),
@@ -293,6 +296,7 @@ def _prepare(job: Job, folder: Path, pending: Pending) -> None:
         ("folder", str(around.scratch)),
         ("stall", "0" if job.terminal else str(stall)),
         ("usual-stall", str(usual)),
+        ("turn-leeway", str(turn_leeway)),
         *[("clock", f"{folder}/clock")] * bool(clock),
         *[("one-core", "")] * job.one_core,
         ("parent", str(os.getpid())),
