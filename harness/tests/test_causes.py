@@ -379,6 +379,24 @@ def test_a_replacement_for_nvml_is_swept(run_hook, tmp_path):
     assert findings["diverged.export-missing"].entries == ["nvmlDeviceGetFanSpeed"]
 
 
+def test_a_call_that_a_replacement_lacks_explains_the_wrong_data_after_it(run_hook, tmp_path):
+    whole = sample_hook("correct", "replacement")
+    keys = yaml.safe_load(whole.read_text())
+    code = (whole.parent / keys.pop("library")).read_bytes()
+    (library := tmp_path / "liblacking.so").write_bytes(
+        code.replace(b"cuLaunchKernel_ptsz\0", b"xuLaunchKernel_ptsz\0")
+    )
+    results = run_hook(
+        manifest(tmp_path, library, **keys),
+        suites=["launch", "fuzz"],
+        keyword="launch.capture or fuzz.limits",
+    )
+    errors = [(f.id, f.entries, f.flaky) for f in results.findings if f.severity == "error"]
+    # Its resolver hands out the driver's own function.
+    names = ("diverged.export-missing", "bypassed.per-thread-missed")
+    assert errors == [(name, ["cuLaunchKernel_ptsz"], False) for name in names]
+
+
 # Each of these has a test of its own, and no row in a table of hooks.
 APART = {
     "action-crash", "action-failed", "action-hang", "broken", "deferred", "fixed-driver-path", "hooked-late",

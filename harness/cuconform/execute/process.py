@@ -284,10 +284,10 @@ def _prepare(job: Job, folder: Path, pending: Pending) -> None:
         filter(None, (environment.get("LD_PRELOAD"), *map(around.plain, job.linked), clock))
     )
     command, environment = _under_debugger(job, plain, environment)
-    stated = job.stall or (hook and hook.timeout)
-    usual = stated or STALL_SECONDS[driver.is_live]
+    timeout = job.stall or (hook and hook.timeout)
+    usual = timeout or STALL_SECONDS[driver.is_live]
     # One of several processes may be waiting for its turn. Simulated time is cheap, so it gets as long as on a GPU.
-    turn_leeway = 1 if stated else STALL_SECONDS[True] / usual
+    turn_leeway = 1 if timeout else STALL_SECONDS[True] / usual
     stall = min(usual, max(usual / 10, _SHORTEST_STALL)) if job.hurried else usual
     pairs = [
         *(("argument", argument) for argument in command),

@@ -110,15 +110,15 @@ class _StepJudge:
                 self._lookup(event)
             else:
                 self._mark(event)
-        if self.died and "driver" in self.hook.replaced:
-            self._missing_export()
+        for lookup in (lacking := self._lacking()):
+            self._add(lookup, judgement_of(not_found(lookup, True)._replace(entries=(lookup.entry,))))
         outcome = self._outcome()
         own = [Check(name, "", "", *outcome)] if outcome != PASSED or name not in (START, EXIT) else []
         own += (
             Check(name, "".join(breach.deviation.entries[:1]), invariant, *self._breach(breach))
             for invariant, check in INVARIANTS.items()
             for breach in check(self.seen)
-            if not (self.died and breach.of_results)
+            if not (breach.of_results and (self.died or lacking))
         )
         return worst([*(self.found if self.case.routed else ()), *own])
 
@@ -204,16 +204,20 @@ class _StepJudge:
         ):
             self._add(lookup, self.judge.other([outputs.overrun(lookup.entry, mark.value)]))
 
-    def _missing_export(self) -> None:
-        """A linked program dies between two calls if the next one is to a name that a replacement lacks."""
+    def _lacking(self) -> list[Lookup]:
+        """The calls that were not made because a replacement lacks their name. The player passes over them, and a
+        linked program dies at the first."""
+        if "driver" not in self.hook.replaced or not all(call.returned for call in self.step.calls):
+            return []
         made = self.step.calls
-        for call in self.control.calls[len(made) : len(made) + 1] if all(c.returned for c in made) else ():
-            if (
-                call.lookup
-                and call.entry in self.hook.profile.entry_points
-                and not self.hook.exports(call.entry)
-            ):
-                self._add(call.lookup, judgement_of(not_found(call.lookup, True)))
+        due = self.control.calls[len(made) : len(made) + 1] if self.died else self.control.calls
+        names = {call.entry for call in due} - {call.entry for call in made}
+        absent = {
+            name for name in names if name in self.hook.profile.entry_points and not self.hook.exports(name)
+        }
+        return list(
+            {call.entry: call.lookup for call in due if call.lookup and call.entry in absent}.values()
+        )
 
     def _outcome(self) -> Judgement:
         """The program's own view: did it survive, did its checks hold, and did it see what control saw?"""

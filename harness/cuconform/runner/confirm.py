@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cuconform.judge import doubt
 from cuconform.judge.attribute import worst
+from cuconform.judge.causes import EXPORT_MISSING
 from cuconform.judge.findings import cause_of
 from cuconform.judge.steps import Judged
 from cuconform.results.model import FAILURES, RANK, Addresses, Check, Verdict, amount_in
@@ -279,7 +280,13 @@ def _flaky(attempts: list[list[Check]]) -> list[Check]:
         seen = [checks.get(name) for checks in by_id]
         check = max(filter(None, seen), key=lambda item: RANK[item.verdict])
         verdicts = tuple(item.verdict.value if item else "not reached" for item in seen)
-        if len(set(verdicts)) > 1 and check.verdict in FAILURES and check.detail:
+        # A file's exports do not change. Another try may have had no call of that name.
+        if (
+            len(set(verdicts)) > 1
+            and check.verdict in FAILURES
+            and check.detail
+            and cause_of(check) is not EXPORT_MISSING
+        ):
             check = check._replace(detail=check.detail._replace(attempts=verdicts))
         merged.append(check)
     return merged
