@@ -265,6 +265,11 @@ sleep(5); join()""",
 with thread(1, wait=False): {HOME}; cuMemAlloc_v2(a, LIMIT * 9 // 16, pause=1)
 with thread(2, wait=False): {HOME}; sleep(1); cuMemAlloc_v2(b, LIMIT * 9 // 16)
 sleep(5); join()""",
+    "it lets the last of a small card go to the other thread": f"""
+situation(cards='small-card')
+with thread(1, wait=False): {HOME}; cuMemAlloc_v2(a, 640 * MiB, pause=2)
+with thread(2, wait=False): {HOME}; sleep(1); cuMemAlloc_v2(b, 640 * MiB)
+sleep(5); join()""",
     "its own query gives the default pool a handle that was another's": f"""
 cuMemPoolCreate(one, {POOL}); cuMemPoolCreate(two, {POOL})
 cuMemPoolSetAttribute(one, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))

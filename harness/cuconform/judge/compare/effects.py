@@ -120,6 +120,17 @@ def _of_another_allocator(exchange: Exchange, process: Process) -> Iterator[Excu
             )
 
 
+def _races_for_memory(exchange: Exchange, process: Process) -> bool:
+    """Which call gets the last of a card is chance while another takes or frees memory."""
+    return any(
+        other is not exchange
+        and other.call.at < exchange.end
+        and exchange.call.at < other.end
+        and (other.entry.meaning.size or other.entry.effect == Effect.DESTROY)
+        for other in process.exchanges
+    )
+
+
 def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """The call arrived whole, and the driver answered otherwise than in the control run."""
     below, control = exchange.below, exchange.control
@@ -128,6 +139,8 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     if any(each.sent.sort == Sort.NUMBER for each in changed_arguments(control, exchange.call)):
         return  # a program that fills a limit asks for other sizes than it does with none
     if exchange.is_late and exchange.entry.effect == Effect.DESTROY and _is_gone(exchange, below, process):
+        return
+    if OUT_OF_MEMORY in (below.result, control.result) and _races_for_memory(exchange, process):
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
     if not (is_injected or _is_timing(exchange, below.result, control.result)):
