@@ -19,7 +19,10 @@ SWEEPS = "sweep.calls or sweep.lookups or sweep.nvml"
 @cache
 def branching():
     def build(folder):
-        write_hook(folder, ["cuInit", "cuDriverGetVersion", "cuMemAllocPitch", "cuMemcpy2DUnaligned"])
+        write_hook(
+            folder,
+            ["cuInit", "cuDriverGetVersion", "cuMemAllocPitch", "cuMemcpy2DUnaligned", "cuMemPoolDestroy"],
+        )
         compile_c(
             folder / "lib.so", *HOOK_FLAGS, f"-I{folder}", HOOKS / "branching.c", *folder.glob("*.c"), "-ldl"
         )
@@ -53,6 +56,26 @@ def test_a_hook_that_branches_on_the_driver_is_run_where_it_differs(mood, tmp_pa
         or mood == "version"
         or "595" in {cell.driver for cell in usual.cells if cell.inferred_from}
     )
+
+
+def test_a_failed_lookup_is_not_copied_to_a_driver_that_has_the_name(tmp_path):
+    chosen = {
+        "drivers": ["450", "460", "580"],
+        "keyword": f"{SWEEPS} or memory.pitch[11.2-shared-legacy",
+    }
+    usual, whole = (
+        {
+            (cell.id, check.id)
+            for cell in results.cells
+            if cell.suite == "memory"
+            for check in cell.checks
+            if check.finding
+        }
+        for results in both_ways(
+            manifest(tmp_path, branching(), environment={"MOOD": "offers"}), tmp_path, **chosen
+        )
+    )
+    assert usual == whole != set()
 
 
 @pytest.mark.nightly

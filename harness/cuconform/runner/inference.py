@@ -8,12 +8,17 @@ from functools import cache
 from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
 from cuconform.inputs.manifest import VARIANT
+from cuconform.judge import causes
 from cuconform.results.model import ALIKE, CellResult, Verdict
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import OWN_VERSION, needs_newer_driver
 from cuconform.runner.session import blank_result
 
 Key = tuple[str, str]  # of a cell's result
+# Which lookups fail is the profile's own, and a program makes many for functions that it never calls.
+_OF_FAILED_LOOKUPS = {
+    cause.name for cause in (causes.OFFERS_ABSENT, causes.OUT_OF_RANGE, causes.RESOLVER_STATUS)
+}
 
 
 def _key(cell: Cell) -> Key:
@@ -54,13 +59,19 @@ class Inference:
         yield own
         results = {result.key: result for result in done()}
         for cell, source in copies:
-            if _has_run(results[source]):
+            if _can_be_copied(results[source]):
                 add(_inferred(cell, results[source]))
-        yield [cell for cell, source in copies if not _has_run(results[source])]
+        yield [cell for cell, source in copies if not _can_be_copied(results[source])]
 
 
 def _has_run(result: CellResult) -> bool:
     return any(check.verdict != Verdict.UNSUPPORTED for check in result.checks)
+
+
+def _can_be_copied(result: CellResult) -> bool:
+    return _has_run(result) and not any(
+        c.detail and c.detail.cause in _OF_FAILED_LOOKUPS for c in result.checks
+    )
 
 
 def _inferred(cell: Cell, source: CellResult) -> CellResult:

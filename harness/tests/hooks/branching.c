@@ -52,3 +52,15 @@ HOOK_EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *memory, size_t *pitch, size
         return CUDA_ERROR_NOT_SUPPORTED;
     return REAL(cuMemAllocPitch_v2)(memory, pitch, width, height, element);
 }
+
+static void *own_wrapper(void *handle, const char *name)
+{
+    (void)handle;
+    return hook_named(name)->wrapper;
+}
+
+/* Runtime 11.2 looks this name up, and does not call it. */
+dlsym_fn hook_route_dlsym(void *handle, const char *name, void *caller)
+{
+    return is("offers") && !strcmp(name, "cuMemPoolDestroy") ? own_wrapper : hook_usual_route(handle, name, caller);
+}
