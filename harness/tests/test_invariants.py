@@ -279,6 +279,17 @@ cuDeviceGetDefaultMemPool(_, 0); cuDeviceGetDefaultMemPool(_, 0)""",
 }
 
 
+def test_a_hook_that_waits_for_the_device_may_leave_a_small_card_more_room(run_hook, tmp_path):
+    program = """== [alone] play
+situation(cards='small-card')
+cuMemAllocAsync(a, 640 * MiB, 0); cuMemFreeAsync(a, 0)
+cuGraphCreate(graph, 0); cuGraphInstantiateWithFlags(run, graph, 0); cuGraphLaunch(run, 0)
+cuMemAlloc_v2(b, 640 * MiB); cuCtxSynchronize(); cuMemAlloc_v2(c, 640 * MiB)
+"""
+    results = run_hook(sample_hook("correct", "sharer"), suites=suite(tmp_path, program))
+    assert (results.status, results.findings) == (0, [])
+
+
 @pytest.mark.parametrize("what", RIGHT_OF_A_QUOTA)
 def test_what_a_right_quota_does_is_no_finding(run_hook, tmp_path, what):
     own = suite(tmp_path, f"== [alone] play{RIGHT_OF_A_QUOTA[what]}\n")

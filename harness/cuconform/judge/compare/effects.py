@@ -131,6 +131,18 @@ def _races_for_memory(exchange: Exchange, process: Process) -> bool:
     )
 
 
+def _has_had_more_room(exchange: Exchange, process: Process) -> bool:
+    """A hook that waits for the device lets pools give memory back sooner. What fits from then on differs."""
+    return any(
+        each.below
+        and not each.below.result
+        and each.has_true_answer
+        and each.control
+        and each.control.result == OUT_OF_MEMORY
+        for each in process.exchanges[: process.places[exchange] + 1]
+    )
+
+
 def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """The call arrived whole, and the driver answered otherwise than in the control run."""
     below, control = exchange.below, exchange.control
@@ -140,7 +152,9 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
         return  # a program that fills a limit asks for other sizes than it does with none
     if exchange.is_late and exchange.entry.effect == Effect.DESTROY and _is_gone(exchange, below, process):
         return
-    if OUT_OF_MEMORY in (below.result, control.result) and _races_for_memory(exchange, process):
+    if OUT_OF_MEMORY in (below.result, control.result) and (
+        _races_for_memory(exchange, process) or _has_had_more_room(exchange, process)
+    ):
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
     if not (is_injected or _is_timing(exchange, below.result, control.result)):

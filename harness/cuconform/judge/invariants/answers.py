@@ -95,7 +95,8 @@ def _first_difference(control: Step, hooked: Step, listed: Listed, terms: Terms)
             is_changed = True
             continue
         is_data = call.entry.params is None or call.entry.effect == Effect.WORK
-        if is_changed and not is_data and old.result != new.result:
+        has_more_room = call.entry.meaning.size and (old.result, new.result) == (OUT_OF_MEMORY, 0)
+        if has_more_room or (is_changed and not is_data and old.result != new.result):
             break
         if (is_data or not is_changed) and (found := _difference(label, call, old, new, terms)):
             return found
