@@ -36,7 +36,7 @@ def test_the_stated_behaviours_are_the_gpus():
     assert len(wrong) <= count / 100, "\n".join(wrong)
 
 
-@pytest.mark.parametrize("part", [slice(300), pytest.param(slice(300, None), marks=pytest.mark.nightly)])
+@pytest.mark.parametrize("part", [slice(100), pytest.param(slice(100, None), marks=pytest.mark.nightly)])
 def test_the_random_programs_are_the_gpus(part):
     kept = load_answers(ANSWERS / "random.xz")
     assert len(kept.programs) >= 2000

@@ -29,7 +29,7 @@ def assert_conforms(results):
     assert results.verdicts["inconclusive"] == 0
 
 
-EVERY_COMMIT = {"by-pointer", "queue", "replacement", "runtime-level", "sharer", "worker-thread"}
+EVERY_COMMIT = {"queue", "runtime-level", "sharer"}
 
 
 @pytest.mark.parametrize(
