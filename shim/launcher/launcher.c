@@ -170,7 +170,7 @@ static struct stillness {
     double seconds, real_seconds, all_real_seconds;
 } stillness;
 
-/* Simulated time since the last look counts for one part in `leeway`. */
+/* Simulated time since the last look is divided by `leeway`. */
 static void watch_progress(double leeway)
 {
     enum { MOST_STARTS = 4 };

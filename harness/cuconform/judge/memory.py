@@ -51,35 +51,33 @@ class Usage:
 
     def __init__(self, limit: int, calls: Sequence[Call] = (), fills: bool = False) -> None:
         self.limit, self.calls, self.fills = limit, calls, fills
-        self.freed: dict[
-            int, tuple[int, int]
-        ] = {}  # by thread: where its last free ended, and how much that was
+        self.freed: dict[int, tuple[int, int]] = {}  # by thread: the end and size of its last free
         self.contexts: set[int | None] = set()
         self.live: dict[int | str, int] = {}  # by address or handle; the heap by its family
         self.most_granted: dict[str, int] = {}  # by family: the highest total within the limit
 
-    def _in_doubt(self, call: Call) -> int:
-        """What other threads freed or were granted while this call ran. The hook may have counted it or not."""
-        overtaking = (other for other in self.calls if call.at < other.at < call.end and not other.result)
-        return sum(size for end, size in self.freed.values() if end > call.at) + sum(
-            map(_on_device, overtaking)
-        )
+    def _most_counted(self, call: Call) -> int:
+        """What is held, and what other threads freed or were granted while this call ran."""
+        freed = sum(size for end, size in self.freed.values() if end > call.at)
+        granted = sum(_on_device(c) for c in self.calls if call.at < c.at < call.end and not c.result)
+        return sum(self.live.values()) + freed + granted
 
     def is_over(self, call: Call) -> bool:
         """Whether the hook is within its rights to refuse this call. What fitted before must fit again."""
         if not self.limit:
             return False
-        entry, total = catalogue().entry(call.entry), sum(self.live.values()) + self._in_doubt(call)
+        entry = catalogue().entry(call.entry)
         if entry.meaning.commits:
-            return self.fills or total > self.limit
+            return self.fills or self._most_counted(call) > self.limit
         asked = recorded_device().further_context if _makes_context(call) else requested_bytes(call)
         if not asked and entry.capability not in ("allocate", "host-memory"):
             return self.fills and bool(entry.meaning.size)  # a context's other limits take memory too
+        if self.fills or call.need == Need.MEASURE:
+            return True
+        total = self._most_counted(call) + asked
         spare = kept_back(self.limit, max(len(self.contexts), 1))
-        has_fitted = total + asked <= self.most_granted.get(entry.family, 0)
-        return (
-            self.fills or call.need == Need.MEASURE or (total + asked + spare > self.limit and not has_fitted)
-        )
+        has_fitted = total <= self.most_granted.get(entry.family, 0)
+        return total + spare > self.limit and not has_fitted
 
     def count(self, call: Call, is_passed_by: bool) -> None:
         """A free that `is_passed_by` its wrapper is a bypass. The hook's count is not wrong to miss it."""

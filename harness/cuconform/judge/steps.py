@@ -110,7 +110,8 @@ class _StepJudge:
                 self._lookup(event)
             else:
                 self._mark(event)
-        for lookup in (lacking := self._lacking()):
+        missing = self._missing_exports()
+        for lookup in missing:
             self._add(lookup, judgement_of(not_found(lookup, True)._replace(entries=(lookup.entry,))))
         outcome = self._outcome()
         own = [Check(name, "", "", *outcome)] if outcome != PASSED or name not in (START, EXIT) else []
@@ -118,7 +119,7 @@ class _StepJudge:
             Check(name, "".join(breach.deviation.entries[:1]), invariant, *self._breach(breach))
             for invariant, check in INVARIANTS.items()
             for breach in check(self.seen)
-            if not (breach.of_results and (self.died or lacking))
+            if not (breach.of_results and (self.died or missing))
         )
         return worst([*(self.found if self.case.routed else ()), *own])
 
@@ -204,20 +205,20 @@ class _StepJudge:
         ):
             self._add(lookup, self.judge.other([outputs.overrun(lookup.entry, mark.value)]))
 
-    def _lacking(self) -> list[Lookup]:
-        """The calls that were not made because a replacement lacks their name. The player passes over them, and a
+    def _missing_exports(self) -> list[Lookup]:
+        """The functions that were not called because a replacement lacks them. The player skips them, and a
         linked program dies at the first."""
-        if "driver" not in self.hook.replaced or not all(call.returned for call in self.step.calls):
-            return []
         made = self.step.calls
+        if "driver" not in self.hook.replaced or not all(call.returned for call in made):
+            return []
         due = self.control.calls[len(made) : len(made) + 1] if self.died else self.control.calls
-        names = {call.entry for call in due} - {call.entry for call in made}
-        absent = {
-            name for name in names if name in self.hook.profile.entry_points and not self.hook.exports(name)
-        }
-        return list(
-            {call.entry: call.lookup for call in due if call.lookup and call.entry in absent}.values()
-        )
+        lookups = {call.entry: call.lookup for call in due if call.lookup}
+        called, of_driver = {call.entry for call in made}, self.hook.profile.entry_points
+        return [
+            lookup
+            for name, lookup in lookups.items()
+            if name not in called and name in of_driver and not self.hook.exports(name)
+        ]
 
     def _outcome(self) -> Judgement:
         """The program's own view: did it survive, did its checks hold, and did it see what control saw?"""

@@ -71,9 +71,11 @@ def _answers(cells: list[CellResult]) -> Iterator[tuple[str, CellResult, Check, 
 def quota_of(results: Results) -> list[Row]:
     """Empty if the limit was not tested.
 
-    A function has held on a driver only if sums were tested there too, and each case that it escapes in elsewhere.
+    A function has held on a driver only if `quota.sum` ran there, and so did each case in which it escaped elsewhere.
     """
     cells = [cell for cell in results.cells if cell.suite in ("quota", "sharing")]
+    if not cells:
+        return []
     ran = {(cell.case, cell.driver) for cell in cells if worst_state([cell]) != State.UNSUPPORTED}
     answers = list(_answers(cells))
     needed: dict[str, set[str]] = defaultdict(lambda: {"quota.sum"})
@@ -89,8 +91,6 @@ def quota_of(results: Results) -> list[Row]:
         old = found[family].get(cell.driver)
         if old is None or answer.state > old[0].state:
             found[family][cell.driver] = answer, Example(*cell.key, check.id)
-    if not cells:
-        return []
     takers = {
         entry.family for entry in catalogue().entries.values()
         if entry.library == "driver" and entry.capability == "allocate" and entry.meaning.size

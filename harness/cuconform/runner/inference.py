@@ -15,7 +15,7 @@ from cuconform.runner.programs import OWN_VERSION, needs_newer_driver
 from cuconform.runner.session import blank_result
 
 Key = tuple[str, str]  # of a cell's result
-# Which lookups fail is the profile's own, and a program makes many for functions that it never calls.
+# These depend on which lookups the driver refuses, and a program looks up many functions that it never calls.
 _OF_FAILED_LOOKUPS = {
     cause.name for cause in (causes.OFFERS_ABSENT, causes.OUT_OF_RANGE, causes.RESOLVER_STATUS)
 }
@@ -57,11 +57,12 @@ class Inference:
             own += [cell] * (source == _key(cell))
             copies += [(cell, source)] * (source != _key(cell))
         yield own
-        results = {result.key: result for result in done()}
+        wanted = {source for _, source in copies}
+        usable = {result.key: result for result in done() if result.key in wanted and _can_be_copied(result)}
         for cell, source in copies:
-            if _can_be_copied(results[source]):
-                add(_inferred(cell, results[source]))
-        yield [cell for cell, source in copies if not _can_be_copied(results[source])]
+            if source in usable:
+                add(_inferred(cell, usable[source]))
+        yield [cell for cell, source in copies if source not in usable]
 
 
 def _has_run(result: CellResult) -> bool:

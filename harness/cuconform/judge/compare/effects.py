@@ -121,7 +121,7 @@ def _of_another_allocator(exchange: Exchange, process: Process) -> Iterator[Excu
 
 
 def _races_for_memory(exchange: Exchange, process: Process) -> bool:
-    """Which call gets the last of a card is chance while another takes or frees memory."""
+    """Whether another call allocates or frees meanwhile. On a nearly full card, either may then be refused."""
     return any(
         other is not exchange
         and other.call.at < exchange.end
