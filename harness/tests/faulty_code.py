@@ -11,7 +11,7 @@ from cuconform.files import SHIM
 WITHOUT_FUNCTION = {"export-missing", "nothing"}
 # Most of these have it in a helper that makes no call of the driver's. One never loads.
 UNLOCATED = {
-    "child-unpaced", "counts-alone", "dead-still-count", "exit-clears-all", "heap-leak", "mapped-uncounted", "never-paces",
+    "child-unpaced", "counts-alone", "dead-still-count", "heap-leak", "mapped-uncounted", "never-paces",
     "offers-absent", "one-count", "pool-keeps", "private-import", "same-numbers", "starves",
 }  # fmt: skip
 _DYING_LINES = {

@@ -121,7 +121,7 @@ def test_a_file_of_a_template_may_have_another_cuda_h_first(tmp_path):
 def test_the_fixture_makes_no_allocation_that_the_test_can_see(cuconform_node):
     node = cuconform_node(sample_hook("correct", "sharer"))
     assert node.process().cuMemAllocManaged(bytesize=GIB, flags=1).code == 0
-    assert "cuMemAllocManaged" in node.timeline and "largest allocation" not in node.timeline
+    assert "cuMemAllocManaged" in node.timeline and "allocates and frees" not in node.timeline
 
 
 def test_the_flags_build_a_program_for_exec(tmp_path):

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
+from cuconform.api.meaning import Effect
 from cuconform.api.names import SET_CONTEXT, family_of
 from cuconform.judge import describe
 from cuconform.judge.invariants.base import Listed, shown_in
@@ -19,9 +21,17 @@ from cuconform.trace.steps import Step
 from cuconform.trace.values import Sort, inputs_of, number_at
 
 MARK = "\N{BLACK RIGHT-POINTING TRIANGLE}"
-_MOST_LINES, _MOST_EVENTS, _MOST_OWN = 36, 1500, 4
+_MOST_LINES, _MOST_EVENTS, _MOST_OWN = 48, 1500, 4
 _MIB, _LONGEST = 1 << 20, 160
 _OF_TIME = {"rest": "is idle for", "shift_calendar": "sees the system time move by"}
+
+
+class _Row(NamedTuple):
+    """One that `is_aside` has little bearing on a count of memory."""
+
+    who: str
+    text: str
+    is_aside: bool = False
 
 
 class _Teller:
@@ -31,6 +41,8 @@ class _Teller:
         self.objects: dict[tuple[int, int | None], str] = {}
         self.first_use: dict[int, int] = {}  # by device
         self.shown: dict[int, tuple[int, int]] = {}  # what each was last said to hold, and the hook to grant
+        self.reused: dict[int, str] = {}  # by process, whose address its measure has got
+        self.unfreed: dict[tuple[int, int | None], str] = {}  # by process and address
 
     def who(self, pid: int, tid: int = 0) -> str:
         threads = self.threads.setdefault(pid, [pid])
@@ -103,8 +115,25 @@ class _Teller:
             self.count += 1
             name = f"{kind.removeprefix('CU').removeprefix('device-')} {self.count}"
             self.objects[call.pid, number_at(call, path)] = name
-            return f" gives {name}"
+            return f" gives {name}" + self._reuse(call.pid, number_at(call, path))
         return ""
+
+    def _reuse(self, pid: int, address: int | None) -> str:
+        earlier = self.unfreed.get((pid, address))
+        return f", at the address that {earlier} had" if earlier else ""
+
+    def follow(self, call: Call) -> None:
+        """An address that comes again with no free between is still in the table of a hook that only watches frees."""
+        entry = catalogue().entry(call.entry)
+        if call.result or not call.returned:
+            return
+        if entry.capability == "free":
+            self.unfreed.pop((call.pid, call.words[0]), None)
+        elif entry.capability == "allocate" and (address := number_at(call, "dptr")):
+            if call.need == Need.MEASURE:
+                self.reused[call.pid] = self.reused.get(call.pid) or self._reuse(call.pid, address)
+            else:
+                self.unfreed[call.pid, address] = self.objects.get((call.pid, address), "")
 
     def _ending(self) -> str:
         """The trace does not say which. The program does, if it has only one way, and its situation none."""
@@ -116,29 +145,32 @@ class _Teller:
             else "exits or is killed"
         )
 
-    def mark(self, mark: Mark, is_last: bool) -> tuple[str, str] | None:
+    def mark(self, mark: Mark, is_last: bool) -> _Row | None:
         if mark.kind == MarkKind.KILLED:
-            return self.who(mark.value), f"is killed inside {mark.text}" if mark.text else self._ending()
+            return _Row(
+                self.who(mark.value), f"is killed inside {mark.text}" if mark.text else self._ending()
+            )
         if not self.listed or mark.kind != MarkKind.VALUE:
             return None
         if measure := measure_in(mark, self.listed):
             held = measure.used - self.first_use.setdefault(measure.device, measure.used)
-            if self.shown.get(measure.device) == (held, measure.granted) and not is_last:
+            reused = self.reused.pop(mark.pid, "")
+            if self.shown.get(measure.device) == (held, measure.granted) and not (is_last or reused):
                 return None
             self.shown[measure.device] = held, measure.granted
-            return self.who(mark.pid), (
-                f"[the largest allocation that succeeds on device {measure.device} is {measure.granted // _MIB:,} MiB; "
-                f"device use is {held // _MIB:+,} MiB since the start]"
+            return _Row(
+                self.who(mark.pid),
+                f"[allocates and frees the most that device {measure.device} grants: {measure.granted // _MIB:,} MiB"
+                f"{reused}; device use is {held // _MIB:+,} MiB since the start]",
             )
         played = self.listed.calls[shown_in(mark).label]
         if played.entry.name == "fill_card":
-            return "another tenant", "frees its memory" if played.call.arguments[0][
-                0
-            ] == 0 else "fills the device"
+            is_leaving = played.call.arguments[0][0] == 0
+            return _Row("another tenant", "frees its memory" if is_leaving else "fills the device")
         if played.entry.name in ("action", "export", "write_file", "signal", "command", "fail_own", "work"):
-            return self.who(mark.pid), call_text(played.call)[:_LONGEST]
+            return _Row(self.who(mark.pid), call_text(played.call)[:_LONGEST])
         verb = _OF_TIME.get(played.entry.name)
-        return (self.who(mark.pid), f"{verb} {value_text(played.call.arguments[0])} s") if verb else None
+        return _Row(self.who(mark.pid), f"{verb} {value_text(played.call.arguments[0])} s") if verb else None
 
 
 def _changes_contexts(below: Call) -> bool:
@@ -172,9 +204,38 @@ def _is_telling(call: Call) -> bool:
     )
 
 
+def _is_aside(call: Call) -> bool:
+    """Work or a wait that went well, and takes no memory."""
+    entry = catalogue().entry(call.entry)
+    is_work = entry.effect in (Effect.WORK, Effect.WAIT)
+    return is_work and call.returned and not (call.result or entry.meaning.size or entry.meaning.commits)
+
+
+def _lines_of(rows: list[_Row]) -> list[str]:
+    counted = [(row, len(list(alike))) for row, alike in groupby(rows)]
+    width = max((len(row.who) for row in rows), default=0)
+    return [f"  {row.who:{width}}  {row.text}" + f" ({times} times)" * (times > 1) for row, times in counted]
+
+
+def _shortened(rows: list[_Row], is_of_count: bool) -> list[str]:
+    """What has least bearing goes first, and then the middle, but for the ends of processes."""
+    lines, notes = _lines_of(rows), list[str]()
+    if len(lines) > _MOST_LINES and is_of_count and (aside := sum(row.is_aside for row in rows)):
+        lines = _lines_of([row for row in rows if not row.is_aside])
+        notes.append(f"  (copies and waits that went well are left out: {aside})")
+    if len(lines) > _MOST_LINES:
+        left_out = lines[4 : 5 - _MOST_LINES]
+        deaths = [line for line in left_out if "  exits" in line or "  is killed" in line][:_MOST_OWN]
+        lines[4 : 5 - _MOST_LINES] = [
+            f"  ... {len(left_out)} lines left out{', among them:' * bool(deaths)}",
+            *deaths,
+        ]
+    return notes + lines
+
+
 def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     """Up to the fault at this place in the trace, whose line is marked."""
-    teller, rows = _Teller(listed), list[tuple[str, str]]()
+    teller, rows = _Teller(listed), list[_Row]()
     events = [event for event in step.events if isinstance(event, Call | Mark) and event.at <= at]
     if listed and any(played.entry.name == "work" for played in listed.calls.values()):
         events = [
@@ -185,19 +246,13 @@ def timeline_of(step: Step, at: int, listed: Listed | None) -> tuple[str, ...]:
     for event in events[-_MOST_EVENTS:]:
         if isinstance(event, Mark):
             rows += filter(None, [teller.mark(event, event is events[-1])])
-        elif _is_telling(event) or (event is events[-1] and event.entry):
+            continue
+        if _is_telling(event) or (event is events[-1] and event.entry):
             who = teller.who(event.pid, event.tid)
-            if rows and rows[-1][0] == who and event.entry == SET_CONTEXT == rows[-1][1].partition("(")[0]:
+            if rows and rows[-1].who == who and event.entry == SET_CONTEXT == rows[-1].text.partition("(")[0]:
                 rows.pop()  # nothing was done in that context
-            rows.append((who, teller.call(event)))
-    counted = [(who, text, len(list(alike))) for (who, text), alike in groupby(rows)]
-    width = max((len(who) for who, _ in rows), default=0)
-    lines = [f"  {who:{width}}  {text}" + f" ({times} times)" * (times > 1) for who, text, times in counted]
-    if len(lines) > _MOST_LINES:
-        left_out = lines[4 : 5 - _MOST_LINES]
-        deaths = [line for line in left_out if "  exits" in line or "  is killed" in line][:_MOST_OWN]
-        lines[4 : 5 - _MOST_LINES] = [
-            f"  ... {len(left_out)} lines left out{', among them:' * bool(deaths)}",
-            *deaths,
-        ]
+            rows.append(_Row(who, teller.call(event), _is_aside(event)))
+        teller.follow(event)
+    last = events[-1] if events else None
+    lines = _shortened(rows, bool(listed and isinstance(last, Mark) and measure_in(last, listed)))
     return (*lines[:-1], *(MARK + line[1:] for line in lines[-1:]))

@@ -17,6 +17,7 @@ from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 _MOST_FAMILIES, _MOST_ENTRIES = 24, 30
 TIMELINE, AGAIN = "Timeline", "Again"  # their lines are not to be wrapped
 _LAST_LINES, _REPORT_LINES = 8, 40
+_WIDER = 3  # times as many programs as a finding's own, in which a related one may show
 
 
 def whom(finding: Finding, most: int = _MOST_FAMILIES) -> str:
@@ -79,12 +80,26 @@ def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def _related(finding: Finding, findings: Sequence[Finding], cell: CellResult, step: str) -> Iterator[str]:
-    group = next(group for group in by_place(findings) if any(each.id == finding.id for each in group))
-    beside = {check.finding for check in cell.checks if check.step == step}
-    for each in findings:
-        if each.id != finding.id and (each in group or (each.id in beside and each.severity == "error")):
-            yield f"{each.id}: {title_of(each)}" + " (it fails in the same program)" * (each.id in beside)
+def _related(finding: Finding, results: Results, cell: CellResult, step: str) -> Iterator[str]:
+    """A finding that shows in most programs is in this one by chance."""
+
+    def programs_of(other: Finding) -> set[tuple[object, str]]:
+        return {(seen.cell.key, seen.check.step) for seen in sightings_of(results, other.id)}
+
+    def is_beside(other: Finding) -> bool:
+        return other.id in in_step and len(programs_of(other)) <= _WIDER * len(programs_of(finding))
+
+    group = next(
+        group for group in by_place(results.findings) if any(each.id == finding.id for each in group)
+    )
+    in_step = {check.finding for check in cell.checks if check.step == step}
+    for each in results.findings:
+        if each.id == finding.id:
+            continue
+        if each.severity == "error" and is_beside(each):
+            yield f"{each.id}: {title_of(each)} (it fails in the same program)"
+        elif each in group or (each.fix == finding.fix and each.routes == finding.routes == ["room"]):
+            yield f"{each.id}: {title_of(each)}"
 
 
 def in_full(finding: Finding, results: Results) -> Iterator[str]:
@@ -128,7 +143,7 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     )
     yield (
         "Related findings, which may have another cause",
-        list(_related(finding, results.findings, cell, check.step)),
+        list(_related(finding, results, cell, check.step)),
     )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))
     yield "Entry points", [listed(finding.entries, _MOST_ENTRIES)] * bool(finding.entries)

@@ -13,7 +13,6 @@ from cuconform import situation
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import FILES
 from cuconform.build.bundle import Bundle
-from cuconform.build.code import code_of
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.cache.entries import cached, digest
@@ -26,21 +25,21 @@ from cuconform.inputs.manifest import Manifest
 from cuconform.judge.facts import quota_facts
 from cuconform.judge.invariants.base import Listed
 from cuconform.judge.locate import best_told
-from cuconform.layouts.trace import Option, Side
+from cuconform.layouts.trace import Option
 from cuconform.program.lower import Lowered, Target
-from cuconform.program.model import RANDOM, Program, rewritten
+from cuconform.program.model import RANDOM, Program
 from cuconform.program.sources import TEMPLATE, limit_of, programs_of
 from cuconform.program.sweep import generator_key
-from cuconform.program.text import FOLDER, changed, parse, programs_in
+from cuconform.program.text import FOLDER, changed, programs_in
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Verdict
 from cuconform.runner.conditions import Conditions
 from cuconform.runner.confirm import Try
 from cuconform.runner.plan import Cell
 from cuconform.runner.programs import JobFor, ProgramRun, route_for
 from cuconform.runner.survey import Surveyed
+from cuconform.runner.suspects import Suspects
 from cuconform.scratch import scratch_folder
 from cuconform.scripts.encode import encode
-from cuconform.trace.format import Frame
 from cuconform.trace.steps import Step
 
 
@@ -162,15 +161,6 @@ def one_off(cell: Cell, *programs: Program) -> Iterator[Cell]:
         )
 
 
-def _until(program: Program, line: int) -> Program:
-    """With no clean-up, and with time for the hook's own threads to do what they always do."""
-    body = (
-        *rewritten(program.body, lambda call: call if call.line <= line else None),
-        *parse("sleep(1000)").body,
-    )
-    return replace(program, body=body, tag=program.tag or "alone")
-
-
 class ListedRun(ProgramRun):
     node: Node | None = None  # in place of the situation's
     shows_races = False
@@ -249,24 +239,11 @@ class ListedRun(ProgramRun):
             execute(self.job([step], self.hook), called_only=True)
         return blocks.run
 
-    def _with_suspects(self, check: Check) -> Check:
-        """The hook's code that runs up to the fault, and not in the same program up to its last right measure."""
-        detail, (program, calls) = check.detail, self.listed[check.step]
-        assert detail and detail.addresses
-        if self.is_live or not (
-            wrong := calls[label].line if (label := detail.addresses.label) in calls else 0
-        ):
-            return check
-        right = max((c.line for c in calls.values() if c.entry.name == "room" and c.line < wrong), default=0)
-        with one_off(self.cell, _until(program, wrong), _until(program, right)) as cell:
+    def _run_only_by(self, failing: Program, passing: Program) -> set[tuple[int, int]]:
+        with one_off(self.cell, failing, passing) as cell:
             run = ListedRun(cell, self.surveyed, None)
-            failing, passing = map(run._blocks_run_by, run.names)
-        libraries = self.hook.all_libraries
-        suspects = tuple(
-            Frame(Side.HOOK, str(libraries[file]), code_of(libraries[file]).blocks[number].start)
-            for file, number in sorted(failing - passing)
-        )
-        return check._replace(detail=detail._replace(addresses=detail.addresses._replace(suspects=suspects)))
+            first, second = map(run._blocks_run_by, run.names)
+        return first - second
 
     def _for_table(self, step: str, checks: Sequence[Check]) -> Check:
         """The verdict on a request for more than the limit."""
@@ -282,9 +259,12 @@ class ListedRun(ProgramRun):
         idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook gives this case nothing to play"))
         conditions, listed = Conditions(self.cell, self._failures_of), self.listed
         checks = [conditions.explained(c, listed[c.step].program) if c.step in listed else c for c in checks]
-        for index in best_told(checks).values():
-            if checks[index].route == "room" and self.cell.case.generator != "situations":
-                checks[index] = self._with_suspects(checks[index])
+        suspects = Suspects(self.hook, self.findings_of, self._run_only_by)
+        for index in (
+            () if self.is_live or self.cell.case.generator == "situations" else best_told(checks).values()
+        ):
+            if checks[index].route == "room":
+                checks[index] = suspects.added_to(checks[index], listed[checks[index].step])
         checks += (self._for_table(fact.subject, checks) for fact in facts if fact.kind == "quota")
         checks += (
             Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))

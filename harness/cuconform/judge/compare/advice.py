@@ -18,6 +18,10 @@ _AFTER_KILL = (
     "Another process was killed inside the hook, and may have held this lock. Use one that the system releases, "
     "such as a robust mutex or a file lock."
 )
+_AFTER_END = (
+    "Another process had ended before this. Check what the clean-up after it does to the shared state of those that "
+    "still run."
+)
 _AFTER_CHILD = "It happens once a forked child has ended: clean up only in the process that set things up."
 REMEMBERED = "The hook did not ask the driver. Clear the cached value in each call that changes or destroys the object."
 _AT_EXIT = "It happens while the process exits, when the driver and the hook's own state may be gone."
@@ -58,12 +62,18 @@ def _failed_own_call(own: Call) -> str:
     return f"{seen}: go on without its answer where you can."
 
 
-def _elsewhere(process: Process) -> str:
-    return _AFTER_KILL if process.has_kill_in_call else _AMONG_OTHERS
+def _elsewhere(process: Process, exchange: Exchange | None) -> str:
+    if process.has_kill_in_call:
+        return _AFTER_KILL
+    return _AFTER_END if exchange and process.follows_an_end(exchange) else _AMONG_OTHERS
 
 
 def _circumstance(exchange: Exchange, process: Process) -> str:
-    return _AT_EXIT if exchange.step == EXIT else _elsewhere(process) * (exchange.call.pid != process.pid)
+    return (
+        _AT_EXIT
+        if exchange.step == EXIT
+        else _elsewhere(process, exchange) * (exchange.call.pid != process.pid)
+    )
 
 
 def _zeroes(exchange: Exchange, sort: Sort) -> str:
@@ -99,7 +109,7 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
         if manner == Manner.LOCK and process.has_kill_in_call:
             return _AFTER_KILL
     elif site and process.pid and site.pid != process.pid and not site.in_daemon:
-        parts.append(_elsewhere(process))
+        parts.append(_elsewhere(process, None))
     if site and process.hook.has_sanitizer and not process.hook.starts:
         parts.append(_BEFORE_SANITIZER)
     if after_error and manner == Manner.LOCK:

@@ -23,11 +23,14 @@ class Process:
         return {exchange: place for place, exchange in enumerate(self.exchanges)}
 
     @cached_property
-    def has_kill_in_call(self) -> bool:
+    def _ends(self) -> list[Mark]:
+        """Of the processes that the program has killed, or told to exit."""
         events = (event for step in self.outcome.trace.steps.values() for event in step.events)
-        return any(
-            isinstance(event, Mark) and event.kind == MarkKind.KILLED and event.text for event in events
-        )
+        return [event for event in events if isinstance(event, Mark) and event.kind == MarkKind.KILLED]
+
+    @property
+    def has_kill_in_call(self) -> bool:
+        return any(end.text for end in self._ends)
 
     @cached_property
     def threads(self) -> set[int]:
@@ -68,6 +71,9 @@ class Process:
     def is_from_driver(self, reference: int) -> bool:
         """Whether the driver has given out this handle, or the memory at this address."""
         return any(reference in span for span in self._given)
+
+    def follows_an_end(self, exchange: Exchange) -> bool:
+        return any(end.at < exchange.call.at for end in self._ends)
 
     def has_had_children(self, exchange: Exchange) -> bool:
         steps = self.outcome.trace.steps
