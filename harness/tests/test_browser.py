@@ -203,7 +203,7 @@ def test_a_lookup_has_both_answers_side_by_side(show_run):
 
 def test_a_count_has_its_timeline(show_run):
     page = show_run("virtual-uncounted", "#finding=bypassed.quota-escape", keyword="quota.paths[resolver")
-    expect(page.locator(".finding[open] .timeline")).to_contain_text("cuMemCreate(3,072 MiB)")
+    expect(page.locator(".finding[open] .timeline")).to_contain_text("cuMemCreate(3,072 MiB, on device 0)")
 
 
 def test_a_crash_has_its_line_its_stack_and_its_words(show, tmp_path):

@@ -84,3 +84,9 @@ def test_a_crash_after_another_process_has_ended_is_not_put_down_to_a_fork(run_h
     suites = suite_of(tmp_path, *start, "quit(1)", "with process(2): cuMemAllocPitch_v2(m, _, 64, 4, 4)")
     fix = told(run_hook(sample_hook("flawed", "crash"), suites=suites), "crash")["Fix"]
     assert "Another process had ended" in fix and "pthread_atfork" not in fix
+
+
+def test_a_timeline_says_how_the_situation_ended_a_process(run_hook, tmp_path):
+    suites = suite_of(tmp_path, 'situation(company="neighbour-killed")', "room()", "room()")
+    story = told(run_hook(sample_hook("flawed", "dead-still-count"), suites=suites), "out-of-memory")
+    assert "process 2  is killed" in story["Timeline"]

@@ -23,6 +23,8 @@ from cuconform.trace.values import Sort, inputs_of, number_at
 MARK = "\N{BLACK RIGHT-POINTING TRIANGLE}"
 _MOST_LINES, _MOST_EVENTS, _MOST_OWN = 48, 1500, 4
 _MIB, _LONGEST = 1 << 20, 160
+_ON_DEVICE = 1  # a location's type
+_ENDINGS = {"kill": "is killed", "quit": "exits"}
 _OF_TIME = {"rest": "is idle for", "shift_calendar": "sees the system time move by"}
 
 
@@ -73,7 +75,14 @@ class _Teller:
                 yield from (f"{path.rpartition('.')[2]}={number_at(call, path) or 0}" for path in paths)
             elif size := requested_bytes(call):
                 yield f"{size:,} bytes" if size % _MIB else f"{size // _MIB:,} MiB"
-        yield from (f"on device {v.number}" for path, v in given.items() if path.endswith("location.id"))
+        for path, value in given.items():
+            location, is_within, rest = path.partition("location.")
+            if (
+                is_within
+                and rest.endswith("id")
+                and number_at(call, f"{location}location.type") == _ON_DEVICE
+            ):
+                yield f"on device {value.number}"
 
     def call(self, call: Call) -> str:
         text = f"{call.entry}({', '.join(self._arguments(call))})"
@@ -136,14 +145,10 @@ class _Teller:
                 self.unfreed[call.pid, address] = self.objects.get((call.pid, address), "")
 
     def _ending(self) -> str:
-        """The trace does not say which. The program does, if it has only one way, and its situation none."""
-        calls = self.listed.program.calls if self.listed else ()
-        ways = [call.function for call in calls if call.function in ("kill", "quit")]
-        return (
-            {"kill": "is killed", "quit": "exits"}[ways[0]]
-            if len(set(ways)) == 1 and not (self.listed and self.listed.program.situation.values)
-            else "exits or is killed"
-        )
+        """The trace does not say which. The program with its situation does, if it has only one way."""
+        played = self.listed.calls.values() if self.listed else ()
+        ways = {_ENDINGS[each.entry.name] for each in played if each.entry.name in _ENDINGS}
+        return ways.pop() if len(ways) == 1 else "exits or is killed"
 
     def mark(self, mark: Mark, is_last: bool) -> _Row | None:
         if mark.kind == MarkKind.KILLED:
@@ -185,9 +190,11 @@ def _changes_contexts(below: Call) -> bool:
 
 def _is_notable(below: Call) -> bool:
     """Of the hook's own calls. One that only asks how long a list is fails by design."""
-    meaning = catalogue().entry(below.entry).meaning
+    entry = catalogue().entry(below.entry)
+    meaning = entry.meaning
     return (
         (bool(below.result) and "result" not in meaning.varies)
+        or (entry.library == "nvml" and entry.effect == Effect.ACT)
         or _changes_contexts(below)
         or bool(meaning.size)
     )

@@ -21,7 +21,7 @@ _TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 _ADVICE = {
     IN_IDS["numbering"]: (
         "Look for memory that is counted under CUDA's number for a GPU and checked or reported under NVML's, or the "
-        "other way round. If all three agree, check your map between the numbers: match GPUs by UUID or bus id."
+        "other way round. Also check each place that writes your map between the numbers, and match GPUs by UUID or bus id."
     ),
     IN_IDS["company"]: room.ADVICE["across-processes"],
     IN_IDS["context"]: (
