@@ -76,7 +76,7 @@ def test_a_long_timeline_keeps_what_bears_on_the_count(run_hook, tmp_path):
     suites = suite_of(tmp_path, "cuMemAlloc_v2(small, 64)", *routine, *lost, *routine, "room()")
     story = told(run_hook(sample_hook("flawed", "context-leak"), suites=suites), "out-of-memory")
     assert "are left out: 120" in story["Timeline"] and "cuCtxDestroy_v2(" in story["Timeline"]
-    assert "at the address that memory 2 had" in story["Timeline"].splitlines()[-1]
+    assert "at the address of memory 2, for which no free" in story["Timeline"].splitlines()[-1]
 
 
 def test_a_crash_after_another_process_has_ended_is_not_put_down_to_a_fork(run_hook, tmp_path):

@@ -1,5 +1,6 @@
 """What led to a fault, in words: the situation, and the calls of all processes on one timeline."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -44,7 +45,7 @@ class _Teller:
         self.first_use: dict[int, int] = {}  # by device
         self.shown: dict[int, tuple[int, int]] = {}  # what each was last said to hold, and the hook to grant
         self.reused: dict[int, str] = {}  # by process, whose address its measure has got
-        self.unfreed: dict[tuple[int, int | None], str] = {}  # by process and address
+        self.unfreed = defaultdict[tuple[int, int | None], list[str]](list)  # by process and address
 
     def who(self, pid: int, tid: int = 0) -> str:
         threads = self.threads.setdefault(pid, [pid])
@@ -128,8 +129,8 @@ class _Teller:
         return ""
 
     def _reuse(self, pid: int, address: int | None) -> str:
-        earlier = self.unfreed.get((pid, address))
-        return f", at the address that {earlier} had" if earlier else ""
+        earlier = next(filter(None, self.unfreed[pid, address]), "")
+        return f", at the address of {earlier}, for which no free was called" if earlier else ""
 
     def follow(self, call: Call) -> None:
         """An address that comes again with no free between is still in the table of a hook that only watches frees."""
@@ -137,12 +138,12 @@ class _Teller:
         if call.result or not call.returned:
             return
         if entry.capability == "free":
-            self.unfreed.pop((call.pid, call.words[0]), None)
+            del self.unfreed[call.pid, call.words[0]][-1:]
         elif entry.capability == "allocate" and (address := number_at(call, "dptr")):
             if call.need == Need.MEASURE:
                 self.reused[call.pid] = self.reused.get(call.pid) or self._reuse(call.pid, address)
-            else:
-                self.unfreed[call.pid, address] = self.objects.get((call.pid, address), "")
+            name = "" if call.need == Need.MEASURE else self.objects.get((call.pid, address), "")
+            self.unfreed[call.pid, address].append(name)
 
     def _ending(self) -> str:
         """The trace does not say which. The program with its situation does, if it has only one way."""
