@@ -3,7 +3,7 @@
 from cuconform.build.samples import sample_hook
 from cuconform.render.finding import everything
 from saved_runs import bypassed, cell, misled, results_of
-from small_hooks import manifest, with_moods
+from small_hooks import built, manifest, with_moods
 
 JOIN = "cuInit(0); cuDevicePrimaryCtxRetain(own, 0); cuCtxSetCurrent(own)"
 
@@ -90,3 +90,10 @@ def test_a_timeline_says_how_the_situation_ended_a_process(run_hook, tmp_path):
     suites = suite_of(tmp_path, 'situation(company="neighbour-killed")', "room()", "room()")
     story = told(run_hook(sample_hook("flawed", "dead-still-count"), suites=suites), "out-of-memory")
     assert "process 2  is killed" in story["Timeline"]
+
+
+def test_a_measurement_whose_own_free_is_lost_is_named(run_hook, tmp_path):
+    hook = manifest(tmp_path, built("loses-full-free"), memory_limit="1GiB")
+    suites = suite_of(tmp_path, "room()", "room()")
+    story = "".join(told(run_hook(hook, suites=suites), "out-of-memory").values())
+    assert "there and freed it, and nothing was granted since" in story

@@ -26,7 +26,8 @@ _ADVICE = {
     IN_IDS["company"]: room.ADVICE["across-processes"],
     IN_IDS["context"]: (
         "Note each allocation's context and device, which need not be current when it is freed. Forget "
-        "the allocations of a context that is reset or released: the driver gives their addresses out again."
+        "the allocations of a context that is reset or released: the driver gives their addresses out again, "
+        "on any device, and a later free then finds the old entry and subtracts that."
     ),
 }
 

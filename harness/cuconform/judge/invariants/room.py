@@ -220,13 +220,25 @@ class _Room:
             if due
             else f"held plus still granted is the limit of {_mib(device.limit)}",
             actual=f"allocations hold {_mib(look.held)}, and the hook grants {_mib(measure.granted)} more"
-            + f", on device {measure.device}" * (len(self.devices) > 1),
+            + f", on device {measure.device}" * (len(self.devices) > 1)
+            + self._after_own_free(last, look, changes),
             advice=ADVICE.get(deviation.site, ""),
             entries=blamed[:3] or (_PLAIN,),
             value=f"{abs(total - (due or device.limit)) >> 20} MiB",
         )
         suspects = frozenset((*named, _PLAIN, "cuMemFree_v2"))
         yield Breach(deviation, at, suspects, due=Due(measure.label, "measure.peak", allowed))
+
+    def _after_own_free(self, last: _Look, look: _Look, changes: list[Change]) -> str:
+        """A measure allocates and frees, so it can be what a hook miscounts."""
+        earlier = last.measure.granted
+        if (
+            self.limit
+            or look.measure.granted >= earlier
+            or any(change.event != Event.REFUSAL for change in changes)
+        ):
+            return ""
+        return f" (the last measurement allocated {_mib(earlier)} there and freed it, and nothing was granted since)"
 
     def _too_much(
         self, device: _Device, look: _Look, changes: list[Change], excess: int, grown: int
