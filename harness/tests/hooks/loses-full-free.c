@@ -1,5 +1,4 @@
 /* A quota of 1 GiB for one allocation at a time. It never takes the free of the whole limit off its count. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stddef.h>
 
