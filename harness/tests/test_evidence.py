@@ -70,6 +70,14 @@ def test_an_exit_that_a_count_does_not_need_is_not_blamed(run_hook, tmp_path):
     assert story["Where, innermost first"].startswith("cuCtxDestroy_v2 ")
 
 
+def test_an_exit_that_a_shared_count_does_not_need_is_not_blamed(run_hook, tmp_path):
+    lines = [f"with process({number}): {JOIN}; room()" for number in (1, 2)]
+    taking = "with process(2): cuMemAlloc_v2(m, LIMIT // 4)"
+    suites = suite_of(tmp_path, *lines, "quit(1)", "room()", taking, "room()")
+    story = told(run_hook(sample_hook("flawed", "counts-alone"), suites=suites), "over-limit")
+    assert "process 2  exits" in story["Timeline"] and "a process ends" not in story["Situation"]
+
+
 def test_a_long_timeline_keeps_what_bears_on_the_count(run_hook, tmp_path):
     routine = ["cuMemsetD8_v2(small, 1, 64); cuCtxSynchronize()"] * 30
     lost = ("cuCtxCreate_v2(c, 0, 0)", "cuMemAlloc_v2(m, LIMIT // 4)", "cuCtxDestroy_v2(c)")

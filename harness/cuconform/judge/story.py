@@ -141,8 +141,10 @@ class _Teller:
             del self.unfreed[call.pid, call.words[0]][-1:]
         elif entry.capability == "allocate" and (address := number_at(call, "dptr")):
             if call.need == Need.MEASURE:
+                name = ""
                 self.reused[call.pid] = self.reused.get(call.pid) or self._reuse(call.pid, address)
-            name = "" if call.need == Need.MEASURE else self.objects.get((call.pid, address), "")
+            else:
+                name = self.objects.get((call.pid, address), "")
             self.unfreed[call.pid, address].append(name)
 
     def _ending(self) -> str:
@@ -166,7 +168,7 @@ class _Teller:
             self.shown[measure.device] = held, measure.granted
             return _Row(
                 self.who(mark.pid),
-                f"[allocates and frees the most that device {measure.device} grants: {measure.granted // _MIB:,} MiB"
+                f"[allocates and frees as much as it can on device {measure.device}: {measure.granted // _MIB:,} MiB"
                 f"{reused}; device use is {held // _MIB:+,} MiB since the start]",
             )
         played = self.listed.calls[shown_in(mark).label]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.build.sanitizers import report_in
-from cuconform.gate.failures import sightings_of
+from cuconform.gate.failures import sightings, sightings_of
 from cuconform.gate.wording import counted, listed, place_in_words, title_of
 from cuconform.judge.causes import ARGUMENT_CHANGED
 from cuconform.judge.harm import HARMS
@@ -82,21 +82,19 @@ def by_place(findings: Sequence[Finding]) -> list[list[Finding]]:
 
 def _related(finding: Finding, results: Results, cell: CellResult, step: str) -> Iterator[str]:
     """A finding that shows in most programs is in this one by chance."""
-
-    def programs_of(other: Finding) -> set[tuple[object, str]]:
-        return {(seen.cell.key, seen.check.step) for seen in sightings_of(results, other.id)}
-
-    def is_beside(other: Finding) -> bool:
-        return other.id in in_step and len(programs_of(other)) <= _WIDER * len(programs_of(finding))
-
+    seen = sightings(results)
+    programs = {
+        name: len({(each.cell.key, each.check.step) for each in seen[name]})
+        for name in {finding.id, *(check.finding for check in cell.checks if check.step == step)}
+    }
+    beside = {name for name, count in programs.items() if count <= _WIDER * programs[finding.id]}
     group = next(
         group for group in by_place(results.findings) if any(each.id == finding.id for each in group)
     )
-    in_step = {check.finding for check in cell.checks if check.step == step}
     for each in results.findings:
         if each.id == finding.id:
             continue
-        if each.severity == "error" and is_beside(each):
+        if each.severity == "error" and each.id in beside:
             yield f"{each.id}: {title_of(each)} (it fails in the same program)"
         elif each in group or (each.fix == finding.fix and each.routes == finding.routes == ["room"]):
             yield f"{each.id}: {title_of(each)}"

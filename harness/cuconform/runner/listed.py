@@ -259,12 +259,11 @@ class ListedRun(ProgramRun):
         idle = Check("", "", "", Verdict.UNCLAIMED, Detail(actual="the hook gives this case nothing to play"))
         conditions, listed = Conditions(self.cell, self._failures_of), self.listed
         checks = [conditions.explained(c, listed[c.step].program) if c.step in listed else c for c in checks]
-        suspects = Suspects(self.hook, self.findings_of, self._run_only_by)
-        for index in (
-            () if self.is_live or self.cell.case.generator == "situations" else best_told(checks).values()
-        ):
-            if checks[index].route == "room":
-                checks[index] = suspects.added_to(checks[index], listed[checks[index].step])
+        if not self.is_live and self.cell.case.generator != "situations":
+            suspects = Suspects(self.hook, self.findings_of, self._run_only_by)
+            for index in best_told(checks).values():
+                if checks[index].route == "room":
+                    checks[index] = suspects.added_to(checks[index], listed[checks[index].step])
         checks += (self._for_table(fact.subject, checks) for fact in facts if fact.kind == "quota")
         checks += (
             Check(name, "", "", Verdict.UNSUPPORTED, Detail(actual=why))
