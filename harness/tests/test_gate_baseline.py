@@ -1,6 +1,7 @@
 """The baseline's file: exact, small, and never lost."""
 
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuconform.errors import CannotJudge
-from cuconform.gate.baseline import Baseline, Terms, updated
+from cuconform.gate.baseline import Baseline, Known, Terms, updated
+from cuconform.gate.changes import Kind, hold
 from cuconform.gate.coverage import Spot, boxes_of, faults_in
 from cuconform.gate.file import load_baseline, save_baseline
+from cuconform.results.model import Check, Detail, Verdict
 from saved_runs import HOSTILE, bypassed, cell, command, passed, results_of, save
 
 OLD = Path(__file__).with_name("stored") / "0.2.0/baseline.yaml"
@@ -121,3 +124,35 @@ def test_a_small_baseline_cannot_stand_for_millions_of_checks(tmp_path):
 def test_a_missing_baseline_says_how_to_make_one(tmp_path):
     ended = command("gate", save(tmp_path / "run", cell(passed())), "--baseline", tmp_path / "none.yaml")
     assert ended.status == 2 and "--update" in ended.err
+
+
+@pytest.mark.parametrize("still_fails", [True, False])
+def test_older_entries_that_are_now_one_finding_keep_what_people_wrote(still_fails):
+    def over(site):
+        detail = Detail("over-limit", "error", "the limit", "more", ("cuMemAlloc_v2",), site=site)
+        return Check("play", "cuMemAlloc_v2", "room", Verdict.DIVERGED, detail)
+
+    def entry(name, case, **written):
+        return Known(f"diverged.{name}", severity="error", cases=(case,), **written)
+
+    race = over("concurrent-calls")
+    results = results_of(
+        cell(over(""), case="quota.sum"),
+        cell(race, case="quota.race"),
+        cell(race if still_fails else passed(), case="sharing.race"),
+    )
+    known = [
+        entry("over-limit", "quota.sum", reason="pitch"),
+        entry("quota.race", "quota.race", reason="threads", link="#1", expires=date(2040, 1, 2)),
+        entry("sharing.race", "sharing.race", reason="processes", link="#2", expires=date(2040, 1, 1)),
+    ]
+    old = replace(updated(Baseline(), results), release="0.3.0", known=known)
+    fixed = [c.finding for c in hold(results, old, date(2030, 1, 1)).changes if c.kind == Kind.FIXED]
+    assert fixed == ["diverged.sharing.race"] * (not still_fails)
+    joined = ("threads; processes; #2", "#1", date(2040, 1, 1))
+    assert {each.id: (each.reason, each.link, each.expires) for each in updated(old, results).known} == {
+        "diverged.over-limit": ("pitch", "", None),
+        "diverged.over-limit.concurrent-calls": joined
+        if still_fails
+        else ("threads", "#1", date(2040, 1, 2)),
+    }

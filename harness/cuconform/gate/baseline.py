@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import reduce
 from os.path import basename
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from cuconform.gate.coverage import (
 from cuconform.gate.failures import grouped
 from cuconform.gate.naming import known_as, lasting_id
 from cuconform.gate.reach import Reach
+from cuconform.gate.renamed import former_ids
 from cuconform.gate.wording import counted, listed, title_of
 from cuconform.judge.titles import INTENDED
 from cuconform.results.model import CellResult, Check, Evidence, Finding, Results, Verdict
@@ -155,6 +157,33 @@ def _has_moved(was: Known, found: dict[str, Faults]) -> bool:
     return bool(apart and was.seen) and found[was.id].keys().isdisjoint(faults_in(was.seen))
 
 
+def merged(old: Baseline, results: Results) -> dict[str, str]:
+    """An older release's entries that no finding goes by, each with the finding that it is now part of.
+    That one must show in a case where the entry did, or the entry is fixed."""
+    if old.release in ("", results.run.version):
+        return {}
+    groups = grouped(results, lasting_id)
+    cases = {known.id: {*known.cases, *(box.case for box in known.seen)} for known in old.known}
+    left = cases.keys() - {known_as(name, cases, is_older=True) for name in groups}
+    heirs = (
+        (rank, name, former)
+        for name, (_, seen) in groups.items()
+        for rank, former in enumerate(former_ids(name))
+        if former in left and (not cases[former] or any(each.cell.case in cases[former] for each in seen))
+    )
+    return {former: name for _, name, former in sorted(heirs, reverse=True)}
+
+
+def _joined(first: Known, other: Known) -> Known:
+    """With all that people wrote of both. An entry has one link, so another goes into its reason."""
+    link = first.link or other.link
+    more = (text for text in (other.reason, other.link * (other.link != link)) if text not in first.reason)
+    return replace(
+        first, reason="; ".join(filter(None, (first.reason, *more))), link=link, flaky=first.flaky or other.flaky,
+        expires=min(filter(None, (first.expires, other.expires)), default=None),
+    )  # fmt: skip
+
+
 def updated(old: Baseline, results: Results, kept: Untested | None = None) -> Baseline:
     """The baseline that this run passes, with what people wrote in the old one, and with what is `kept` of that.
     A flaky finding stays though the run lacks it."""
@@ -167,11 +196,13 @@ def updated(old: Baseline, results: Results, kept: Untested | None = None) -> Ba
 
     # One with no `seen` may be in any cell, so only a run of them all can narrow or remove it.
     anywhere = {name for name, each in earlier.items() if kept and not each.seen}
-    known = {name: each for name, each in earlier.items() if each.flaky or name in anywhere}
+    heirs = merged(old, results)
+    known = {n: each for n, each in earlier.items() if (each.flaky and n not in heirs) or n in anywhere}
     known |= {name: replace(earlier[name], seen=seen(name)) for name in earlier if kept.faults.get(name)}
     for name, (finding, _) in grouped(results, lasting_id).items():
         was = earlier.get(known_as(name, earlier, is_older), Known(""))
         was = Known("") if was.id == name and _has_moved(was, found) else was
+        was = reduce(_joined, (earlier[former] for former in sorted(heirs) if heirs[former] == name), was)
         has_kept_error = any(faults - {WARNING, UNDECIDED} for faults in kept.faults.get(name, {}).values())
         if name not in anywhere:
             known[name] = replace(

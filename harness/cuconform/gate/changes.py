@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from cuconform.api.names import family_of
-from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, exceptions
+from cuconform.gate.baseline import UNDECIDED, WARNING, Baseline, Known, exceptions, merged
 from cuconform.gate.coverage import (
     VALUE,
     Faults,
@@ -73,12 +73,14 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Gate:
-    """`known` holds the baseline's entries by id, and `names` the id there of each finding that goes by another."""
+    """`known` holds the baseline's entries by id, and `names` the id there of each finding that goes by another.
+    `heirs` has, for older entries, the finding that each is now part of."""
 
     changes: list[Change]
     known: dict[str, Known]
     names: dict[str, str] = field(default_factory=dict)
     baseline: str = ""  # its file
+    heirs: dict[str, str] = field(default_factory=dict)
 
     def known_as(self, finding: Finding) -> str:
         return self.names.get(finding.id, finding.id)
@@ -104,7 +106,10 @@ def hold(results: Results, baseline: Baseline, today: date) -> Gate:
             c for c in changes if c.kind not in (Kind.FIXED, Kind.IMPROVED) or c.finding not in present
         ]
     return Gate(
-        sorted(changes, key=lambda change: list(Kind).index(change.kind)), comparison.known, comparison.names
+        sorted(changes, key=lambda change: list(Kind).index(change.kind)),
+        comparison.known,
+        comparison.names,
+        heirs=comparison.heirs,
     )
 
 
@@ -165,6 +170,7 @@ class _Comparison:
         # Another release may have added checks to old cells, so only a check that passed can have regressed.
         self.is_same_release = baseline.release in ("", results.run.version)
         self.names = {f.id: known_as(f.id, self.known, not self.is_same_release) for f in results.findings}
+        self.heirs = merged(baseline, results)
         self.groups = grouped(results, self.names.__getitem__)
         self.intercepted = families_of(results)
         self.now = exceptions(results, lambda name: self.names.get(name, name))
@@ -219,7 +225,9 @@ class _Comparison:
                 continue
             yield from self._still_there(known, seen, is_flaky)
         for known in self.baseline.known:
-            if known.id not in self.groups and not known.flaky:
+            if heir := self.heirs.get(known.id):
+                yield Change(Kind.NEW, f"it is now part of {heir}; --update moves its reason there", known.id)
+            if known.id not in self.groups and not (known.flaky or heir):
                 yield from self._gone(known)
             elif known.expires and known.expires < today:
                 yield Change(Kind.EXPIRED, f"its waiver ended on {known.expires}", known.id)

@@ -20,12 +20,10 @@ def _less_site(finding: str) -> str:
 
 def known_as(finding: str, known: Container[str], is_older: bool) -> str:
     """Its own; or else the id with no site, which stands for every site; or the id that it had beside a fault that
-    is now fixed; or what an older release called it."""
-    general = _less_site(finding)
-    former = former_ids(finding) if is_older else ()
-    return next(
-        (name for name in (finding, general, f"{finding}.{INTENDED}", *former) if name in known), finding
-    )
+    is now fixed; or what an older release called it. An older id for this very site comes before the id with none."""
+    closest, former = (former_ids(finding, of_site=True), former_ids(finding)) if is_older else ((), ())
+    names = (finding, *closest, _less_site(finding), f"{finding}.{INTENDED}", *former)
+    return next((name for name in names if name in known), finding)
 
 
 def matching_ids(part: str, ids: Iterable[str]) -> list[str]:

@@ -47,9 +47,10 @@ def _by_finding() -> dict[str, tuple[str, ...]]:
     return found
 
 
-def former_ids(finding: str) -> list[str]:
-    """The likeliest first. A finding may have had another verdict too."""
+def former_ids(finding: str, of_site: bool = False) -> list[str]:
+    """The likeliest first. A finding may have had another verdict too. `of_site` leaves out those of its cause alone."""
     kind, _, name = finding.partition(".")
-    cause = name.partition(".")[0]
-    names = (*_FORMER.get(name, ()), *_FORMER.get(cause, ()), *_by_finding().get(name, ()))
+    cause, _, site = name.partition(".")
+    own = _FORMER.get(name, ()) if site else ()
+    names = own if of_site else (*own, *_FORMER.get(cause, ()), *_by_finding().get(name, ()))
     return [f"{verdict}.{former}" for former in names for verdict in dict.fromkeys((kind, "diverged"))]

@@ -73,7 +73,7 @@ def print_update(before: Gate | None, after: Gate, results: Results, baseline: P
                 "yellow",
             )
     for name, known in before.known.items() if before else ():
-        if name not in after.known and name not in (before.names.values() if before else ()):
+        if before and name not in (*after.known, *before.names.values(), *before.heirs):
             notes = "; ".join(filter(None, (known.reason, known.link)))
             _say(f"{name}{f' ({notes})' if notes else ''}", "removed ", "green")
     for change in after.failures:
