@@ -73,7 +73,9 @@ def promises_of(results: Results) -> Iterator[Promise]:
         BEHAVIOUR: (lambda cell: True, narrowed),
         MEMORY: (
             lambda cell: cell.suite in ("quota", "sharing"),
-            narrowed if has_memory_limit else "the manifest has no `memory_limit`",
+            "this run left out the `quota` and `sharing` suites"
+            if has_memory_limit
+            else "the manifest has no `memory_limit`",
         ),
         COMPUTE: (
             lambda cell: cell.suite == "compute",
