@@ -153,7 +153,9 @@ def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
     without = "" if evidence["gpu"] else "; no GPU was used"
     inferred = sum(bool(cell.inferred_from) for cell in results.cells if cell.key in ran)
-    copied = f"; {inferred} were copied from another driver's, which --exhaustive turns off" * bool(inferred)
+    copied = f"; of those, {inferred} were copied from another driver, which --exhaustive turns off" * bool(
+        inferred
+    )
     rest = f"; the other {len(results.cells) - len(ran)} do not apply here" * (len(ran) < len(results.cells))
     yield _plain(
         f"{len(ran)} of {len(results.cells)} cells (tests on one driver) ran: {cells or 'none'}{without}{copied}{rest}"
