@@ -400,8 +400,8 @@ def test_a_call_that_a_replacement_lacks_explains_the_wrong_data_after_it(run_ho
 # Each of these has a test of its own, and no row in a table of hooks.
 APART = {
     "action-crash", "action-failed", "action-hang", "broken", "deferred", "fixed-driver-path", "hooked-late",
-    "limit-not-stated", "machine-busy", "name-missed", "program-failed",
-    "rounding-uncounted", "skipped", "unconfirmed", "unseen", "version-missed",
+    "limit-not-stated", "machine-busy", "name-missed", "program-failed", "reads-half-written-file",
+    "rounding-uncounted", "skipped", "stops-on-brief-failure", "unconfirmed", "unseen", "version-missed",
 }  # fmt: skip
 
 

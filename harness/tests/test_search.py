@@ -73,6 +73,24 @@ def test_a_rare_fault_is_found_and_has_a_reproducer(search, tmp_path, mood, case
 
 
 @pytest.mark.parametrize(
+    ("mood", "found"),
+    [
+        ("", []),
+        ("tries-once", ["crashed.stops-on-brief-failure.exit-in-cuMemAlloc"]),
+        ("reads-unlocked", ["diverged.reads-half-written-file"]),
+    ],
+)
+def test_a_running_program_should_outlive_a_brief_trouble(run_hook, tmp_path, mood, found):
+    (tmp_path / "members").write_text("1\n")
+    environment = {"MOOD": mood, "MEMBERS": "${here}/members"}
+    results = run_hook(manifest(tmp_path, brittle("-g"), environment=environment), keyword="search.system")
+    assert results.status == 0
+    assert [f.id for f in results.findings if f.kind in ("crashed", "diverged")] == found
+    for finding in (finding for finding in results.findings if finding.id in found):
+        assert write_reproducer(results, finding, tmp_path / "shown").said
+
+
+@pytest.mark.parametrize(
     ("mood", "kind", "entry"),
     [
         ("clears-output", "crashed", "cuEventCreate"),

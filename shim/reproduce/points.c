@@ -4,7 +4,7 @@
 #include "player.h"
 
 typedef long any_function(long, long, long, long, long, long);
-enum outcome { GOES_ON, GIVES_MINUS_ONE, GIVES_NULL, GIVES_THE_CODE, IS_CUT_SHORT };
+enum outcome { GOES_ON, GIVES_MINUS_ONE, GIVES_NULL, GIVES_THE_CODE, IS_CUT_SHORT, OPENS_EMPTY_FILE };
 
 static inline bool is_in_hook(void *address)
 {
@@ -42,8 +42,12 @@ static inline any_function *next_function(const char *name)
         next = next ?: inner_##name ?: next_function(#name);                                  \
         if (is_hooks)                                                                         \
             pause_if_due(#name);                                                              \
-        if (turn < 0 || turn >= times || outcome == IS_CUT_SHORT)                             \
-            return next(a, b, turn >= 0 && turn < times ? c / 2 : c, d, e, f);                \
+        if (turn < 0 || turn >= times)                                                        \
+            return next(a, b, c, d, e, f);                                                    \
+        if (outcome == IS_CUT_SHORT)                                                          \
+            return next(a, b, c / 2, d, e, f);                                                \
+        if (outcome == OPENS_EMPTY_FILE)                                                      \
+            return next((long)"/dev/null", b, c, d, e, f);                                    \
         errno = code;                                                                         \
         return outcome == GIVES_THE_CODE ? code : -(outcome == GIVES_MINUS_ONE);              \
     }

@@ -13,10 +13,11 @@
 enum { MOST_MARKS = 200000, WHOLE_TRANSFER = 4096 }; /* no pipe or socket cuts a shorter one */
 enum { NO_DESCRIPTOR = CONDITION_NO_DESCRIPTOR, NO_THREAD = CONDITION_NO_THREAD, FULL = CONDITION_FULL_DISK };
 enum { INTERRUPTED = CONDITION_INTERRUPTED, BY_PATH = CONDITION_NO_PERMISSION | FULL, OPENS = BY_PATH | NO_DESCRIPTOR };
+enum { OPENS_FILE = OPENS | CONDITION_REWRITTEN, MOST_PATHS = 64 };
 enum { RECEIVES = INTERRUPTED | CONDITION_SHORT_TRANSFER, SENDS = RECEIVES | FULL };
 
 /* What the arguments must be looked at for, and what the function gives when it fails. */
-enum form { PLAIN_CALL, ON_LOCK, PATH_FLAGS, AT_PATH_FLAGS, PATH_MODE, NEW_PATH, OLD_PATH, TRANSFER, FLOCK, LOCKF, FCNTL };
+enum form { PLAIN_CALL, ON_LOCK, PATH_FLAGS, AT_PATH_FLAGS, PATH_MODE, NEW_PATH, OLD_PATH, RENAME, TRANSFER, FLOCK, LOCKF, FCNTL };
 enum gives { MINUS_ONE, NULL_POINTER, THE_CODE };
 
 static const struct point {
@@ -34,9 +35,9 @@ static const struct point {
     {"sem_wait", POINT_LOCK, ON_LOCK, INTERRUPTED, MINUS_ONE}, {"sem_timedwait", POINT_LOCK, ON_LOCK, INTERRUPTED, MINUS_ONE},
     HEAP("malloc"), HEAP("calloc"), HEAP("realloc"), HEAP("free"), HEAP("strdup"), HEAP("_Znwm"), HEAP("_Znam"),
     HEAP("_ZdlPv"), HEAP("_ZdlPvm"), HEAP("_ZdaPv"),
-    WITH_64("open", PATH_FLAGS, OPENS, MINUS_ONE), WITH_64("openat", AT_PATH_FLAGS, OPENS, MINUS_ONE),
-    SYSTEM("__open_2", PATH_FLAGS, OPENS, MINUS_ONE), SYSTEM("__open64_2", PATH_FLAGS, OPENS, MINUS_ONE),
-    WITH_64("fopen", PATH_MODE, OPENS, NULL_POINTER), WITH_64("creat", NEW_PATH, OPENS, MINUS_ONE),
+    WITH_64("open", PATH_FLAGS, OPENS_FILE, MINUS_ONE), WITH_64("openat", AT_PATH_FLAGS, OPENS, MINUS_ONE),
+    SYSTEM("__open_2", PATH_FLAGS, OPENS_FILE, MINUS_ONE), SYSTEM("__open64_2", PATH_FLAGS, OPENS_FILE, MINUS_ONE),
+    WITH_64("fopen", PATH_MODE, OPENS_FILE, NULL_POINTER), WITH_64("creat", NEW_PATH, OPENS, MINUS_ONE),
     WITH_64("mkstemp", NEW_PATH, OPENS, MINUS_ONE), SYSTEM("mkdir", NEW_PATH, BY_PATH, MINUS_ONE),
     SYSTEM("opendir", OLD_PATH, OPENS, NULL_POINTER), SYSTEM("shm_open", OLD_PATH, OPENS, MINUS_ONE),
     SYSTEM("sem_open", OLD_PATH, OPENS, NULL_POINTER),
@@ -55,16 +56,36 @@ static const struct point {
     WITH_64("fcntl", FCNTL, INTERRUPTED, MINUS_ONE), SYSTEM("waitpid", PLAIN_CALL, 0, MINUS_ONE),
     WITH_64("ftruncate", PLAIN_CALL, 0, MINUS_ONE), WITH_64("mmap", PLAIN_CALL, 0, MINUS_ONE),
     SYSTEM("close", PLAIN_CALL, 0, MINUS_ONE), SYSTEM("fclose", PLAIN_CALL, 0, MINUS_ONE),
-    SYSTEM("rename", PLAIN_CALL, 0, MINUS_ONE), SYSTEM("unlink", PLAIN_CALL, 0, MINUS_ONE),
+    SYSTEM("rename", RENAME, 0, MINUS_ONE), SYSTEM("unlink", PLAIN_CALL, 0, MINUS_ONE),
 };
 
+/* A file that the hook reads again and never writes is one that something else rewrites. */
+static bool is_read_again(const char *path, bool writes)
+{
+    static struct {
+        _Atomic uint64_t hash;
+        _Atomic bool is_written;
+    } known[MOST_PATHS];
+    uint64_t hash = 1;
+    for (const char *at = path; *at; at++)
+        hash = hash * 131 + (uint8_t)*at;
+    for (unsigned index = 0; index < MOST_PATHS; index++) {
+        uint64_t there = 0;
+        if (__atomic_compare_exchange_n(&known[index].hash, &there, hash, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST) || there == hash)
+            return !(known[index].is_written |= writes) && there;
+    }
+    return false;
+}
+
 /* The kernel's own files are always there to be read, and only a new file takes room. */
-static unsigned on_path(const char *path, bool may_create)
+static unsigned on_path(const char *path, bool may_create, bool writes)
 {
     bool is_kernels = !path || !strncmp(path, "/proc/", 6) || !strncmp(path, "/sys/", 5) ||
                       (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/shm/", 9));
     bool is_there = is_kernels || !access(path, F_OK);
-    return NO_DESCRIPTOR | (is_kernels ? 0 : CONDITION_NO_PERMISSION) | (may_create && !is_there ? FULL : 0);
+    bool is_rewritten = !is_kernels && is_read_again(path, writes) && is_there;
+    return NO_DESCRIPTOR | (is_kernels ? 0 : CONDITION_NO_PERMISSION) | (may_create && !is_there ? FULL : 0) |
+           (is_rewritten ? CONDITION_REWRITTEN : 0);
 }
 
 /* The program's standard streams are left alone, since a hook has nowhere else to say what went wrong. */
@@ -82,13 +103,15 @@ static unsigned on_descriptor(int descriptor, uint64_t length)
 static unsigned conditions_of(const struct point *point, const uint64_t *words)
 {
     const char *path = (const char *)words[point->form == AT_PATH_FLAGS];
+    const char *other = (const char *)words[1];
     int second = (int)words[1];
     switch (point->form) {
-    case PATH_FLAGS: return point->conditions & on_path(path, second & O_CREAT);
-    case AT_PATH_FLAGS: return point->conditions & on_path(path, words[2] & O_CREAT);
-    case PATH_MODE: return point->conditions & on_path(path, *(const char *)words[1] != 'r');
-    case NEW_PATH: return path && !access(path, F_OK) ? point->conditions & NO_DESCRIPTOR : point->conditions & on_path(path, true);
-    case OLD_PATH: return point->conditions & on_path(path, false);
+    case PATH_FLAGS: return point->conditions & on_path(path, second & O_CREAT, second & O_ACCMODE);
+    case AT_PATH_FLAGS: return point->conditions & on_path(path, words[2] & O_CREAT, words[2] & O_ACCMODE);
+    case PATH_MODE: return point->conditions & on_path(path, *other != 'r', strpbrk(other, "wa+"));
+    case NEW_PATH: return path && !access(path, F_OK) ? point->conditions & NO_DESCRIPTOR : point->conditions & on_path(path, true, true);
+    case OLD_PATH: return point->conditions & on_path(path, false, false);
+    case RENAME: return point->conditions & on_path(other, true, true);
     case TRANSFER: return point->conditions & on_descriptor((int)words[0], words[2]);
     case FLOCK: return second == LOCK_EX || second == LOCK_SH ? INTERRUPTED : 0;
     case LOCKF: return second == F_LOCK ? INTERRUPTED : 0;
@@ -155,6 +178,10 @@ bool point_fails(const struct binding *binding, uint64_t *words, uintptr_t calle
         return false;
     if (trap->entry == CONDITION_SHORT_TRANSFER) {
         words[2] /= 2;
+        return false;
+    }
+    if (trap->entry == CONDITION_REWRITTEN) { /* its writer has emptied it, and not yet written */
+        words[0] = (uintptr_t)"/dev/null";
         return false;
     }
     int code = code_of(trap->entry), *(*programs_errno)(void) = (int *(*)(void))symbol_past_program("__errno_location");

@@ -638,6 +638,22 @@ UNPREPARED_HANG = Cause(
     why="The job keeps its GPU and makes no progress, and no error is reported.",
     fix="Give up after a few tries, release your locks, and return an error.",
 )
+STOPS_ON_BRIEF_FAILURE = Cause(
+    "stops-on-brief-failure",
+    Verdict.CRASHED,
+    Stage.DEATH,
+    title="One brief system error ends a running program",
+    why="The hook makes this call again and again. If it fails once, the job is lost, though a second try would work.",
+    fix="Try again a few times, or return an error from the program's call.",
+)
+READS_HALF_WRITTEN = Cause(
+    "reads-half-written-file",
+    Verdict.DIVERGED,
+    Stage.EFFECT,
+    title="The program fails if the hook reads a file while it is being rewritten",
+    why="The hook keeps reading this file with no lock. A writer that truncates it leaves it empty for a moment.",
+    fix="Lock the file to read it, or keep the last good contents. If its writer always uses rename(), nothing is wrong.",
+)
 LIMIT_DROPPED = Cause(
     "limit-dropped",
     Verdict.BYPASSED,

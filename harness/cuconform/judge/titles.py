@@ -51,6 +51,8 @@ def _of_death(cause: Cause, site: str, entries: Sequence[str]) -> str:
 
 
 def title_for(cause: Cause, site: str = "", entries: Sequence[str] = (), value: str = "") -> str:
+    if cause is causes.STOPS_ON_BRIEF_FAILURE:
+        return cause.title
     if site.partition("-in-")[0] in _DEATHS and not cause.name.startswith("action-"):
         return _of_death(cause, site, entries)
     if cause in (causes.ACTION_FAILED, causes.ACTION_CRASH, causes.ACTION_HANG):

@@ -7,6 +7,7 @@ from cuconform.api.catalogue import catalogue
 from cuconform.judge import causes
 from cuconform.judge.allow import Terms
 from cuconform.judge.attribute import PASSED, Judge, judgement_of
+from cuconform.judge.causes import Cause
 from cuconform.judge.compare import deaths
 from cuconform.judge.control import failed_check
 from cuconform.judge.deviation import Deviation
@@ -35,11 +36,13 @@ _SAY_WHY = "Print what failed before you exit, or return an error."
 
 
 class Amiss(NamedTuple):
-    """`entry` is the hook's own call that fails. Unless it `keeps_limit`, the hook may run unconfigured."""
+    """`entry` is the hook's own call that fails. Unless it `keeps_limit`, the hook may run unconfigured.
+    With a `warning`, the trouble is one that a running program should outlive, so even an orderly stop gets that."""
 
     words: str
     entry: str
     keeps_limit: bool
+    warning: Cause | None = None
 
 
 class Harm(NamedTuple):
@@ -74,16 +77,15 @@ def _has_spoken(usual: Outcome, troubled: Outcome) -> bool:
     return bool(_lines(troubled) - _lines(usual))
 
 
-def _death(
-    usual: Outcome, troubled: Outcome, terms: Terms, expected: str, may_wait: bool
-) -> Deviation | None:
+def _death(usual: Outcome, troubled: Outcome, terms: Terms, expected: str, amiss: Amiss) -> Deviation | None:
     """To exit with a failing status and no message is only a warning: it is neither a crash nor taken for success.
     So is to say what is missing and wait for it, since the wait may have an end."""
     ending = troubled.ending
     is_orderly = ending.kind == "exit" or ending == _ABORTED
     crashes = [site for site in troubled.sites if site.manner not in _STOPS]
     has_stopped = is_orderly and not crashes
-    if has_stopped and _has_spoken(usual, troubled):
+    has_said_why = has_stopped and _has_spoken(usual, troubled)
+    if has_said_why and not amiss.warning:
         return None
     process = Judge.of_lookups(terms, troubled).process
     in_calls = (death for exchange in process.exchanges for death in deaths.in_call(exchange, process))
@@ -94,11 +96,14 @@ def _death(
         if is_orderly and site.pid != process.pid and not site.in_daemon
     )
     death = next(of_children, None) or next(in_calls, None) or deaths.outside_calls(process, expected)
+    if has_said_why and amiss.warning:
+        expected = f"with {amiss.words}, the program goes on"
+        return death._replace(cause=amiss.warning, expected=expected, advice="", severity="warning")
     cause = causes.UNPREPARED_HANG if death.cause is causes.HANG else causes.UNPREPARED_CRASH
     if has_stopped and ending.kind == "exit" and ending.code:
         return death._replace(cause=cause, expected=expected, advice=_SAY_WHY, severity="warning")
     is_waiting = ending.hung and not death.site.startswith(Manner.LOCK) and death.cause is causes.HANG
-    if may_wait and is_waiting and _has_spoken(usual, troubled):
+    if not amiss.entry and is_waiting and _has_spoken(usual, troubled):
         return death._replace(cause=cause, expected=expected, advice=_GIVE_UP, severity="warning")
     return death._replace(cause=cause, expected=expected, advice="")
 
@@ -141,7 +146,7 @@ def harm_in_list(usual: Outcome, seen: Seen, is_over: bool) -> Harm:
 def judge_trouble(usual: Outcome, troubled: Outcome, terms: Terms, amiss: Amiss, harm: Harm) -> Judgement:
     expected, deviation = f"with {amiss.words}, an error or a message", None
     if troubled.died:
-        deviation = _death(usual, troubled, terms, expected, may_wait=not amiss.entry)
+        deviation = _death(usual, troubled, terms, expected, amiss)
     elif harm.wrong_answer:
         unsent = Judge.of_lookups(terms, troubled).code_of(lambda exchange: not exchange.sent)
         deviation = Deviation(
@@ -154,5 +159,7 @@ def judge_trouble(usual: Outcome, troubled: Outcome, terms: Terms, amiss: Amiss,
         expected = f"after {amiss.words}, the hook grants as much as before"
         actual = f"it grants {harm.lost >> 20} MiB less"
         deviation = Deviation(causes.OUT_OF_MEMORY, expected, actual, ("cuMemAlloc_v2",), site=Event.FAILURE)
+    if deviation and amiss.warning is causes.READS_HALF_WRITTEN:  # we cannot know how its writer works
+        deviation = deviation._replace(cause=amiss.warning, severity="warning", site="", advice="")
     named = filter(None, [amiss.entry])
     return judgement_of(deviation._replace(entries=(*deviation.entries, *named))) if deviation else PASSED

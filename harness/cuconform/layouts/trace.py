@@ -97,6 +97,7 @@ class Condition(IntFlag):
     NO_THREAD = 8
     INTERRUPTED = 16
     SHORT_TRANSFER = 32
+    REWRITTEN = 64
 
 
 class PathIndex(IntEnum):

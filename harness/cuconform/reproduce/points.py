@@ -13,8 +13,9 @@ from cuconform.trace.points import all_points, passed_until_pauses
 
 _CODES = {
     Condition.NO_DESCRIPTOR: "EMFILE", Condition.NO_PERMISSION: "EACCES", Condition.FULL_DISK: "ENOSPC",
-    Condition.NO_THREAD: "EAGAIN", Condition.INTERRUPTED: "EINTR", Condition.SHORT_TRANSFER: "0",
+    Condition.NO_THREAD: "EAGAIN", Condition.INTERRUPTED: "EINTR",
 }  # fmt: skip
+_ALTERED = {Condition.SHORT_TRANSFER: "IS_CUT_SHORT", Condition.REWRITTEN: "OPENS_EMPTY_FILE"}
 _OUTCOMES = ("GIVES_MINUS_ONE", "GIVES_NULL", "GIVES_THE_CODE")
 
 
@@ -42,6 +43,8 @@ def staged(job: Job, program: Program) -> Staged:
             failing += [(point, counts[point.function])] * (condition in point.conditions)
             counts[point.function] += 1
         for point, skipped in reversed([*islice(failing, job.failing.skipped, None)][: job.failing.times]):
-            outcome = "IS_CUT_SHORT" if condition == Condition.SHORT_TRANSFER else _OUTCOMES[point.gives]
-            found.points[point.function] = f"{skipped}, {job.failing.times}, {outcome}, {_CODES[condition]}"
+            outcome = _ALTERED.get(condition) or _OUTCOMES[point.gives]
+            found.points[point.function] = (
+                f"{skipped}, {job.failing.times}, {outcome}, {_CODES.get(condition, 0)}"
+            )
     return found

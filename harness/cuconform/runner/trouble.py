@@ -12,6 +12,7 @@ from cuconform.execute.namespaces import how_to_allow
 from cuconform.execute.process import DaemonDown, Failing, Job, NoNamespaces, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.judge.align import align
+from cuconform.judge.causes import Cause
 from cuconform.judge.trouble import Amiss, Harm, harm_in_probe, is_untroubled, judge_trouble
 from cuconform.results.model import FAILURES, Check, Detail, Fact, Judgement, Verdict
 from cuconform.runner.programs import ProgramRun
@@ -27,6 +28,7 @@ _USUAL_HOMES = ("/tmp", "/var/tmp", "/dev/shm", "/run")  # of what a hook falls 
 class Trouble(NamedTuple):
     step: str
     job: Job
+    warning: Cause | None = None  # as in `Amiss`
 
 
 class TroubleRun(ProgramRun):
@@ -48,9 +50,8 @@ class TroubleRun(ProgramRun):
             reason = "a hook that falls back on its defaults is run only in user namespaces, which this system refuses"
             return (Verdict.UNSUPPORTED, Detail(actual=f"{reason}. {how_to_allow()}")), ""
         failing = trouble.job.failing
-        amiss = Amiss(
-            trouble.step, failing.entry if failing else "", bool(failing or "PATH" in trouble.job.environment)
-        )
+        keeps_limit = bool(failing or "PATH" in trouble.job.environment)
+        amiss = Amiss(trouble.step, failing.entry if failing else "", keeps_limit, trouble.warning)
         return judge_trouble(
             usual, troubled, self.terms, amiss, self._harm(usual, troubled, failing)
         ), troubled.output

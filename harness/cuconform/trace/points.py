@@ -46,6 +46,17 @@ def all_points(trace: Trace) -> Iterator[Point]:
     return map(_point, _marks(trace))
 
 
+def routine_sites(trace: Trace) -> set[int]:
+    """The places in the hook that a process passes in several of its calls, and so not only to set up."""
+    latest, passed_in = dict[int, int](), defaultdict[tuple[int, int], set[int]](set)
+    for event in (event for step in trace.steps.values() for event in step.events):
+        if isinstance(event, Call):
+            latest[event.pid] = event.at
+        elif isinstance(event, Mark) and event.kind == MarkKind.POINT and _point(event).is_in_call:
+            passed_in[event.pid, event.value].add(latest.get(event.pid, 0))
+    return {site for (_, site), calls in passed_in.items() if len(calls) > 1}
+
+
 def passed_until_pauses(trace: Trace) -> Iterator[list[Point]]:
     """For each pause that was reached, the points that its call had passed, with the one at which it stopped."""
     passed: dict[int, list[Point]] = defaultdict(list)  # by process

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "hook.h"
@@ -109,8 +110,23 @@ HOOK_EXPORT CUresult cuGetErrorName(CUresult code, const char **name)
 
 static _Thread_local int has_allocated;
 
+/* As a hook that asks its manager's file who is in its group, at each allocation. */
+static void read_members(void)
+{
+    FILE *file = NULL;
+    for (int turn = 0; !file && turn < (is("tries-once") ? 1 : 3); turn++)
+        file = fopen(getenv("MEMBERS"), "re");
+    if (file && !is("reads-unlocked"))
+        while (flock(fileno(file), LOCK_SH) && errno == EINTR) {}
+    if (!file || fgetc(file) == EOF)
+        fputs("cannot read the members\n", stderr), exit(1);
+    fclose(file);
+}
+
 HOOK_EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t size)
 {
+    if (getenv("MEMBERS"))
+        read_members();
     CUresult result = REAL(cuMemAlloc_v2)(memory, size);
     if (result == CUDA_ERROR_OUT_OF_MEMORY && is("dies-when-full"))
         abort();

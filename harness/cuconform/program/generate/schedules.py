@@ -158,7 +158,7 @@ def schedules(start: Observed, chosen: Sequence[Observed], has_limit: bool) -> s
 
 
 def tour(chosen: Sequence[Operation], has_limit: bool, is_shared: bool) -> str:
-    """The text of one program that makes these calls while it holds memory, beside another process that does too.
+    """The text of one program that makes these calls twice while it holds memory, beside another process that does too.
     It stops if it cannot start, and goes on after any other error."""
     start = "; ".join(f"{line[:-1]}, need=REQUIRED)" for line in START.text.split("; "))
     hold = "cuMemAlloc_v2({}, LIMIT // 8 * 3)"
@@ -166,7 +166,7 @@ def tour(chosen: Sequence[Operation], has_limit: bool, is_shared: bool) -> str:
         (
             "== [bare] tour", start, hold.format("held"), "cuMemcpyHtoD_v2(held, u64(1234567), 8, need=REQUIRED)",
             *[f"{_NVML[:-1]}need=REQUIRED)"] * any(each.entry.startswith("nvml") for each in chosen),
-            *(each.of("a").text for each in chosen),
+            *(each.of(owner).text for owner in "ab" for each in chosen),
             *_on("process(1)", start, hold.format("theirs"), "room()") * is_shared,
             "room(); cuMemcpyDtoH_v2(out(8), held, 8); cuMemFree_v2(held)", *["room(); room()"] * has_limit,
         )
