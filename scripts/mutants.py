@@ -10,10 +10,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cuconform.build.samples import sample_variant
+from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
 from cuconform.runner.selection import Selection
@@ -63,6 +64,14 @@ def mutants(hooks: dict[str, str]) -> Iterator[Mutant]:
                 yield from (Mutant(hook, file, number, text) for text in changed(line))
 
 
+@cache
+def claims_of(name: str) -> list[str]:
+    """What the hook intercepts before it is changed, as `cuconform init` would write it."""
+    session = Session(Selection(str(sample_hook("correct", name)), drivers=["580"]))
+    hook = session.surveyed(session.cells[0].driver).terms.hook
+    return sorted(hook.families - hook.forwarders)
+
+
 def first_error(mutant: Mutant) -> str | None:
     """None if it does not compile."""
     source = SHIM / "correct" / mutant.file
@@ -74,7 +83,7 @@ def first_error(mutant: Mutant) -> str | None:
         except CannotJudge:
             return None
         suites = ["compute"] * (mutant.file == PACE) + SUITES
-        session = Session(Selection(str(hook), drivers=["580"]))
+        session = Session(Selection(str(hook), drivers=["580"], claims=claims_of(mutant.hook)))
         cells = sorted(
             (cell for cell in session.cells if cell.case.suite in suites and not cell.variant),
             key=lambda cell: suites.index(cell.case.suite),

@@ -189,10 +189,19 @@ def test_a_situation_waits_until_no_thread_is_paused():
             "parts/ledger.c", "    if (fits)\n", '    if (fits |= !fits && system("env true"))\n',
             "search.system", "bypassed.limit-dropped",
         ),
+        ("parts/pools.c", "credit = pool->kept;", "credit = 0;", "quota.lasting", "diverged.out-of-memory"),
+        ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
     ],
-    ids=["context", "second-card", "no-path"],
+    ids=["context", "second-card", "no-path", "pool-reuse", "array-format"],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
     source = SHIM / "correct" / file
     hook = sample_variant("correct", "sharer", source, source.read_text().replace(right, wrong), tmp_path)
     assert found in [finding.id for finding in errors(run_hook(hook, keyword=case))]
+
+
+def test_what_follows_a_refusal_is_no_finding_of_its_own(run_hook, tmp_path):
+    source = SHIM / "correct/parts/ledger.c"
+    capped = source.read_text().replace("!size || (", "!size || (size <= 256 << 20 && ")
+    results = run_hook(sample_variant("correct", "sharer", source, capped, tmp_path), keyword="quota.lasting")
+    assert [finding.id for finding in errors(results)] == ["diverged.out-of-memory"]

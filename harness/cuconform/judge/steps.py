@@ -17,7 +17,7 @@ from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import NEVER, Exchange
-from cuconform.judge.invariants import answers, controls, process, room
+from cuconform.judge.invariants import answers, controls, process, refusals, room
 from cuconform.judge.invariants.base import Breach, Listed, Seen
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import MarkKind, Owner
@@ -30,6 +30,7 @@ Judged = dict[str, list[Check]]  # by step
 INVARIANTS = {
     "answers": answers.check,
     "room": room.check,
+    "refusals": refusals.check,
     "process": process.check,
     "controls": controls.check,
 }

@@ -13,6 +13,7 @@ from cuconform.judge.deviation import Deviation, Excuse
 from cuconform.judge.differences import changed_arguments
 from cuconform.judge.exchange import Exchange
 from cuconform.judge.memory import OUT_OF_MEMORY, requested_bytes
+from cuconform.layouts.script import Need
 from cuconform.trace.format import Call
 from cuconform.trace.values import Sort, number_at
 
@@ -143,6 +144,17 @@ def _has_had_more_room(exchange: Exchange, process: Process) -> bool:
     )
 
 
+def _follows_a_skipped_call(exchange: Exchange, process: Process) -> bool:
+    """The player leaves out what needs the output of a refused allocation. The driver's state is then another."""
+    earlier = [each for each in process.exchanges[: process.places[exchange]] if each.step == exchange.step]
+    own = [each for each in earlier if each.call.need != Need.MEASURE]
+    refused = (each for each in own if each.call.result and each.entry.capability == "allocate")
+    if not (exchange.counterpart and any(each.control and not each.control.result for each in refused)):
+        return False
+    control, place, _ = exchange.counterpart
+    return len(own) < sum(need != Need.MEASURE for _, need, _ in control.outline()[:place])
+
+
 def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     """The call arrived whole, and the driver answered otherwise than in the control run."""
     below, control = exchange.below, exchange.control
@@ -157,7 +169,8 @@ def driver_state(exchange: Exchange, process: Process) -> Iterator[Deviation]:
     ):
         return
     is_injected = (below.scripted and below.result) or (control.result and not exchange.has_true_answer)
-    if not (is_injected or _is_timing(exchange, below.result, control.result)):
+    is_timing = _is_timing(exchange, below.result, control.result)
+    if not (is_injected or is_timing or _follows_a_skipped_call(exchange, process)):
         name = exchange.entry.name
         expected = f"{describe.code(control.result, name)}, as with no hook"
         excuses = (

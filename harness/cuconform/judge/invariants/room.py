@@ -69,7 +69,7 @@ def measure_in(mark: Mark, listed: Listed) -> Measure | None:
     return Measure(label, mark.pid, *_MEASURE.unpack(outputs[0])) if is_one else None
 
 
-def _mib(size: int) -> str:
+def mib(size: int) -> str:
     return f"{size / (1 << 20):,.0f} MiB"
 
 
@@ -216,10 +216,10 @@ class _Room:
             dict.fromkeys(c.entry for c in (granted if deviation.cause is causes.QUOTA_ESCAPE else of_first))
         )
         deviation = deviation._replace(
-            expected=f"held plus still granted is {_mib(due)}, as it was earlier (the limit is {_mib(device.limit)})"
+            expected=f"held plus still granted is {mib(due)}, as it was earlier (the limit is {mib(device.limit)})"
             if due
-            else f"held plus still granted is the limit of {_mib(device.limit)}",
-            actual=f"allocations hold {_mib(look.held)}, and the hook grants {_mib(measure.granted)} more"
+            else f"held plus still granted is the limit of {mib(device.limit)}",
+            actual=f"allocations hold {mib(look.held)}, and the hook grants {mib(measure.granted)} more"
             + f", on device {measure.device}" * (len(self.devices) > 1)
             + self._after_own_free(last, look, changes),
             advice=ADVICE.get(deviation.site, ""),
@@ -238,7 +238,7 @@ class _Room:
             or any(change.event != Event.REFUSAL for change in changes)
         ):
             return ""
-        return f" (the last measurement allocated {_mib(earlier)} there and freed it, and nothing was granted since)"
+        return f" (the last measurement allocated {mib(earlier)} there and freed it, and nothing was granted since)"
 
     def _too_much(
         self, device: _Device, look: _Look, changes: list[Change], excess: int, grown: int
@@ -307,11 +307,11 @@ class _Room:
             and (is_on_host or all(fits(*each) for each in looks))
         ):
             room = min(look.measure.granted for _, look in looks)
-            actual = f"{_mib(asked)} of the device were refused, where the hook had just granted {_mib(room)}"
+            actual = f"{mib(asked)} of the device were refused, where the hook had just granted {mib(room)}"
             deviation = Deviation(
                 causes.OUT_OF_MEMORY, "what fits the limit is granted", actual, (call.entry,)
             )
-            yield Breach(deviation, call.at, frozenset({call.entry}), due=Due(_label_of(call, step), "", 0))
+            yield Breach(deviation, call.at, frozenset({call.entry}), due=Due(label_of(call, step), "", 0))
 
     def _shown(self, call: Call, step: Step) -> Iterator[Breach]:
         entry = catalogue().entry(call.entry)
@@ -328,10 +328,10 @@ class _Room:
         for cause, part, allowed, expected in self._wrong(call, shown, number):
             if shown[part] not in allowed:
                 actual = f"{call.entry} gives " + ", ".join(
-                    f"{_mib(size)} {name}" for name, size in shown.items()
+                    f"{mib(size)} {name}" for name, size in shown.items()
                 )
                 deviation = Deviation(cause, expected, actual, (call.entry,), part=part)
-                due = Due(_label_of(call, step), entry.meaning.shows[part], allowed)
+                due = Due(label_of(call, step), entry.meaning.shows[part], allowed)
                 yield Breach(deviation, call.at, frozenset({call.entry}), due=due)
                 return
 
@@ -347,16 +347,14 @@ class _Room:
         most = min(max(limits) * 17 // 16, card + reserve)
         least = min(min(limits), card) - kept_back(max(limits), 1) if look else 0
         allowed = range(least, most + 1)
-        yield causes.WRONG_TOTAL, "total", allowed, f"the total memory is {_mib(min(max(limits), card))}"
+        yield causes.WRONG_TOTAL, "total", allowed, f"the total memory is {mib(min(max(limits), card))}"
         if number is None or look is None or "free" not in shown:
             return
         device, room = self.devices[number], look.measure.granted
         yield causes.WRONG_USAGE, "free", range(shown["total"] + 1), "free memory is no more than the total"
         if device.doubt or device.estimated or device.is_unlimited or not self._is_shared_fairly(number):
             return
-        expected = (
-            f"the memory shown follows what is held ({_mib(look.held)}) and still granted ({_mib(room)})"
-        )
+        expected = f"the memory shown follows what is held ({mib(look.held)}) and still granted ({mib(room)})"
         yield causes.WRONG_USAGE, "free", range(room + kept_back(device.limit, 0) + device.slack), expected
         if "used" in shown and shown["free"]:
             yield (
@@ -378,7 +376,7 @@ class _Room:
                 )
 
 
-def _label_of(call: Call, step: Step) -> int:
+def label_of(call: Call, step: Step) -> int:
     return next(
         (shown_in(m).label for m in step.marks(MarkKind.VALUE) if m.at > call.at and m.pid == call.pid), 0
     )
