@@ -11,6 +11,8 @@ from cuconform.build.samples import sample_hook
 from cuconform.errors import CannotJudge
 from cuconform.execute import controls, process
 from cuconform.judge import compare
+from cuconform.judge.attribute import Judge
+from cuconform.judge.invariants import answers
 from cuconform.runner import front, programs, sweeps
 from cuconform.runner.selection import Selection, standin_for
 from cuconform.runner.session import Session
@@ -48,6 +50,8 @@ def test_the_long_way_gives_the_same_verdicts(name, chosen, run_hook, monkeypatc
     read = process.read_records
     monkeypatch.setattr(process, "read_records", lambda *arguments: read(*arguments[:4]))
     monkeypatch.setattr(compare, "is_untouched", lambda *_: False)
+    monkeypatch.setattr(Judge, "is_left_alone", lambda *_: False)
+    monkeypatch.setattr(answers, "is_alike", lambda *_: False)
     for module in (programs, sweeps):
         monkeypatch.setattr(module, "kept_control", process.execute)
     assert verdicts(short) == verdicts(run_hook(hook, **chosen))

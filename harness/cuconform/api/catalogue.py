@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 from cuconform.api.meaning import Effect, Family, Pointer, meaning, parse_pointer
@@ -44,7 +44,7 @@ class Param(NamedTuple):
     type: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     """One exported function. `params` is None where no header describes it.
 
@@ -58,15 +58,15 @@ class Entry:
     params: tuple[Param, ...] | None = None
     symbol: str = ""
 
-    @property
+    @cached_property
     def meaning(self) -> Family:
         return meaning().families.get(self.family, _UNCLASSIFIED)
 
-    @property
+    @cached_property
     def capability(self) -> str:
         return "nvml" if self.library == "nvml" else self.meaning.capability
 
-    @property
+    @cached_property
     def effect(self) -> Effect:
         return self.meaning.effect
 
@@ -75,13 +75,16 @@ class Entry:
         text = texts.get(f"{plain_form(self.name)}/{param}") or texts.get(param)
         return parse_pointer(text) if text else None
 
-    @property
+    @cached_property
     def library(self) -> str:
         return library_of(self.name)
 
-    @property
+    @cached_property
     def per_thread(self) -> bool:
         return is_per_thread(self.name)
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return _named, (self.name,)
 
     def prototype(self) -> str:
         if self.params is None:
@@ -151,6 +154,10 @@ def catalogue() -> Catalogue:
         {name: _entry(name, item) for name, item in raw["entries"].items()},
         {name: _type(item) for name, item in raw["types"].items()},
     )
+
+
+def _named(name: str) -> Entry:
+    return catalogue().entry(name)
 
 
 def changes_the_card(entry: Entry) -> bool:

@@ -20,10 +20,12 @@ def is_entry_point(name: str) -> bool:
     return name.startswith("cu") and name[2:3].isupper()
 
 
+@cache
 def is_per_thread(name: str) -> bool:
     return name.endswith(("_ptsz", "_ptds"))
 
 
+@cache
 def plain_form(name: str) -> str:
     """The same function on the legacy stream."""
     return name[:-5] if is_per_thread(name) else name

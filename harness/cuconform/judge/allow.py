@@ -90,6 +90,12 @@ class Terms:
             (entry.library, effect) in self._capabilities for effect in effects
         )
 
+    @cached_property
+    def left_alone(self) -> frozenset[str]:
+        """The entry points that a program may get straight from the driver, with nothing to be said of it."""
+        entries = catalogue().entries.values()
+        return frozenset(e.name for e in entries if e.family not in self.claimed and not self.is_sibling(e))
+
     def allow(
         self, deviations: Iterable[Deviation], call: Call | None = None, usage: Usage | None = None
     ) -> Allowed:

@@ -14,11 +14,13 @@ from cuconform.judge.exchange import NEVER, Exchange
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Side
 from cuconform.results.model import RANK, Addresses, Check, Detail, Judgement, Verdict
-from cuconform.trace.format import Call, Frame, Lookup
+from cuconform.trace.format import OF_DRIVER, Call, Frame, Lookup
 from cuconform.trace.steps import EXIT, Ending, Outcome, Step, Trace
 from cuconform.trace.values import outputs_of
 
 PASSED: Judgement = (Verdict.PASS, None)
+UNCLAIMED: Judgement = (Verdict.UNCLAIMED, None)
+_LEFT_ALONE = Allowed([], is_unclaimed=True)
 
 
 def judgement_of(deviation: Deviation) -> Judgement:
@@ -53,7 +55,7 @@ def frames_of(exchange: Exchange, of_own_call: bool = False) -> tuple[Frame, ...
 
 def _passed(allowed: Allowed) -> Judgement:
     if allowed.is_unclaimed:
-        return Verdict.UNCLAIMED, None
+        return UNCLAIMED
     return (Verdict.PASS, Detail(actual=allowed.note)) if allowed.note else PASSED
 
 
@@ -77,21 +79,28 @@ class Judge:
         empty = Trace({}, [], [], EXIT)
         return cls(empty, hooked or Outcome(empty, Ending("exit", 0), ""), terms)
 
+    def is_left_alone(self, lookup: Lookup | None) -> bool:
+        """Most of a program's functions are none of the hook's business, and no rule need look at them."""
+        return bool(
+            lookup and lookup.owner == OF_DRIVER and lookup.given == lookup.entry in self.terms.left_alone
+        )
+
     def call(self, exchange: Exchange) -> Judgement:
         call = exchange.call
-        deviations = compare(exchange, self.process)
-        allowed = self.terms.allow(deviations, call, self.usage) if deviations else None
+        if not call.hooked and self.is_left_alone(call.lookup):
+            allowed: Allowed | None = _LEFT_ALONE
+        else:
+            deviations = compare(exchange, self.process)
+            allowed = self.terms.allow(deviations, call, self.usage) if deviations else None
         self.usage.count(
             call, is_passed_by=not call.hooked and exchange.entry.family in self.terms.hook.families
         )
         if allowed is None:
             return doubt.unproven(exchange) or PASSED
-        self._changed_to.update(each.received for each in allowed.excused)
-        if (
-            any(each.cause is causes.OUTPUT_CHANGED for each in allowed.excused)
-            and not exchange.entry.meaning.limited
-        ):
-            self._changed_outputs.add(call)
+        for each in allowed.excused:
+            self._changed_to.add(each.received)
+            if each.cause is causes.OUTPUT_CHANGED and not exchange.entry.meaning.limited:
+                self._changed_outputs.add(call)
         if not allowed.left:
             return (not allowed.note and doubt.unproven(exchange)) or _passed(allowed)
         deviation = _explaining(allowed.left)

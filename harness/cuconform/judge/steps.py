@@ -11,7 +11,7 @@ from cuconform.api.meaning import Effect
 from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.judge.allow import BY_LIMIT, Terms
-from cuconform.judge.attribute import PASSED, Judge, judgement_of, with_calls, worst
+from cuconform.judge.attribute import PASSED, UNCLAIMED, Judge, judgement_of, with_calls, worst
 from cuconform.judge.compare import deaths, outputs
 from cuconform.judge.compare.answers import compare_lookup, not_found
 from cuconform.judge.control import control_problem, failed_check
@@ -99,7 +99,9 @@ class _StepJudge:
         self.place = -1  # of the latest call
         self._times: list[int] = []  # for each check that is found, where that call is in the trace
         self.has_branched = False
-        self._passed: set[Lookup] = set()  # one check stands for all the plain passes through an address
+        self._plain: set[tuple[Lookup, Judgement]] = (
+            set()
+        )  # one check stands for all such calls of an address
         self._shown: set[tuple[str, Verdict]] = set()
 
     def checks(self) -> list[Check]:
@@ -175,11 +177,12 @@ class _StepJudge:
         if not lookup or (library != "driver" and library not in self.hook.libraries):
             return
         judgement = self.judge.call(self.judge.exchanges[call])
-        if self.has_branched or (judgement is PASSED and lookup in self._passed):
+        is_plain = judgement is PASSED or judgement is UNCLAIMED
+        if self.has_branched or (is_plain and (lookup, judgement) in self._plain):
             return
         self._add(lookup, judgement)
-        if judgement is PASSED:
-            self._passed.add(lookup)
+        if is_plain:
+            self._plain.add((lookup, judgement))
         elif self.case.branches and call.need != Need.MEASURE:
             self.has_branched = judgement[0] == Verdict.PASS and judgement[1] is not None
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from cuconform.api.names import RESOLVERS, family_of
 from cuconform.judge import describe, doubt
 from cuconform.judge.allow import Terms
-from cuconform.judge.attribute import PASSED, Judge, with_calls, worst
+from cuconform.judge.attribute import PASSED, UNCLAIMED, Judge, with_calls, worst
 from cuconform.judge.compare import deaths
 from cuconform.judge.compare.answers import compare_lookup
 from cuconform.judge.compare.routing import bypassed
@@ -15,7 +15,7 @@ from cuconform.judge.steps import Judged
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Owner
 from cuconform.program.sweep import SETUP, Probe, Variant
-from cuconform.results.model import Check, Detail, Judgement, Verdict
+from cuconform.results.model import Check, Detail, Judgement
 from cuconform.trace.format import LAST_LINKED, OF_HOOK, PENDING, Lookup
 from cuconform.trace.steps import START, Outcome, Step
 
@@ -59,9 +59,11 @@ class _LookupJudge:
     def _by_owner(self, lookup: Lookup, family: str) -> Judgement:
         if lookup.owner == OF_HOOK:
             return PASSED
+        if self.judge.is_left_alone(lookup):
+            return UNCLAIMED
         if lookup.owner in (Owner.DRIVER, Owner.UNSEEN):
             return self.judge.lookup(lookup, bypassed(lookup, self.hook))
-        return PASSED if self._is_asked(family) else (Verdict.UNCLAIMED, None)
+        return PASSED if self._is_asked(family) else UNCLAIMED
 
     def _is_asked(self, family: str) -> bool:
         """Whether the hook had a say in the answer that there is no such function."""

@@ -48,6 +48,9 @@ def _interrupt_once(*_: object) -> None:
 
 def become_worker(parent: int) -> None:
     """It ends with its parent, which also passes an interrupt on."""
+    gc.set_threshold(
+        100_000, 1000
+    )  # what outlasts a cell is kept for good, so it need not be looked at again
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, _interrupt_once)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)

@@ -18,7 +18,8 @@ _BLOB = BLOB.reader("word part state size")
 BELOW, RETURNED, SCRIPTED, UNMODELLED, HOOKED = map(
     int, (CallFlag.BELOW, CallFlag.RETURNED, CallFlag.SCRIPTED, CallFlag.UNMODELLED, CallFlag.HOOKED)
 )
-LAST_LINKED, NOBODY, OF_HOOK, PENDING = map(int, (Route.NOPLT, Owner.NOBODY, Owner.HOOK, Owner.PENDING))
+LAST_LINKED = int(Route.NOPLT)
+NOBODY, OF_DRIVER, OF_HOOK, PENDING = map(int, (Owner.NOBODY, Owner.DRIVER, Owner.HOOK, Owner.PENDING))
 ROUTE_NAMES = ("lazy", "now", "noplt", "dlsym", "dlsym-default", "dlsym-next", "resolver", "slot", "below")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from cuconform.api.names import family_of
 from cuconform.judge.compare import deaths, effects, forwarding, order, outputs, routing
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
@@ -34,16 +35,20 @@ RULES: tuple[Rule, ...] = (
 )
 
 
+def _are_beside(exchange: Exchange) -> bool:
+    """Whether the hook's own calls went well and were other functions, as when it asks which device is current."""
+    family = exchange.entry.family
+    return not exchange.call.result and not any(
+        c.result or family_of(c.entry) == family for c in exchange.own
+    )
+
+
 def is_untouched(exchange: Exchange, process: Process) -> bool:
     """Whether the call went straight through, as in the control run. Most do, and no rule may find fault with one."""
     call, counterpart = exchange.call, exchange.counterpart
-    if (
-        len(exchange.sent) != 1
-        or exchange.own
-        or exchange.is_late
-        or exchange.pieces
-        or process.outcome.sites
-    ):
+    if len(exchange.sent) != 1 or exchange.is_late or exchange.pieces or process.outcome.sites:
+        return False
+    if exchange.own and not _are_beside(exchange):
         return False
     below = exchange.sent[0]
     return (

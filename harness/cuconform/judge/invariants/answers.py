@@ -119,9 +119,21 @@ def _last_unforwarded(hooked: Step, end: int, entry: Entry) -> str:
     return next((c.entry for c in reversed(kept) if not catalogue().entry(c.entry).effect.only_reads), "")
 
 
+def _noted(step: Step, listed: Listed) -> list[tuple[int, str]]:
+    marks = step.marks(MarkKind.VALUE)
+    return [(m.value, m.text) for m in marks if listed.calls[m.value >> 32].entry.name not in _NOT_COMPARED]
+
+
+def is_alike(control: Step, hooked: Step, listed: Listed) -> bool:
+    """To the byte, which spares reading the answers."""
+    return _noted(control, listed) == _noted(hooked, listed)
+
+
 def check(seen: Seen) -> Iterator[Breach]:
     control, hooked = seen.control.trace.steps[seen.step.name], seen.step
-    if not seen.listed or not (found := _first_difference(control, hooked, seen.listed, seen.terms)):
+    if not seen.listed or is_alike(control, hooked, seen.listed):
+        return
+    if not (found := _first_difference(control, hooked, seen.listed, seen.terms)):
         return
     label, path, old, new = found
     call, due = seen.listed.calls[label], Due(label, path, old)
