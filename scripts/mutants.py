@@ -14,10 +14,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from cuconform.advise.observe import observe
 from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
-from cuconform.runner.selection import Selection
+from cuconform.runner.selection import Selection, chosen_hook
 from cuconform.runner.session import Session
 
 PACE = "parts/pace.c"
@@ -65,11 +66,9 @@ def mutants(hooks: dict[str, str]) -> Iterator[Mutant]:
 
 
 @cache
-def claims_of(name: str) -> list[str]:
+def claims_of(name: str) -> str:
     """What the hook intercepts before it is changed, as `cuconform init` would write it."""
-    session = Session(Selection(str(sample_hook("correct", name)), drivers=["580"]))
-    hook = session.surveyed(session.cells[0].driver).terms.hook
-    return sorted(hook.families - hook.forwarders)
+    return ",".join(observe(chosen_hook(str(sample_hook("correct", name)), "").libraries[0]).claims)
 
 
 def first_error(mutant: Mutant) -> str | None:

@@ -10,7 +10,7 @@ import pytest
 from cuconform import gate_results, update_baseline
 from cuconform.build.compiler import compile_c
 from cuconform.build.hooks import HOOK_FLAGS, write_hook
-from cuconform.build.samples import sample_variant
+from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
@@ -205,3 +205,24 @@ def test_what_follows_a_refusal_is_no_finding_of_its_own(run_hook, tmp_path):
     capped = source.read_text().replace("!size || (", "!size || (size <= 256 << 20 && ")
     results = run_hook(sample_variant("correct", "sharer", source, capped, tmp_path), keyword="quota.lasting")
     assert [finding.id for finding in errors(results)] == ["diverged.out-of-memory"]
+
+
+RACY_RUNTIME = """
+#include <stdlib.h>
+static long *volatile counts;
+static volatile int is_ready;
+EXPORT cudaError_t cudaMalloc(void **memory, size_t size)
+{
+    if (!is_ready)
+        is_ready = 1, counts = calloc(1, sizeof *counts);
+    ++*counts;
+"""
+
+
+def test_the_runtime_is_searched_too(run_hook, cli, tmp_path):
+    source = SHIM / "correct/runtime-level.c"
+    racy = re.sub(r"EXPORT cudaError_t cudaMalloc.*\n{\n", RACY_RUNTIME, source.read_text())
+    hook = sample_variant("correct", "runtime-level", source, racy, tmp_path)
+    found = errors(run_hook(hook, keyword="search.schedules"))
+    assert [finding.id for finding in found] == ["crashed.crash.null-in-cudaMalloc"]
+    assert cli("fuzz", "--hook", sample_hook("correct", "runtime-level"), "--seconds", "0").returncode == 0

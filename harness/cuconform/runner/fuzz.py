@@ -124,7 +124,7 @@ class Fuzzer:
         self.session, self.corpus, self.known = session, Corpus(folder), known
         self.played, self.undecided, self.has_reached = 0, 0, False
         cell = session.cells[0]
-        self.at_runtime_level = "runtime" in session.surveyed(cell.driver).terms.hook.libraries
+        self.libraries = session.surveyed(cell.driver).terms.hook.libraries
         self.operations = wrapped_operations(cell, session.surveyed(cell.driver))
 
     @property
@@ -138,12 +138,14 @@ class Fuzzer:
         """The first seed's programs are always played, and then what earlier runs have kept."""
         stored = stored_in(self.corpus.folder)
         for seed in seeds:
-            program = limit_program(seed, self.session.hook)
-            yield seed, Candidate("limits", program.text, program.situation)
-            yield seed, Candidate("sequences", random_sequence(move_seeds(seed)))
+            if "driver" in self.libraries or not self.operations:
+                program = limit_program(seed, self.session.hook)
+                yield seed, Candidate("limits", program.text, program.situation)
+                yield seed, Candidate("sequences", random_sequence(move_seeds(seed)))
             yield from [(seed, of_operations(seed, self.operations))] if self.operations else []
             if (hook := self.session.hook).actions:
-                yield seed, Candidate("actions", "\n".join(with_actions(seed, hook, self.at_runtime_level)))
+                lines = with_actions(seed, hook, "runtime" in self.libraries)
+                yield seed, Candidate("actions", "\n".join(lines))
             while stored and not is_over():
                 yield seed, stored.pop()
             for number in range(_MUTANTS * (not is_over() and bool(self.corpus.programs))):

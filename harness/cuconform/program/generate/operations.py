@@ -56,7 +56,10 @@ def _text(call: Call) -> str:
 
 
 def _is_plain(entry: Entry) -> bool:
-    """What changes the thread's context or starts a capture would change the calls around it too."""
+    """What changes the thread's context or starts a capture would change the calls around it too.
+    Of a function that has had two signatures, only the sweep learns which the hook has."""
+    if entry.name in catalogue().older:
+        return False
     known = entry.meaning
     is_real = not (known.unswept or known.pretend or known.scripted or catalogue().is_narrow(entry))
     return is_real and not (known.context or known.captures or known.managed or entry.per_thread)
@@ -88,15 +91,14 @@ def _succeeding(operations: list[Operation], driver: Driver) -> dict[str, Operat
     lowered = Lowered([parse(text, tag="bare", limit=NO_LIMIT) for text in texts], Target(driver), names)
     with scratch_folder() as folder:
         (folder / "script").write_bytes(encode(lowered.script, driver.names))
-        steps = execute(
-            Job([shim().folder / "player", folder / "script", f"0:{len(names) + 1}"], driver)
-        ).trace.steps
+        command = [shim().folder / "player", folder / "script", f"0:{len(names) + 1}"]
+        steps = execute(Job(command, driver, linked=[driver.folder / "runtime/libcudart.so"])).trace.steps
     failed = {name for name, step in steps.items() if any(call.result for call in step.calls)}
     return {each.entry: each for each in operations if each.entry in steps.keys() - failed}
 
 
 def operations_of(driver: Driver, library: str) -> dict[str, Operation]:
-    """By entry point. No list of calls has the runtime's."""
+    """By entry point."""
 
     def make() -> dict[str, Operation]:
         entries = (e for e in map(catalogue().entry, sorted(driver.exports(library))) if e.params is not None)
@@ -104,10 +106,4 @@ def operations_of(driver: Driver, library: str) -> dict[str, Operation]:
             [made for e in entries if _is_plain(e) and (made := _operation(e, driver))], driver
         )
 
-    return (
-        {}
-        if library == "runtime"
-        else kept_value(
-            "operations", (driver.folder.name, shim().folder.name, library, generator_key()), make
-        )
-    )
+    return kept_value("operations", (driver.folder.name, shim().folder.name, library, generator_key()), make)
