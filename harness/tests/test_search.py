@@ -61,6 +61,7 @@ def test_the_correct_twin_passes_all_of_it(search):
     [
         ("locks-reversed", "search.schedules", "timed-out.hang.lock-in-"),
         ("ready-early", "search.schedules", "crashed.crash.null-in-cuEventCreate"),
+        ("ready-one-store-early", "search.schedules", "crashed.crash.null-in-cuEventCreate"),
         ("trusts-fopen", "search.system", "crashed.unprepared-crash.null-in-cuEventDestroy"),
         ("trusts-driver", "search.own-calls", "crashed.unprepared-crash.null-in-cuEventDestroy"),
     ],
@@ -189,10 +190,15 @@ def test_a_situation_waits_until_no_thread_is_paused():
             "parts/ledger.c", "    if (fits)\n", '    if (fits |= !fits && system("env true"))\n',
             "search.system", "bypassed.limit-dropped",
         ),
+        (
+            "parts/ledger.c", "    if (fits)\n        own[device] += size;\n    unlock();",
+            "    pthread_mutex_unlock(&mutex);\n    if (fits)\n        own[device] += size;\n    group_unlock(own);",
+            "search.schedules", "diverged.over-limit.concurrent-calls",
+        ),
         ("parts/pools.c", "credit = pool->kept;", "credit = 0;", "quota.lasting", "diverged.out-of-memory"),
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
     ],
-    ids=["context", "second-card", "no-path", "pool-reuse", "array-format"],
+    ids=["context", "second-card", "no-path", "add-after-unlock", "pool-reuse", "array-format"],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
     source = SHIM / "correct" / file

@@ -1,5 +1,6 @@
 /* Which blocks of the hook's code run. Each that the trace lists gets a breakpoint, which its first hit removes.
- * The hit is in the trace at once, so it survives a kill. */
+ * The hit is in the trace at once, so it survives a kill. Its stores get breakpoints in the same way, for a call whose
+ * points are wanted. */
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -10,6 +11,7 @@ static struct armed {
     uintptr_t base; /* at exit the loader has closed the object, and its code may still run */
     struct code_block *first, *end;
 } armed[MOST_BLOCK_FILES];
+static bool is_disarmed;
 
 static bool open_code(uintptr_t start, uintptr_t end)
 {
@@ -21,6 +23,23 @@ static void put(const struct armed *file, const struct code_block *block, uint32
     char *address = (char *)file->base + block->offset;
     *(volatile breakpoint *)address = (breakpoint)code;
     __builtin___clear_cache(address, address + sizeof(breakpoint));
+}
+
+static void arm(const struct armed *file, bool of_stores)
+{
+    for (struct code_block *block = file->first; block < file->end; block++) {
+        uintptr_t address = file->base + block->offset;
+        if ((of_stores ? block->is_store : !block->has_run) && address >= file->object->code_start &&
+            address < file->object->code_end && *(breakpoint *)address == (breakpoint)block->code)
+            put(file, block, BREAKPOINT);
+    }
+}
+
+void blocks_arm_stores(void)
+{
+    for (const struct armed *file = armed; file < armed + MOST_BLOCK_FILES && !is_disarmed; file++)
+        if (file->object && file->object->map && open_code(file->object->code_start, file->object->code_end))
+            arm(file, true);
 }
 
 void blocks_arm(const struct object *object)
@@ -37,12 +56,7 @@ void blocks_arm(const struct object *object)
         if (trace->block_files[number] != status.st_ino || file.first == file.end || !open_code(object->code_start, object->code_end))
             continue;
         armed[number] = file;
-        for (struct code_block *block = file.first; block < file.end; block++) {
-            uintptr_t address = file.base + block->offset;
-            if (!block->has_run && address >= object->code_start && address < object->code_end &&
-                *(breakpoint *)address == (breakpoint)block->code)
-                put(&file, block, BREAKPOINT);
-        }
+        arm(&file, false);
     }
 }
 
@@ -67,6 +81,10 @@ bool blocks_take_hit(ucontext_t *context)
         low->has_run = true;
         put(file, low, low->code);
         *counter = address;
+        if (low->is_store && !is_disarmed && trace->options & OPTION_POINTS) {
+            sigprocmask(SIG_SETMASK, &context->uc_sigmask, NULL); /* or nothing could wake a paused thread */
+            point_of_store(address, is_in_program_call());
+        }
         return true;
     }
     return false;
@@ -75,6 +93,7 @@ bool blocks_take_hit(ucontext_t *context)
 /* For a process in which something else is about to take the signal. */
 void blocks_disarm(void)
 {
+    is_disarmed = true;
     for (const struct armed *file = armed; file < armed + MOST_BLOCK_FILES; file++)
         if (file->object && file->object->map && open_code(file->object->code_start, file->object->code_end))
             for (const struct code_block *block = file->first; block < file->end; block++)

@@ -57,7 +57,7 @@ static inline struct call_record *begin_call(unsigned id, struct lookup_record *
     return call;
 }
 
-static bool is_in_program_call(void)
+bool is_in_program_call(void)
 {
     const struct call_record *call = NULL;
     for (uint32_t at = open_call; at; at = call->parent)
@@ -337,6 +337,8 @@ struct outcome on_thunk(unsigned number, uint64_t *words, const uint64_t *stack)
     unsigned side = binding->kind == BINDING_BELOW ? CALL_BELOW : owner == OWNER_HOOK ? CALL_HOOKED : 0;
     if (node_clock && side == CALL_HOOKED)
         node_clock->charge_call();
+    if (side == CALL_HOOKED && trace->options & OPTION_POINTS && !is_in_program_call())
+        points_begin_call();
     if (side == CALL_HOOKED && !binding->has_run)
         return first_call(binding, words, stack);
     struct outcome outcome = call_by_kind(binding, side, words, stack);

@@ -16,6 +16,7 @@ void faults_note_stack(uint32_t call, unsigned entry, bool is_inside_another);
 
 /* blocks.c */
 void blocks_arm(const struct object *object);
+void blocks_arm_stores(void);
 bool blocks_are_armed(void);
 bool blocks_take_hit(ucontext_t *context);
 void blocks_disarm(void);

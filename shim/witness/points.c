@@ -1,5 +1,5 @@
-/* Points: where the hook takes a lock, uses the heap, or calls the system or the driver. With OPTION_POINTS, a thread
- * can be paused at one, and a system call can fail as it does on a node in trouble. */
+/* Points: where the hook takes a lock, uses the heap, writes to memory, or calls the system or the driver. With
+ * OPTION_POINTS, a thread can be paused at one, and a system call can fail as it does on a node in trouble. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "witness.h"
+#include "faults.h"
 
 enum { MOST_MARKS = 200000, WHOLE_TRANSFER = 4096 }; /* no pipe or socket cuts a shorter one */
 enum { NO_DESCRIPTOR = CONDITION_NO_DESCRIPTOR, NO_THREAD = CONDITION_NO_THREAD, FULL = CONDITION_FULL_DISK };
@@ -142,10 +142,22 @@ static void note(const struct point *point, unsigned conditions, uint32_t lock, 
     }
 }
 
+static bool is_to_pause(void)
+{
+    return trace->trap.mode == TRAP_PAUSE && trace->trap.pid == (uint32_t)syscall(SYS_gettid);
+}
+
+/* Each store is a point once in a call. */
+void points_begin_call(void)
+{
+    if (trace->options & OPTION_NOTE_POINTS || is_to_pause())
+        blocks_arm_stores();
+}
+
 static void pass(const struct point *point, unsigned conditions, uint32_t lock, uintptr_t caller, bool is_in_call)
 {
     struct trap *trap = &trace->trap;
-    bool pauses = trap->mode == TRAP_PAUSE && trap->pid == (uint32_t)syscall(SYS_gettid) && trap_is_due();
+    bool pauses = is_to_pause() && trap_is_due();
     note(point, conditions, lock, caller, is_in_call, pauses * (trap->skipped + 1));
     if (pauses)
         trap_hold();
@@ -154,6 +166,12 @@ static void pass(const struct point *point, unsigned conditions, uint32_t lock, 
 void point_of_driver(const char *name, bool is_in_call)
 {
     pass(&(struct point){.name = name, .sort = POINT_DRIVER}, 0, 0, 0, is_in_call);
+}
+
+void point_of_store(uintptr_t address, bool is_in_call)
+{
+    if (is_in_call)
+        pass(&(struct point){.name = "store", .sort = POINT_STORE}, 0, 0, address, true);
 }
 
 static int code_of(enum system_condition condition)

@@ -221,6 +221,9 @@ void trap_hold(void);
 uintptr_t point_for(struct object *caller, const char *name, uintptr_t target);
 bool point_fails(const struct binding *binding, uint64_t *words, uintptr_t caller, bool is_in_call, uint64_t *result);
 void point_of_driver(const char *name, bool is_in_call);
+void point_of_store(uintptr_t address, bool is_in_call);
+void points_begin_call(void);
+bool is_in_program_call(void);
 
 /* waits.c */
 extern const struct clock_services *node_clock; /* null where time is real */

@@ -1,4 +1,4 @@
-"""A library's machine code, stripped or not: its basic blocks, and the numbers that each function compares with."""
+"""A library's machine code, stripped or not: its basic blocks, its stores, and the numbers that it compares with."""
 
 import re
 import struct
@@ -41,6 +41,7 @@ class Function(NamedTuple):
 class Code(NamedTuple):
     blocks: list[Block]
     functions: dict[int, Function]  # by their starts
+    stores: dict[int, int]  # the instructions that other threads may see, with their first four bytes
 
     def constants_from(self, start: int) -> list[int]:
         """Those of this function first, and then those of what it calls."""
@@ -82,11 +83,16 @@ def _bodies(path: Path) -> Iterator[tuple[int, bytes]]:
 
 
 def _read(path: Path) -> Code:
-    code, disassembler = Code([], {}), decoder()
+    code, disassembler = Code([], {}, {}), decoder()
     for start, body in _bodies(path):
         instructions = list(disassembler.disasm_lite(body, start))
         code.blocks.extend(_blocks(instructions, start, body))
         code.functions[start] = _function(instructions, range(start, start + len(body)))
+        code.stores.update(
+            (address, int.from_bytes(body[address - start : address - start + 4], "little"))
+            for address, _, name, operands in instructions
+            if "[" in operands and processor().flow.stores.match(f"{name} {operands}")
+        )
     return code
 
 

@@ -16,7 +16,7 @@ from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
 
 LINK_KINDS = {"lazy": "-Wl,-z,lazy", "now": "-Wl,-z,now", "noplt": "-Wl,-z,now"}
-_STUB_LIBRARIES = {"nvml": "libnvidia-ml.so.1", "runtime": "runtime/libcudart.so"}
+_STUB_LIBRARIES = {"driver": "libcuda.so.1", "nvml": "libnvidia-ml.so.1", "runtime": "runtime/libcudart.so"}
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Driver:
         _stub_library(
             folder / "runtime/libcudart.so", {name: numbers[name] for name in runtime}, {}, "cuda", versions
         )
-        _links(folder, "driver", folder / "libcuda.so.1", filter(is_entry_point, names), numbers)
+        _links(folder, [folder / "libcuda.so.1"], filter(is_entry_point, names), numbers)
 
     def exports(self, library: str) -> frozenset[str]:
         """The entry points of the driver, of NVML or of the runtime."""
@@ -89,15 +89,17 @@ class Driver:
             )
         return self.profile.entry_points if library == "driver" else frozenset(self.nvml_names)
 
-    def link_libraries(self, library: str = "driver") -> list[Path]:
-        """One library for each kind of linking, to every function of the driver, of NVML or of the runtime."""
+    def link_libraries(self, *libraries: str) -> list[Path]:
+        """One library for each kind of linking, to every function of the driver, or of these libraries.
+        A process can have only one such set."""
 
         def build(folder: Path) -> None:
             numbers = {name: number for number, name in enumerate(self.names)}
-            names = [name for name in self.names if library_of(name) == library]
-            _links(folder, library, self.folder / _STUB_LIBRARIES[library], names, numbers)
+            names = [name for name in self.names if library_of(name) in libraries]
+            _links(folder, [self.folder / _STUB_LIBRARIES[library] for library in libraries], names, numbers)
 
-        folder = self.folder if library == "driver" else cached(f"links-{library}", self.folder.name, build)
+        is_usual = libraries in ((), ("driver",))
+        folder = self.folder if is_usual else cached(f"links-{'-'.join(libraries)}", self.folder.name, build)
         return [folder / f"lib{kind}.so" for kind in LINK_KINDS]
 
 
@@ -120,10 +122,10 @@ def _stub_library(
     compile_c(output, "-shared", "-nostdlib", options, *flags, source, placeholder)
 
 
-def _links(folder: Path, label: str, target: Path, names: Iterable[str], numbers: Mapping[str, int]) -> None:
+def _links(folder: Path, targets: Iterable[Path], names: Iterable[str], numbers: Mapping[str, int]) -> None:
     numbered = [(numbers[name], catalogue().entry(name).symbol or name) for name in names]
     for kind, binding in LINK_KINDS.items():
-        source = render("probe/links.S.j2", folder / f"{label}-{kind}.s", kind=kind, names=numbered)
+        source = render("probe/links.S.j2", folder / f"links-{kind}.s", kind=kind, names=numbered)
         compile_c(
-            folder / f"lib{kind}.so", "-shared", "-nostdlib", binding, "-Wl,--no-as-needed", source, target
+            folder / f"lib{kind}.so", "-shared", "-nostdlib", binding, "-Wl,--no-as-needed", source, *targets
         )

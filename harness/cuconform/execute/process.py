@@ -163,8 +163,10 @@ def _witnessed(job: Job) -> Iterator[Finished]:
     is_ordinary = not (job.terminal or job.shielded or hides)
     base = (is_ordinary and quick_base()) or tempfile.gettempdir()
     require_room(job.trace_limit)
-    is_counted = job.hook and job.counts_blocks and not (job.driver.is_live or job.terminal)
-    pending = blocks.pending if (blocks := counted_blocks() if is_counted else None) else Pending()
+    blocks = None
+    if job.hook and job.counts_blocks and not (job.driver.is_live or job.terminal):
+        blocks = counted_blocks(job.hook.all_libraries, Option.POINTS in job.options)
+    pending = blocks.pending if blocks else Pending()
     try:
         with scratch_folder(base if is_plain(base) else "/tmp") as folder:
             _prepare(job, folder, pending)

@@ -10,7 +10,8 @@ from cuconform.errors import CannotJudge
 
 
 class Flow(NamedTuple):
-    """Capstone's mnemonics. After one that `ends`, the next instruction does not run. `narrows` matches the operands too."""
+    """Capstone's mnemonics. After one that `ends`, the next instruction does not run. `narrows` matches the operands too,
+    and so does `stores`: a write that is not to the stack or to thread-local storage."""
 
     jumps: re.Pattern[str]
     ends: re.Pattern[str]
@@ -18,6 +19,7 @@ class Flow(NamedTuple):
     pads: re.Pattern[str]
     compares: re.Pattern[str]
     narrows: re.Pattern[str]
+    stores: re.Pattern[str]
 
 
 def _flow(*patterns: str) -> Flow:
@@ -66,6 +68,7 @@ PROCESSORS = {
         _flow(
             r"(\w+ )?j\w+", r"(\w+ )?(jmp|ret)|ud2|hlt", r"(\w+ )?call", "nop|int3", "cmp|test|and",
             r"movzx \w+, (word ptr|[a-d]x$|[sd]i$|bp$|r\d+w$)|(inc|add|xadd) word ptr|lock \w+ word ptr",
+            r"(lock )?(v?mov\w*|add|sub|inc|dec|and|or|xor|xchg|xadd|cmpxchg\w*|bt[rs]|set\w+) \w+ ptr \[(?!rsp|rbp - )",
         ),
     ),
     # Under an audit module, an older loader loses x8, which says where a function is to return a struct.
@@ -83,7 +86,7 @@ PROCESSORS = {
         # A large number is moved into a register before it is compared.
         _flow(
             r"br?|b\.\w+|[ct]bn?z", r"br?|ret\w*|brk|udf", "bl", "nop|udf", "cmp|tst|ands?|mov",
-            r"uxth|ldrh|and .*#0xffff$",
+            r"uxth|ldrh|and .*#0xffff$", r"(st|cas|swp|ld(add|set|clr))\w* .*\[(?!sp|x29)",
         ),
     ),
 }  # fmt: skip

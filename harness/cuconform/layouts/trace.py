@@ -86,6 +86,7 @@ class PointSort(IntEnum):
     LOCK = 1
     HEAP = 2
     SYSTEM = 3
+    STORE = 4  # just before an instruction that writes outside the stack
 
 
 class Condition(IntFlag):
@@ -237,7 +238,7 @@ HEADER = Layout(
     versions=CHAR.times(VERSIONS_ROOM), paths=CHAR.times(0),
 )  # fmt: skip
 # In the order of their files and offsets. `code` is what a breakpoint there takes the place of.
-BLOCK = Layout("code_block", offset=U32, code=U32, file=U32, has_run=U32)
+BLOCK = Layout("code_block", offset=U32, code=U32, file=U32, has_run=U16, is_store=U16)
 # An object's record has its side in `flags`, and its path after this.
 RECORD = Layout("record", size=U32, type=U8, flags=U8, entry=U16, pid=U32, tid=U32)
 # The route is in the head's `flags`, and what a true driver would have given in its `entry`. `caller` is the asking

@@ -127,8 +127,8 @@ class _Functions:
         if route in ("open", "host"):
             return self.script.open(name) if route == "open" else self.script.lookup(Route.DEFAULT, name)
         profile, library = self.driver.profile, library_of(name)
-        if library == "runtime":
-            return self.script.lookup(Route.DEFAULT, name)
+        if library == "runtime":  # programs are linked to it
+            return self.script.lookup(Route.LAZY, name)
         if route == "linked":
             return self.script.lookup(Route.LAZY if library == "driver" else Route.DEFAULT, name)
         if route == "dlsym" or name not in profile.queries or not profile.resolvers:

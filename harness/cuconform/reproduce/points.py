@@ -5,9 +5,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from cuconform.build.code import code_of
 from cuconform.execute.process import Job, execute
 from cuconform.layouts.trace import Condition, PointSort
 from cuconform.program.model import Program
+from cuconform.reproduce.emit import literal
 from cuconform.runner.steering import NOTING
 from cuconform.trace.points import all_points, passed_until_pauses
 
@@ -26,6 +28,12 @@ class Staged(NamedTuple):
     points: dict[str, str]
 
 
+def _at_store(job: Job, offset: int) -> str:
+    assert job.hook
+    library = next(path for path in job.hook.all_libraries if offset in code_of(path).stores)
+    return f"pause_at_store({literal(library.name)}, {offset:#x}, {code_of(library).stores[offset]:#x});"
+
+
 def staged(job: Job, program: Program) -> Staged:
     found, turns = Staged([], {}), [call.pause for call in program.calls if call.pause]
     if not (turns or (job.failing and job.failing.condition)):
@@ -33,6 +41,9 @@ def staged(job: Job, program: Program) -> Staged:
     trace = execute(replace(job, options=job.options | NOTING, failing=None)).trace
     reached = {len(passed): passed for passed in passed_until_pauses(trace)}
     for passed in (reached.get(turn, []) for turn in turns):
+        if passed and passed[-1].sort == PointSort.STORE:
+            found.pauses.append(_at_store(job, passed[-1].site))
+            continue
         name = passed[-1].function if passed else ""
         found.pauses.append(f'pause_at("{name}", {sum(each.function == name for each in passed)});')
         if passed and passed[-1].sort != PointSort.DRIVER:

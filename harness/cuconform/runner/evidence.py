@@ -20,9 +20,13 @@ def _surroundings(job: Job, listed: Listed | None) -> Iterator[str]:
                 f"CUDA's device {number} is NVML's {card}" for number, card in enumerate(cards[:3])
             )
         yield from (f"{name}={value:.80}" for name, value in node.environment.items())
-    for call in listed.program.calls if listed else ():
+    calls = listed.program.calls if listed else ()
+    for call in calls:
         if call.pause:
-            yield f"{call.function} is paused at the hook's lock, heap, system or driver call number {call.pause}"
+            points = ", ".join(
+                str(each.pause) for each in calls if each.pause and each.function == call.function
+            )
+            yield f"{call.function} is paused inside the hook, at point {points} of its locks, stores and calls"
         elif call.hold is not None:
             yield f"{call.function} is paused inside the hook, at one of its driver calls"
 

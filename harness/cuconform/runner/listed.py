@@ -196,19 +196,20 @@ class ListedRun(ProgramRun):
         options = self.options
         blocks = {name: str(number) for number, name in enumerate(listed, 1)}
         command = [str(shim().folder / "player"), str(self.folder / "script"), "--afresh", "0"]
-        links = [*driver.link_libraries(), driver.folder / FILES["nvml"]]
 
         def job(steps: Sequence[str], hook: Manifest | None) -> Job:
             programs = [listed[step].program for step in steps]
             setting = (programs[0].situation if steps else situation.ORDINARY).setting
             routes = {setting.route or usual, *(call.route for each in programs for call in each.calls)}
             uses_runtime = any(call.function.startswith("cuda") for each in programs for call in each.calls)
+            linked = ["driver"] * ("linked" in routes) + ["runtime"] * uses_runtime
+            links = driver.link_libraries(*linked) if linked else []
             node = self.node or node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
             return Job(
                 [*command, *map(blocks.__getitem__, steps)],
                 driver,
                 hook,
-                links * ("linked" in routes) + [driver.folder / "runtime/libcudart.so"] * uses_runtime,
+                links + [driver.folder / FILES["nvml"]] * ("linked" in routes),
                 environment={"CUCONFORM_HOOKED": "1"} if hook else {},
                 options=options | Option.POINTS * any(call.pause for each in programs for call in each.calls),
                 node=node,

@@ -13,6 +13,7 @@
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER, log_lock = PTHREAD_MUTEX_INITIALIZER;
 static long *volatile table;
+static long first_count;
 static volatile int is_ready;
 
 static int is(const char *mood)
@@ -58,6 +59,8 @@ HOOK_EXPORT CUresult cuEventCreate(CUevent *event, unsigned flags)
         only_on_a_holiday();
     if (is("ready-early") && !is_ready)
         is_ready = 1, table = calloc(1, sizeof *table);
+    if (is("ready-one-store-early") && !is_ready)
+        is_ready = 1, table = &first_count;
     take_locks();
     if (!is_ready)
         table = calloc(1, sizeof *table), is_ready = 1;

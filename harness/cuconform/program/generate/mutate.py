@@ -10,7 +10,7 @@ from cuconform.program.generate.situations import ENDS
 from cuconform.situation import ORDINARY, QUICK_VALUES, Situation, situation_of
 
 _MOST_LINES = 300
-_LATEST_POINTS = (2, 4, 8, 24)  # most wrappers have few
+_LATEST_POINTS = (2, 4, 8, 24, 64)  # most wrappers have few
 _HOME = "cuCtxSetCurrent(primary)"
 
 

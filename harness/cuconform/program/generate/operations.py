@@ -91,8 +91,8 @@ def _succeeding(operations: list[Operation], driver: Driver) -> dict[str, Operat
     lowered = Lowered([parse(text, tag="bare", limit=NO_LIMIT) for text in texts], Target(driver), names)
     with scratch_folder() as folder:
         (folder / "script").write_bytes(encode(lowered.script, driver.names))
-        command = [shim().folder / "player", folder / "script", f"0:{len(names) + 1}"]
-        steps = execute(Job(command, driver, linked=[driver.folder / "runtime/libcudart.so"])).trace.steps
+        command = [str(shim().folder / "player"), str(folder / "script"), f"0:{len(names) + 1}"]
+        steps = execute(Job(command, driver, linked=driver.link_libraries("runtime"))).trace.steps
     failed = {name for name, step in steps.items() if any(call.result for call in step.calls)}
     return {each.entry: each for each in operations if each.entry in steps.keys() - failed}
 

@@ -13,11 +13,22 @@ from cuconform.trace.points import Point
 START = Operation("cuInit", "", "cuInit(0)", "cuDevicePrimaryCtxRetain(own, 0); cuCtxSetCurrent(own)")
 _NVML = "nvmlInit_v2()"
 _MOST_OPERATIONS, _MOST_TURNS = 8, 16
-_MOST_PAUSES, _MOST_FRESH = (
-    240,
-    72,
-)  # in programs that share their process's state, and programs that start anew
 _FIRST = ("allocate", "free", "launch", "copy")
+
+
+class _Round(NamedTuple):
+    """Where threads are paused, and where processes are killed. It has at most so many `pauses` in programs that
+    share their process's state, and so many `fresh` programs."""
+
+    paused: tuple[PointSort, ...]
+    killed: tuple[PointSort, ...]
+    pauses: int
+    fresh: int
+
+
+_OWN = (PointSort.LOCK, PointSort.HEAP, PointSort.SYSTEM)
+_AT_CALLS = _Round((PointSort.DRIVER, *_OWN), (PointSort.SYSTEM, PointSort.LOCK), 240, 72)
+_AT_STORES = _Round((PointSort.STORE,), (PointSort.STORE,), 96, 36)
 
 
 class Observed(NamedTuple):
@@ -42,28 +53,34 @@ class Observed(NamedTuple):
 
 
 def representatives(observed: Sequence[Observed], has_limit: bool) -> list[Observed]:
-    """Of the calls in which the hook does something of its own, one for each way of doing it."""
-    ways: dict[object, Observed] = {}
+    """Of the calls in which the hook does something of its own, one for each way of doing it. Those that only write
+    to memory come last."""
+    ways, storing = dict[object, Observed](), dict[object, Observed]()
     for each in sorted(
         observed, key=lambda o: ((*_FIRST, o.capability).index(o.capability), len(o.operation.text))
     ):
-        own = tuple((point.function, point.lock) for point in each.later if point.sort != PointSort.DRIVER)
-        is_counted = has_limit and each.counts_memory
-        if own or is_counted or _starts_something(each):
-            effect = catalogue().entry(each.operation.entry).effect
-            ways.setdefault((own, effect, is_counted, _starts_something(each) and each.first), each)
+        own = tuple((point.function, point.lock) for point in each.later if point.sort in _OWN)
+        is_counted, effect = has_limit and each.counts_memory, catalogue().entry(each.operation.entry).effect
+        if own or is_counted or _starts_something(each, _OWN):
+            first = tuple(point for point in each.first if point.sort != PointSort.STORE)
+            ways.setdefault((own, effect, is_counted, _starts_something(each, _OWN) and first), each)
+        elif any(counts := tuple(len(_turns(points, _AT_STORES.paused)) for points in each[1:])):
+            storing.setdefault(counts, each)
     by_capability = [
         [o for o in ways.values() if o.capability == name]
         for name in dict.fromkeys(o.capability for o in ways.values())
     ]
-    return list(islice(filter(None, chain(*zip_longest(*by_capability))), _MOST_OPERATIONS))
+    return list(islice(filter(None, chain(*zip_longest(*by_capability), storing.values())), _MOST_OPERATIONS))
 
 
-def _starts_something(observed: Observed) -> bool:
-    return any(point.sort != PointSort.DRIVER for point in set(observed.first) - set(observed.later))
+def _starts_something(observed: Observed, sorts: Sequence[PointSort]) -> bool:
+    return any(
+        point.sort in sorts and point.sort != PointSort.DRIVER
+        for point in set(observed.first) - set(observed.later)
+    )
 
 
-def _turns(points: Sequence[Point], sorts: Sequence[PointSort] = tuple(PointSort)) -> list[int]:
+def _turns(points: Sequence[Point], sorts: Sequence[PointSort]) -> list[int]:
     """The numbers of the points at different places. Too many are thinned out evenly."""
     seen, turns = Counter[Point](), []
     for number, point in enumerate(points, 1):
@@ -87,7 +104,7 @@ def beside(one: Operation, two: Operation, kind: str, turn: int) -> list[str]:
     ]
 
 
-def _pair(one: Observed, two: Observed, has_limit: bool) -> Iterator[str]:
+def _pair(one: Observed, two: Observed, has_limit: bool, turns: Sequence[int]) -> Iterator[str]:
     """Two allocations of one kind each ask for most of what is left."""
     counts = has_limit and one.counts_memory and two.counts_memory
     is_contest = counts and one is two and one.capability == "allocate"
@@ -95,12 +112,12 @@ def _pair(one: Observed, two: Observed, has_limit: bool) -> Iterator[str]:
         Operation(*(text.replace(SIZE, "size" if is_contest else SIZE) for text in each.operation.of(owner)))
         for each, owner in ((one, "a"), (two, "b"))
     )
-    yield f"== [alone] {first.entry} paused beside {second.entry}"
+    yield f"== [alone] {first.entry} paused beside {second.entry}, from point {turns[0]}"
     yield from ["share(size, 12)"] * is_contest
     for number in (1, 2):
         yield from _on(f"thread({number})", "cuCtxSetCurrent(primary)")
     yield one.operation.of("c").text
-    for turn in _turns(one.later):
+    for turn in turns:
         yield from beside(first, second, "thread", turn)
         yield from ["room()"] * is_contest
         yield from (*_on("thread(1)", first.after), *_on("thread(2)", second.after))
@@ -111,7 +128,7 @@ def _start_for(operation: Operation) -> str:
     return "" if operation is START else START.text + f"; {_NVML}" * operation.entry.startswith("nvml")
 
 
-def _fresh(observed: Observed, has_limit: bool) -> Iterator[list[str]]:
+def _fresh(observed: Observed, has_limit: bool, at: _Round) -> Iterator[list[str]]:
     """For each way to disturb it, the programs of its turns. Only what the system or a lock outside the hook's own
     variables holds can outlast a process."""
     operation, start = observed.operation, _start_for(observed.operation)
@@ -132,29 +149,36 @@ def _fresh(observed: Observed, has_limit: bool) -> Iterator[list[str]]:
     def is_shared(points: Sequence[Point]) -> bool:
         return any(p.sort == PointSort.SYSTEM or (p.sort == PointSort.LOCK and not p.lock) for p in points)
 
-    lasting = (PointSort.SYSTEM, PointSort.LOCK)
-    if _starts_something(observed):
-        yield [race("thread", turn) for turn in _turns(observed.first)]
+    if _starts_something(observed, at.paused):
+        yield [race("thread", turn) for turn in _turns(observed.first, at.paused)]
     if is_shared(list(set(observed.first) - set(observed.later))):
-        yield [death(True, turn) for turn in _turns(observed.first, lasting)]
-        yield [race("forked", turn) for turn in _turns(observed.first, lasting)]
+        yield [death(True, turn) for turn in _turns(observed.first, at.killed)]
+        yield [race("forked", turn) for turn in _turns(observed.first, at.killed)]
     if is_shared(observed.later):
-        yield [death(False, turn) for turn in _turns(observed.later, lasting)]
+        yield [death(False, turn) for turn in _turns(observed.later, at.killed)]
 
 
-def schedules(start: Observed, chosen: Sequence[Observed], has_limit: bool) -> str:
-    """The text of a bounded number of programs. An operation meets itself first, and then those that share a lock."""
-    lines, pauses = list[str](), 0
-    pairs = [(one, two) for one in chosen for two in chosen if one.locks & two.locks]
+def _round(start: Observed, chosen: Sequence[Observed], has_limit: bool, at: _Round) -> Iterator[str]:
+    """An operation meets itself first, and then those that share a lock."""
+    pairs, pauses = [(one, two) for one in chosen for two in chosen if one.locks & two.locks], 0
     for one, two in sorted(
         pairs, key=lambda pair: (pair[0] is not pair[1], not all(o.counts_memory for o in pair))
     ):
-        is_shown = (has_limit and one.counts_memory) or any(p.sort != PointSort.DRIVER for p in one.later)
-        if is_shown and (pauses := pauses + len(_turns(one.later))) <= _MOST_PAUSES:
-            lines += _pair(one, two, has_limit)
-    ways = [programs for each in (start, *chosen) for programs in _fresh(each, has_limit)]
-    lines += islice(filter(None, chain(*zip_longest(*ways))), _MOST_FRESH)
-    return "\n".join(lines)
+        turns = _turns(one.later, at.paused)
+        is_own = any(one.later[turn - 1].sort != PointSort.DRIVER for turn in turns)
+        if (
+            turns
+            and (is_own or (has_limit and one.counts_memory))
+            and (pauses := pauses + len(turns)) <= at.pauses
+        ):
+            yield from _pair(one, two, has_limit, turns)
+    ways = [programs for each in (start, *chosen) for programs in _fresh(each, has_limit, at)]
+    yield from islice(filter(None, chain(*zip_longest(*ways))), at.fresh)
+
+
+def schedules(start: Observed, chosen: Sequence[Observed], has_limit: bool) -> str:
+    """The text of a bounded number of programs."""
+    return "\n".join(line for at in (_AT_CALLS, _AT_STORES) for line in _round(start, chosen, has_limit, at))
 
 
 def tour(chosen: Sequence[Operation], has_limit: bool, is_shared: bool) -> str:
