@@ -202,8 +202,8 @@ class ListedRun(ProgramRun):
             setting = (programs[0].situation if steps else situation.ORDINARY).setting
             routes = {setting.route or usual, *(call.route for each in programs for call in each.calls)}
             uses_runtime = any(call.function.startswith("cuda") for each in programs for call in each.calls)
-            linked = ["driver"] * ("linked" in routes) + ["runtime"] * uses_runtime
-            links = driver.link_libraries(*linked) if linked else []
+            libraries = ["driver", *["runtime"] * uses_runtime]
+            links = driver.link_libraries(*libraries) * (uses_runtime or "linked" in routes)
             node = self.node or node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
             return Job(
                 [*command, *map(blocks.__getitem__, steps)],
