@@ -1,6 +1,8 @@
 """Makes mechanical mutants of the correct hooks, and lists those that get no error.
 
-python scripts/mutants.py SEED COUNT    # by turns, one of the quota `sharer` and one of another hook
+python scripts/mutants.py SEED COUNT [EARLIER_OUTPUT]...
+
+By turns, it takes one of the quota `sharer` and one of another hook. It leaves out those in the earlier outputs.
 """
 
 import os
@@ -33,7 +35,10 @@ SUITES = [
     "calls", "quota", "loader", "symbols", "devices", "sharing", "world", "trouble", "launch", "memory", "lifecycle",
     "sweep", "fuzz", "search",
 ]  # fmt: skip
-OPPOSITES = {" == ": " != ", " <= ": " > ", " >= ": " < ", " && ": " || "}
+OPPOSITES = {
+    " == ": " != ", " <= ": " > ", " >= ": " < ", " && ": " || ", " + ": " - ", " += ": " -= ", " * ": " / ", "++": "--",
+}  # fmt: skip
+PAIR = re.compile(r"(?<=[( ])([a-z_&][\w.>-]*)(, | : )([a-z_&][\w.>-]*)(?=[,);])")
 SWAPS = OPPOSITES | {other: one for one, other in OPPOSITES.items()}
 STATEMENT = re.compile(r"^( +)(?!return|continue|break)[\w*(][^ ]*(?:\(.*\)| [-+]?= .*|\+\+);")
 
@@ -46,13 +51,19 @@ class Mutant(NamedTuple):
 
 
 def changed(line: str) -> Iterator[str]:
-    """A dropped statement, a flipped condition, or a changed constant."""
+    """A dropped statement, a flipped condition or operator, two values swapped, or a changed constant or result."""
     if match := STATEMENT.match(line):
         yield f"{match[1]}(void)0;{line[match.end() :]}"
     if match := re.match(r"( +if \()(.*)(\)(?: \{| +\\)?)$", line):
         yield f"{match[1]}!({match[2]}){match[3]}"
     for match in re.finditer("|".join(map(re.escape, SWAPS)), line):
         yield line[: match.start()] + SWAPS[match[0]] + line[match.end() :]
+    for match in re.finditer(r"!(?=[\w(*])", line):
+        yield line[: match.start()] + line[match.end() :]
+    for match in PAIR.finditer(line):
+        yield line[: match.start()] + match[3] + match[2] + match[1] + line[match.end() :]
+    if match := re.match(r"( +return )(?!0;)[^;]+;", line):
+        yield f"{match[1]}0;{line[match.end() :]}"
     for match in re.finditer(r"(?<![\w.])\d+(?![\w.])", line):
         yield line[: match.start()] + str(2 * int(match[0]) or 1) + line[match.end() :]
 
@@ -91,21 +102,26 @@ def first_error(mutant: Mutant) -> str | None:
         return next((c.finding for c in checks if c.detail and c.detail.severity == "error"), "")
 
 
-def main(seed: int, count: int) -> None:
+def described(mutant: Mutant) -> str:
+    return f"{mutant.file}:{mutant.number}\t{mutant.line.strip()}"
+
+
+def main(seed: int, count: int, earlier: list[str]) -> None:
+    seen = {line.partition("\t")[2] for path in earlier for line in Path(path).read_text().splitlines()}
     others = {f"{name}.c": name for name in OTHERS} | dict.fromkeys(SHARED, "by-pointer")
     halves = [list(mutants(files)) for files in (dict.fromkeys(OF_QUOTA, "sharer"), others)]
+    halves = [[mutant for mutant in half if described(mutant) not in seen] for half in halves]
     drawn = (random.Random(seed).sample(half, min(count // 2, len(half))) for half in halves)
     chosen, errors = [mutant for pair in zip(*drawn, strict=False) for mutant in pair], []
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for mutant, error in zip(chosen, pool.map(first_error, chosen), strict=True):
             if error is not None:
                 errors.append(error)
-                place = f"{mutant.file}:{mutant.number}"
-                print(f"{error or 'SURVIVED'}\t{place}\t{mutant.line.strip()}", flush=True)
+                print(f"{error or 'SURVIVED'}\t{described(mutant)}", flush=True)
     print(
         f"{sum(map(bool, errors))} of {len(errors)} mutants got an error; there are {sum(map(len, halves))} in all"
     )
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])

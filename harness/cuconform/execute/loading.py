@@ -29,15 +29,15 @@ class Closure(NamedTuple):
 def closure(preloaded: Sequence[str], search: str, program: Path | None = None) -> Closure:
     """The loader lists them, and runs no code. With no `program`, they are the preloaded libraries' alone."""
     stamps = tuple(os.stat(path).st_ctime_ns for path in preloaded if os.path.exists(path))
-    return _listed(
-        tuple(map(os.path.realpath, preloaded)), search, program or shim().folder / "launcher", stamps
-    )
+    return _listed(tuple(map(os.path.realpath, preloaded)), search, program, stamps)
 
 
 @cache
-def _listed(preloaded: tuple[str, ...], search: str, program: Path, _stamps: tuple[int, ...]) -> Closure:
+def _listed(
+    preloaded: tuple[str, ...], search: str, program: Path | None, _stamps: tuple[int, ...]
+) -> Closure:
     loader, found, missing = read_segments(shim().folder / "launcher").interpreter, [], []
-    for path in (*preloaded, str(program)):
+    for path in (*preloaded, str(program or shim().folder / "launcher")):
         settings = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_LIBRARY_PATH": search}
         listing = os.fsdecode(subprocess.run([loader, path], env=settings, capture_output=True).stdout)
         found += re.findall(r"^\t(?:\S+ => )?(/.*) \(0x\w+\)$", listing, re.MULTILINE)

@@ -3,6 +3,7 @@
 import fcntl
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -109,6 +110,7 @@ def _bus(card: int) -> int:
     return 1 + 0x1D * card
 
 
+@cache
 def _uuid(card: int) -> UUID:
     return uuid5(NAMESPACE_OID, f"cuconform card {card}")
 

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -308,7 +309,7 @@ def _prepare(job: Job, folder: Path, pending: Pending) -> None:
         *[("private-network", "")] * bool(job.shielded),
         *around.daemons(plain, served, clock),
     ]
-    (folder / "job").write_bytes(b"".join(encoded(text) + b"\0" for pair in pairs for text in pair))
+    (folder / "job").write_bytes(b"\0".join(map(encoded, chain(*pairs, [""]))))
 
 
 def _under_debugger(
@@ -355,6 +356,8 @@ def _death(line: str) -> Fault:
 
 def _ending(job: Job, report: str, output: str) -> Ending:
     kind, _, rest = report.strip().partition(" ")
+    if kind in ("exit", "signal", "stalled", "overran", "deadlocked"):
+        return Ending(kind, int(rest or 0))
     reason = _masked(job, rest)
     if kind == "daemon" and job.hook:
         raise DaemonDown(
@@ -365,6 +368,4 @@ def _ending(job: Job, report: str, output: str) -> Ending:
             f"the manifest's files and daemon need user namespaces, which this system refuses: {reason}. "
             + how_to_allow()
         )
-    if kind not in ("exit", "signal", "stalled", "overran", "deadlocked"):
-        raise CannotJudge(reason or "the launcher left no report: the disk is full, or something killed it")
-    return Ending(kind, int(rest or 0))
+    raise CannotJudge(reason or "the launcher left no report: the disk is full, or something killed it")

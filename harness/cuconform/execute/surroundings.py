@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from cuconform.api.device import Identity
@@ -21,6 +22,7 @@ def is_plain(path: str) -> bool:
     return not _SPLITTING.search(path)
 
 
+@lru_cache(1024)
 def encoded(text: str) -> bytes:
     """In the locale's encoding, as paths are. A manifest's text that the locale cannot hold is UTF-8."""
     try:
