@@ -308,7 +308,8 @@ class _Writer:
             Arguments(self.script, self.names, self.target.for_hooks),
         )
         entry = catalogue().entry(call.function) if is_on_host else self._entry(call)
-        if len(call.arguments) != (wanted := ON_HOST.get(entry.name, len(entry.params or ()))):
+        wanted = ON_HOST.get(entry.name, len(entry.params or ()))
+        if len(call.arguments) not in range(1 if entry.name == "export" else wanted, wanted + 1):
             raise Unplayable(f"it takes {wanted} arguments, not {len(call.arguments)}")
         if is_on_host:
             function = self._on_host(entry.name)
@@ -377,6 +378,7 @@ class _Writer:
                     values.word(name),
                     values.data("out", [Number(8, "")], "value"),
                     *map(values.word, others),
+                    *[0] * (ON_HOST["export"] - len(call.arguments)),
                 )
             case "read_file", [path, size]:
                 yield from (values.word(path), values.data("out", [size], "text"), values.constant(size))

@@ -37,10 +37,11 @@ def _ranges(lines: dict[int, bool]) -> Iterator[str]:
 
 
 def unrun_in(results: Results) -> list[Unrun]:
+    """Without what the system's headers have put into the hook."""
     return [
         Unrun(function, Path(file).name, ", ".join(_ranges(lines)), any(lines.values()))
         for (file, function), lines in _by_function(lines_of(results)).items()
-        if not all(lines.values())
+        if not all(lines.values()) and not file.startswith(("/usr/include/", "/usr/lib/gcc/"))
     ]
 
 

@@ -25,7 +25,7 @@ def in_place(text: str, hook: Manifest) -> str:
 
 
 def export_line(name: str, arguments: tuple[int | str | None, ...], keyword: str = "") -> str:
-    return f"export({name!r}, {', '.join(map(repr, (*arguments, 0, 0, 0, 0)[:4]))}{keyword})"
+    return f"export({', '.join(map(repr, (name, *arguments)))}{keyword})"
 
 
 def _attempt(action: Action, hook: Manifest, need: str = "") -> Iterator[str]:
