@@ -231,4 +231,5 @@ def test_the_runtime_is_searched_too(run_hook, cli, tmp_path):
     hook = sample_variant("correct", "runtime-level", source, racy, tmp_path)
     found = errors(run_hook(hook, keyword="search.schedules"))
     assert [finding.id for finding in found] == ["crashed.crash.null-in-cudaMalloc"]
+    assert found[0].fix.startswith("This is a race")
     assert cli("fuzz", "--hook", sample_hook("correct", "runtime-level"), "--seconds", "0").returncode == 0

@@ -7,7 +7,7 @@ from cuconform import situation
 from cuconform.judge import causes
 from cuconform.judge.invariants import room
 from cuconform.judge.invariants.holdings import Event
-from cuconform.program.model import Program
+from cuconform.program.model import Block, Program, rewritten
 from cuconform.program.shrink import plainest_situation
 from cuconform.results.model import Check, Detail
 from cuconform.runner.plan import Cell
@@ -16,6 +16,11 @@ from cuconform.situation import IN_IDS, Situation
 _OF_FIGURES = (causes.WRONG_TOTAL.name, causes.WRONG_USAGE.name)
 _OF_COUNTS = (causes.QUOTA_ESCAPE.name, causes.OVER_LIMIT.name, causes.OUT_OF_MEMORY.name, *_OF_FIGURES)
 _OF_STATE = (causes.STATE_DIFFERS.name, causes.ANSWER_DIFFERS.name, causes.REFUSED.name)
+_OF_RACES = (*_OF_STATE, causes.FREE_REFUSED.name, causes.CRASH.name)
+_RACE = (
+    "This is a race: it happens only if a second call starts while the first is inside the hook. Hold one lock from "
+    "where the wrapper reads a shared table or flag until it has changed it."
+)
 _VAGUE = ("", Event.REFUSAL, Event.CONTEXT_START)  # sites that say less than a situation does
 _TWO_CARDS = situation.situation_of({"cards": "two-cards"})
 _ADVICE = {
@@ -44,6 +49,7 @@ class Conditions:
     def __init__(self, cell: Cell, failures_of: Callable[[Program, Cell], list[Check]]) -> None:
         self.cell, self.failures_of = cell, failures_of
         self._known: dict[tuple[str, str], list[set[str]]] = {}  # the dimensions that each way has needed
+        self._races: dict[str, bool] = {}  # by finding
 
     def _with_cards(self, order: tuple[int, ...], visible: tuple[int, ...]) -> Cell:
         return replace(self.cell, case=replace(self.cell.case, card_order=order, visible=visible))
@@ -78,11 +84,25 @@ class Conditions:
             each.finding != check.finding for each in self.failures_of(program, self._with_cards(cards, ()))
         )
 
+    def _needs_pause(self, check: Check, program: Program) -> bool:
+        """Whether it passes when each thread is waited for in turn."""
+        if not any(call.pause for call in program.calls) or any(c.function == "kill" for c in program.calls):
+            return False
+        if check.finding not in self._races:
+            body = rewritten(program.body, lambda call: replace(call, pause=0))
+            in_turn = tuple(each._replace(waits=True) if isinstance(each, Block) else each for each in body)
+            failures = self.failures_of(replace(program, body=in_turn), self.cell)
+            self._races[check.finding] = all(each.finding != check.finding for each in failures)
+        return self._races[check.finding]
+
     def explained(self, check: Check, program: Program) -> Check:
         """A count that goes wrong only in some situation has a fault of its own there."""
         if not (detail := check.detail):
             return check
         is_of_count, whole = check.route == "room" and detail.cause in _OF_COUNTS, program.situation
+        if detail.cause in _OF_RACES and detail.timeline and self._needs_pause(check, program):
+            detail = detail._replace(advice=_RACE)
+            check = check._replace(detail=detail)
         if is_of_count and self._needs_renumbering(check, program):
             site, actual = (
                 IN_IDS["numbering"],
