@@ -20,5 +20,7 @@ def requirements(extra: str) -> list[str]:
 if __name__ == "__main__":
     if reason := why_no_gpu():
         print(f"Programs and clients are replayed: {reason}")
-    else:
-        sys.exit(subprocess.call([sys.executable, "-m", "pip", "install", *requirements(sys.argv[1])]))
+    elif subprocess.call([sys.executable, "-m", "pip", "install", *requirements(sys.argv[1])]):
+        print(
+            "The clients could not be installed, so they are only replayed. The verdict counts their cells."
+        )
