@@ -82,15 +82,20 @@ def claims_of(name: str) -> str:
     return ",".join(observe(chosen_hook(str(sample_hook("correct", name)), "").libraries[0]).claims)
 
 
-def first_error(mutant: Mutant) -> str | None:
+def built(mutant: Mutant, folder: Path) -> Path | None:
     """None if it does not compile."""
     source = SHIM / "correct" / mutant.file
     lines = source.read_text().splitlines()
     lines[mutant.number - 1] = mutant.line
+    try:
+        return sample_variant("correct", mutant.hook, source, "\n".join(lines) + "\n", folder)
+    except CannotJudge:
+        return None
+
+
+def first_error(mutant: Mutant) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            hook = sample_variant("correct", mutant.hook, source, "\n".join(lines) + "\n", Path(folder))
-        except CannotJudge:
+        if not (hook := built(mutant, Path(folder))):
             return None
         suites = ["compute"] * (mutant.file == PACE) + SUITES
         session = Session(Selection(str(hook), drivers=["580"], claims=claims_of(mutant.hook)))
