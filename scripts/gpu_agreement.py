@@ -1,6 +1,6 @@
 """On a GPU: run the sample hooks live and on the stand-in, for `cuconform agreement OUT/*`.
 
-python scripts/gpu_agreement.py OUT [--bundle FILE] [-k EXPR] [--hook HOOK]... [--mutants SEED]
+python -m scripts.gpu_agreement OUT [--bundle FILE] [-k EXPR] [--hook HOOK]... [--mutants SEED]
 
 A GPU makes about five contexts a second, so each sample runs only the suites that exercise it.
 With --hook, it runs those hooks instead, on the cells that -k chooses. With --mutants, it runs mutants of correct hooks.
@@ -14,15 +14,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mutants import built, described, mutants
+from scripts.mutants import built, described, mutants
 
 from cuconform.build.samples import gpu_samples
 from cuconform.files import SHIM
 from cuconform.runner.selection import GPU, one_driver
 
 Sample = tuple[str, Path, list[str], str]  # its name, hook, suites and cases
-# A mutant of these passes on no argument that the program did not give, unless two values are swapped.
-ROUTING = {f"{name}.c": name for name in ("by-dladdr", "by-version-table", "context-keeper")}
+# A mutant of these passes on no argument that the program did not give, unless it swaps two values or returns early.
+ROUTING = {"context-keeper.c": "context-keeper", "tracer.c": "tracer", "parts/dlsym.c": "by-pointer"}
 COUNTING = dict.fromkeys(("parts/ledger.c", "parts/group.c", "parts/mappings.c"), "sharer")
 
 
@@ -31,6 +31,7 @@ def some_mutants(seed: int, out: Path) -> Iterator[Sample]:
     for files, count, suites, cases in kinds:
         lines = {file: (SHIM / "correct" / file).read_text().splitlines() for file in files}
         safe = [m for m in mutants(files) if sorted(m.line) != sorted(lines[m.file][m.number - 1])]
+        safe = [mutant for mutant in safe if "return 0;" not in mutant.line]
         for number, mutant in enumerate(random.Random(seed).sample(safe, count)):
             (folder := out.with_name("mutants") / f"{suites[0]}-{number}").mkdir(parents=True)
             print(folder.name, described(mutant))
