@@ -51,11 +51,11 @@ class Mutant(NamedTuple):
 
 
 def changed(line: str) -> Iterator[str]:
-    """A dropped statement, a flipped condition or operator, two values swapped, or a changed constant or result."""
+    """A dropped statement, a flipped or fixed condition, another operator, two values swapped, or a changed constant or result."""
     if match := STATEMENT.match(line):
         yield f"{match[1]}(void)0;{line[match.end() :]}"
     if match := re.match(r"( +if \()(.*)(\)(?: \{| +\\)?)$", line):
-        yield f"{match[1]}!({match[2]}){match[3]}"
+        yield from (f"{match[1]}{test}{match[3]}" for test in (f"!({match[2]})", "0", "1"))
     for match in re.finditer("|".join(map(re.escape, SWAPS)), line):
         yield line[: match.start()] + SWAPS[match[0]] + line[match.end() :]
     for match in re.finditer(r"!(?=[\w(*])", line):

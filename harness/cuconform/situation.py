@@ -53,6 +53,7 @@ _HOLD = f"{_JOIN}; cuMemAlloc_v2(_, LIMIT // 8); room()"
 _NVML = "nvmlInit_v2(); nvmlDeviceGetHandleByIndex_v2(0, first_card); nvmlDeviceGetMemoryInfo(first_card, _)"
 _TOO_EARLY = "cuMemAlloc_v2(_, MiB); cuMemGetInfo_v2(_, _); cuDeviceTotalMem_v2(_, 0); cuMemFree_v2(0); cuCtxSynchronize()"
 _FORK = "with forked(40): sleep(1)\nquit(40)"
+_KEEP = "cuDeviceGetDefaultMemPool(its_pool, 0); cuMemPoolSetAttribute(its_pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary); room()"
 
 
@@ -99,6 +100,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "nvml-retried": Setting(before=f"nvmlInit_v2(fail=999); {_NVML}"),
         "fork-after-nvml": Setting(before=f"{_NVML}\n{_FORK}"),
         "fork-after-cuda": Setting(after=_FORK),
+        "stdin-closed": Setting(before="close(0)"),
         "many-start-at-once": Setting(after=_at_once(4, "cuInit(0); cuDeviceTotalMem_v2(_, 0)")),
     },
     "company": {
@@ -115,6 +117,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "thread-on-other-card": Setting(
             cards=2, halfway="with thread(40): cuDevicePrimaryCtxRetain(theirs, 1); cuCtxSetCurrent(theirs)"
         ),
+        "pool-keeps-memory": Setting(after=_KEEP),
         "after-reset": Setting(
             after=f"cuMemAlloc_v2(_, LIMIT // 4); cuDevicePrimaryCtxReset_v2(0); {_AGAIN}"
         ),
@@ -156,6 +159,8 @@ _WORDS = {
     "nvml-shut-down": "NVML is initialised before CUDA (here it is also shut down)",
     "nvml-retried": "nvmlInit fails once and is retried before cuInit",
     "fork-after-nvml": "the program forks after nvmlInit", "fork-after-cuda": "the program forks after cuInit",
+    "stdin-closed": "the program has closed its standard input, so the next descriptor is 0",
+    "pool-keeps-memory": "the default pool has a release threshold",
     "many-start-at-once": "four more processes start at the same time",
     "neighbour": "another process of the group holds memory", "neighbour-left": "another process has exited",
     "neighbour-killed": "another process is killed while it holds memory",

@@ -196,9 +196,12 @@ def test_a_situation_waits_until_no_thread_is_paused():
             "search.schedules", "diverged.over-limit.concurrent-calls",
         ),
         ("parts/pools.c", "credit = pool->kept;", "credit = 0;", "quota.lasting", "diverged.out-of-memory"),
+        ("parts/mappings.c", "    count_pools(NULL);\n", "", "search.situations", "diverged.out-of-memory"),
+        ("parts/pools.c", "if (!unchanged)", "if (unchanged)", "search.situations", "diverged.answer-differs"),
+        ("parts/pace.c", "        return result;\n", "        return 0;\n", "search.situations", "diverged.error-hidden"),
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
     ],
-    ids=["context", "second-card", "no-path", "add-after-unlock", "pool-reuse", "array-format"],
+    ids=["context", "second-card", "no-path", "add-after-unlock", "pool-reuse", "trim", "mode", "capture", "array-format"],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
     source = SHIM / "correct" / file
@@ -233,3 +236,12 @@ def test_the_runtime_is_searched_too(run_hook, cli, tmp_path):
     assert [finding.id for finding in found] == ["crashed.crash.null-in-cudaMalloc"]
     assert found[0].fix.startswith("This is a race")
     assert cli("fuzz", "--hook", sample_hook("correct", "runtime-level"), "--seconds", "0").returncode == 0
+
+
+def test_a_wrapper_that_sends_late_must_keep_its_own_calls_in_order(run_hook, tmp_path):
+    source = SHIM / "correct/queue.c"
+    hasty = source.read_text().replace("    finish();\n    int is_queued", "    int is_queued")
+    found = errors(
+        run_hook(sample_variant("correct", "queue", source, hasty, tmp_path), keyword="search.situations")
+    )
+    assert [finding.id for finding in found] == ["diverged.overtaken"]

@@ -46,6 +46,6 @@ void wait_until_settled(void)
 void wait_out_delay(const struct entry *entry)
 {
     bool is_query = entry->is_simple && entry->pointees && entry->stream_word == NO_WORD;
-    for (uint64_t start = milliseconds(); !is_query && delay() && milliseconds() - start <= delay();)
+    for (uint64_t end = milliseconds() + delay(); !is_query && delay() && milliseconds() <= end;)
         nap(1000);
 }

@@ -168,7 +168,7 @@ class _Teller:
             self.shown[measure.device] = held, measure.granted
             return _Row(
                 self.who(mark.pid),
-                f"[allocates and frees the largest block that it can on device {measure.device}: {measure.granted // _MIB:,} MiB"
+                f"[allocates and frees all it can in one call on device {measure.device}: {measure.granted // _MIB:,} MiB"
                 f"{reused}; device use is {held // _MIB:+,} MiB since the start]",
             )
         played = self.listed.calls[shown_in(mark).label]

@@ -85,7 +85,8 @@ def steered_text(cell: Cell, surveyed: Surveyed) -> str:
     if cell.case.generator == "situations":
         has_processes = surveyed.terms.limits_group or not surveyed.terms.has_memory_limit
         operations, route_of = wrapped_operations(cell, surveyed), partial(_best_route, surveyed.terms)
-        return in_situations(operations, limit_of(surveyed.hook), has_processes, route_of)
+        deferred = [each for each in operations if surveyed.terms.defers(each.entry)]
+        return in_situations(operations, deferred, limit_of(surveyed.hook), has_processes, route_of)
     if (terms := surveyed.terms) not in _observed:
         start, *rest = [*(() if surveyed.hang else _observations(cell, surveyed))] or [
             Observed(START, (), ())

@@ -1,5 +1,6 @@
 """One valid call of an entry point, with the objects that it needs made first and ended afterwards, from its meaning."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from cuconform.scripts.encode import encode
 from cuconform.scripts.script import Answer
 
 SIZE = "LIMIT // 8"  # of each allocation, so that a count that has lost one is seen to be wrong
+RouteOf = Callable[[str], str]  # the route by which most calls in this text reach the hook
 _OWNER = "_OWNER_"  # in each name
 
 

@@ -1,26 +1,22 @@
-"""Programs that put the hook's own calls in every pair of situations, and in each state of a context and a stream."""
+"""Programs that put the hook's own calls in every pair of situations, and in each state of a context."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.meaning import meaning
-from cuconform.program.generate import limits
+from cuconform.program.generate import limits, streams
 from cuconform.program.generate.allocators import give_back, part, take
-from cuconform.program.generate.operations import SIZE, Operation
-from cuconform.program.generate.schedules import START
+from cuconform.program.generate.operations import Operation, RouteOf
 from cuconform.program.lower import NO_LIMIT
 from cuconform.situation import pairwise
 
-RouteOf = Callable[[str], str]  # the route by which most calls in this text reach the hook
 _FEWEST_CALLS = 4  # in one program
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary)"
-_SLOW_KERNEL = (
-    'cuModuleLoadData(code, MODULE); cuModuleGetFunction(spin, code, "cuconform_spin"); '
-    "cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(50000000)], None)"
+_HOLD_AND_CAPTURE = (
+    "cuMemAlloc_v2(_, LIMIT // 4); cuStreamCreate(captured, 1); cuStreamBeginCapture_v2(captured, 0); "
+    "cuStreamEndCapture(captured, _)"
 )
-_KEEP = "cuDeviceGetDefaultMemPool(usual, 0); cuMemPoolSetAttribute(usual, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
-_SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
 ENDS = (
     f"cuDevicePrimaryCtxReset_v2(0); {_AGAIN}",
     f"cuDevicePrimaryCtxRelease_v2(0); {_AGAIN}",
@@ -46,6 +42,7 @@ def _beside_another_context(operations: Sequence[Operation]) -> Iterator[str]:
 def _around_an_end(operations: Sequence[Operation], end: str) -> Iterator[str]:
     yield "cuCtxCreate_v2(other, 0, 0)" if "other" in end else "cuCtxSetCurrent(primary)"
     yield from (each.of("a").text for each in operations)
+    yield from [_HOLD_AND_CAPTURE] * bool(operations)
     ending, _, again = end.partition("; ")
     yield ending
     yield from (
@@ -53,6 +50,7 @@ def _around_an_end(operations: Sequence[Operation], end: str) -> Iterator[str]:
     )
     yield again
     yield from (each.of("b").text for each in operations)
+    yield from ["room()"] * bool(operations)
 
 
 def _with_no_context(operations: Sequence[Operation]) -> Iterator[str]:
@@ -69,16 +67,6 @@ def _with_no_context(operations: Sequence[Operation]) -> Iterator[str]:
                 "cuCtxSetCurrent(primary)",
             )
             yield "; ".join(filter(None, (*parts, two.after)))
-
-
-def _behind_queued_work(operations: Sequence[Operation]) -> Iterator[str]:
-    """Two allocations that do not both fit, while the device has come to neither."""
-    for each in operations:
-        if catalogue().entry(each.entry).capability == "allocate" and SIZE in each.call:
-            one, two = (each._replace(call=each.call.replace(SIZE, "size")).of(owner) for owner in "ab")
-            yield f"== [alone] {each.entry} behind queued work"
-            parts = ("share(size, 12)", one.before, two.before, _SLOW_KERNEL, one.call, two.call)
-            yield from filter(None, (*parts, "cuCtxSynchronize(); room()", one.after, two.after))
 
 
 def _contests(limit: int) -> Iterator[str]:
@@ -108,16 +96,13 @@ def _on_two_cards(operations: Sequence[Operation], limit: int, route_of: RouteOf
             yield f"cuCtxSetCurrent(primary); {give_back(path, 'a')}"
 
 
-def _in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
-    """No graph comes of them, so they take no memory. The pool is set up as frameworks have it."""
-    for each in (each.of("a") for each in operations if SIZE in each.call):
-        if (catalogue().entry(each.entry).params or ())[-1].type == "CUstream":
-            yield f"== [bare] {each.entry} in a spoilt capture"
-            yield from filter(None, (START.text, "room()", each.before, _KEEP, "cuStreamCreate(captured, 1)"))
-            yield f"cuStreamBeginCapture_v2(captured, 0); {each.call.rpartition(',')[0]}, captured); {_SPOIL}; room()"
-
-
-def in_situations(operations: Sequence[Operation], limit: int, has_processes: bool, route_of: RouteOf) -> str:
+def in_situations(
+    operations: Sequence[Operation],
+    deferred: Sequence[Operation],
+    limit: int,
+    has_processes: bool,
+    route_of: RouteOf,
+) -> str:
     """Each starts as a random program about the limit, with only the plain path to memory, so that a fault in another
     path cannot hide a fault in a situation. The operations are dealt out in turn."""
     lines, dealt = list[str](), cycle(operations)
@@ -130,11 +115,14 @@ def in_situations(operations: Sequence[Operation], limit: int, has_processes: bo
             limits.text_of(moves, limit, situation.setting.cards),
         )
         lines += ("cuCtxSetCurrent(primary)", *(each.of("a").text for each in islice(dealt, count)))
+        lines += ["cuThreadExchangeStreamCaptureMode([0])"]  # its answer is the mode that the hook has left
     for end in ENDS * bool(operations):
         lines += (f"== [alone] around {end.partition('(')[0]}", *_around_an_end(operations, end))
     lines += (*_with_no_context(operations), *_beside_another_context(operations))
+    lines += (*streams.in_captures(operations), *streams.behind_its_like(deferred))
     if limit != NO_LIMIT:
-        lines += (*_behind_queued_work(operations), *_in_spoilt_captures(operations), *_contests(limit))
+        lines += (*streams.behind_queued_work(operations), *streams.in_spoilt_captures(operations))
+        lines += (*_contests(limit), *streams.beside_a_full_pool(operations, limit, route_of))
         lines += _on_two_cards(operations, limit, route_of)
         for end in ENDS:
             lines += (
