@@ -51,7 +51,7 @@ class Mutant(NamedTuple):
 
 
 def changed(line: str) -> Iterator[str]:
-    """A dropped statement, a flipped or fixed condition, another operator, two values swapped, or a changed constant or result."""
+    """A dropped statement, two values swapped, or another condition, operator, constant or result."""
     if match := STATEMENT.match(line):
         yield f"{match[1]}(void)0;{line[match.end() :]}"
     if match := re.match(r"( +if \()(.*)(\)(?: \{| +\\)?)$", line):
