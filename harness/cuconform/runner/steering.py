@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
 from cuconform.build.bundle import Bundle
 from cuconform.execute.process import execute
 from cuconform.inputs.cases import OF_SETTINGS
@@ -35,16 +35,8 @@ def _twice(operation: Operation) -> str:
 
 def wrapped_operations(cell: Cell, surveyed: Surveyed) -> list[Operation]:
     hook = surveyed.terms.hook
-    known = (
-        each for library in sorted(hook.libraries) for each in operations_of(cell.driver, library).values()
-    )
-    return [
-        each
-        for each in known
-        if each.entry in hook.routes
-        and family_of(each.entry) not in hook.forwarders
-        and each.entry != START.entry
-    ]
+    names = (name for name in hook.routes if family_of(name) not in hook.forwarders and name != START.entry)
+    return operations_of(cell.driver, sorted(names, key=lambda name: (library_of(name), name)))
 
 
 def _observations(cell: Cell, surveyed: Surveyed) -> Iterator[Observed]:

@@ -1,10 +1,11 @@
 """One valid call of an entry point, with the objects that it needs made first and ended afterwards, from its meaning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from cuconform.api.catalogue import Entry, catalogue
+from cuconform.api.names import library_of
 from cuconform.build.driver import Driver
 from cuconform.build.shim import shim
 from cuconform.cache.entries import kept_value
@@ -83,7 +84,7 @@ def _operation(entry: Entry, driver: Driver) -> Operation | None:
     return None if made_up.guessed or objects.guessed else operation
 
 
-def _succeeding(operations: list[Operation], driver: Driver) -> dict[str, Operation]:
+def _succeeding(operations: list[Operation], driver: Driver) -> list[Operation]:
     """Those in which the stand-in does every call."""
     texts = [
         "cuInit(0); cuDevicePrimaryCtxRetain(own, 0); cuCtxSetCurrent(own); nvmlInit_v2()",
@@ -94,18 +95,19 @@ def _succeeding(operations: list[Operation], driver: Driver) -> dict[str, Operat
     with scratch_folder() as folder:
         (folder / "script").write_bytes(encode(lowered.script, driver.names))
         command = [str(shim().folder / "player"), str(folder / "script"), f"0:{len(names) + 1}"]
-        steps = execute(Job(command, driver, linked=driver.link_libraries("runtime"))).trace.steps
+        uses_runtime = any(library_of(each.entry) == "runtime" for each in operations)
+        links = driver.link_libraries("driver", "runtime") if uses_runtime else []
+        steps = execute(Job(command, driver, linked=links)).trace.steps
     failed = {name for name, step in steps.items() if any(call.result for call in step.calls)}
-    return {each.entry: each for each in operations if each.entry in steps.keys() - failed}
+    return [each for each in operations if each.entry in steps.keys() - failed]
 
 
-def operations_of(driver: Driver, library: str) -> dict[str, Operation]:
-    """By entry point."""
+def operations_of(driver: Driver, names: Sequence[str]) -> list[Operation]:
+    """For those of these entry points that can have one."""
 
-    def make() -> dict[str, Operation]:
-        entries = (e for e in map(catalogue().entry, sorted(driver.exports(library))) if e.params is not None)
-        return _succeeding(
-            [made for e in entries if _is_plain(e) and (made := _operation(e, driver))], driver
-        )
+    def make() -> list[Operation]:
+        entries = (e for e in map(catalogue().entry, names) if e.name in driver.exports(e.library))
+        made = (_operation(e, driver) for e in entries if e.params is not None and _is_plain(e))
+        return _succeeding(list(filter(None, made)), driver)
 
-    return kept_value("operations", (driver.folder.name, shim().folder.name, library, generator_key()), make)
+    return kept_value("operations", (driver.folder.name, shim().folder.name, generator_key(), *names), make)
