@@ -199,9 +199,16 @@ def test_a_situation_waits_until_no_thread_is_paused():
         ("parts/mappings.c", "    count_pools(NULL);\n", "", "search.situations", "diverged.out-of-memory"),
         ("parts/pools.c", "if (!unchanged)", "if (unchanged)", "search.situations", "diverged.answer-differs"),
         ("parts/pace.c", "        return result;\n", "        return 0;\n", "search.situations", "diverged.error-hidden"),
+        (
+            "quota.c", "return ledger_release(REAL(name) arguments, given->free.dptr);", "return 0;",
+            "quota.lasting", "diverged.swallowed",
+        ),
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
     ],
-    ids=["context", "second-card", "no-path", "add-after-unlock", "pool-reuse", "trim", "mode", "capture", "array-format"],
+    ids=[
+        "context", "second-card", "no-path", "add-after-unlock", "pool-reuse",
+        "trim", "mode", "capture", "free-node", "array-format",
+    ],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
     source = SHIM / "correct" / file
@@ -245,3 +252,16 @@ def test_a_wrapper_that_sends_late_must_keep_its_own_calls_in_order(run_hook, tm
         run_hook(sample_variant("correct", "queue", source, hasty, tmp_path), keyword="search.situations")
     )
     assert [finding.id for finding in found] == ["diverged.overtaken"]
+
+
+def test_what_a_pool_keeps_may_fill_the_limit(run_hook, tmp_path):
+    (tmp_path / "kept.calls").write_text(
+        "== [alone] kept\nsituation(context='pool-keeps-memory')\n"
+        "cuMemAllocAsync(a, LIMIT // 2, 0); cuMemFree_v2(a); cuMemAlloc_v2(b, LIMIT // 2); cuMemAlloc_v2(c, LIMIT // 8)\n"
+    )
+    (tmp_path / "kept.yaml").write_text(
+        "cases: [{id: own.kept, requirement: Kept., kind: calls, program: kept.calls}]"
+    )
+    results = run_hook(sample_hook("correct", "quota"), suites=[str(tmp_path / "kept.yaml")])
+    assert (results.status, errors(results)) == (0, [])
+    assert any(check.detail and "refused" in check.detail.actual for check in results.checks)

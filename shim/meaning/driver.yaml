@@ -412,7 +412,7 @@ families:
     cuMemPoolImportFromShareableHandle: {effect: create, pointers: {pool_out: out, handle: address}, creates: {pool_out: CUmemoryPool}, values: {handle: guess, handleType: *descriptor, flags: 0}, scripted: true}
     cuMemPoolImportPointer: {effect: create, pointers: {ptr_out: out, shareData: in}, creates: {ptr_out: device-memory}, external: true, values: {pool: "@imported-pool", shareData: guess}, scripted: true}
     cuMemPoolSetAccess: {effect: set, pointers: {map: "in[count]"}, read_by: [cuMemPoolGetAccess], values: {count: 1}}
-    cuMemPoolSetAttribute: {effect: set, lapses: {attr: [6, 8]}, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
+    cuMemPoolSetAttribute: {effect: set, keeps: true, lapses: {attr: [6, 8]}, pointers: {value: "in[by attr]"}, read_by: [cuMemPoolGetAttribute], values: {attr: *pool-settings}}
     cuMemPoolTrimTo: {releases: true, effect: set, lapses: true}
     cuMemPrefetchAsync: {effect: work, splits: {count: {devPtr: 1}}, values: {devPtr: *managed, dstDevice: [0, absent], flags: 0}}
     cuMemPrefetchBatchAsync: {<<: *prefetch-batch}

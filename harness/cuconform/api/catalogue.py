@@ -83,6 +83,10 @@ class Entry:
     def per_thread(self) -> bool:
         return is_per_thread(self.name)
 
+    @cached_property
+    def takes_stream(self) -> bool:
+        return any(param.type == "CUstream" for param in self.params or ())
+
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return _named, (self.name,)
 

@@ -110,6 +110,7 @@ class Family:
     needed: tuple[str, ...] = ()
     commits: bool = False
     releases: bool = False
+    keeps: bool = False
     estimated: bool = False
     limited: tuple[str, ...] = ()
     shows: Mapping[str, str] = field(default_factory=dict)

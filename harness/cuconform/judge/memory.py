@@ -13,6 +13,7 @@ OUT_OF_MEMORY = 2
 
 _PITCH = 512
 _UNSEEN = "freed past the hook"
+_KEPT = "kept by pools"
 _LARGEST_TEXEL = 2 * 16  # twice, for mipmaps
 
 
@@ -54,6 +55,7 @@ class Usage:
         self.freed: dict[int, tuple[int, int]] = {}  # by thread: the end and size of its last free
         self.contexts: set[int | None] = set()
         self.live: dict[int | str, int] = {}  # by address or handle; the heap by its family
+        self.pooled, self.pools_keep = set[int | str](), False
         self.most_granted: dict[str, int] = {}  # by family: the highest total within the limit
 
     def _most_counted(self, call: Call) -> int:
@@ -84,14 +86,17 @@ class Usage:
         if not self.limit or call.result or not call.returned or call.need == Need.MEASURE:
             return
         entry = catalogue().entry(call.entry)
+        self.pools_keep |= entry.meaning.keeps
         if _makes_context(call):
             self.contexts.add(number_at(call, "pctx"))
         for path in entry.meaning.destroys:
-            freed = self.live.pop(number_at(call, path) or 0, 0)
+            freed = self.live.pop(key := number_at(call, path) or 0, 0)
+            self.live[_KEPT] = self.live.get(_KEPT, 0) + freed * (self.pools_keep and key in self.pooled)
             self.live[_UNSEEN] = self.live.get(_UNSEEN, 0) + freed * is_passed_by
             self.freed[call.tid] = (call.end, freed)
         if asked := _on_device(call):
             made = (number_at(call, path) for path in reversed(list(entry.meaning.creates)))
-            self.live[next(filter(None, made), entry.family)] = asked
+            self.live[new := next(filter(None, made), entry.family)] = asked
+            self.pooled.update([new] * entry.takes_stream)
             if self.most_granted.get(entry.family, 0) < (total := sum(self.live.values())) <= self.limit:
                 self.most_granted[entry.family] = total

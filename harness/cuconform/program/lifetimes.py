@@ -7,6 +7,7 @@ from cuconform.api.catalogue import Entry
 from cuconform.api.meaning import Effect, meaning
 from cuconform.program.arguments import Arguments, Bound
 from cuconform.program.model import Actor, Call, Number
+from cuconform.program.sweep.made_up import DEVICE_MEMORY
 from cuconform.program.text import value_text
 from cuconform.scripts.script import Forget, Memory, Ref
 
@@ -52,6 +53,12 @@ class Lifetimes:
             kind = next(
                 (kind for path, kind in known.creates.items() if path.split(".")[0] == output.path), ""
             )
+            if (
+                not kind
+                and known.size
+                and any(n.type_name.startswith("CUdeviceptr") for n in output.names.values())
+            ):
+                kind = DEVICE_MEMORY  # which the call makes only with some arguments
             unmake = kinds[kind].unmake if kind in kinds and not known.undo else ""
             for name in output.names.values():
                 self._devices[name] = _device_in(call) if known.context == "retain" else None

@@ -48,7 +48,7 @@ def _spans(step: Step, listed: Listed) -> dict[tuple[int, int], _Span]:
 
 
 def _is_open_ended(entry: Entry) -> bool:
-    return "texels" in entry.meaning.size or any(param.type == "CUstream" for param in entry.params or ())
+    return "texels" in entry.meaning.size or entry.takes_stream
 
 
 def _is_refused(call: Call) -> bool:

@@ -18,13 +18,14 @@ _SLOW_KERNEL = (
 )
 _USUAL_POOL = "cuDeviceGetDefaultMemPool(usual, 0)"
 _KEEP = "cuMemPoolSetAttribute({}, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
+_RELAXED = "cuStreamBeginCapture_v2(captured, 0); cuThreadExchangeStreamCaptureMode([2])"
 _SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
 
 
 def _on_stream(operation: Operation, stream: str) -> Operation | None:
     """None if it takes no stream."""
-    params = catalogue().entry(operation.entry).params or ()
-    if not any(param.type == "CUstream" for param in params):
+    entry = catalogue().entry(operation.entry)
+    if not (entry.takes_stream and (params := entry.params)):
         return None
     (call,) = parse(operation.call, limit=NO_LIMIT).calls
     given = (Name(stream) if p.type == "CUstream" else v for p, v in zip(params, call.arguments, strict=True))
@@ -37,13 +38,16 @@ def _work_on(stream: str, operations: Sequence[Operation]) -> Iterator[Operation
 
 
 def in_captures(operations: Sequence[Operation]) -> Iterator[str]:
-    """Each piece of work fails once, and is then captured."""
+    """Each piece of work fails once, and is then captured. Frameworks also allocate meanwhile, in relaxed mode."""
     yield "== [alone] in a capture\ncuStreamCreate(captured, 1)"
     for each in (each.of("a") for each in _work_on("captured", operations)):
         calls = (each.with_keyword("fail=999").call, each.call, "cuStreamEndCapture(captured, _)")
         yield "; ".join(
             filter(None, (each.before, "cuStreamBeginCapture_v2(captured, 2)", *calls, each.after))
         )
+    for each in (each.of("a") for each in operations if SIZE in each.call):
+        if not catalogue().entry(each.entry).takes_stream:
+            yield f"{_RELAXED}; {each.text}; cuStreamEndCapture(captured, _); cuThreadExchangeStreamCaptureMode([0])"
 
 
 def behind_its_like(deferred: Sequence[Operation]) -> Iterator[str]:
@@ -89,7 +93,7 @@ def beside_a_full_pool(operations: Sequence[Operation], limit: int, route_of: Ro
         if allocator.in_graph or entry.family not in families:
             continue
         situation = f'situation(route="{route_of(allocator.take)}")'
-        if any(param.type == "CUstream" for param in entry.params or ()):
+        if entry.takes_stream:
             yield from (f"== [alone] {path} from a pool that keeps it", situation, *(before or [_USUAL_POOL]))
             yield f"{_KEEP.format('a_pool' if before else 'usual')}; {last}; {give_back(path, 'a')}; room()"
             yield f"{last}; room(); cuThreadExchangeStreamCaptureMode([0])"
