@@ -5,6 +5,7 @@ import shlex
 from functools import cache
 from itertools import combinations
 
+import capstone
 import pytest
 
 from cuconform import gate_results, update_baseline
@@ -14,6 +15,7 @@ from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.build.shim import sources_key
 from cuconform.cache.entries import cached, digest
 from cuconform.files import SHIM
+from cuconform.layouts.processor import PROCESSORS
 from cuconform.program.lower import Lowered, Target
 from cuconform.program.text import parse
 from cuconform.reproduce.reproducer import write_reproducer
@@ -265,3 +267,20 @@ def test_what_a_pool_keeps_may_fill_the_limit(run_hook, tmp_path):
     results = run_hook(sample_hook("correct", "quota"), suites=[str(tmp_path / "kept.yaml")])
     assert (results.status, errors(results)) == (0, [])
     assert any(check.detail and "refused" in check.detail.actual for check in results.checks)
+
+
+@pytest.mark.parametrize(
+    ("name", "stores", "others"),
+    [
+        # mov [rdi], eax; lock add [rip], 1; then mov [rbp - 4], eax; mov eax, [rdi]; mov fs:[0], eax; cmp [rdi], eax
+        ("x86_64", ["8907", "f083050000000001"], ["8945fc", "8b07", "6489042500000000", "3907"]),
+        # str w0, [x1]; stlr w0, [x1]; ldadd w0, w0, [x1]; then str w0, [sp]; ldr w0, [x1]; stp x29, x30, [sp, -16]!
+        ("aarch64", ["200000b9", "20fc9f88", "200020b8"], ["e00300b9", "200040b9", "fd7bbfa9"]),
+    ],
+)
+def test_a_store_is_a_write_outside_the_stack(name, stores, others):
+    known = PROCESSORS[name]
+    decoder = capstone.Cs(*(getattr(capstone, constant) for constant in known.capstone))
+    for code in (*stores, *others):
+        ((_, _, mnemonic, operands),) = decoder.disasm_lite(bytes.fromhex(code), 0)
+        assert bool(known.flow.stores.match(f"{mnemonic} {operands}")) == (code in stores)
