@@ -288,3 +288,23 @@ def test_a_variant_can_drop_a_limit(adjustable):
         0,
         (),
     )
+
+
+def test_explain_says_whether_the_hook_saw_a_driver_function(cli):
+    hook = sample_hook("correct", "by-pointer")
+    cli(
+        "run",
+        "--hook",
+        hook,
+        "--driver",
+        "580",
+        "--entry",
+        "cuMemFree",
+        "--entry",
+        "cuStreamCreate",
+        "--out",
+        "run",
+    )
+    assert "cuMemFree_v2. Seen: yes\n" in cli("explain", "cuMemFree").stdout
+    said = cli("explain", "cuStreamCreate").stdout
+    assert "cuStreamCreate. Seen: no, it does not intercept this" in said and "Seen: yes" not in said

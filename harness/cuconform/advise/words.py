@@ -5,17 +5,18 @@ from itertools import islice
 from pathlib import Path
 
 from cuconform.advise.sections import joined, section
+from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import expand_claims
 from cuconform.api.meaning import CAPABILITIES
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
 from cuconform.gate.naming import matching_ids
-from cuconform.gate.wording import title_of
+from cuconform.gate.wording import listed, title_of
 from cuconform.inputs.cases import load_suites
 from cuconform.judge.causes import CAUSES
 from cuconform.judge.titles import title_for
 from cuconform.render.coverage import explain_coverage
 from cuconform.render.finding import AGAIN, TIMELINE, brief, everything
-from cuconform.render.functions import functions_of
+from cuconform.render.functions import Answer, answers_for, functions_of
 from cuconform.render.text import one_line
 from cuconform.results import store
 from cuconform.results.model import Verdict
@@ -46,21 +47,32 @@ def explain_finding(name: str, folder: Path | None) -> str:
     return ""
 
 
+def _seen(answer: Answer) -> str:
+    return f"Seen: {answer.seen.replace(': ', ', ')}{f' ({answer.finding})' * bool(answer.finding)}"
+
+
 def seen_in_run(function: str, folder: Path | None) -> str:
-    """Whether the hook saw this runtime function's calls, in that run or else in the latest. Empty if neither says."""
-    place = folder or next((found for found, _ in store.earlier_runs()), None)
-    if not (function.startswith("cuda") and place and (folder or (place / store.RESULTS_FILE).exists())):
+    """Whether the hook saw this function's calls, in that run or else in the latest. Empty if neither says."""
+    place, family = folder or next((found for found, _ in store.earlier_runs()), None), family_of(function)
+    if not (family in catalogue().families and place and (folder or (place / store.RESULTS_FILE).exists())):
         return ""
     results = store.load_results(place)
-    rows = (row for topic in functions_of(results).values() for own in topic for row in own)
-    lines = (
-        f"CUDA {', '.join(row.toolkits)}{f' ({row.modes[0]} stream)' * (len(row.modes) == 1)} "
-        f"call {row.answer.expected}. Seen: {row.answer.seen.replace(': ', ', ')}"
-        f"{f' ({row.answer.finding})' * bool(row.answer.finding)}"
-        for row in sorted(rows, key=lambda row: list(row.toolkits))
-        if row.function == family_of(function)
-    )
-    return section(one_line(f"Did {results.run.hook} see it?"), lines)
+    if library_of(function) == "runtime":
+        rows = (row for topic in functions_of(results).values() for own in topic for row in own)
+        lines = [
+            f"CUDA {', '.join(row.toolkits)}{f' ({row.modes[0]} stream)' * (len(row.modes) == 1)} "
+            f"call {row.answer.expected}. {_seen(row.answer)}"
+            for row in sorted(rows, key=lambda row: list(row.toolkits))
+            if row.function == family
+        ]
+    else:
+        lines = [
+            answer.expected
+            + f" (by {listed(routes, 3)})" * answer.finding.startswith(Verdict.BYPASSED)
+            + f". {_seen(answer)}"
+            for answer, routes in answers_for(family, results).items()
+        ]
+    return section(one_line(f"Did {results.run.hook} see it?"), map(one_line, dict.fromkeys(lines)))
 
 
 def list_findings(folder: Path | None) -> str:

@@ -102,7 +102,8 @@ def _related(finding: Finding, results: Results, cell: CellResult, step: str) ->
 
 def in_full(finding: Finding, results: Results) -> Iterator[str]:
     if len(finding.entries) > 3:
-        yield f"families: {listed(map(family_of, finding.entries), _MOST_FAMILIES)}"
+        families = listed(map(family_of, finding.entries), _MOST_FAMILIES)
+        yield f"families of these {len(finding.entries)} entry points: {families}"
     yield what_happened(*example_of(finding, results))
     if finding.where:
         yield f"where: {', called by '.join(place_in_words(where, short=True) for where in finding.where[:3])}"

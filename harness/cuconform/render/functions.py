@@ -16,7 +16,7 @@ from cuconform.render.subject import (
     state_of,
     worst_state,
 )
-from cuconform.results.model import RANK, CellResult, Check, Example, Finding, Results, Verdict
+from cuconform.results.model import NOT_REACHED, RANK, CellResult, Check, Example, Finding, Results, Verdict
 from cuconform.trace.reach import MODES, mode_of, recorded_reaches
 
 
@@ -33,6 +33,7 @@ TOPICS = {
     "Device-side new": Topic(("memory.device-new", "memory.device-heap"), ("cudaDeviceSetLimit",)),
 }
 OTHERS = "Other functions"
+_NO_ROUTES = ("", "quota", "room", "refusals", "answers", "process", "controls")  # of checks on a whole step
 _SEEN = {
     Verdict.PASS: "yes",
     Verdict.UNCLAIMED: "no: it does not intercept this",
@@ -123,6 +124,20 @@ def functions_of(results: Results) -> dict[str, list[list[FunctionRow]]]:
         topic: [rows.pop(name) for name in names if name in rows] for topic, (_, names) in TOPICS.items()
     }
     return {topic: found for topic, found in (table | {OTHERS: list(rows.values())}).items() if found}
+
+
+def answers_for(family: str, results: Results) -> dict[Answer, list[str]]:
+    """For a family of the driver or of NVML, each answer with its routes. A lookup that passes may have found nothing."""
+    answers: dict[Answer, dict[str, None]] = defaultdict(dict)
+    for check in results.checks:
+        if family_of(check.subject) != family or check.verdict not in _SEEN or check.route in _NO_ROUTES:
+            continue
+        is_idle = check.detail and check.detail.cause == NOT_REACHED
+        if (check.step or check.verdict != Verdict.PASS) and not is_idle:
+            answers[_answer(check.subject, check)][check.route] = None
+    return {
+        answer: list(answers[answer]) for answer in sorted(answers, key=lambda a: (a.expected, a.finding))
+    }
 
 
 class ProgramRow(NamedTuple):
