@@ -308,3 +308,10 @@ def test_explain_says_whether_the_hook_saw_a_driver_function(cli):
     assert "cuMemFree_v2. Seen: yes\n" in cli("explain", "cuMemFree").stdout
     said = cli("explain", "cuStreamCreate").stdout
     assert "cuStreamCreate. Seen: no, it does not intercept this" in said and "Seen: yes" not in said
+
+
+def test_the_counts_say_that_failures_are_only_warnings(cli):
+    chosen = ("--driver", "580", "--entry", "cuMemAlloc", "--out", "run")
+    assert "bypassed (only warnings)" in cli("run", "--hook", sample_hook("correct", "quota"), *chosen).stdout
+    said = cli("run", "--hook", sample_hook("flawed", "resolver-missed"), *chosen).stdout
+    assert " bypassed" in said and "bypassed (only warnings)" not in said

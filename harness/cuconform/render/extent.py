@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cuconform.gate.wording import counted, listed
 from cuconform.render.scope import scope_of
 from cuconform.results.coverage import totals_of
-from cuconform.results.model import FAILURES, NO_TOOLKIT, NOT_REACHED, Check, Detail, Results, Verdict
+from cuconform.results.model import FAILURES, NO_TOOLKIT, NOT_REACHED, RANK, Check, Detail, Results, Verdict
 
 _MOST_REASONS = 3
 _ALIKE = {
@@ -105,6 +105,22 @@ def share_in_words(results: Results) -> str:
     """Empty for a run that has no count."""
     totals = totals_of(results)
     return f"{100 * totals['run'] // totals['blocks']}% of the hook's code ran" if totals["blocks"] else ""
+
+
+def counts_in_words(results: Results) -> str:
+    """Each verdict's count, with how it relates to the findings and to the checks that were not made."""
+    counts, told = results.verdicts, [check for check in results.checks if check.detail]
+    erring = {check.verdict for check in told if check.detail and check.detail.severity == "error"}
+    not_made = Counter(check.verdict for check in told if _why_untested(check))
+
+    def said(verdict: Verdict) -> str:
+        note = " (only warnings)" * (verdict in FAILURES - erring)
+        return f"{counts[verdict]:,} {verdict}{note}" + f" ({not_made[verdict]:,} not made)" * (
+            verdict in not_made
+        )
+
+    ordered = sorted(counts, key=lambda verdict: (verdict != Verdict.PASS, -RANK[verdict]))
+    return f"{counts.total():,} checks: {', '.join(map(said, ordered))}"
 
 
 def extent_of(results: Results) -> str:

@@ -11,14 +11,14 @@ from rich.text import Text
 
 from cuconform.gate.wording import counted, listed, title_of
 from cuconform.render.command import finding_command
-from cuconform.render.extent import extent_of, missing_toolkits
+from cuconform.render.extent import counts_in_words, extent_of, missing_toolkits
 from cuconform.render.finding import brief, by_place, example_of, in_full, what_happened
 from cuconform.render.promises import MEMORY, programs_in_brief, promises_of
 from cuconform.render.quota import ESCAPED, quota_of
 from cuconform.render.scope import with_scope
 from cuconform.render.subject import State, cells_that_ran
 from cuconform.render.text import one_line
-from cuconform.results.model import RANK, Finding, Results
+from cuconform.results.model import Finding, Results
 
 _SCREEN = 40  # lines
 _LEADING = 6  # findings that have a second line, however many there are
@@ -145,9 +145,7 @@ def _grounds(results: Results, folder: Path) -> Iterator[Text]:
         yield _plain("`cuconform explain ID` shows a finding in full; any unique part of the id will do")
     yield from () if results.run.finding else _promises(results)
     yield from map(_plain, missing_toolkits(results))
-    counts = results.verdicts
-    verdicts = ", ".join(f"{counts[v]:,} {v}" for v in sorted(counts, key=lambda v: (v != "pass", -RANK[v])))
-    yield _plain(f"{counts.total():,} checks: {verdicts}")
+    yield _plain(counts_in_words(results))
     ran = {cell.key: cell.evidence for cell in cells_that_ran(results)}
     evidence: Counter[str] = Counter(ran.values())
     cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
