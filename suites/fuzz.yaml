@@ -5,7 +5,7 @@ cases:
     requirement: In every situation, random threads and processes keep their data, and get the limit and no more.
     kind: calls
     generator: limits
-    seeds: [0, 39]
+    seeds: [0, 40]
     routes: [resolver]
     one_profile: true
     fills: true
