@@ -47,7 +47,8 @@ def in_captures(operations: Sequence[Operation]) -> Iterator[str]:
         )
     for each in (each.of("a") for each in operations if SIZE in each.call):
         if not catalogue().entry(each.entry).takes_stream:
-            yield f"{_RELAXED}; {each.text}; cuStreamEndCapture(captured, _); cuThreadExchangeStreamCaptureMode([0])"
+            ending = "cuStreamEndCapture(captured, _); cuThreadExchangeStreamCaptureMode([0])"
+            yield "; ".join(filter(None, (each.before, _RELAXED, each.call, ending, each.after)))
 
 
 def behind_its_like(deferred: Sequence[Operation]) -> Iterator[str]:
