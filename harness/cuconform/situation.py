@@ -53,7 +53,8 @@ _HOLD = f"{_JOIN}; cuMemAlloc_v2(_, LIMIT // 8); room()"
 _NVML = "nvmlInit_v2(); nvmlDeviceGetHandleByIndex_v2(0, first_card); nvmlDeviceGetMemoryInfo(first_card, _)"
 _TOO_EARLY = "cuMemAlloc_v2(_, MiB); cuMemGetInfo_v2(_, _); cuDeviceTotalMem_v2(_, 0); cuMemFree_v2(0); cuCtxSynchronize()"
 _FORK = "with forked(40): sleep(1)\nquit(40)"
-_KEEP = "cuDeviceGetDefaultMemPool(its_pool, 0); cuMemPoolSetAttribute(its_pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
+KEEP_FREED = "cuMemPoolSetAttribute({}, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
+_KEEP = f"cuDeviceGetDefaultMemPool(its_pool, 0); {KEEP_FREED.format('its_pool')}"
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary); room()"
 
 

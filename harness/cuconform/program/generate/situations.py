@@ -119,7 +119,7 @@ def in_situations(
     for end in ENDS * bool(operations):
         lines += (f"== [alone] around {end.partition('(')[0]}", *_around_an_end(operations, end))
     lines += (*_with_no_context(operations), *_beside_another_context(operations))
-    lines += (*streams.in_captures(operations), *streams.behind_its_like(deferred))
+    lines += (*streams.in_captures(operations), *streams.behind_another(deferred))
     if limit != NO_LIMIT:
         lines += (*streams.behind_queued_work(operations), *streams.in_spoilt_captures(operations))
         lines += (*_contests(limit), *streams.beside_a_full_pool(operations, limit, route_of))

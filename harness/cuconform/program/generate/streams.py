@@ -11,13 +11,13 @@ from cuconform.program.generate.schedules import START
 from cuconform.program.lower import NO_LIMIT
 from cuconform.program.model import Name
 from cuconform.program.text import call_text, parse
+from cuconform.situation import KEEP_FREED
 
 _SLOW_KERNEL = (
     'cuModuleLoadData(code, MODULE); cuModuleGetFunction(spin, code, "cuconform_spin"); '
     "cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, 0, [u64(50000000)], None)"
 )
 _USUAL_POOL = "cuDeviceGetDefaultMemPool(usual, 0)"
-_KEEP = "cuMemPoolSetAttribute({}, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
 _RELAXED = "cuStreamBeginCapture_v2(captured, 0); cuThreadExchangeStreamCaptureMode([2])"
 _SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
 
@@ -51,7 +51,7 @@ def in_captures(operations: Sequence[Operation]) -> Iterator[str]:
             yield "; ".join(filter(None, (each.before, _RELAXED, each.call, ending, each.after)))
 
 
-def behind_its_like(deferred: Sequence[Operation]) -> Iterator[str]:
+def behind_another(deferred: Sequence[Operation]) -> Iterator[str]:
     """The first of two calls is slow to reach the driver. The second is on the same stream, or on the legacy one."""
     for each in _work_on("first", deferred):
         for name, second in (
@@ -59,7 +59,7 @@ def behind_its_like(deferred: Sequence[Operation]) -> Iterator[str]:
             ("the legacy", next(o for o in deferred if o.entry == each.entry)),
         ):
             one, two = each.of("a"), second.of("b")
-            yield f"== [alone] {each.entry} behind its like, on {name} stream"
+            yield f"== [alone] {each.entry} queued behind another such call, on {name} stream"
             calls = ("delay(15)", one.call, "sleep(1); delay(1)", two.call, "cuCtxSynchronize()")
             yield from filter(None, ("cuStreamCreate(first, 0)", one.before, two.before, *calls))
 
@@ -80,7 +80,7 @@ def in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
         None, (_on_stream(each.of("a"), "captured") for each in operations if SIZE in each.call)
     ):
         yield f"== [bare] {each.entry} in a spoilt capture"
-        pool = (_USUAL_POOL, _KEEP.format("usual"))
+        pool = (_USUAL_POOL, KEEP_FREED.format("usual"))
         yield from filter(None, (START.text, "room()", each.before, *pool, "cuStreamCreate(captured, 1)"))
         yield f"cuStreamBeginCapture_v2(captured, 0); {each.call}; {_SPOIL}; room()"
 
@@ -95,8 +95,18 @@ def beside_a_full_pool(operations: Sequence[Operation], limit: int, route_of: Ro
             continue
         situation = f'situation(route="{route_of(allocator.take)}")'
         if entry.takes_stream:
-            yield from (f"== [alone] {path} from a pool that keeps it", situation, *(before or [_USUAL_POOL]))
-            yield f"{_KEEP.format('a_pool' if before else 'usual')}; {last}; {give_back(path, 'a')}; room()"
+            yield from (
+                f"== [alone] {path} from a pool that keeps freed memory",
+                situation,
+                *(before or [_USUAL_POOL]),
+            )
+            yield f"{KEEP_FREED.format('a_pool' if before else 'usual')}; {last}; {give_back(path, 'a')}; room()"
             yield f"{last}; room(); cuThreadExchangeStreamCaptureMode([0])"
-        yield from (f"== [alone] {path} after a trim", situation, *before, _USUAL_POOL, _KEEP.format("usual"))
+        yield from (
+            f"== [alone] {path} after a trim",
+            situation,
+            *before,
+            _USUAL_POOL,
+            KEEP_FREED.format("usual"),
+        )
         yield f"{take('async', 'kept', size)}; {give_back('async', 'kept')}; cuMemPoolTrimTo(usual, 0); {last}; room()"
