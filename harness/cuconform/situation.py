@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple, cast
 
@@ -185,6 +185,18 @@ QUICK_VALUES = [
 ]  # a dozen and a minute stand for these
 
 
+@lru_cache(256)
+def _together(values: tuple[tuple[str, str], ...]) -> Setting:
+    whole = _USUAL
+    for own in (DIMENSIONS[dimension][value] for dimension, value in values):
+        for name in (item.name for item in fields(own) if getattr(own, item.name) != item.default):
+            old, new = getattr(whole, name), getattr(own, name)
+            is_text = name in ("before", "after", "halfway")
+            joined = f"{old}\n{new}" if is_text else max(old, new) if name == "cards" else new
+            whole = replace(whole, **cast(dict[str, Any], {name: joined}))
+    return whole
+
+
 class Situation(NamedTuple):
     """Each dimension that does not have its ordinary value, with the value that it has."""
 
@@ -192,15 +204,7 @@ class Situation(NamedTuple):
 
     @property
     def setting(self) -> Setting:
-        """All its values together."""
-        whole = _USUAL
-        for own in (DIMENSIONS[dimension][value] for dimension, value in self.values):
-            for name in (item.name for item in fields(own) if getattr(own, item.name) != item.default):
-                old, new = getattr(whole, name), getattr(own, name)
-                is_text = name in ("before", "after", "halfway")
-                joined = f"{old}\n{new}" if is_text else max(old, new) if name == "cards" else new
-                whole = replace(whole, **cast(dict[str, Any], {name: joined}))
-        return whole
+        return _together(self.values)
 
     @property
     def text(self) -> str:

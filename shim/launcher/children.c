@@ -17,12 +17,12 @@
 /* With no `output`, the child keeps the launcher's terminal and folder. */
 pid_t start_child(const char *argument_key, const char *environment_key, int printed, int output)
 {
-    pid_t child = fork();
+    char **arguments = job_values(argument_key), **environment = job_values(environment_key);
+    pid_t child = vfork();
     if (child < 0)
         fail("cannot start a process: %s", strerror(errno));
     if (child)
         return child;
-    char **arguments = job_values(argument_key);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -35,8 +35,8 @@ pid_t start_child(const char *argument_key, const char *environment_key, int pri
         dup2(output, STDERR_FILENO);
     }
     if (output < 0 || !chdir(job_value("folder")))
-        execvpe(arguments[0], arguments, job_values(environment_key));
-    fprintf(stderr, "cannot run %s: %s\n", arguments[0], strerror(errno));
+        execvpe(arguments[0], arguments, environment);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", arguments[0], strerror(errno));
     _exit(127);
 }
 

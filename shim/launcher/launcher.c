@@ -24,23 +24,30 @@ static int signals, report = STDOUT_FILENO;
 static bool is_simulated;
 const struct trace_header *header;
 
+/* The key's next value after this one, or with null its first. */
+static char *next_value(const char *key, char *value)
+{
+    for (char *item = value ? value + strlen(value) + 1 : job; item < job_end; item = value + strlen(value) + 1) {
+        value = item + strlen(item) + 1;
+        if (!strcmp(item, key))
+            return value;
+    }
+    return NULL;
+}
+
 char **job_values(const char *key)
 {
-    char **values = calloc((size_t)(job_end - job) / 2 + 1, sizeof *values), **next = values;
-    for (char *item = job; item < job_end;) {
-        char *value = item + strlen(item) + 1;
-        if (!strcmp(item, key))
-            *next++ = value;
-        item = value + strlen(value) + 1;
-    }
+    char **values = NULL, *value = NULL;
+    size_t count = 0;
+    do
+        values = realloc(values, (count + 1) * sizeof *values);
+    while ((values[count++] = value = next_value(key, value)));
     return values;
 }
 
 const char *job_value(const char *key)
 {
-    char **values = job_values(key), *value = values[0];
-    free(values);
-    return value;
+    return next_value(key, NULL);
 }
 
 void finish(const char *line)

@@ -14,9 +14,12 @@
 
 enum { OVER = 0, LOOK_EVERY = 20 }; /* no part is at this place; milliseconds */
 
+/* An actor takes the mutex of its next part before it gives up that of the last. So a wait for a part needs no timeout,
+ * which would keep the launcher busy, and a death is still noticed. */
 static struct turn {
-    sem_t given, returned;
-    pthread_mutex_t alive; /* the actor holds it, so its death is noticed */
+    sem_t given, started;
+    pthread_mutex_t playing[2];
+    unsigned parts; /* that it has been given */
     uint64_t place;
     pid_t process; /* of one that is a process's first thread */
     pid_t starter; /* only that process can join it, or wait for it */
@@ -45,14 +48,16 @@ void *actors_open(const char *script, size_t size, bool is_found_afresh, int giv
 static void *serve(void *given)
 {
     struct turn *turn = given;
-    pthread_mutex_lock(&turn->alive);
-    for (;;) {
-        sem_post(&turn->returned);
+    pthread_mutex_lock(&turn->playing[1]);
+    sem_post(&turn->started);
+    for (unsigned part = 1;; part++) {
         while (sem_wait(&turn->given))
             continue;
         if (turn->place == OVER)
             break;
         play_part(turn->place);
+        pthread_mutex_trylock(&turn->playing[(part + 1) % 2]); /* it is free, and TSan would take a lock for a cycle */
+        pthread_mutex_unlock(&turn->playing[part % 2]);
     }
     if (turn->process)
         exit(0);
@@ -64,13 +69,12 @@ void actor_serve(uint64_t actor)
     serve(&turns[actor]);
 }
 
-static bool has_returned(struct turn *turn, int milliseconds)
+static const struct timespec *after(int milliseconds, struct timespec *until)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += milliseconds * 1000000;
-    until.tv_sec += until.tv_nsec / 1000000000, until.tv_nsec %= 1000000000;
-    return !sem_timedwait(&turn->returned, &until);
+    clock_gettime(CLOCK_REALTIME, until);
+    until->tv_nsec += milliseconds * 1000000;
+    until->tv_sec += until->tv_nsec / 1000000000, until->tv_nsec %= 1000000000;
+    return until;
 }
 
 /* The play cannot go on without it. The witness has written down how it died. */
@@ -79,20 +83,26 @@ static void lose_actor(void)
     _exit(1);
 }
 
+/* With 0, it waits for as long as that takes. */
 bool actor_has_finished(uint64_t actor, int milliseconds)
 {
     struct turn *turn = &turns[actor];
-    if (turn->is_busy && has_returned(turn, milliseconds))
-        turn->is_busy = false;
-    if (turn->is_busy && pthread_mutex_trylock(&turn->alive) != EBUSY)
+    pthread_mutex_t *part = &turn->playing[turn->parts % 2];
+    if (!turn->is_busy)
+        return true;
+    int error = milliseconds ? pthread_mutex_timedlock(part, after(milliseconds, &(struct timespec){0})) : pthread_mutex_lock(part);
+    if (error == ETIMEDOUT)
+        return false;
+    if (error)
         lose_actor();
-    return !turn->is_busy;
+    turn->is_busy = false;
+    pthread_mutex_unlock(part);
+    return true;
 }
 
 static void wait_for(uint64_t actor)
 {
-    while (!actor_has_finished(actor, LOOK_EVERY))
-        continue;
+    actor_has_finished(actor, 0);
 }
 
 void actor_end(uint64_t actor)
@@ -112,8 +122,8 @@ void actor_end(uint64_t actor)
         if (status)
             lose_actor();
     } else {
-        pthread_mutex_lock(&turn->alive);
-        pthread_mutex_unlock(&turn->alive);
+        pthread_mutex_lock(&turn->playing[(turn->parts + 1) % 2]);
+        pthread_mutex_unlock(&turn->playing[(turn->parts + 1) % 2]);
     }
 }
 
@@ -137,18 +147,19 @@ void actor_spawn(uint64_t actor, enum actor kind)
     *turn = (struct turn){.starter = getpid(), .is_there = true};
     common->actors = actor < common->actors ? common->actors : actor + 1;
     sem_init(&turn->given, 1, 0);
-    sem_init(&turn->returned, 1, 0);
+    sem_init(&turn->started, 1, 0);
     pthread_mutexattr_init(&shared);
     pthread_mutexattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&shared, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&turn->alive, &shared);
+    pthread_mutex_init(&turn->playing[0], &shared);
+    pthread_mutex_init(&turn->playing[1], &shared);
     if (kind == ACTOR_THREAD ? pthread_create(&turn->thread, NULL, serve, turn) : (child = fork()) < 0)
         lose_actor();
     if (kind != ACTOR_THREAD && !child) {
         turn->process = getpid();
         kind == ACTOR_AFRESH ? start_afresh(actor) : actor_serve(actor);
     }
-    while (!has_returned(turn, LOOK_EVERY))
+    while (sem_timedwait(&turn->started, after(LOOK_EVERY, &(struct timespec){0})))
         if (child && waitpid(child, NULL, WNOHANG))
             lose_actor();
 }
@@ -157,7 +168,7 @@ void actor_play(uint64_t actor, uint64_t place, bool waits)
 {
     struct turn *turn = &turns[actor];
     wait_for(actor);
-    turn->place = place, turn->is_busy = true;
+    turn->place = place, turn->parts++, turn->is_busy = true;
     sem_post(&turn->given);
     if (waits)
         wait_for(actor);

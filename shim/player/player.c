@@ -63,7 +63,8 @@ static void set(uint64_t variable, void *value)
 static void *linked(enum route route, const char *name)
 {
     unsigned offset = table_find(cuconform_link->table, name) * LINK_SIZE;
-    if (!cuconform_noplt || !cuconform_link->peek(cuconform_noplt + offset).target) /* a call to it would end the process */
+    /* A call to a function that is not there would end the process. */
+    if (!cuconform_lazy || (cuconform_noplt && !cuconform_link->peek(cuconform_noplt + offset).target))
         return NULL;
     char *link = (route == ROUTE_LAZY ? cuconform_lazy : route == ROUTE_NOW ? cuconform_now : cuconform_noplt) + offset;
     cuconform_link->peek(link); /* makes a lazy binding happen */

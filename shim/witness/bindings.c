@@ -18,13 +18,20 @@ static bool same(const struct binding *a, const struct binding *b)
            a->route == b->route && a->kind == b->kind;
 }
 
+/* The first tries keep to one page of the table, since most processes have few bindings. */
+static _Atomic uint16_t *slot_at(uint64_t hash, unsigned turn)
+{
+    enum { FIRST_SLOTS = 2048, FIRST_TRIES = 4 };
+    return &hashed[(hash + turn) % (turn < FIRST_TRIES ? FIRST_SLOTS : 2 * THUNKS)];
+}
+
 uintptr_t binding_thunk(struct binding wanted)
 {
     uint64_t key = wanted.target ^ (uintptr_t)wanted.caller << 7 ^ (uint64_t)wanted.via << 24 ^
                    (uint64_t)wanted.entry << 44 ^ (uint64_t)wanted.route << 60;
     uint32_t made = 0;
-    for (uint64_t at = key * 0x9e3779b97f4a7c15 >> 40;; at++) {
-        _Atomic uint16_t *slot = &hashed[at % (2 * THUNKS)];
+    for (unsigned turn = 0;; turn++) {
+        _Atomic uint16_t *slot = slot_at(key * 0x9e3779b97f4a7c15 >> 40, turn);
         uint16_t found = *slot;
         if (!found) {
             if (!made && (made = ++binding_count) > THUNKS) {

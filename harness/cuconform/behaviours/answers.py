@@ -2,8 +2,8 @@
 
 import hashlib
 import struct
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -94,7 +94,8 @@ class Reader:
             is_steady = output.type_name == ANY_HANDLE or not _varies(call.entry, path)
             # After a failure, only an output that gives its reason means anything.
             if leaf.is_used(own) and is_steady and (not result or _is_reason(leaf)):
-                names = given if path in call.entry.meaning.creates else given | self.known[call.process]
+                is_made = path in call.entry.meaning.creates
+                names = given if is_made else ChainMap(self.known[call.process], given)
                 yield path + f"[{start // size}]" * (len(data) > size), _value(leaf, own, names)
 
 
@@ -107,7 +108,7 @@ def _varies(entry: Entry, path: str) -> bool:
     return is_private or (path != ELAPSED and is_among(path, entry.meaning.varies))
 
 
-def _value(leaf: Leaf, data: bytes, names: dict[int, str]) -> Scalar:
+def _value(leaf: Leaf, data: bytes, names: Mapping[int, str]) -> Scalar:
     own = data[leaf.offset : leaf.offset + leaf.type.size]
     if leaf.type.kind in REFERENCES:
         return names.get(leaf.number(data), "new") if any(own) else "null"

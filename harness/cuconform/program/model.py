@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from cuconform.api.names import library_of
 from cuconform.errors import CannotJudge
 from cuconform.layouts.script import Need
 from cuconform.layouts.trace import Route
@@ -151,6 +153,14 @@ def rewritten(body: Sequence[Statement], change: Callable[[Call], Call | None]) 
     return tuple(kept)
 
 
+class Needs(NamedTuple):
+    """What a program's process must have: a link to the driver, the runtime, and points to pause at."""
+
+    links: bool
+    runtime: bool
+    pauses: bool
+
+
 @dataclass(frozen=True)
 class Program:
     """`source` is its area or file, `start` the line of its title there, and `text` what follows that."""
@@ -168,23 +178,28 @@ class Program:
     def name(self) -> str:
         return f"{Path(self.source).stem}: {self.title}"
 
-    @property
-    def calls(self) -> list[Call]:
-        return list(calls_in(self.body))
+    @cached_property
+    def calls(self) -> tuple[Call, ...]:
+        return tuple(calls_in(self.body))
 
-    @property
-    def measures_room(self) -> bool:
-        return self.expects_refusals or any(
-            call.function in ("room", "shown") for call in calls_in(self.body)
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(
+            links=any(call.route == "linked" for call in self.calls),
+            runtime=any(library_of(call.function) == "runtime" for call in self.calls),
+            pauses=any(call.pause for call in self.calls),
         )
 
-    @property
+    @cached_property
+    def measures_room(self) -> bool:
+        return self.expects_refusals or any(call.function in ("room", "shown") for call in self.calls)
+
+    @cached_property
     def is_alone(self) -> bool:
         """Whether it needs a process of its own."""
         has_processes = any(block.actor.kind != "thread" for block in blocks_in(self.body))
         keeps_state = any(
-            call.function in ("room", "shown", "stash", "reused", "action", "variable")
-            for call in calls_in(self.body)
+            call.function in ("room", "shown", "stash", "reused", "action", "variable") for call in self.calls
         )
         return bool(self.tag) or has_processes or self.situation != ORDINARY or keeps_state
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
 from cuconform.gate.failures import Sighting
 from cuconform.gate.wording import title_of
 from cuconform.render.quota import callers_of
@@ -74,7 +74,7 @@ def _worst_checks(cells: list[CellResult]) -> dict[tuple[str, ...], Sighting]:
     """By function, entry point, stream mode, toolkit and driver."""
     callers = defaultdict(set)
     for reach in recorded_reaches():
-        if reach.entry and reach.function.startswith("cuda"):
+        if reach.entry and library_of(reach.function) == "runtime":
             callers[reach.case, reach.toolkit, reach.mode, reach.step, reach.entry].add(
                 family_of(reach.function)
             )

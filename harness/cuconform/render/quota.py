@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cuconform.api.catalogue import catalogue
-from cuconform.api.names import family_of
+from cuconform.api.names import family_of, library_of
 from cuconform.judge import causes
 from cuconform.render.subject import State, natural, worst_state
 from cuconform.results.model import CellResult, Check, Example, Results, Verdict
@@ -118,7 +118,7 @@ def _calls() -> set[tuple[str, str]]:
     return {
         (family_of(r.function), family_of(r.entry))
         for r in recorded_reaches()
-        if r.function.startswith("cuda")
+        if library_of(r.function) == "runtime"
     }
 
 

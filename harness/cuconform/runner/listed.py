@@ -200,18 +200,20 @@ class ListedRun(ProgramRun):
         def job(steps: Sequence[str], hook: Manifest | None) -> Job:
             programs = [listed[step].program for step in steps]
             setting = (programs[0].situation if steps else situation.ORDINARY).setting
-            routes = {setting.route or usual, *(call.route for each in programs for call in each.calls)}
-            uses_runtime = any(call.function.startswith("cuda") for each in programs for call in each.calls)
-            libraries = ["driver", *["runtime"] * uses_runtime]
-            links = driver.link_libraries(*libraries) * (uses_runtime or "linked" in routes)
+            needs = [each.needs for each in programs]
+            is_linked = (setting.route or usual) == "linked" or any(each.links for each in needs)
+            uses_runtime = any(each.runtime for each in needs)
+            # Programs bind lazily. Binding at load shows only which functions a replacement lacks.
+            lazy, _, at_load = driver.link_libraries("driver", *["runtime"] * uses_runtime)
+            links = [lazy, *[at_load] * bool(hook and hook.replaces)] * (uses_runtime or is_linked)
             node = self.node or node_for(setting, case.card_order, case.visible, surveyed.hook.memory_limit)
             return Job(
                 [*command, *map(blocks.__getitem__, steps)],
                 driver,
                 hook,
-                links + [driver.folder / FILES["nvml"]] * ("linked" in routes),
+                links + [driver.folder / FILES["nvml"]] * is_linked,
                 environment={"CUCONFORM_HOOKED": "1"} if hook else {},
-                options=options | Option.POINTS * any(call.pause for each in programs for call in each.calls),
+                options=options | Option.POINTS * any(each.pauses for each in needs),
                 node=node,
                 clock=setting.clock,
             )

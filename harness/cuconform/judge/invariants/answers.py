@@ -41,11 +41,15 @@ def _answers(step: Step, calls: Mapping[int, Played]) -> dict[int, Answer]:
     for label, result, shown in map(shown_in, step.marks(MarkKind.VALUE)):
         if (call := calls[label]).entry.name in _NOT_COMPARED or call.is_racing:
             continue
-        outputs = reader.read(call, result, shown).outputs
-        ended = reader.ended.difference(call.inputs.values())
-        answers[label] = Answer(result, {path: "new" if v in ended else v for path, v in outputs.items()})
-        reader.ended.update(call.inputs.values() if call.entry.effect == Effect.DESTROY else ())
-        reader.ended.update(unowned if call.entry.effect not in (Effect.QUERY, Effect.SET) else ())
+        answer = answers[label] = reader.read(call, result, shown)
+        for path, value in answer.outputs.items():
+            if value in reader.ended and value not in call.inputs.values():
+                answer.outputs[path] = "new"
+        if call.entry.effect == Effect.DESTROY:
+            reader.ended.update(call.inputs.values())
+        if call.entry.effect not in (Effect.QUERY, Effect.SET):
+            reader.ended |= unowned
+            unowned.clear()
         for name in (name for output in call.outputs for name in output.names.values()):
             if (
                 name.text == "_"
@@ -90,7 +94,7 @@ def _first_difference(control: Step, hooked: Step, listed: Listed, terms: Terms)
         call, new = listed.calls[label], news.get(label)
         is_refused = may_be_refused and new and new.result == OUT_OF_MEMORY != old.result
         is_unmet = call.call.fail and new and not new.result  # it may have become another call
-        if new is None or is_refused or is_unmet or not touched.isdisjoint(_names_of(call)):
+        if new is None or is_refused or is_unmet or (touched and not touched.isdisjoint(_names_of(call))):
             touched |= _names_of(call)
             is_changed = True
             continue
@@ -98,7 +102,11 @@ def _first_difference(control: Step, hooked: Step, listed: Listed, terms: Terms)
         has_more_room = call.entry.meaning.size and (old.result, new.result) == (OUT_OF_MEMORY, 0)
         if has_more_room or (is_changed and not is_data and old.result != new.result):
             break
-        if (is_data or not is_changed) and (found := _difference(label, call, old, new, terms)):
+        if (
+            old != new
+            and (is_data or not is_changed)
+            and (found := _difference(label, call, old, new, terms))
+        ):
             return found
         is_changed |= terms.may_alter(call.entry)
     return None
@@ -121,7 +129,7 @@ def _last_unforwarded(hooked: Step, end: int, entry: Entry) -> str:
 
 def _noted(step: Step, listed: Listed) -> list[tuple[int, str]]:
     marks = step.marks(MarkKind.VALUE)
-    return [(m.value, m.text) for m in marks if listed.calls[m.value >> 32].entry.name not in _NOT_COMPARED]
+    return [(m.value, m.text) for m in marks if listed.played_at(m).entry.name not in _NOT_COMPARED]
 
 
 def is_alike(control: Step, hooked: Step, listed: Listed) -> bool:

@@ -18,6 +18,10 @@ class Listed(NamedTuple):
     program: Program
     calls: Mapping[int, Played]
 
+    def played_at(self, mark: Mark) -> Played:
+        """The call whose values the player noted there."""
+        return self.calls[mark.value >> 32]
+
 
 class Seen(NamedTuple):
     """One step in both runs. `listed` is None for a probe's or a recording's."""

@@ -37,7 +37,7 @@ def unfinished_action(step: Step, listed: Listed | None) -> str:
     """The one that was under way when the step ended, if any."""
     last = step.marks(MarkKind.VALUE)[-1:] if listed else []
     is_last = listed and last and not any(call.at > last[0].at for call in step.calls)
-    return _name_in(listed.calls[shown_in(last[0]).label]) if listed and is_last else ""
+    return _name_in(listed.played_at(last[0])) if listed and is_last else ""
 
 
 def _share(played: Played, shares: list[float]) -> Deviation | None:
@@ -60,10 +60,11 @@ def _share(played: Played, shares: list[float]) -> Deviation | None:
 
 
 def check(seen: Seen) -> Iterator[Breach]:
+    if not (seen.listed and any(call.function in ("work", "action") for call in seen.listed.program.calls)):
+        return
     action = ""
-    for mark in seen.step.marks(MarkKind.VALUE) if seen.listed else ():
+    for mark in seen.step.marks(MarkKind.VALUE):
         label, result, outputs = shown_in(mark)
-        assert seen.listed
         played = seen.listed.calls[label]
         name = played.entry.name
         if name == "work" and not result and (deviation := _share(played, shares_in(outputs))):

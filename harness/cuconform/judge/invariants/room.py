@@ -62,11 +62,10 @@ class Measure(NamedTuple):
 
 
 def measure_in(mark: Mark, listed: Listed) -> Measure | None:
-    if mark.kind != MarkKind.VALUE:
+    if mark.kind != MarkKind.VALUE or listed.played_at(mark).entry.name != "room":
         return None
     label, result, outputs = shown_in(mark)
-    is_one = listed.calls[label].entry.name == "room" and not result
-    return Measure(label, mark.pid, *_MEASURE.unpack(outputs[0])) if is_one else None
+    return None if result else Measure(label, mark.pid, *_MEASURE.unpack(outputs[0]))
 
 
 def mib(size: int) -> str:
@@ -130,7 +129,7 @@ class _Room:
             elif isinstance(event, Mark) and (measure := measure_in(event, self.listed)):
                 yield from self._measured(measure, event.at)
             elif isinstance(event, Mark) and event.kind == MarkKind.VALUE:
-                self._note_limit(self.listed.calls[shown_in(event).label])
+                self._note_limit(self.listed.played_at(event))
 
     def _note_limit(self, played: Played) -> None:
         """An action has changed the limit. While that is 0, the hook promises nothing."""
