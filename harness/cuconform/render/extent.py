@@ -108,19 +108,17 @@ def share_in_words(results: Results) -> str:
 
 
 def counts_in_words(results: Results) -> str:
-    """Each verdict's count, with how it relates to the findings and to the checks that were not made."""
-    counts, told = results.verdicts, [check for check in results.checks if check.detail]
+    """Each verdict's count. Skipped checks are counted apart, as the verdict line gives their reasons."""
+    told = [check for check in results.checks if check.detail]
     erring = {check.verdict for check in told if check.detail and check.detail.severity == "error"}
-    not_made = Counter(check.verdict for check in told if _why_untested(check))
-
-    def said(verdict: Verdict) -> str:
-        note = " (only warnings)" * (verdict in FAILURES - erring)
-        return f"{counts[verdict]:,} {verdict}{note}" + f" ({not_made[verdict]:,} not made)" * (
-            verdict in not_made
-        )
-
-    ordered = sorted(counts, key=lambda verdict: (verdict != Verdict.PASS, -RANK[verdict]))
-    return f"{counts.total():,} checks: {', '.join(map(said, ordered))}"
+    skipped = Counter(check.verdict for check in told if _why_untested(check))
+    counts = results.verdicts - skipped
+    parts = [
+        f"{counts[verdict]:,} {verdict}" + " (only warnings)" * (verdict in FAILURES - erring)
+        for verdict in sorted(counts, key=lambda verdict: (verdict != Verdict.PASS, -RANK[verdict]))
+    ]
+    parts += [f"{skipped.total():,} skipped"] * bool(skipped)
+    return f"{results.verdicts.total():,} checks: {', '.join(parts)}"
 
 
 def extent_of(results: Results) -> str:
@@ -135,7 +133,7 @@ def extent_of(results: Results) -> str:
         *_unconfirmed(details),
         *_accepted(details),
     ]
-    return "; ".join(parts + [f"checks not made: {untested}"] * bool(untested))
+    return "; ".join(parts + [f"skipped checks: {untested}"] * bool(untested))
 
 
 def untested_of(results: Results) -> list[str]:
