@@ -39,6 +39,8 @@ OPPOSITES = {
     " == ": " != ", " <= ": " > ", " >= ": " < ", " && ": " || ", " + ": " - ", " += ": " -= ", " * ": " / ", "++": "--",
 }  # fmt: skip
 PAIR = re.compile(r"(?<=[( ])([a-z_&][\w.>-]*)(, | : )([a-z_&][\w.>-]*)(?=[,);])")
+ARGUMENT = re.compile(r"(?:(?<=, )|(?<=\w\()|(?<=\)\()|(?<= = ))[a-z_&][\w.>-]*(?=[,);])")
+CLAUSE = re.compile(r"(?<=[( ])!?[\w*][\w.>-]*(?: [<>=!]=? [\w.>-]+)? (?:&&|\|\|) ")
 SWAPS = OPPOSITES | {other: one for one, other in OPPOSITES.items()}
 STATEMENT = re.compile(r"^( +)(?!return|continue|break)[\w*(][^ ]*(?:\(.*\)| [-+]?= .*|\+\+);")
 
@@ -51,7 +53,8 @@ class Mutant(NamedTuple):
 
 
 def changed(line: str) -> Iterator[str]:
-    """A dropped statement, two values swapped, or another condition, operator, constant or result."""
+    """A dropped statement or clause, two values swapped, a zero for a value, or another condition, operator,
+    constant or result."""
     if match := STATEMENT.match(line):
         yield f"{match[1]}(void)0;{line[match.end() :]}"
     if match := re.match(r"( +if \()(.*)(\)(?: \{| +\\)?)$", line):
@@ -66,6 +69,10 @@ def changed(line: str) -> Iterator[str]:
         yield f"{match[1]}0;{line[match.end() :]}"
     for match in re.finditer(r"(?<![\w.])\d+(?![\w.])", line):
         yield line[: match.start()] + str(2 * int(match[0]) or 1) + line[match.end() :]
+    for match in ARGUMENT.finditer(line):
+        yield line[: match.start()] + "0" + line[match.end() :]
+    for match in CLAUSE.finditer(line):
+        yield line[: match.start()] + line[match.end() :]
 
 
 def mutants(hooks: dict[str, str]) -> Iterator[Mutant]:

@@ -57,6 +57,7 @@ FAULTS = [
     ("other-string", "cuGetErrorName", "diverged.output-changed", "'CUDA_ERROR_OTHER'"),
     ("unrelated", "cuGraphicsResourceSetMapFlags", "diverged.unrelated", "went to cuTexRefSetFlags"),
     ("waits-on-host", "cuStreamWaitEvent", "diverged.rerouted", "cuEventRecord did instead"),
+    ("stream-for-event", "cuStreamWaitEvent", "diverged.invalid-handle", "hEvent of cuEventQuery"),
     ("starts-driver", ODD, "diverged.state-differs", "NOT_INITIALIZED"),
     ("older-version", "cuEventDestroy", "wrong-entry.twin-version", "leads to cuEventDestroy"),
     ("hides-query", "cuEventQuery", "diverged.hides-present", "finds nothing"),

@@ -206,16 +206,39 @@ def test_a_situation_waits_until_no_thread_is_paused():
             "quota.lasting", "diverged.swallowed",
         ),
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
+        ("parts/pools.c", "if (pool->handle == wanted)", "if (pool->kept)", "search.situations", "diverged.over-limit"),
+        ("parts/ledger.c", "item->owner = NULL;", "continue;", "search.situations", "diverged.over-limit"),
     ],
     ids=[
         "context", "second-card", "no-path", "add-after-unlock", "pool-reuse",
-        "trim", "mode", "capture", "free-node", "array-format",
+        "trim", "mode", "capture", "free-node", "array-format", "other-pool", "earlier-capture",
     ],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
     source = SHIM / "correct" / file
     hook = sample_variant("correct", "sharer", source, source.read_text().replace(right, wrong), tmp_path)
     assert found in [finding.id for finding in errors(run_hook(hook, keyword=case))]
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "right", "wrong", "entry", "found"),
+    [
+        ("splitter", "splitter.c", "!whole || ", "", "cuMemcpy2DUnaligned", "crashed.crash.null-in-cuMemcpy2DUnaligned"),
+        ("splitter", "splitter.c", "REAL(rectangle)(whole)", "!whole", "cuMemcpy2DUnaligned", "diverged.swallowed"),
+        ("by-pointer", "parts/pointers.c", "if (!result)", "", "", "crashed.resolver-null-output"),
+    ],
+    ids=["null-struct", "one-row", "resolver-null-output"],
+)  # fmt: skip
+def test_the_sweep_tries_null_and_the_smallest_work(
+    run_hook, tmp_path, name, file, right, wrong, entry, found
+):
+    source = SHIM / "correct" / file
+    hook = sample_variant("correct", name, source, source.read_text().replace(right, wrong), tmp_path)
+    results = run_hook(
+        hook, keyword="sweep.unusual" if entry else "loader.null-output", entries=entry.split()
+    )
+    assert [finding.id for finding in errors(results)] == [found]
+    assert write_reproducer(results, errors(results)[0], tmp_path / "shown").said
 
 
 def test_what_follows_a_refusal_is_no_finding_of_its_own(run_hook, tmp_path):

@@ -431,6 +431,15 @@ REPEATED = Cause(
     why="Kernels run twice, and memory leaks or is freed twice.",
     fix="Call the real function once, and keep its result.",
 )
+INVALID_HANDLE = Cause(
+    "invalid-handle",
+    Verdict.DIVERGED,
+    Stage.HARM,
+    title="The hook's own calls in {call} pass the driver an invalid handle",
+    why="A real driver takes a handle for the address of that kind of object, so it may crash or overwrite memory.",
+    fix="Check the order and the types of the arguments, and that the handle has been set before you use it.",
+    depends_on_state=True,
+)
 REFUSAL_LEAKS = Cause(
     "refusal-leaks",
     Verdict.DIVERGED,

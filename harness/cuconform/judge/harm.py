@@ -18,7 +18,10 @@ _BY_CAUSE: dict[Harm, tuple[Cause, ...]] = {
         causes.QUOTA_ESCAPE, causes.OVER_LIMIT, causes.COMPUTE_ESCAPE, causes.LIMIT_DROPPED, causes.REFUSAL_LEAKS,
         causes.ROUNDING_UNCOUNTED,
     ),
-    "crash": (causes.EXPORT_MISSING, causes.STARVED, causes.LOCK_NOT_HELD, causes.SIGNAL_HANDLER_CHANGED),
+    "crash": (
+        causes.EXPORT_MISSING, causes.STARVED, causes.LOCK_NOT_HELD, causes.SIGNAL_HANDLER_CHANGED,
+        causes.INVALID_HANDLE,
+    ),
     "code": (
         causes.ERROR_HIDDEN, causes.RESULT_CHANGED, causes.REFUSED, causes.FREE_REFUSED, causes.OUT_OF_MEMORY,
         causes.REFUSAL_CODE, causes.STATE_DIFFERS, causes.HIDES_PRESENT, causes.DEFERRED,

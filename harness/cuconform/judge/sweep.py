@@ -159,8 +159,9 @@ def _step(
 def _note_guesses(exchange: Exchange, probe: Probe, failed: tuple[Exchange, Judgement] | None) -> None:
     """If the call is made although an object was refused, it is made on a smaller one. A hook that asks the driver
     about a call that is only pretended does not find what it should."""
-    # With a null output, the hook may give any error but not success.
-    exchange.is_made_up = probe.variant != Variant.NULL or bool(exchange.call.result)
+    # With a null pointer, the hook may give any error but not success.
+    is_null = probe.variant in (Variant.NULL, Variant.NULL_INPUT)
+    exchange.is_made_up = not is_null or bool(exchange.call.result)
     if probe.variant == Variant.VALUES and exchange.call.result and exchange.has_true_answer:
         exchange.is_made_up = False  # programs tell a missing device or attribute by its code
     exchange.guessed = tuple(probe.guessed)

@@ -161,6 +161,8 @@ EXPORT CUresult cuEventSynchronize(CUevent event) { HANGS(cuEventSynchronize, ev
 
 EXPORT CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
+    if (IS("stream-for-event"))
+        REAL(cuEventQuery)((CUevent)stream);
     if (IS("waits-on-host"))
         return REAL(cuEventSynchronize)(event) ?: REAL(cuEventRecord)(event, stream);
     return REAL(cuStreamWaitEvent)(stream, event, flags);

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from cuconform.api.names import family_of
-from cuconform.judge.compare import deaths, effects, forwarding, order, outputs, routing
+from cuconform.judge.compare import deaths, effects, forwarding, handles, order, outputs, routing
 from cuconform.judge.compare.process import Process
 from cuconform.judge.deviation import Deviation
 from cuconform.judge.exchange import Exchange
@@ -28,6 +28,7 @@ RULES: tuple[Rule, ...] = (
     outputs.proportions,
     outputs.overruns,
     effects.captures,
+    handles.of_own_calls,
     effects.last_error,
     effects.leaks,
     effects.driver_state,

@@ -9,7 +9,7 @@ from cuconform.judge.memory import requested_bytes
 from cuconform.layouts.trace import MarkKind
 from cuconform.trace.format import OF_HOOK, Lookup, Mark
 from cuconform.trace.steps import Outcome
-from cuconform.trace.values import Sort, number_at, outputs_of
+from cuconform.trace.values import Sort, inputs_of, number_at, outputs_of
 
 
 class Process:
@@ -71,6 +71,16 @@ class Process:
     def is_from_driver(self, reference: int) -> bool:
         """Whether the driver has given out this handle, or the memory at this address."""
         return any(reference in span for span in self._given)
+
+    @cached_property
+    def handle_types(self) -> dict[int, set[str]]:
+        """For each handle, the types as which the driver has given it out, or the program has passed it."""
+        below = (call for step in self.outcome.trace.steps.values() for call in step.below if not call.result)
+        types = defaultdict(set)
+        for values in (*map(outputs_of, below), *(inputs_of(each.call) for each in self.exchanges)):
+            for value in values.values():
+                types[value.number].add(value.type_name)
+        return types
 
     def follows_an_end(self, exchange: Exchange) -> bool:
         return any(end.at < exchange.call.at for end in self._ends)

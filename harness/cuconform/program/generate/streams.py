@@ -20,6 +20,10 @@ _SLOW_KERNEL = (
 _USUAL_POOL = "cuDeviceGetDefaultMemPool(usual, 0)"
 _RELAXED = "cuStreamBeginCapture_v2(captured, 0); cuThreadExchangeStreamCaptureMode([2])"
 _SPOIL = "cuStreamSynchronize(captured); cuStreamEndCapture(captured, _)"
+_RUN = (
+    "cuStreamEndCapture(captured, graph); cuGraphInstantiateWithFlags(run, graph, 0); cuGraphLaunch(run, 0); "
+    "cuCtxSynchronize()"
+)
 
 
 def _on_stream(operation: Operation, stream: str) -> Operation | None:
@@ -75,18 +79,21 @@ def behind_queued_work(operations: Sequence[Operation]) -> Iterator[str]:
 
 
 def in_spoilt_captures(operations: Sequence[Operation]) -> Iterator[str]:
-    """No graph comes of them, so they take no memory. The pool is set up as frameworks have it."""
+    """No graph comes of them, so they take no memory. Between two of them, a capture on the same stream does.
+    The pool is set up as frameworks have it."""
     for each in filter(
         None, (_on_stream(each.of("a"), "captured") for each in operations if SIZE in each.call)
     ):
         yield f"== [bare] {each.entry} in a spoilt capture"
         pool = (_USUAL_POOL, KEEP_FREED.format("usual"))
         yield from filter(None, (START.text, "room()", each.before, *pool, "cuStreamCreate(captured, 1)"))
-        yield f"cuStreamBeginCapture_v2(captured, 0); {each.call}; {_SPOIL}; room()"
+        spoilt = f"cuStreamBeginCapture_v2(captured, 0); {each.call}; {_SPOIL}; room()"
+        yield from (spoilt, f"cuStreamBeginCapture_v2(captured, 0); {each.call}; {_RUN}; room()", spoilt)
 
 
 def beside_a_full_pool(operations: Sequence[Operation], limit: int, route_of: RouteOf) -> Iterator[str]:
-    """A pool keeps most of the limit. Each path that the hook wraps then takes that again, or takes it after a trim."""
+    """A pool keeps most of the limit. Each path that the hook wraps then takes as much: from that pool, from another,
+    or after a trim."""
     families, size = {catalogue().entry(each.entry).family for each in operations}, part(limit, 9)
     for path, allocator in meaning().allocators.items():
         *before, last = take(path, "a", size).split("; ")
@@ -102,11 +109,21 @@ def beside_a_full_pool(operations: Sequence[Operation], limit: int, route_of: Ro
             )
             yield f"{KEEP_FREED.format('a_pool' if before else 'usual')}; {last}; {give_back(path, 'a')}; room()"
             yield f"{last}; room(); cuThreadExchangeStreamCaptureMode([0])"
-        yield from (
-            f"== [alone] {path} after a trim",
-            situation,
+        # A pool of the path's own is empty, and set up in the same way.
+        pools = (
             *before,
+            *[KEEP_FREED.format("a_pool")] * bool(before),
             _USUAL_POOL,
             KEEP_FREED.format("usual"),
         )
-        yield f"{take('async', 'kept', size)}; {give_back('async', 'kept')}; cuMemPoolTrimTo(usual, 0); {last}; room()"
+        fill = f"{take('async', 'kept', size)}; {give_back('async', 'kept')}"
+        yield from (f"== [alone] {path} after a trim", situation, *pools, fill)
+        yield f"cuMemPoolTrimTo(usual, 0); {last}; room()"
+        if before:
+            yield from (
+                f"== [alone] {path} beside a full pool",
+                situation,
+                *pools,
+                fill,
+                f"room(); {last}; room()",
+            )

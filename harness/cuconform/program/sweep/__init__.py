@@ -22,6 +22,7 @@ class Variant(StrEnum):
     READ = "read"  # small, and then a blocking copy, which must not get there first
     FIRST = "first"  # small, as a process's first call: the runtime needs no starting
     NULL = "null-output"  # small, with null for one output
+    NULL_INPUT = "null-input"  # small, with null for the struct that describes it
     BEFORE_INIT = "before-init"  # small, as the first call of a program that is linked to it
     SIZES = "sizes"  # small, but of a size that the hook compares with
     VALUES = "values"  # small, with each value of an enumeration, and with one that it lacks, or a device that is not there

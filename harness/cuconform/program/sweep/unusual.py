@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
 from cuconform.api.catalogue import Entry, catalogue
-from cuconform.api.layout import layout_of
+from cuconform.api.layout import Argument, layout_of
 from cuconform.api.meaning import VITAL, Effect, Role
 from cuconform.program.sweep import Trial, Variant
 from cuconform.program.sweep.made_up import ABSENT, DEVICE_MEMORY
@@ -31,14 +31,35 @@ def _values(entry: Entry) -> Iterator[Trial]:
             yield from (Trial(entry.name, Variant.VALUES, argument.name, number) for number in numbers)
 
 
+def _null_pointers(entry: Entry) -> Iterator[Trial]:
+    """For each output, and for the struct that describes an allocation, a copy or a launch."""
+    known = entry.meaning
+    is_described = entry.library == "driver" and (
+        known.size or "rectangle" in known.splits.values() or entry.capability == "launch"
+    )
+    for argument in layout_of(entry.name).arguments:
+        if argument.role in (Role.OUT, Role.STRING, Role.LENT):
+            yield Trial(entry.name, Variant.NULL, argument.name)
+        elif is_described and argument.role in (Role.IN, Role.INOUT) and _is_one_struct(argument):
+            yield Trial(entry.name, Variant.NULL_INPUT, argument.name)
+
+
+def _is_one_struct(argument: Argument) -> bool:
+    is_struct = catalogue().type(argument.type.to).kind == "struct"
+    return is_struct and argument.pointer is not None and not argument.pointer.count_from
+
+
+def _smallest(entry: Entry) -> Iterator[Trial]:
+    """Work that cannot be split any further: one element, or one row."""
+    for name, steps in entry.meaning.splits.items():
+        yield Trial(entry.name, Variant.VALUES, f"{name}.Height" if steps == "rectangle" else name, 1)
+
+
 def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
-    """Null for each output, each function as a process's first call, each question that can be asked, no memory
-    and more than there is, and each object ended by another thread."""
+    """Null pointers, each function as a process's first call, each question that can be asked, the smallest work,
+    no memory and more than there is, and each object ended by another thread."""
     for entry in filter(_can_be_made, entries):
-        outputs = (
-            a.name for a in layout_of(entry.name).arguments if a.role in (Role.OUT, Role.STRING, Role.LENT)
-        )
-        yield from (Trial(entry.name, Variant.NULL, name) for name in outputs)
+        yield from (*_null_pointers(entry), *_smallest(entry))
         if entry.library != "runtime":
             yield Trial(entry.name, Variant.BEFORE_INIT)
         if entry.effect == Effect.QUERY and not (entry.per_thread or entry.meaning.scripted):

@@ -270,7 +270,9 @@ def _answer(call: MadeUpCall, variant: Variant, is_pretended: bool) -> Answer:
         return Answer(Arm.ALWAYS, NOT_READY)
     if variant == Variant.TOO_LARGE:
         return Answer(call.usual_arm, _NO_MEMORY)
-    if variant == Variant.NULL or (variant == Variant.VALUES and call.has_unknown_value):
+    if variant in (Variant.NULL, Variant.NULL_INPUT) or (
+        variant == Variant.VALUES and call.has_unknown_value
+    ):
         return Answer(call.usual_arm, _INVALID[call.entry.library])
     may_not_fit = call.is_huge or (variant == Variant.SIZES and bool(call.entry.meaning.splits))
     mode = Arm.ALWAYS if is_pretended or may_not_fit else call.usual_arm
