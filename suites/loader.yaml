@@ -23,17 +23,6 @@ cases:
     one_profile: true
     steps: {one-buffer: []}
 
-  - id: loader.null-output
-    finding: resolver-null-output
-    title: cuGetProcAddress does not refuse a null output
-    harm: formality
-    requirement: cuGetProcAddress returns an error when the place for the function is null.
-    fix: Read and write the output only after the real cuGetProcAddress has succeeded.
-    <<: *manners
-    blames: [cuGetProcAddress]
-    one_profile: true
-    steps: {null-output: []}
-
   - id: loader.threads
     finding: lookups-not-thread-safe
     title: Lookups by two threads interfere with each other

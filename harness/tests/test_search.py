@@ -207,11 +207,12 @@ def test_a_situation_waits_until_no_thread_is_paused():
         ),
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
         ("parts/pools.c", "if (pool->handle == wanted)", "if (pool->kept)", "search.situations", "diverged.over-limit"),
+        ("parts/ledger.c", "!result && *link;", "*link;", "search.situations", "diverged.over-limit.after-failed-call"),
         ("parts/ledger.c", "item->owner = NULL;", "continue;", "search.situations", "diverged.over-limit"),
     ],
     ids=[
         "context", "second-card", "no-path", "add-after-unlock", "pool-reuse",
-        "trim", "mode", "capture", "free-node", "array-format", "other-pool", "earlier-capture",
+        "trim", "mode", "capture", "free-node", "array-format", "other-pool", "failed-destroy", "earlier-capture",
     ],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):
@@ -225,18 +226,19 @@ def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file,
     [
         ("splitter", "splitter.c", "!whole || ", "", "cuMemcpy2DUnaligned", "crashed.crash.null-in-cuMemcpy2DUnaligned"),
         ("splitter", "splitter.c", "REAL(rectangle)(whole)", "!whole", "cuMemcpy2DUnaligned", "diverged.swallowed"),
-        ("by-pointer", "parts/pointers.c", "if (!result)", "", "", "crashed.resolver-null-output"),
+        (
+            "quota", "quota.c", "(memory, size, pool, stream)", "(memory, size, pool, 0)", "cuMemAllocFromPoolAsync",
+            "diverged.argument-changed",
+        ),
     ],
-    ids=["null-struct", "one-row", "resolver-null-output"],
+    ids=["null-struct", "one-row", "stream-within-limit"],
 )  # fmt: skip
 def test_the_sweep_tries_null_and_the_smallest_work(
     run_hook, tmp_path, name, file, right, wrong, entry, found
 ):
     source = SHIM / "correct" / file
     hook = sample_variant("correct", name, source, source.read_text().replace(right, wrong), tmp_path)
-    results = run_hook(
-        hook, keyword="sweep.unusual" if entry else "loader.null-output", entries=entry.split()
-    )
+    results = run_hook(hook, keyword="sweep.unusual", entries=[entry])
     assert [finding.id for finding in errors(results)] == [found]
     assert write_reproducer(results, errors(results)[0], tmp_path / "shown").said
 

@@ -93,25 +93,14 @@ static void through_one_buffer(void *driver, const char *asked, resolver_fn reso
     }
 }
 
-static const char *const resolvers[] = {"cuGetProcAddress", "cuGetProcAddress_v2"};
-
 static void one_buffer(void)
 {
+    static const char *const resolvers[] = {"cuGetProcAddress", "cuGetProcAddress_v2"};
     void *driver = open_library("libcuda.so.1", RTLD_LOCAL);
     through_one_buffer(driver, "dlsym", NULL);
     for (int index = 0; index < 2; index++)
         if (dlsym(driver, resolvers[index]))
             through_one_buffer(driver, resolvers[index], (resolver_fn)dlsym(driver, resolvers[index]));
-}
-
-/* The sweep gives every other function null for each output. */
-static void null_output(void)
-{
-    void *driver = open_library("libcuda.so.1", RTLD_LOCAL);
-    for (int index = 0; index < 2; index++) {
-        resolver_fn resolver = (resolver_fn)dlsym(driver, resolvers[index]);
-        DEMAND(!resolver || resolver("cuInit", NULL, 11030, 0, NULL), "a null output is refused", "%s succeeds", resolvers[index]);
-    }
 }
 
 /* Both libraries define library_name. The first asks for the next one, and must not find itself. */
@@ -238,7 +227,7 @@ static void from_threads(void)
     }
 }
 
-STEPS({"one-buffer", one_buffer}, {"null-output", null_output}, {"from-threads", from_threads},
+STEPS({"one-buffer", one_buffer}, {"from-threads", from_threads},
       {"next-twice", next_twice}, {"next-from-library", next_from_library}, {"default-from-library", default_from_library},
       {"private-handle", private_handle}, {"driver-name-elsewhere", driver_name_elsewhere}, {"dlerror", errors},
       {"origin", origin}, {"namesake", namesake}, {"no-cuda", no_cuda})

@@ -67,8 +67,8 @@ families:
     cuMemcpy3D: {<<: *rectangle}
     cuMemcpy3DAsync: {<<: *rectangle}
     cuMemcpy3DBatchAsync: {effect: work, pointers: {opList: "in[numOps]", failIdx: out}, values: {numOps: [2, 1], flags: 0, hStream: "@CUstream"}}
-    cuMemcpy3DPeer: {<<: *rectangle}
-    cuMemcpy3DPeerAsync: {<<: *rectangle}
+    cuMemcpy3DPeer: &between-cards {<<: *rectangle, null_crashes: true}
+    cuMemcpy3DPeerAsync: {<<: *between-cards}
     cuMemcpy3DWithAttributesAsync: {effect: work, pointers: {op: in}, values: {flags: 0, hStream: "@CUstream"}}
     cuMemcpyAsync: {<<: *copy}
     cuMemcpyAtoA:

@@ -125,6 +125,7 @@ class Family:
     external: bool = False
     pins: tuple[str, ...] = ()
     any_pointer: bool = False
+    null_crashes: bool = False
     private: bool = False
     gives_version: bool = False
     no_context: bool = False

@@ -11,7 +11,8 @@ from cuconform.trace.format import Call
 from cuconform.trace.steps import Step
 from cuconform.trace.values import number_at
 
-_OF_LIFETIMES = ("retain", "release", "reset", "create", "destroy")
+_ENDS = ("release", "reset", "destroy")
+_OF_LIFETIMES = ("retain", "create", *_ENDS)
 EMPTY_CONTEXT = "after-empty-context-end"  # what is miscounted can only be the context itself
 
 
@@ -70,7 +71,9 @@ class Holdings:
         takes = entry.capability != "host-memory" and (entry.meaning.size or entry.meaning.commits)
         frees = "free" in (entry.capability, *entry.meaning.also) or entry.meaning.releases
         self._follow_capture(call, entry)
-        if not (takes or frees):
+        if call.result and entry.meaning.context in _ENDS:
+            event: Event | None = Event.FAILURE
+        elif not (takes or frees):
             # The hook may make contexts of its own.
             made = [
                 c for c in call.children if catalogue().entry(c.entry).meaning.context in _OF_LIFETIMES

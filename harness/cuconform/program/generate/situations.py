@@ -39,8 +39,12 @@ def _beside_another_context(operations: Sequence[Operation]) -> Iterator[str]:
         )
 
 
+def _start_for(end: str) -> str:
+    return "cuCtxCreate_v2(other, 0, 0)" if "other" in end else "cuCtxSetCurrent(primary)"
+
+
 def _around_an_end(operations: Sequence[Operation], end: str) -> Iterator[str]:
-    yield "cuCtxCreate_v2(other, 0, 0)" if "other" in end else "cuCtxSetCurrent(primary)"
+    yield _start_for(end)
     yield from (each.of("a").text for each in operations)
     yield from [_HOLD_AND_CAPTURE] * bool(operations)
     ending, _, again = end.partition("; ")
@@ -82,18 +86,41 @@ def _contests(limit: int) -> Iterator[str]:
             yield "sleep(50); join(); cuCtxSynchronize(); room()"
 
 
+def _wrapped_paths(operations: Sequence[Operation], route_of: RouteOf) -> Iterator[tuple[str, str]]:
+    """The paths to memory that the hook wraps, outside graphs. Each has the route that reaches the hook."""
+    wrapped = {f"{each.entry}(" for each in operations}
+    for path, allocator in meaning().allocators.items():
+        if not allocator.in_graph and any(entry in allocator.take for entry in wrapped):
+            yield path, route_of(f"{allocator.take}; {allocator.free}")
+
+
 def _on_two_cards(operations: Sequence[Operation], limit: int, route_of: RouteOf) -> Iterator[str]:
     """By each path that the hook wraps, one card's memory comes and goes while the other holds as much.
     Nothing is measured in between, so a wrong count at the allocation does not hide one at the free."""
-    wrapped, size = {f"{each.entry}(" for each in operations}, part(limit, 4)
-    for path, allocator in meaning().allocators.items():
-        if not allocator.in_graph and any(entry in allocator.take for entry in wrapped):
-            route = route_of(f"{allocator.take}; {allocator.free}")
-            yield f'== [alone] {path} on two cards\nsituation(cards="two-cards", route="{route}")'
-            yield f"{take(path, 'a', size)}; cuDevicePrimaryCtxRetain(other, 1); cuCtxSetCurrent(other)"
-            yield f"room(); cuMemAlloc_v2(kept, {size}); room()"
-            yield f"{take(path, 'b', size, device=1)}; {give_back(path, 'b', 1)}; room(); cuMemFree_v2(kept)"
-            yield f"cuCtxSetCurrent(primary); {give_back(path, 'a')}"
+    size = part(limit, 4)
+    for path, route in _wrapped_paths(operations, route_of):
+        yield f'== [alone] {path} on two cards\nsituation(cards="two-cards", route="{route}")'
+        yield f"{take(path, 'a', size)}; cuDevicePrimaryCtxRetain(other, 1); cuCtxSetCurrent(other)"
+        yield f"room(); cuMemAlloc_v2(kept, {size}); room()"
+        yield f"{take(path, 'b', size, device=1)}; {give_back(path, 'b', 1)}; room(); cuMemFree_v2(kept)"
+        yield f"cuCtxSetCurrent(primary); {give_back(path, 'a')}"
+
+
+def _failing_ends(operations: Sequence[Operation], limit: int, route_of: RouteOf) -> Iterator[str]:
+    """The driver fails each call that would have given memory back: a path's free, or the end of a context."""
+    size = part(limit, 6)
+    for path, route in _wrapped_paths(operations, route_of):
+        free = give_back(path, "a")
+        yield f'== [alone] {path} whose free fails\nsituation(route="{route}")'
+        yield f"{take(path, 'a', size)}; room(); {_failing(free)}; room(); {free}"
+    for end in ENDS:
+        yield from (f"== [alone] {end.partition('(')[0]} fails", _start_for(end))
+        yield f"cuMemAlloc_v2(_, {size}); room(); {_failing(end)}; room()"
+
+
+def _failing(text: str) -> str:
+    """Its first call."""
+    return f"{text.partition('; ')[0][:-1]}, fail=999)"
 
 
 def in_situations(
@@ -123,7 +150,7 @@ def in_situations(
     if limit != NO_LIMIT:
         lines += (*streams.behind_queued_work(operations), *streams.in_spoilt_captures(operations))
         lines += (*_contests(limit), *streams.beside_a_full_pool(operations, limit, route_of))
-        lines += _on_two_cards(operations, limit, route_of)
+        lines += (*_on_two_cards(operations, limit, route_of), *_failing_ends(operations, limit, route_of))
         for end in ENDS:
             lines += (
                 f"== [alone] nothing but {end.partition('(')[0]}",

@@ -17,6 +17,7 @@ SETUP = "setup"
 class Variant(StrEnum):
     SMALL = "small"  # valid and ordinary
     WIDE = "wide"  # sizes past 4 GiB, other flags, a real stream
+    OTHER_FLAGS = "other-flags"  # wide, but of a size that no limit refuses
     ERROR = "error"  # small, but it fails below
     BUSY = "busy"  # small, but the work that it asks about is not finished
     READ = "read"  # small, and then a blocking copy, which must not get there first

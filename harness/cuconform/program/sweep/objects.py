@@ -46,7 +46,7 @@ class Objects:
             made = self.fresh(kind[4:])
             return made and self.ended.setdefault(kind[4:], made)
 
-        is_wide = variant == Variant.WIDE
+        is_wide = variant in (Variant.WIDE, Variant.OTHER_FLAGS)
         return MadeUpCall(entry, is_wide, object_for, {**_ended_values(entry, is_wide), **(values or {})})
 
     def keep_outputs(self, call: MadeUpCall) -> dict[str, str]:

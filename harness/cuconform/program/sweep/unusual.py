@@ -10,7 +10,7 @@ from cuconform.program.sweep import Trial, Variant
 from cuconform.program.sweep.made_up import ABSENT, DEVICE_MEMORY
 
 _SIZES, _COUNTS = range(256, 64 << 20), range(256, 100_000)
-_BEYOND_ANY_CARD, _NO_ENUMERATOR = 1 << 40, 1 << 20
+_BEYOND_ANY_CARD, _GRANULE, _NO_ENUMERATOR = 1 << 40, 2 << 20, 1 << 20
 _MOST_CONSTANTS, _MOST_SIZES, _MOST_REPEATED = 4, 240, 6
 
 
@@ -34,13 +34,12 @@ def _values(entry: Entry) -> Iterator[Trial]:
 def _null_pointers(entry: Entry) -> Iterator[Trial]:
     """For each output, and for the struct that describes an allocation, a copy or a launch."""
     known = entry.meaning
-    is_described = entry.library == "driver" and (
-        known.size or "rectangle" in known.splits.values() or entry.capability == "launch"
-    )
+    is_described = known.size or "rectangle" in known.splits.values() or entry.capability == "launch"
+    is_checked = is_described and entry.library == "driver" and not known.null_crashes
     for argument in layout_of(entry.name).arguments:
         if argument.role in (Role.OUT, Role.STRING, Role.LENT):
             yield Trial(entry.name, Variant.NULL, argument.name)
-        elif is_described and argument.role in (Role.IN, Role.INOUT) and _is_one_struct(argument):
+        elif is_checked and argument.role in (Role.IN, Role.INOUT) and _is_one_struct(argument):
             yield Trial(entry.name, Variant.NULL_INPUT, argument.name)
 
 
@@ -50,7 +49,10 @@ def _is_one_struct(argument: Argument) -> bool:
 
 
 def _smallest(entry: Entry) -> Iterator[Trial]:
-    """Work that cannot be split any further: one element, or one row."""
+    """Work that cannot be split any further: one element, or one row. Also the wide allocation's other arguments,
+    which never reach the driver if a limit refuses its size."""
+    for shape, (first, *_) in entry.meaning.size.items() if entry.capability == "allocate" else ():
+        yield from [Trial(entry.name, Variant.OTHER_FLAGS, first, _GRANULE)] * (shape != "texels")
     for name, steps in entry.meaning.splits.items():
         yield Trial(entry.name, Variant.VALUES, f"{name}.Height" if steps == "rectangle" else name, 1)
 
