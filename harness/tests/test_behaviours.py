@@ -123,7 +123,7 @@ def test_damaged_answers(tmp_path, content):
 @pytest.mark.parametrize("library", ["driver", "nvml", "runtime"])
 def test_a_probes_result_does_not_depend_on_the_probes_before_it(library):
     """A hook is swept in whatever order is left after its crashes, and once for each of its addresses."""
-    player = Player(standin(), library)
+    player = Player(standin(), library).calling(standin().names)
     probes = {
         name: probe for name, probe in player.sweep.probes.items() if probe.variant in ("small", "wide")
     }

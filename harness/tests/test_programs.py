@@ -4,6 +4,7 @@ from cuconform.files import SUITES
 from cuconform.program.exact import Exact
 from cuconform.program.model import Program
 from cuconform.program.recorded.pieces import Pieces
+from cuconform.program.sweep import calls_of
 from cuconform.program.sweep.writer import Writer
 from cuconform.program.text import changed
 from cuconform.runner.selection import one_driver
@@ -26,7 +27,8 @@ def assert_text_is_whole(programs, driver):
 
 
 def test_the_sweep_can_be_written_as_text_and_read_again(tmp_path):
-    (writer := Writer(driver := one_driver("450", None), "driver")).save(tmp_path)
+    driver = one_driver("450", None)
+    (writer := Writer(driver, "driver", calls_of(driver.names, "driver"))).save(tmp_path)
     assert len(writer.programs) > 1000
     assert_text_is_whole(writer.programs, driver)
 

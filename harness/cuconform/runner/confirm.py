@@ -73,9 +73,10 @@ def _needs_own_process(checks: Sequence[Check]) -> bool:
 
 
 def _are_known(checks: Sequence[Check], known: Container[tuple[str, str]], steady: Steady) -> bool:
-    """Whether each failure is one that another process has already had twice."""
+    """Whether each failure is one that another process has already had twice. The step has run by itself, so only
+    other answers could settle a doubt."""
     failures = (check for check in checks if check.verdict in FAILURES)
-    return not any(map(doubt.is_in_doubt, checks)) and all(
+    return not doubt.awaits_other_answers(checks) and all(
         (check.finding, check.subject) in known or _likeness(check) in steady for check in failures
     )
 

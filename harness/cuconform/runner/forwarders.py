@@ -35,10 +35,9 @@ def find_forwarders(player: Player, hook: Manifest, routes: Mapping[str, set[int
     A replacement that has nothing else can only be there to see calls, so then all are claims."""
     families = {family_of(name) for name in routes if library_of(name) == "driver" and name not in RESOLVERS}
     left = families - {family_of(name) for name, ways in routes.items() if Route.RESOLVER in ways}
+    player = player.calling(left)
     probes = player.sweep.probes
-    pending = [
-        name for name, probe in probes.items() if probe.family in left and probe.variant != Variant.ERROR
-    ]
+    pending = [name for name, probe in probes.items() if probe.variant != Variant.ERROR]
     # Counters for coverage are variables that every call changes.
     watch = ["--watch"] * (not any(known_library(path).counts_coverage for path in hook.all_libraries))
     for _ in range(_MOST_DEATHS):

@@ -24,8 +24,9 @@ def _opened(hook: Manifest, driver: Driver, every_call: bool) -> list[Path]:
     """The libraries that are loaded as a program starts the driver, or also makes the sweep's calls. Made-up calls go
     to the stand-in only."""
     player = Player(Driver(driver.name, driver.profile))
-    probes = player.sweep.probes.values() if every_call else ()
-    job = player.job([player.sweep.opening, *(probe.blocks for probe in probes)], hook, ["--hook-only"])
+    player = player.calling(driver.exports("driver")) if every_call else player
+    slices = [player.sweep.opening, *(probe.blocks for probe in player.sweep.probes.values())]
+    job = player.job(slices, hook, ["--hook-only"])
     try:
         with witnessed(job) as finished:
             records = read_records(finished.trace, job.driver.names, called_only=True)

@@ -9,7 +9,7 @@ from cuconform.execute.node import Node
 from cuconform.execute.process import Job, execute
 from cuconform.inputs.manifest import Manifest
 from cuconform.layouts.trace import Option
-from cuconform.program.sweep import Plan, sweep_for
+from cuconform.program.sweep import Plan, calls_of, sweep_for
 from cuconform.runner.confirm import Try
 from cuconform.trace.file import Skim
 from cuconform.trace.steps import Outcome
@@ -31,6 +31,11 @@ class Player:
     ) -> None:
         self.driver, self.sweep, self.plan = driver, sweep_for(driver, library, plan), plan
         self.node, self.options = node, Option(options)
+
+    def calling(self, names: Iterable[str], are_unusual: bool = False) -> "Player":
+        """One with made-up calls to the families of these names."""
+        library = self.sweep.library
+        return Player(self.driver, library, self.node, self.options, calls_of(names, library, are_unusual))
 
     def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
         """What the slices need is played once, and first."""

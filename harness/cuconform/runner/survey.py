@@ -23,7 +23,7 @@ from cuconform.judge.interception import Interception, intercepted_by
 from cuconform.judge.memory import total_shown
 from cuconform.judge.steps import Expectations, judge_steps
 from cuconform.layouts.trace import MarkKind, Option, Route, Side
-from cuconform.program.sweep import Variant
+from cuconform.program.sweep import Variant, calls_of
 from cuconform.results.model import Check, Verdict
 from cuconform.runner.confirm import Attempt, Steady, Steps, Try, run_steps
 from cuconform.runner.forwarders import find_forwarders
@@ -194,12 +194,13 @@ def interception_of(hook: Manifest, driver: Driver) -> Interception:
 
 def _shows_a_limit(hook: Manifest, driver: Driver, libraries: frozenset[str]) -> bool:
     """Whether it gives a smaller total memory than the stand-in does."""
+    limited = [entry.name for entry in catalogue().entries.values() if entry.meaning.limited]
     for library in sorted(libraries):
-        player = Player(Driver(driver.name, driver.profile), library)
+        player = Player(Driver(driver.name, driver.profile), library, plan=calls_of(limited, library))
         probes = (
             p for p in player.sweep.probes.values() if p.variant == Variant.SMALL and not p.is_pretended
         )
-        outcome = player.play((p.blocks for p in probes if catalogue().entry(p.entry).meaning.limited), hook)
+        outcome = player.play((p.blocks for p in probes), hook)
         calls = (call for step in outcome.trace.steps.values() for call in step.calls if not call.result)
         whole = recorded_device().total_memory
         if any(0 < total_shown(c) < min([whole, *filter(None, map(total_shown, c.children))]) for c in calls):

@@ -1,7 +1,7 @@
 """Running the sweep's cells."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
@@ -39,8 +39,12 @@ class SweepRun:
         self.families = [name for name in self.sweep.lookups if not self.wanted or name in self.wanted]
         self.reached = False
 
+    @cached_property
+    def caller(self) -> Player:
+        return self.player.calling(self.terms.hook.families)
+
     def players(self) -> Iterator[Player]:
-        yield self.player
+        yield self.caller
 
     def run(self) -> tuple[list[Check], str]:
         checks, output = self._lookups() if self.which != "calls" else ([], "")
@@ -80,7 +84,7 @@ class SweepRun:
         wanted = set(families)
         probes = {
             name: probe
-            for name, probe in self.sweep.probes.items()
+            for name, probe in self.caller.sweep.probes.items()
             if probe.family in wanted and (probe.variant != Variant.READ or self.terms.defers(probe.entry))
         }
         checks, output = _unswept(families), ""
@@ -94,7 +98,7 @@ class SweepRun:
         }
         for is_first in (False, True):
             if chosen := {n: p for n, p in probes.items() if (p.variant == Variant.FIRST) == is_first}:
-                found, printed = self._probes(self.player, chosen, is_first)
+                found, printed = self._probes(self.caller, chosen, is_first)
                 checks, output = checks + found, output or printed
         return self._with_older(checks, older), output
 
@@ -106,7 +110,9 @@ class SweepRun:
             return checks
         changed = catalogue().older.keys()
         newer = [check for check in checks if check.subject in changed]
-        player = Player(self.player.driver, self.sweep.library, options=Option.OLDER_RUNTIME)
+        player = Player(
+            self.player.driver, self.sweep.library, options=Option.OLDER_RUNTIME, plan=self.caller.plan
+        )
         older = [_by_symbol(check) for check in self._probes(player, probes)[0]]
         if not releases and _faults(newer) <= _faults(older):
             return checks

@@ -8,7 +8,7 @@ from cuconform.build.code import code_of
 from cuconform.execute.process import EXEC
 from cuconform.judge.sweep import judge_repeats
 from cuconform.layouts.trace import Option
-from cuconform.program.sweep import ANY_HOOK, Probe, Variant
+from cuconform.program.sweep import Probe, Variant, calls_of
 from cuconform.program.sweep.unusual import from_constants
 from cuconform.results.model import Check, Detail, Verdict
 from cuconform.runner.confirm import Attempt, Steps, Try, run_steps
@@ -29,7 +29,7 @@ class UnusualRun(SweepRun):
 
     def players(self) -> Iterator[Player]:
         for library in sorted(self.terms.hook.libraries):
-            yield Player(self.player.driver, library, plan=ANY_HOOK)
+            yield Player(self.player.driver, library, plan=calls_of(self.terms.hook.routes, library, True))
             if plan := from_constants(self._constants(library), bool(self.hook.compute_limit)):
                 yield Player(self.player.driver, library, plan=tuple(plan))
 

@@ -1,6 +1,7 @@
-"""The sweep of one library: every name by every route, then made-up calls to every entry point."""
+"""The sweep of one library: every name by every route, and made-up calls to the entry points that a hook wraps."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform import program, scripts
+from cuconform.api.names import family_of, library_of
 from cuconform.build.driver import Driver
 from cuconform.cache.entries import cached, digest
 
@@ -41,8 +43,20 @@ class Trial(NamedTuple):
     value: int | str = 0
 
 
-ANY_HOOK = "any hook"
-Plan = tuple[Trial, ...] | str  # of unusual calls; empty for the usual ones
+class Calls(NamedTuple):
+    """The usual calls of these families, or the unusual ones that any hook gets."""
+
+    families: tuple[str, ...]
+    are_unusual: bool = False
+
+
+def calls_of(names: Iterable[str], library: str, are_unusual: bool = False) -> Calls:
+    """For those of these entry points or families that are in the library."""
+    families = {family_of(name) for name in names if library_of(name) == library}
+    return Calls(tuple(sorted(families)), are_unusual)
+
+
+Plan = Calls | tuple[Trial, ...]  # a sweep with none has every lookup, and no calls
 
 
 class Probe(NamedTuple):

@@ -1,7 +1,7 @@
 """Writing the sweep's programs, and saving them as one script with the slices that play each."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -27,7 +27,7 @@ from cuconform.program.model import (
     Text,
     rewritten,
 )
-from cuconform.program.sweep import SETUP, Plan, Probe, Trial, Variant
+from cuconform.program.sweep import SETUP, Calls, Plan, Probe, Trial, Variant
 from cuconform.program.sweep.made_up import MadeUpCall
 from cuconform.program.sweep.objects import Objects
 from cuconform.program.sweep.queries import ODD_NAMES, families_of, queries_for
@@ -63,6 +63,15 @@ def _variants(entry: Entry) -> Iterator[Variant]:
         yield Variant.FIRST
 
 
+def _trials(plan: Plan, entries: Sequence[Entry]) -> Iterable[Trial]:
+    if not isinstance(plan, Calls):
+        return plan
+    families = set(plan.families)
+    chosen = [entry for entry in entries if entry.family in families]
+    usual = (Trial(entry.name, variant) for entry in chosen for variant in _variants(entry))
+    return for_any_hook(chosen) if plan.are_unusual else usual
+
+
 def _played_by(kind: Literal["thread", "forked"], body: Sequence[Statement]) -> tuple[Statement, ...]:
     return Call("start", (Text(kind), Number(0))), Block(Actor(kind), tuple(body)), Call("quit", (Number(0),))
 
@@ -74,6 +83,7 @@ def _name_of(trial: Trial) -> str:
 class Writer:
     def __init__(self, driver: Driver, library: str, plan: Plan = ()) -> None:
         self.plan = plan
+        self.asks_everything = not plan.are_unusual if isinstance(plan, Calls) else not plan
         self.driver, self.profile, self.library = driver, driver.profile, library
         self.lowered, self.programs = Exact(guards=True), list[Program]()
         self.resolvers: list[
@@ -119,7 +129,7 @@ class Writer:
         )
         entries = sorted(map(catalogue().entry, present), key=lambda entry: entry.meaning.pretend)
         self.ways, opening = {name: [] for name in present}, self._opening()
-        trials = list(for_any_hook(entries) if isinstance(self.plan, str) else self.plan)
+        trials = list(_trials(self.plan, entries))
         wanted = {family_of(trial.entry) for trial in trials}
         families = {
             name: names for name, names in self._families().items() if name in wanted or not self.plan
@@ -130,10 +140,7 @@ class Writer:
         }  # fmt: skip
         self._functions()
         setup = self._setup()
-        usual = (Trial(entry.name, variant) for entry in entries for variant in _variants(entry))
-        probes = (
-            (name, self._probe(name, trial, setup)) for trial in trials or usual if (name := _name_of(trial))
-        )
+        probes = ((name, self._probe(name, trial, setup)) for trial in trials if (name := _name_of(trial)))
         index["probes"] = {name: probe for name, probe in probes if probe}
         (folder / "script").write_bytes(encode(self.lowered.script, self.driver.names))
         (folder / "index.json").write_text(json.dumps(index))
@@ -167,9 +174,10 @@ class Writer:
             routes = (*by_name, *_LINKED) if name in self.ways else by_name
             self.ways.get(name, []).extend([self._find(route, name, _LIBRARY) for route in routes])
         for name, resolver, thorough in self.resolvers:
-            for member in () if thorough and not self.plan else members:
+            is_thorough = thorough and self.asks_everything
+            for member in () if is_thorough else members:
                 self.ways.get(member, []).extend(self._own_query(member, resolver))
-            for query in queries_for(self.profile, family, members) if thorough and not self.plan else ():
+            for query in queries_for(self.profile, family, members) if is_thorough else ():
                 found = self._find(Route.RESOLVER, query.name, resolver, *query[1:])
                 self.ways.get(self.profile.resolve(name, *query[:3]).entry, []).append(found)
         return self._end(family)
