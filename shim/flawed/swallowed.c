@@ -3,6 +3,6 @@
 
 HOOK_EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
 {
-    (void)config, (void)kernel, (void)parameters, (void)extra;
-    return CUDA_SUCCESS;
+    (void)kernel, (void)parameters, (void)extra;
+    return config ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

@@ -200,6 +200,8 @@ EXPORT CUresult cuMemsetD8_v2_ptds(CUdeviceptr memory, unsigned char value, size
 
 EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
 {
+    if (!config)
+        return CUDA_ERROR_INVALID_VALUE;
     CUlaunchConfig copy = *config;
     if (IS("few-attributes") && config->numAttrs > 4)
         copy.numAttrs = 4;

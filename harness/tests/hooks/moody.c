@@ -226,6 +226,8 @@ EXPORT CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute att
 
 EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters, void **extra)
 {
+    if (!config)
+        return CUDA_ERROR_INVALID_VALUE;
     CUlaunchConfig own = *config;
     CUlaunchAttribute attributes[16];
     if (own.numAttrs && own.numAttrs <= 16) {
@@ -239,6 +241,8 @@ EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel
 
 EXPORT CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUgraphNodeParams *given)
 {
+    if (!given)
+        return CUDA_ERROR_INVALID_VALUE;
     CUgraphNodeParams own = *given;
     return REAL(cuGraphAddNode)(node, graph, after, count, IS("works-on-a-copy") ? &own : given);
 }
