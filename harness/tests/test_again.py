@@ -77,7 +77,7 @@ def test_a_finding_is_run_again_until_it_is_mended(cli, tmp_path):
     assert (cli(*again, hook("one-id")).returncode, len(steps_played())) == (1, 1)
     mended = cli(*again, hook(""))
     assert (mended.returncode, steps_played()) == (0, every)
-    assert "diverged.answer-differs is not found" in mended.stdout
+    assert "diverged.answer-differs does not occur" in mended.stdout
 
 
 def test_another_warning_in_its_place_is_not_the_finding(capsys, tmp_path):
@@ -85,7 +85,7 @@ def test_another_warning_in_its_place_is_not_the_finding(capsys, tmp_path):
     results = load_results(save(tmp_path / "run", cell(warning)))
     results.run.finding = "diverged.resolver-status"
     print_summary(results, tmp_path)
-    assert "diverged.resolver-status is not found" in capsys.readouterr().out
+    assert "diverged.resolver-status does not occur" in capsys.readouterr().out
 
 
 def fault(cause, verdict=Verdict.DIVERGED, subject="cuMemAlloc_v2", route="lazy", site=""):

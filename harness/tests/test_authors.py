@@ -1,6 +1,7 @@
 """explain, scaffold, init and schema."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -26,8 +27,8 @@ def line_after(text, *words):
 def test_a_runtime_function_is_explained_by_toolkit_and_route():
     assert "CUDA 10.0, 11.2, 11.8: not known" in cuconform("explain", "cudaMallocHost").stdout
     text = cuconform("explain", "cudaMallocPitch").stdout
-    assert line_after(text, "10.0", "by dlsym") == "cuMemAllocPitch_v2"
-    assert line_after(text, "11.8", "by cuGetProcAddress (looked up through itself)") == "cuMemAllocPitch_v2"
+    assert re.search(r"CUDA 10\.0.*\s+cuMemAllocPitch_v2\s+found by dlsym", text)
+    assert re.search(r"CUDA 11\.8.*\s+cuMemAllocPitch_v2\s+found by cuGetProcAddress \(whose own", text)
     assert "size_t *pitch" in text
     assert "cudaMalloc3D" in text
 

@@ -17,7 +17,7 @@ GPU_RUN = Path(__file__).with_name("gpu-run")
 def test_the_first_screen_answers_each_promise(show):
     page = show()
     expect(page.locator(".promise p")).to_contain_text(
-        ["broken by 1 error: Calls of cuMemAllocPitch", "holds", "broken by 1 error", "not tested"]
+        ["1 error: Calls of cuMemAllocPitch", "no errors", "1 error", "not tested"]
     )
     assert page.evaluate("document.querySelector('#promises').getBoundingClientRect().bottom < innerHeight")
     expect(page.locator(".promise code")).to_have_text("compute_limit")

@@ -124,7 +124,7 @@ def test_a_capability_under_becomes_does_not_allow_another_form_of_the_same_fami
 
 def test_a_wide_call_is_still_made_where_a_limit_refuses_its_memory(run_mood):
     (finding,) = found(run_mood("limited narrow-stream", "cuMemPrefetchAsync", memory_limit="2GiB")).values()
-    assert "hStream is cut to 32 bits" in finding.fix
+    assert "hStream is truncated to 32 bits" in finding.fix
 
 
 def test_a_lost_pointer_is_one_finding_and_gets_no_line(run_mood):
@@ -198,8 +198,8 @@ def test_reserving_addresses_for_an_allocation_is_not_an_unrelated_call(run_mood
 @pytest.mark.parametrize(
     ("mood", "where", "advice"),
     [
-        ("narrow-value", "cuStreamWriteValue64", "value is cut to 32 bits"),
-        ("short-names", "cuModuleGetFunction", "name is cut to its first 255 bytes"),
+        ("narrow-value", "cuStreamWriteValue64", "value is truncated to 32 bits"),
+        ("short-names", "cuModuleGetFunction", "name is truncated to its first 255 bytes"),
     ],
 )
 def test_a_value_that_is_cut_is_said_to_be_and_gets_no_line(mood, where, advice, run_mood):

@@ -59,7 +59,7 @@ def test_a_count_that_needs_an_exit_is_traced_to_the_code_that_the_exit_runs(run
     )
     story = told(run_hook(sample_hook("flawed", "exit-clears-all"), suites=suites), "over-limit")
     assert "a process ends while others run (needed for the failure)" in story["Situation"]
-    assert story["Where, innermost first"].startswith("clean_up ")
+    assert story["Where in the hook"].startswith("clean_up ")
 
 
 def test_an_exit_that_a_count_does_not_need_is_not_blamed(run_hook, tmp_path):
@@ -67,7 +67,7 @@ def test_an_exit_that_a_count_does_not_need_is_not_blamed(run_hook, tmp_path):
     suites = suite_of(tmp_path, *lines, "cuMemAlloc_v2(m, LIMIT // 4)", "cuCtxDestroy_v2(c)", "room()")
     story = told(run_hook(sample_hook("flawed", "context-leak"), suites=suites), "out-of-memory")
     assert "a process ends" not in story["Situation"]
-    assert story["Where, innermost first"].startswith("cuCtxDestroy_v2 ")
+    assert story["Where in the hook"].startswith("cuCtxDestroy_v2 ")
 
 
 def test_an_exit_that_a_shared_count_does_not_need_is_not_blamed(run_hook, tmp_path):

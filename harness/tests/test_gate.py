@@ -55,7 +55,10 @@ def test_a_pass_that_fails_is_a_regression(nights, severity, version):
     nights.accept(cell(passed(), FREE))
     status, out = nights.gate(cell(bypassed(severity=severity), FREE), version=version)
     assert (status, labels(out)) == (1, ["regression"])
-    assert "bypassed.not-exported" in out and "memory.pitch[linked-580]: malloc cuMemAlloc_v2 lazy" in out
+    assert (
+        "bypassed.not-exported" in out
+        and "memory.pitch[linked-580], check 'malloc cuMemAlloc_v2 lazy'" in out
+    )
     assert "cuconform run --hook libhook.so" in out
 
 

@@ -315,3 +315,9 @@ def test_the_counts_say_that_failures_are_only_warnings(cli):
     assert "bypassed (only warnings)" in cli("run", "--hook", sample_hook("correct", "quota"), *chosen).stdout
     said = cli("run", "--hook", sample_hook("flawed", "resolver-missed"), *chosen).stdout
     assert " bypassed" in said and "bypassed (only warnings)" not in said
+
+
+def test_a_runtime_call_that_reaches_the_hook_through_the_driver_is_no_bypass(cuconform_node):
+    node = cuconform_node(sample_hook("correct", "quota"))
+    assert node.process().cudaMalloc(size=3 << 30).code == 2
+    assert "cudaMalloc(" in node.timeline and "bypasses" not in node.timeline

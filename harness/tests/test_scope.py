@@ -51,7 +51,7 @@ def test_a_whole_run_is_not_called_narrowed():
 
 @pytest.mark.parametrize(
     ("other", "words"),
-    [(Scope(["535"]), "in runs narrowed to --driver 580, and to --driver 535:"), (Scope(), "0 warnings):")],
+    [(Scope(["535"]), "in runs narrowed to --driver 580, and to --driver 535."), (Scope(), "0 warnings).")],
 )
 def test_merged_runs_are_narrowed_unless_one_is_whole(other, words):
     save(Path("a"), cell(passed()), scopes=[Scope(["580"])])

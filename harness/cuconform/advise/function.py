@@ -35,7 +35,7 @@ def explain_function(name: str) -> str:
         if other != family and (entry.library, entry.capability) == (library, capability)
     )
     return joined(
-        f"{family}: {library} API, capability {capability}",
+        f"{family}: {library} API, in the group of functions `{capability}`",
         _recorded(family, library) if library != "nvml" else "",
         section("Real programs that call it", _programs(family)),
         section("Signatures", (line for entry in members for line in _signature(entry, profiles))),
@@ -44,7 +44,8 @@ def explain_function(name: str) -> str:
             f"Version steps, by the resolver of driver {profiles[-1].name}", _steps(family, profiles[-1])
         ),
         section(
-            f"Other members of {capability}", [", ".join(others)] if others and library != "nvml" else []
+            f"Other functions in the group `{capability}`",
+            [", ".join(others)] if others and library != "nvml" else [],
         ),
     )
 
@@ -95,12 +96,12 @@ def _recorded(family: str, library: str) -> str:
         modes[(", ".join(toolkits), *rest)].append(mode)
     lines, known = [], {reach.toolkit for reach in found}
     for (versions, routes, *details), names in modes.items():
-        mode = names[0] if len(names) == 1 else "either"
-        lines.append(f"CUDA {versions}; {mode} stream{routes and '; by '}{routes}")
+        lines.append(f"CUDA {versions}; {' or '.join(names)} default stream")
         lines += [f"  {detail}" for detail in details]
+        lines += [f"  found by {routes}"] * bool(routes)
     silent = dict.fromkeys(r.toolkit for r in recorded_reaches() if at_runtime and r.toolkit not in known)
     lines += [f"CUDA {', '.join(silent)}: not known, since no recorded program calls it there"] * bool(silent)
-    heading = "What it reaches" if at_runtime else "What reaches it"
+    heading = "Driver functions that it calls" if at_runtime else "Runtime functions that call it"
     return section(f"{heading}, as recorded on a GPU", lines or ["No recorded runtime program calls it."])
 
 

@@ -55,6 +55,8 @@ def write_scaffold(folder: Path, claims: Sequence[str], template: str = "") -> l
             _write_template(staging, template)
         else:
             write_hook(staging, claims)
+        if not os.path.lexists(folder / ".gitignore"):
+            (staging / ".gitignore").write_text("*.o\n*.so\n.settings\n")
         paths = sorted(path for path in staging.rglob("*") if path.is_file())
         files = {str(path.relative_to(staging)): path.read_bytes() for path in paths}
     if taken := [name for name in files if os.path.lexists(folder / name)]:

@@ -52,7 +52,7 @@ def _seen(answer: Answer) -> str:
 
 
 def seen_in_run(function: str, folder: Path | None) -> str:
-    """Whether the hook saw this function's calls, in that run or else in the latest. Empty if neither says."""
+    """Whether the hook saw this function's calls, in that run or else in the latest. Empty if there is no run."""
     place, family = folder or next((found for found, _ in store.earlier_runs()), None), family_of(function)
     if not (family in catalogue().families and place and (folder or (place / store.RESULTS_FILE).exists())):
         return ""
@@ -72,6 +72,7 @@ def seen_in_run(function: str, folder: Path | None) -> str:
             + f". {_seen(answer)}"
             for answer, routes in answers_for(family, results).items()
         ]
+    lines = lines or ["The run does not show that. A whole run, with no -k or --suite, may."]
     return section(one_line(f"Did {results.run.hook} see it?"), map(one_line, dict.fromkeys(lines)))
 
 

@@ -102,7 +102,9 @@ def scaffold(
         else "Add your logic to wrappers.c, or in a file of your own"
     )
     typer.echo(printable(f"{folder}: {', '.join(names)}"))
-    typer.echo(printable(f"{start}. Build and test: make -C {shlex.quote(str(folder))} check"))
+    typer.echo(
+        printable(f"{start}. `make -C {shlex.quote(str(folder))} check` builds it and runs cuconform.")
+    )
 
 
 def flags() -> None:

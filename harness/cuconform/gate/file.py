@@ -19,7 +19,7 @@ from cuconform.inputs.yamlfile import MOST_BYTES, Document, read_yaml
 FORMAT = 3
 _HEAD = """\
 # A cuconform baseline. `cuconform gate DIR --baseline FILE --update` rewrites it, and drops comments.
-# Yours to edit, and kept: `budgets`, and each known finding's `reason`, `link`, `expires` (YYYY-MM-DD) and `flaky`.
+# You may edit `budgets`, and each known finding's `reason`, `link`, `expires` (YYYY-MM-DD) and `flaky`. They are kept.
 """
 _FOOT = "\n# The rest is for the gate: each finding's checks, and what ran. Do not edit it.\n"
 

@@ -363,7 +363,7 @@ ARGUMENT_CHANGED = Cause(
     Verdict.DIVERGED,
     Stage.SENT,
     title="{call} changes arguments on their way to the driver",
-    why="The driver acts on other sizes, addresses or flags than the program meant.",
+    why="The driver gets sizes, addresses or flags that the program did not pass.",
     fix="Compare the wrapper's signature with `cuconform explain NAME`, and pass each argument on in its place.",
 )
 PIECES = Cause(

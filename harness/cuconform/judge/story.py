@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cuconform.api.catalogue import catalogue
 from cuconform.api.layout import layout_of
 from cuconform.api.meaning import Effect
-from cuconform.api.names import SET_CONTEXT, family_of
+from cuconform.api.names import SET_CONTEXT, family_of, library_of
 from cuconform.judge import describe
 from cuconform.judge.invariants.base import Listed, shown_in
 from cuconform.judge.invariants.room import measure_in
@@ -114,7 +114,9 @@ class _Teller:
             for c in own[:_MOST_OWN]
         )
         text += f"; the hook also calls {', '.join(dict.fromkeys(said))}" * bool(own)
-        return text + ", which bypasses the hook" * (not call.hooked and bool(requested_bytes(call)))
+        # A call of the runtime may still reach the hook, by the driver calls that it makes.
+        is_unseen = not call.hooked and library_of(call.entry) == "driver"
+        return text + ", which bypasses the hook" * (is_unseen and bool(requested_bytes(call)))
 
     def _made(self, call: Call) -> str:
         meaning = catalogue().entry(call.entry).meaning

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from cuconform.gate.changes import Change, Gate, Kind
-from cuconform.gate.wording import counted, listed
+from cuconform.gate.wording import counted, listed, place_in_words
 from cuconform.render.command import finding_command
 from cuconform.render.scope import with_scope
 from cuconform.render.text import one_line
@@ -34,11 +34,13 @@ def _print_change(change: Change, results: Results) -> None:
     if not change.kind.fails:
         return
     for example in change.examples:
-        _say(f"  in {example.cell}{f': {example.check}' if example.check else ''}")
+        _say(f"  in test {example.cell}" + f", check '{example.check}'" * bool(example.check))
     finding = next((finding for finding in results.findings if finding.id == change.finding), None)
     if finding and change.kind in (Kind.REGRESSION, Kind.NEW_ERROR, Kind.UNCOVERED):
+        for where in finding.where[:1]:
+            _say(f"  where: {place_in_words(where, short=True)}")
         _say(f"  fix: {finding.fix}")
-        _say(f"  {finding_command(finding)}")
+        _say(f"  rerun: {finding_command(finding)}")
 
 
 def gate_in_words(gate: Gate, results: Results) -> tuple[str, str]:
@@ -52,7 +54,7 @@ def gate_in_words(gate: Gate, results: Results) -> tuple[str, str]:
     against = with_scope(f" against {gate.baseline}", results)
     return (
         f"gate {'failed' if gate.failures else 'passed'}",
-        f"{against}: {grounds} {counted(known, 'known finding')}",
+        f"{against}: {grounds} {counted(known, 'known finding')} seen again",
     )
 
 

@@ -16,7 +16,7 @@ _ALIKE = {
     "could not go on": "the program stopped at a refusal that the manifest allows",
 }
 _BY_CAUSE = {
-    NOT_REACHED: "nothing in their cells reached the hook",
+    NOT_REACHED: "their test calls nothing that the hook intercepts",
     NO_TOOLKIT: "their toolkit could not be fetched",
     "limit-not-stated": "the manifest has no `memory_limit`",
     "follows": "they follow another failure",
@@ -126,7 +126,7 @@ def extent_of(results: Results) -> str:
     decided = sum(counts[verdict] for verdict in (Verdict.PASS, *FAILURES))
     untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(results))
     parts = [
-        f"{counted(decided, 'check')} decided",
+        f"{counted(decided, 'check')} passed or failed",
         *filter(None, [share_in_words(results)]),
         *_allowances(results),
         *_real_clock(results),

@@ -15,7 +15,7 @@ from cuconform.render.glossary import ROUTES, SWEEP_STEPS
 from cuconform.results.model import CellResult, Check, Detail, Finding, Results
 
 _MOST_FAMILIES, _MOST_ENTRIES = 24, 30
-TIMELINE, AGAIN = "Timeline", "Again"  # their lines are not to be wrapped
+TIMELINE, AGAIN = "Timeline", "To rerun, reproduce or debug it"  # their lines are not to be wrapped
 _LAST_LINES, _REPORT_LINES = 8, 40
 _WIDER = 3  # times as many programs as a finding's own, in which a related one may show
 
@@ -48,9 +48,9 @@ def what_happened(cell: CellResult, check: Check) -> str:
 def _terms_of(cell: CellResult, check: Check) -> Iterator[str]:
     """What the names of its step and its route stand for."""
     if cell.suite == "sweep" and check.step in SWEEP_STEPS:
-        yield f"the call: {SWEEP_STEPS[check.step]}"
+        yield f"the call `{check.step}`: {SWEEP_STEPS[check.step]}"
     if check.route in ROUTES:
-        yield f"the program got the function by this route: {ROUTES[check.route]}"
+        yield f"the route `{check.route}`, by which the program found the function: {ROUTES[check.route]}"
     if (detail := check.detail) and detail.cause == ARGUMENT_CHANGED.name and detail.where and detail.entries:
         called, wrapper = detail.entries[0], detail.where[-1].function
         if wrapper != called and wrapper in catalogue().entries and family_of(wrapper) == family_of(called):
@@ -109,7 +109,7 @@ def in_full(finding: Finding, results: Results) -> Iterator[str]:
         yield f"where: {', called by '.join(place_in_words(where, short=True) for where in finding.where[:3])}"
     if finding.severity == "error":
         yield from [f"affects: {whom(finding, 6)}"] * bool(whom(finding))
-        yield f"why: {finding.why}"
+        yield f"effect: {finding.why}"
     yield f"fix: {finding.fix}"
 
 
@@ -126,14 +126,14 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     """Headings, each with its lines."""
     cell, check = example_of(finding, results)
     detail = check.detail or Detail()
-    yield f"{finding.severity.capitalize()}: {HARMS[finding.harm]}", [finding.why]
+    yield f"Severity: {finding.severity} ({HARMS[finding.harm]})", [finding.why]
     yield (
         f"What happened, in one of {counted(finding.checks, 'check')}",
         [what_happened(cell, check), *_terms_of(cell, check)],
     )
     yield "Situation", detail.situation
     yield TIMELINE, detail.timeline
-    yield "Where, innermost first", [place_in_words(where) for where in finding.where]
+    yield "Where in the hook", [place_in_words(where) for where in finding.where]
     for stack in detail.stacks:
         yield f"Stack of {stack.thread}", [place_in_words(frame) for frame in stack.frames]
     yield (
@@ -146,7 +146,8 @@ def everything(finding: Finding, results: Results, folder: str) -> Iterator[tupl
     )
     yield "Affects", [whom(finding, sys.maxsize)] * bool(whom(finding))
     yield "Entry points", [listed(finding.entries, _MOST_ENTRIES)] * bool(finding.entries)
-    sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", finding.routes))
+    routes = [name for name in finding.routes if name in ROUTES]
+    sides = (("drivers", finding.drivers), ("runtimes", finding.toolkits), ("routes", routes))
     yield "Seen with", [f"{side}: {', '.join(names)}" for side, names in sides if names]
     yield "Fix", [finding.fix]
     others = [["reproduce", folder, finding.id, "-o", "reproducer"], ["debug", folder, finding.id]]

@@ -9,7 +9,7 @@ VERDICTS: dict[str, str] = {
     Verdict.DIVERGED: "An argument, output, result, order or answer differs from that with no hook.",
     Verdict.CRASHED: "The process died with the hook, and not without it.",
     Verdict.TIMED_OUT: "The process hung with the hook, and not without it.",
-    Verdict.UNCLAIMED: "The hook leaves this function alone.",
+    Verdict.UNCLAIMED: "The hook does not intercept this function.",
     Verdict.UNSUPPORTED: "The check cannot be made with this toolkit, driver or manifest.",
     Verdict.INCONCLUSIVE: "The check was made, and shows neither right nor wrong.",
     Verdict.BROKEN: "The run with no hook went wrong, which is not the hook's fault.",
@@ -18,7 +18,7 @@ _ITSELF = ", not as exported but as it is returned for its own name, which the r
 # In the order of the report's columns.
 ROUTES = {
     "lazy": "linked, bound at the first call",
-    "now": "linked, bound at the start",
+    "now": "linked, bound when the program loads",
     "noplt": "linked, with -fno-plt",
     "dlsym": "dlsym on the library's handle",
     "dlsym-default": "dlsym with RTLD_DEFAULT",
@@ -30,7 +30,7 @@ ROUTES = {
 }
 SWEEP_STEPS = {
     "small": "with ordinary arguments",
-    "wide": "with sizes over 4 GiB, other flags and a stream",
+    "wide": "with sizes over 4 GiB, and with other flags and a stream if it takes those",
     "other-flags": "with other flags and a stream, and a size that fits the limit",
     "error": "the driver was made to fail it",
     "busy": "the work that it asks about has not finished",

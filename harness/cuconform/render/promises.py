@@ -19,6 +19,12 @@ _OF_MEMORY = (
     causes.LIMIT_DROPPED, causes.REFUSAL_LEAKS, causes.REFUSAL_CODE, causes.OUT_OF_MEMORY,
 )  # fmt: skip
 _OF_COMPUTE = (causes.COMPUTE_ESCAPE, causes.STARVED)
+_OF_PROGRAMS = {
+    State.ERROR: "errors in {}",
+    State.PASS: "no errors in {}",
+    State.UNSUPPORTED: "{} did not run or did not call the hook",
+}
+_MOST_NAMED = 12
 
 
 class Promise(NamedTuple):
@@ -36,8 +42,8 @@ class Promise(NamedTuple):
     @property
     def words(self) -> str:
         if self.errors:
-            return f"broken by {counted(len(self.errors), 'error')}"
-        return f"not tested: {self.untested}" if self.untested else "holds"
+            return counted(len(self.errors), "error")
+        return f"not tested: {self.untested}" if self.untested else "no errors"
 
 
 def _promise_of(finding: Finding, suites: dict[tuple[str, str], str], has_memory_limit: bool) -> str:
@@ -59,7 +65,13 @@ def _why_untested(results: Results, is_its: Callable[[CellResult], bool], otherw
         check.detail and check.detail.gap and not check.detail.accepted for c in cells for check in c.checks
     ):
         return "some of its checks could not be decided"
-    return "" if any(map(_has_decided, cells)) else "nothing in it reached the hook" if cells else otherwise
+    return (
+        ""
+        if any(map(_has_decided, cells))
+        else "its tests call nothing that the hook intercepts"
+        if cells
+        else otherwise
+    )
 
 
 def promises_of(results: Results) -> Iterator[Promise]:
@@ -95,14 +107,9 @@ def promises_of(results: Results) -> Iterator[Promise]:
 
 def programs_in_brief(promises: list[Promise]) -> str:
     """Empty if the run has none."""
-    groups = {
-        word: [each.name for each in promises if each.is_program and each.state == state]
-        for word, state in (("broken", State.ERROR), ("hold", State.PASS), ("not tested", State.UNSUPPORTED))
-    }
-    said = {word: names for word, names in groups.items() if names}
-    if len(said) == 1 and len(names := next(iter(said.values()))) > 2:
-        return f"all {len(names)} {next(iter(said))}"
-    return "; ".join(
-        f"{len(names)} hold" if word == "hold" and len(names) > 2 else f"{word}: {', '.join(names)}"
-        for word, names in said.items()
-    )
+    parts = []
+    for state, words in _OF_PROGRAMS.items():
+        names = [each.name for each in promises if each.is_program and each.state == state]
+        is_many = len(names) > (2 if state == State.PASS else _MOST_NAMED)
+        parts += [words.format(counted(len(names), "program") if is_many else ", ".join(names))] * bool(names)
+    return "; ".join(parts)

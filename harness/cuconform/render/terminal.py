@@ -69,7 +69,9 @@ class _Layout:
         for line in in_full(finding, self.results):
             wrapped = textwrap.wrap(one_line(line), self.width, initial_indent="  ", subsequent_indent="    ")
             lines += map(Text, wrapped)
-        return lines + [_plain(f"  {finding_command(finding)}", "cyan")] * (finding.severity == "error")
+        return lines + [_plain(f"  rerun: {finding_command(finding)}", "cyan")] * (
+            finding.severity == "error"
+        )
 
     def lines(self, room: int) -> list[Text]:
         groups = by_place(self.results.findings)
@@ -122,7 +124,7 @@ def _verdict(results: Results, status: int) -> str:
     run = results.run
     if run.finding and not status:
         is_there = any(finding.id == run.finding for finding in results.findings)
-        return f"{run.finding} is {'still a warning' if is_there else 'not found'} in {run.hook}"
+        return f"{run.finding} {'is still a warning' if is_there else 'does not occur'} in {run.hook}"
     if status == 2:
         return f"{run.hook} could not be judged: {results.undecided}"
     return f"{run.hook} {'does not conform' if status else 'conforms'}"
@@ -140,24 +142,27 @@ def print_summary(results: Results, folder: Path) -> None:
         console.print(line)
 
 
+def _cells_in_words(results: Results) -> Iterator[str]:
+    ran = cells_that_ran(results)
+    evidence: Counter[str] = Counter(cell.evidence for cell in ran)
+    kinds = [f"{evidence[kind]:,} {words}" for kind, words in _EVIDENCE.items() if evidence[kind]]
+    if idle := len(results.cells) - len(ran):
+        kinds.append(f"{idle:,} not applicable")
+    without = "" if evidence["gpu"] else "; no GPU was used"
+    yield f"{counted(len(results.cells), 'cell')} (one for each test and driver): {', '.join(kinds)}{without}"
+    if copied := sum(bool(cell.inferred_from) for cell in ran):
+        yield f"The results of {counted(copied, 'cell')} were copied from another driver. Use --exhaustive to run them too."
+
+
 def _grounds(results: Results, folder: Path) -> Iterator[Text]:
     if results.findings:
-        yield _plain("`cuconform explain ID` shows a finding in full; any unique part of the id will do")
+        yield _plain(
+            "`cuconform explain ID` shows a finding in full. A part of the id is enough, if it is unique."
+        )
     yield from () if results.run.finding else _promises(results)
     yield from map(_plain, missing_toolkits(results))
     yield _plain(counts_in_words(results))
-    ran = {cell.key: cell.evidence for cell in cells_that_ran(results)}
-    evidence: Counter[str] = Counter(ran.values())
-    cells = ", ".join(f"{evidence[kind]} {words}" for kind, words in _EVIDENCE.items() if evidence[kind])
-    without = "" if evidence["gpu"] else "; no GPU was used"
-    inferred = sum(bool(cell.inferred_from) for cell in results.cells if cell.key in ran)
-    copied = f"; of those, {inferred} were copied from another driver, which --exhaustive turns off" * bool(
-        inferred
-    )
-    rest = f"; the other {len(results.cells) - len(ran)} do not apply here" * (len(ran) < len(results.cells))
-    yield _plain(
-        f"{len(ran)} of {len(results.cells)} cells (tests on one driver) ran: {cells or 'none'}{without}{copied}{rest}"
-    )
+    yield from map(_plain, _cells_in_words(results))
     style = "bold red" if results.status else "bold green"
-    yield _plain(verdict_in_words(results), style) + _plain(f": {extent_of(results)}")
+    yield _plain(verdict_in_words(results), style) + _plain(f". {extent_of(results)}")
     yield _plain(f"results: {folder}")

@@ -100,14 +100,14 @@ def run_cells(
             len(os.sched_getaffinity(0)) + 1, _MOST_WORKERS, weight // _CELLS_FOR_A_WORKER, len(cells)
         )
     if remote and cells:
-        with progress("running", len(cells)) as advance:
+        with progress("cells done", len(cells)) as advance:
             _under_pytest(session, folder, cells, [f"--tx={spec}" for spec in remote], advance)
         return recorder.finish(folder)
     journal, main = store.Journal(folder), session.main_driver
     in_turn = contextlib.nullcontext(lambda some: (store.dump_cell(session.run(cell)) for cell in some))
     with (
         spread(session, cells, workers) if workers > 1 else in_turn as run,
-        progress("running", len(cells)) as advance,
+        progress("cells done", len(cells)) as advance,
     ):
 
         def infer(result: CellResult) -> None:

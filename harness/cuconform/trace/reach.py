@@ -86,7 +86,11 @@ def _route(lookup: LookedUp, lookups: list[LookedUp]) -> str:
     if lookup.route != Route.RESOLVER or not lookup.via:
         return "linking" if lookup.route <= Route.NOPLT else "dlsym"
     resolver = lookups[lookup.via - 1]
-    origin = "looked up through itself" if resolver.route == Route.RESOLVER else _route(resolver, lookups)
+    origin = (
+        "whose own address came from cuGetProcAddress"
+        if resolver.route == Route.RESOLVER
+        else _route(resolver, lookups)
+    )
     return f"{resolver.entry} ({origin})"
 
 

@@ -120,7 +120,7 @@ def for_death(site: Site | None, exchange: Exchange | None, process: Process, af
 def for_difference(difference: Difference) -> str:
     if not difference.cut:
         return ""
-    return f"{difference.path} is cut to {difference.cut}: keep it whole, in the header's own type."
+    return f"{difference.path} is truncated to {difference.cut}. Pass it on in the type that CUDA declares for it."
 
 
 def for_refusal(exchange: Exchange, process: Process) -> str:
