@@ -17,6 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuconform.advise.observe import observe
+from cuconform.build.compiler import compile_c
+from cuconform.build.hooks import HOOK_FLAGS, write_hook
 from cuconform.build.samples import sample_hook, sample_variant
 from cuconform.errors import CannotJudge
 from cuconform.files import SHIM
@@ -29,6 +31,7 @@ OTHERS = [
     "by-dladdr", "by-version-table", "context-keeper", "explicit-stream", "extended-launch", "queue", "splitter",
     "tail-calls", "tracer", "worker-thread",
 ]  # fmt: skip
+SCAFFOLD, SCAFFOLD_CLAIMS = "scaffold", ["allocate", "free", "launch", "nvmlDeviceGetMemoryInfo"]
 SHARED = ["parts/pointers.c", "parts/dlsym.c", "parts/real.c"]
 # Those that most often find something come first.
 SUITES = [
@@ -86,6 +89,8 @@ def mutants(hooks: dict[str, str]) -> Iterator[Mutant]:
 @cache
 def claims_of(name: str) -> str:
     """What the hook intercepts before it is changed, as `cuconform init` would write it."""
+    if name == SCAFFOLD:
+        return ",".join(SCAFFOLD_CLAIMS)
     return ",".join(observe(chosen_hook(str(sample_hook("correct", name)), "").libraries[0]).claims)
 
 
@@ -94,8 +99,14 @@ def built(mutant: Mutant, folder: Path) -> Path | None:
     source = SHIM / "correct" / mutant.file
     lines = source.read_text().splitlines()
     lines[mutant.number - 1] = mutant.line
+    text = "\n".join(lines) + "\n"
     try:
-        return sample_variant("correct", mutant.hook, source, "\n".join(lines) + "\n", folder)
+        if mutant.hook != SCAFFOLD:
+            return sample_variant("correct", mutant.hook, source, text, folder)
+        write_hook(folder, SCAFFOLD_CLAIMS)
+        (folder / source.name).write_text(text)
+        compile_c(folder / "libhook.so", *HOOK_FLAGS, "-w", *folder.glob("*.c"), "-ldl")
+        return folder / "libhook.so"
     except CannotJudge:
         return None
 
@@ -121,6 +132,7 @@ def described(mutant: Mutant) -> str:
 def main(seed: int, count: int, earlier: list[str]) -> None:
     seen = {line.partition("\t")[2] for path in earlier for line in Path(path).read_text().splitlines()}
     others = {f"{name}.c": name for name in OTHERS} | dict.fromkeys(SHARED, "by-pointer")
+    others["../reference/hook.c"] = SCAFFOLD
     halves = [list(mutants(files)) for files in (dict.fromkeys(OF_QUOTA, "sharer"), others)]
     halves = [[mutant for mutant in half if described(mutant) not in seen] for half in halves]
     drawn = (random.Random(seed).sample(half, min(count // 2, len(half))) for half in halves)

@@ -9,6 +9,7 @@ import resource
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,14 +21,13 @@ from cuconform.runner.programs import ProgramRun
 from cuconform.runner.selection import Selection
 from cuconform.runner.session import Session
 
-LENGTH, SECONDS, BARE_RUNS = 30, 20, 500
+LENGTH, SECONDS, ROUNDS, BARE_RUNS = 30, 20, 5, 500
 
 
-def seconds_of(work: Callable[[], object]) -> float:
+def seconds_of(work: Callable[[], object], with_python: bool = True) -> float:
     def used() -> float:
-        return sum(
-            sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-        )
+        spenders = [resource.RUSAGE_CHILDREN, *[resource.RUSAGE_SELF] * with_python]
+        return sum(sum(resource.getrusage(who)[:2]) for who in spenders)
 
     before = used()
     work()
@@ -59,16 +59,22 @@ def main(hook: str, folder: Path) -> None:
     for _ in range(2):  # the first fills the cache
         kept = rate(lambda: list(map(session.run, session.cells)), folder)
     print("a run's search:", kept)
+    sharing = [cell for cell in session.cells if cell.case.id == "fuzz.sequences"]
+    print("those that share a process:", rate(lambda: list(map(session.run, sharing * ROUNDS)), folder))
 
     session = Session(Selection(hook, drivers=["580"], suites=["fuzz"]))
     fuzzer = Fuzzer(session, folder / "corpus")
     print("fuzz:", rate(lambda: list(fuzzer.failures(1000, 1, SECONDS, 1, lambda: None)), folder))
 
     cell = session.cells[0]
-    run = ListedRun(cell, session.surveyed(cell.driver), None, "== [bare] start\ncuInit(0)")
-    jobs = [run.job(run.names, each) for each in (None, session.hook)]
-    pair = seconds_of(lambda: [execute(job) for job in jobs * BARE_RUNS]) / BARE_RUNS
-    print(f"a program of one call, with its control run: {1000 * pair:.1f} ms, or {1 / pair:.0f} in a second")
+    text = "== [bare] start\ncuInit(0)" + "\ncuDeviceGetCount(_)" * (LENGTH - 1)
+    run = ListedRun(cell, session.surveyed(cell.driver), None, text)
+    for title, hooks in (("alone", [session.hook]), ("with its control run", [session.hook, None])):
+        jobs = [run.job(run.names, each) for each in hooks] * BARE_RUNS
+        each = seconds_of(partial(list, map(execute, jobs)), with_python=False) / BARE_RUNS
+        print(
+            f"the process of {LENGTH} plain calls, {title}: {1000 * each:.1f} ms, or {1 / each:.0f} in a second"
+        )
 
 
 if __name__ == "__main__":
