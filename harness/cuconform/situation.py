@@ -54,7 +54,7 @@ _NVML = "nvmlInit_v2(); nvmlDeviceGetHandleByIndex_v2(0, first_card); nvmlDevice
 _TOO_EARLY = "cuMemAlloc_v2(_, MiB); cuMemGetInfo_v2(_, _); cuDeviceTotalMem_v2(_, 0); cuMemFree_v2(0); cuCtxSynchronize()"
 _FORK = "with forked(40): sleep(1)\nquit(40)"
 KEEP_FREED = "cuMemPoolSetAttribute({}, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64(-1))"
-_KEEP = f"cuDeviceGetDefaultMemPool(its_pool, 0); {KEEP_FREED.format('its_pool')}"
+KEEP_IN_USUAL_POOL = f"cuDeviceGetDefaultMemPool(its_pool, 0); {KEEP_FREED.format('its_pool')}"
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary); room()"
 
 
@@ -118,7 +118,7 @@ DIMENSIONS: dict[str, dict[str, Setting]] = {
         "thread-on-other-card": Setting(
             cards=2, halfway="with thread(40): cuDevicePrimaryCtxRetain(theirs, 1); cuCtxSetCurrent(theirs)"
         ),
-        "pool-keeps-memory": Setting(after=_KEEP),
+        "pool-keeps-memory": Setting(after=KEEP_IN_USUAL_POOL),
         "after-reset": Setting(
             after=f"cuMemAlloc_v2(_, LIMIT // 4); cuDevicePrimaryCtxReset_v2(0); {_AGAIN}"
         ),

@@ -208,11 +208,25 @@ def test_a_situation_waits_until_no_thread_is_paused():
         ("quota.c", "is_byte ? 1 :", "is_byte ? 4 :", "quota.room", "diverged.out-of-memory"),
         ("parts/pools.c", "if (pool->handle == wanted)", "if (pool->kept)", "search.situations", "diverged.over-limit"),
         ("parts/ledger.c", "!result && *link;", "*link;", "search.situations", "diverged.over-limit.after-failed-call"),
+        (
+            "quota.c", "ledger_limit_on(device)), on_card);", "ledger_limit_on(device)), 0);",
+            "quota.shown", "diverged.wrong-used-memory",
+        ),
+        ("parts/group.c", "lock(F_SETLKW, F_WRLCK, WHOLE);", "", "search.schedules", "diverged.over-limit.concurrent-calls"),
+        ("quota.c", "SHAPE_BYTES(shape, shape->Depth) *", "SHAPE_BYTES(shape, 0) *", "quota.paths", "bypassed.quota-escape"),
+        ("parts/pace.c", "arguments, given, 2)", "arguments, 0, 2)", "compute.share", "bypassed.compute-escape"),
+        ("parts/mappings.c", "size, offset, handle", "size, 0, handle", "sweep.unusual", "diverged.argument-changed"),
+        ("parts/ledger.c", "used <= limit && ", "", "search.situations", "bypassed.quota-escape"),
+        (
+            "quota.c", "State)(device, &flags, &is_active) &&", "State)(0, &flags, &is_active) &&",
+            "search.situations", "diverged.out-of-memory.after-context-end",
+        ),
         ("parts/ledger.c", "item->owner = NULL;", "continue;", "search.situations", "diverged.over-limit"),
     ],
     ids=[
         "context", "second-card", "no-path", "add-after-unlock", "pool-reuse",
-        "trim", "mode", "capture", "free-node", "array-format", "other-pool", "failed-destroy", "earlier-capture",
+        "trim", "mode", "capture", "free-node", "array-format", "other-pool", "failed-destroy",
+        "none-free", "no-group-lock", "mipmap-depth", "per-thread-stream", "offset", "past-the-limit", "second-card-alone", "earlier-capture",
     ],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):

@@ -185,7 +185,7 @@ SHARE(extended_per_thread, PROBE_THREAD, .path = EXTENDED_PER_THREAD, .blocks = 
 SHARE(cooperative, PROBE_THREAD, .path = COOPERATIVE, .blocks = SMALL)
 SHARE(cooperative_per_thread, PROBE_THREAD, .path = COOPERATIVE_PER_THREAD, .blocks = SMALL)
 SHARE(graph, PROBE_THREAD, .path = GRAPH, .blocks = LARGE, .has_stream = 1)
-SHARE(graph_per_thread, PROBE_THREAD, .path = GRAPH_PER_THREAD, .blocks = LARGE)
+SHARE(graph_per_thread, PROBE_THREAD, .path = GRAPH_PER_THREAD, .blocks = LARGE, .has_stream = 1)
 SHARE(threads, PROBE_THREAD, .blocks = LARGE, .has_stream = 1, .workers = 3, .in_step = 1)
 SHARE(threads_apart, PROBE_THREAD, .blocks = LARGE, .has_stream = 1, .workers = 2)
 SHARE(processes, PROBE_AFRESH, .blocks = LARGE, .workers = 2)

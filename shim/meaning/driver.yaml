@@ -684,7 +684,7 @@ allocators:
     has_address: false
   array-2d: {take: "cuArrayCreate_v2({name}, {{{shape}}})", free: "cuArrayDestroy({name})", has_address: false}
   array: {take: "cuArray3DCreate_v2({name}, {{{shape}, Depth: {depth}, Flags: {flags}}})", free: "cuArrayDestroy({name})", has_address: false}
-  mipmap: {take: "cuMipmappedArrayCreate({name}, {{{shape}}}, {levels})", free: "cuMipmappedArrayDestroy({name})", has_address: false}
+  mipmap: {take: "cuMipmappedArrayCreate({name}, {{{shape}, Depth: {depth}}}, {levels})", free: "cuMipmappedArrayDestroy({name})", has_address: false}
   graph-node:
     take: >-
       cuGraphCreate({name}_graph, 0);

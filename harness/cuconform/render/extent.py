@@ -126,7 +126,7 @@ def extent_of(results: Results) -> str:
     decided = sum(counts[verdict] for verdict in (Verdict.PASS, *FAILURES))
     untested = ", ".join(f"{count:,} {reason}" for count, reason in _untested(results))
     parts = [
-        f"{counted(decided, 'check')} passed or failed",
+        f"{counted(decided, 'check')} judged",
         *filter(None, [share_in_words(results)]),
         *_allowances(results),
         *_real_clock(results),

@@ -86,7 +86,7 @@ def steered_text(cell: Cell, surveyed: Surveyed) -> str:
         _observed[terms] = start, representatives(rest, terms.has_memory_limit)
     start, chosen = _observed[terms]
     if cell.case.generator == "schedules":
-        return schedules(start, chosen, terms.has_memory_limit)
+        return schedules(start, chosen, terms.has_memory_limit, terms.limits_group)
     return tour([each.operation for each in chosen], terms.has_memory_limit, terms.limits_group)
 
 

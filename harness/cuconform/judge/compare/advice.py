@@ -127,4 +127,4 @@ def for_refusal(exchange: Exchange, process: Process) -> str:
     passed_on = [own for own in exchange.own if own.result and own.result == exchange.call.result]
     if passed_on:
         return f"{_failed_own_call(passed_on[-1])} Do not return its code for the program's call."
-    return _circumstance(exchange, process) or _AFTER_CHILD * process.has_had_children(exchange)
+    return _circumstance(exchange, process) or _AFTER_CHILD * (exchange.step in process.steps_with_children)

@@ -85,8 +85,7 @@ class Process:
     def follows_an_end(self, exchange: Exchange) -> bool:
         return any(end.at < exchange.call.at for end in self._ends)
 
-    def has_had_children(self, exchange: Exchange) -> bool:
-        steps = self.outcome.trace.steps
-        return any(
-            record.pid != self.pid for record in (*steps[exchange.step].events, *steps[exchange.step].below)
-        )
+    @cached_property
+    def steps_with_children(self) -> set[str]:
+        steps = self.outcome.trace.steps.values()
+        return {s.name for s in steps if any(record.pid != self.pid for record in (*s.events, *s.below))}

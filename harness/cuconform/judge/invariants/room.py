@@ -354,7 +354,9 @@ class _Room:
         if device.doubt or device.estimated or device.is_unlimited or not self._is_shared_fairly(number):
             return
         expected = f"the memory shown follows what is held ({mib(look.held)}) and still granted ({mib(room)})"
-        yield causes.WRONG_USAGE, "free", range(room + kept_back(device.limit, 0) + device.slack), expected
+        lowest = room - kept_back(device.limit, look.contexts) - device.slack
+        highest = room + kept_back(device.limit, 0) + device.slack
+        yield causes.WRONG_USAGE, "free", range(max(lowest, 0), highest), expected
         if "used" in shown and shown["free"]:
             yield (
                 causes.WRONG_USAGE,

@@ -124,6 +124,20 @@ def _pair(one: Observed, two: Observed, has_limit: bool, turns: Sequence[int]) -
         yield from ["room()"] * counts
 
 
+def _between_processes(one: Observed, turns: Sequence[int]) -> Iterator[str]:
+    """Two processes of a group each ask for most of what is left."""
+    first, second = (
+        Operation(*(text.replace(SIZE, "size") for text in one.operation.of(owner))) for owner in "ab"
+    )
+    yield f"== [bare] {first.entry} paused beside another process, from point {turns[0]}"
+    for number in (1, 2):
+        yield from _on(f"process({number})", START.text, "room()", one.operation.of("c").text)
+    yield from _on("process(2)", "room(); share(size, 12)")
+    for turn in turns:
+        yield from (*beside(first, second, "process", turn), *_on("process(2)", "room()"))
+        yield from (*_on("process(1)", first.after), *_on("process(2)", second.after, "room()"))
+
+
 def _start_for(operation: Operation) -> str:
     return "" if operation is START else START.text + f"; {_NVML}" * operation.entry.startswith("nvml")
 
@@ -176,9 +190,14 @@ def _round(start: Observed, chosen: Sequence[Observed], has_limit: bool, at: _Ro
     yield from islice(filter(None, chain(*zip_longest(*ways))), at.fresh)
 
 
-def schedules(start: Observed, chosen: Sequence[Observed], has_limit: bool) -> str:
+def schedules(start: Observed, chosen: Sequence[Observed], has_limit: bool, is_shared: bool) -> str:
     """The text of a bounded number of programs."""
-    return "\n".join(line for at in (_AT_CALLS, _AT_STORES) for line in _round(start, chosen, has_limit, at))
+    lines = [line for at in (_AT_CALLS, _AT_STORES) for line in _round(start, chosen, has_limit, at)]
+    allocators = (each for each in chosen if each.counts_memory and each.capability == "allocate")
+    for one in islice(allocators, int(is_shared)):
+        for sorts in (_AT_CALLS.killed, _AT_STORES.killed):
+            lines += _between_processes(one, turns) if (turns := _turns(one.later, sorts)) else ()
+    return "\n".join(lines)
 
 
 def tour(chosen: Sequence[Operation], has_limit: bool, is_shared: bool) -> str:

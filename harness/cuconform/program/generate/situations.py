@@ -9,7 +9,7 @@ from cuconform.program.generate import limits, streams
 from cuconform.program.generate.allocators import give_back, part, take
 from cuconform.program.generate.operations import Operation, RouteOf
 from cuconform.program.lower import NO_LIMIT
-from cuconform.situation import pairwise
+from cuconform.situation import KEEP_IN_USUAL_POOL, pairwise
 
 _FEWEST_CALLS = 4  # in one program
 _AGAIN = "cuDevicePrimaryCtxRetain(primary, 0); cuCtxSetCurrent(primary)"
@@ -118,6 +118,22 @@ def _failing_ends(operations: Sequence[Operation], limit: int, route_of: RouteOf
         yield f"cuMemAlloc_v2(_, {size}); room(); {_failing(end)}; room()"
 
 
+def _at_the_limit(operations: Sequence[Operation], route_of: RouteOf) -> Iterator[str]:
+    """A pool gives the last of the room. It takes more than it was asked for, so the count may pass the limit."""
+    for path, route in _wrapped_paths(operations, route_of):
+        if "{stream}" in meaning().allocators[path].take:
+            yield f'== [alone] {path} at the limit\nsituation(route="{route}")\n{KEEP_IN_USUAL_POOL}'
+            yield f"share(size, 16); cuMemAlloc_v2(_, size - 6 * MiB); {take(path, 'a', 2 << 20)}; room()"
+
+
+def _ends_on_second_card(limit: int) -> Iterator[str]:
+    """The program never uses the first."""
+    start = "cuDevicePrimaryCtxRetain(second, 1); cuCtxSetCurrent(second); room()"
+    for end in ("cuDevicePrimaryCtxReset_v2", "cuDevicePrimaryCtxRelease_v2"):
+        yield f'== [bare] {end} on the second card\nsituation(cards="two-cards")'
+        yield f"cuInit(0); {start}; cuMemAlloc_v2(_, {part(limit, 4)}); room(); {end}(1); {start}"
+
+
 def _failing(text: str) -> str:
     """Its first call."""
     return f"{text.partition('; ')[0][:-1]}, fail=999)"
@@ -151,6 +167,7 @@ def in_situations(
         lines += (*streams.behind_queued_work(operations), *streams.in_spoilt_captures(operations))
         lines += (*_contests(limit), *streams.beside_a_full_pool(operations, limit, route_of))
         lines += (*_on_two_cards(operations, limit, route_of), *_failing_ends(operations, limit, route_of))
+        lines += (*_at_the_limit(operations, route_of), *_ends_on_second_card(limit))
         for end in ENDS:
             lines += (
                 f"== [alone] nothing but {end.partition('(')[0]}",

@@ -11,6 +11,7 @@ from cuconform.program.sweep.made_up import ABSENT, DEVICE_MEMORY
 
 _SIZES, _COUNTS = range(256, 64 << 20), range(256, 100_000)
 _BEYOND_ANY_CARD, _GRANULE, _NO_ENUMERATOR = 1 << 40, 2 << 20, 1 << 20
+_OF_MEMORY = ("allocate", "memory")
 _MOST_CONSTANTS, _MOST_SIZES, _MOST_REPEATED = 4, 240, 6
 
 
@@ -57,11 +58,18 @@ def _smallest(entry: Entry) -> Iterator[Trial]:
         yield Trial(entry.name, Variant.VALUES, f"{name}.Height" if steps == "rectangle" else name, 1)
 
 
+def _not_zero(entry: Entry) -> Iterator[Trial]:
+    """Every other call has 0 for these, so a hook could drop them unseen."""
+    for argument in layout_of(entry.name).arguments if entry.capability in _OF_MEMORY else ():
+        if argument.type.kind in ("int", "size") and entry.meaning.values.get(argument.name) == 0:
+            yield Trial(entry.name, Variant.VALUES, argument.name, _GRANULE)
+
+
 def for_any_hook(entries: Sequence[Entry]) -> Iterator[Trial]:
     """Null pointers, each function as a process's first call, each question that can be asked, the smallest work,
     no memory and more than there is, and each object ended by another thread."""
     for entry in filter(_can_be_made, entries):
-        yield from (*_null_pointers(entry), *_smallest(entry))
+        yield from (*_null_pointers(entry), *_smallest(entry), *_not_zero(entry))
         if entry.library != "runtime":
             yield Trial(entry.name, Variant.BEFORE_INIT)
         if entry.effect == Effect.QUERY and not (entry.per_thread or entry.meaning.scripted):
