@@ -226,7 +226,8 @@ def test_a_situation_waits_until_no_thread_is_paused():
     ids=[
         "context", "second-card", "no-path", "add-after-unlock", "pool-reuse",
         "trim", "mode", "capture", "free-node", "array-format", "other-pool", "failed-destroy",
-        "none-free", "no-group-lock", "mipmap-depth", "per-thread-stream", "offset", "past-the-limit", "second-card-alone", "earlier-capture",
+        "none-free", "no-group-lock", "mipmap-depth", "per-thread-stream", "offset", "past-the-limit",
+        "second-card-alone", "earlier-capture",
     ],
 )  # fmt: skip
 def test_a_count_that_goes_wrong_in_one_place_is_found(run_hook, tmp_path, file, right, wrong, case, found):

@@ -1,7 +1,5 @@
-"""`cuconform explain` for the other words that findings use: capabilities, and findings' ids."""
+"""`cuconform explain` for the other words that findings use, and for what a run saw of a function or of the hook's code."""
 
-import re
-from itertools import islice
 from pathlib import Path
 
 from cuconform.advise.sections import joined, section
@@ -9,42 +7,15 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.claims import expand_claims
 from cuconform.api.meaning import CAPABILITIES
 from cuconform.api.names import family_of, library_of
-from cuconform.gate.naming import matching_ids
-from cuconform.gate.wording import listed, title_of
+from cuconform.gate.wording import listed
 from cuconform.inputs.cases import load_suites
 from cuconform.judge.causes import CAUSES
 from cuconform.judge.titles import title_for
 from cuconform.render.coverage import explain_coverage
-from cuconform.render.finding import AGAIN, TIMELINE, brief, everything
 from cuconform.render.functions import Answer, answers_for, functions_of
 from cuconform.render.text import one_line
 from cuconform.results import store
 from cuconform.results.model import Verdict
-from cuconform.runner.again import finding_in
-
-
-def is_of_the_api(name: str) -> bool:
-    """Such a name may also be part of a finding's id, and is not meant so."""
-    return name in CAPABILITIES or bool(re.fullmatch(r"(cu|cuda|nvml)[A-Z]\w*", name))
-
-
-def explain_finding(name: str, folder: Path | None) -> str:
-    """From that run, or else from the latest if it has this finding. Empty if it has not."""
-    is_an_id = name.partition(".")[0] in list(Verdict)
-    for place in [folder] if folder else [found for found, _ in islice(store.earlier_runs(), 1)]:
-        if folder or (place / store.RESULTS_FILE).exists():
-            results = store.load_results(place)
-            if (folder and is_an_id) or matching_ids(name, (finding.id for finding in results.findings)):
-                finding = finding_in(results, name, place)
-                parts = everything(finding, results, str(place))
-                sections = (
-                    section(one_line(head), map(one_line, lines), head not in (TIMELINE, AGAIN))
-                    for head, lines in parts
-                )
-                return joined(
-                    one_line(f"{finding.id}, in {results.run.hook}: {title_of(finding)}"), *sections
-                )
-    return ""
 
 
 def _seen(answer: Answer) -> str:
@@ -74,12 +45,6 @@ def seen_in_run(function: str, folder: Path | None) -> str:
         ]
     lines = lines or ["The run does not show that. A whole run, with no -k or --suite, may."]
     return section(one_line(f"Did {results.run.hook} see it?"), map(one_line, dict.fromkeys(lines)))
-
-
-def list_findings(folder: Path | None) -> str:
-    results = store.load_results(folder or store.latest_run())
-    lines = (f"{f.severity}: {f.id}: {title_of(f)}; {brief(f)}" for f in results.findings)
-    return "\n".join(map(one_line, lines)) or one_line(f"{results.run.hook}: no findings")
 
 
 def explain_run_coverage(folder: Path | None) -> str:

@@ -19,10 +19,10 @@ def reproduce(
     ] = Path("reproducer"),
 ) -> None:
     """Write a standalone C program that shows a finding. Exit status 1: it was written, but did not fail when tried."""
+    from cuconform.gate.naming import finding_in
     from cuconform.public import load_results
     from cuconform.render.command import shell_line
     from cuconform.reproduce.reproducer import write_reproducer
-    from cuconform.runner.again import finding_in
 
     results = load_results(folder)
     written = write_reproducer(results, finding_in(results, name, folder), output)
@@ -53,9 +53,9 @@ def debug(
     ] = None,
 ) -> None:
     """Open gdb on a finding: at the crash, or else in the hook's function."""
+    from cuconform.gate.naming import finding_in
     from cuconform.public import load_results
     from cuconform.reproduce import debugger
-    from cuconform.runner.again import finding_in
 
     results = load_results(folder)
     debugger.debug(results, finding_in(results, name, folder), commands or [])

@@ -20,6 +20,19 @@ class SchemaName(StrEnum):
     CASES = "cases"
 
 
+def _explain_name(name: str, run: Path | None) -> str:
+    from cuconform.advise.function import explain_function
+    from cuconform.advise.program import explain_program
+    from cuconform.advise.sections import joined
+    from cuconform.advise.words import explain_run_coverage, explain_word, seen_in_run
+
+    if name == "coverage":
+        return explain_run_coverage(run)
+    return (
+        explain_word(name) or explain_program(name) or joined(explain_function(name), seen_in_run(name, run))
+    )
+
+
 def explain(
     name: Annotated[
         str,
@@ -47,26 +60,12 @@ def explain(
 ) -> None:
     """Explain a finding, a function or a real program, or compare two drivers."""
     if name and not (drivers or hook):
-        from cuconform.advise.function import explain_function
-        from cuconform.advise.program import explain_program
-        from cuconform.advise.sections import joined
-        from cuconform.advise.words import (
-            explain_finding,
-            explain_run_coverage,
-            explain_word,
-            is_of_the_api,
-            seen_in_run,
-        )
+        from cuconform.advise.findings import explain_finding, is_of_the_api
 
-        typer.echo(
-            (name == "coverage" and explain_run_coverage(run))
-            or (not is_of_the_api(name) and explain_finding(name, run))
-            or explain_word(name)
-            or explain_program(name)
-            or joined(explain_function(name), seen_in_run(name, run))
-        )
+        is_other = name == "coverage" or is_of_the_api(name)
+        typer.echo((not is_other and explain_finding(name, run)) or _explain_name(name, run))
     elif not (name or drivers or hook):
-        from cuconform.advise.words import list_findings
+        from cuconform.advise.findings import list_findings
 
         typer.echo(list_findings(run))
     elif drivers and not name:

@@ -24,7 +24,7 @@ from cuconform.gate.coverage import (
     families_of,
     faults_in,
     is_searched,
-    spot_of,
+    spots_in,
 )
 from cuconform.gate.failures import grouped
 from cuconform.gate.naming import known_as, lasting_id
@@ -91,20 +91,20 @@ def _behind(cell: CellResult, check: Check) -> str:
 def exceptions(results: Results, name_of: Callable[[str], str]) -> dict[str, Faults]:
     """By finding, what is wrong in each check. Under no name are those that are undecided for a reason of their own."""
     found: dict[str, Faults] = defaultdict(dict)
+    unmade = (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE)
     for cell in results.cells:
+        spot_for, has_values = spots_in(cell), not is_searched(cell.case)
         for check in cell.checks:
             if check.detail and check.detail.severity:
-                value = (VALUE + check.detail.value,) * (
-                    bool(check.detail.value) and not is_searched(cell.case)
-                )
+                value = (VALUE + check.detail.value,) if has_values and check.detail.value else ()
                 name = name_of(check.finding)
                 faults = (*check.faults, *value) if check.detail.severity == "error" else (WARNING,)
-            elif check.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
+            elif check.verdict in unmade:
                 error = _behind(cell, check)
                 name, faults = error and name_of(error), (UNDECIDED if error else "",)
             else:
                 continue
-            spot = spot_of(cell, check)
+            spot = spot_for(check)
             found[name][spot] = found[name].get(spot, frozenset()).union(faults)
     return found
 

@@ -8,7 +8,7 @@ to, and the exceptions. Everything else there passed.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from math import prod
@@ -88,10 +88,21 @@ def _storable(name: str) -> str:
     return name.encode("utf-8", "backslashreplace").decode()
 
 
+def spots_in(cell: CellResult) -> Callable[[Check], Spot]:
+    """As a file can hold them. The search has other steps after any change to the hook, so those are left out."""
+    (case, variant, driver), has_steps = map(_storable, place_of(cell)), not is_searched(cell.case)
+    return lambda check: Spot(
+        case,
+        variant,
+        driver,
+        _storable(check.step) * has_steps,
+        _storable(check.subject),
+        _storable(check.route),
+    )
+
+
 def spot_of(cell: CellResult, check: Check) -> Spot:
-    """As a file can hold it. The search has other steps after any change to the hook, so those are left out."""
-    key = ("", *check.key[1:]) if is_searched(cell.case) else check.key
-    return Spot._make(map(_storable, (*place_of(cell), *key)))
+    return spots_in(cell)(check)
 
 
 def _joined(points: Iterable[Names], sides: Sequence[int]) -> list[tuple[Names, ...]]:
@@ -136,9 +147,9 @@ def cells_of(blocks: Iterable[Block]) -> dict[Place, Evidence]:
 
 def families_of(results: Results, earlier: Iterable[str] = ()) -> Names:
     """Those that the hook intercepts or was blamed for, and the `earlier` ones unless it now leaves them alone."""
-    held, left = set(earlier), set[str]()
+    held, left, decided = set(earlier), set[str](), {Verdict.PASS, *FAILURES}
     for check in _checks(results):
-        if check.verdict in (Verdict.PASS, *FAILURES) or (check.detail and check.detail.severity):
+        if check.verdict in decided or (check.detail and check.detail.severity):
             held.add(check.subject)
         elif check.verdict == Verdict.UNCLAIMED and not (check.detail and check.detail.cause == NOT_REACHED):
             left.add(check.subject)

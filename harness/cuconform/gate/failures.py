@@ -22,14 +22,18 @@ def sightings(results: Results) -> dict[str, list[Sighting]]:
     found = defaultdict(list)
     for cell in results.cells:
         for check in cell.checks:
-            if name := check.finding:
+            if check.detail and (name := check.finding):
                 found[name].append(Sighting(cell, check))
     return found
 
 
 def sightings_of(results: Results, finding: str) -> list[Sighting]:
-    checks = (Sighting(cell, check) for cell in results.cells for check in cell.checks if check.detail)
-    return [sighting for sighting in checks if sighting.check.finding == finding]
+    return [
+        Sighting(cell, check)
+        for cell in results.cells
+        for check in cell.checks
+        if check.detail and check.finding == finding
+    ]
 
 
 def grouped(results: Results, name_of: Callable[[str], str]) -> dict[str, tuple[Finding, list[Sighting]]]:

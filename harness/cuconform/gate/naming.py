@@ -8,6 +8,7 @@ from cuconform.gate.wording import listed
 from cuconform.inputs.yamlfile import suggest
 from cuconform.judge.causes import CAUSES
 from cuconform.judge.titles import INTENDED
+from cuconform.results.model import Finding, Results
 
 _OFFSET = "-in-at-"  # in the site of a hook that has no symbols
 
@@ -63,3 +64,8 @@ def in_wrappers(finding: str) -> str:
 def is_known(finding: str, known: Container[str]) -> bool:
     """For a check by itself, before deaths in many wrappers have been made one finding."""
     return known_as(finding, known, is_older=True) in known or in_wrappers(finding) in known
+
+
+def finding_in(results: Results, name: str, folder: object) -> Finding:
+    findings = {finding.id: finding for finding in results.findings}
+    return findings[whole_id(name, findings, folder)]

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -104,6 +105,9 @@ def _environment() -> Environment:
 
 
 def render_html(subject: Subject) -> str:
+    with ThreadPoolExecutor(1) as pool:  # it mostly waits for addr2line
+        unrun = pool.submit(unrun_if_known, subject.results)
+        data = packed(subject.results)
     results, quota = subject.results, quota_of(subject.results)
     style = (_PAGE / "report.css").read_text("utf-8")
     script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
@@ -128,12 +132,12 @@ def render_html(subject: Subject) -> str:
         promises=list(promises_of(results)),
         groups=by_place(subject.findings),
         shares=lines_of(results),
-        unrun=unrun_if_known(results),
+        unrun=unrun.result(),
         share_run=share_in_words(results),
         state_of=state_of,
         blind_spots=tables.blind_spots_of(results),
         chart=chart_of(results.bench),
-        data=Markup(packed(results)),
+        data=Markup(data),
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}",

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import Literal, NamedTuple
@@ -110,6 +111,11 @@ def amount_in(value: str) -> int | None:
     return int(number) if unit and number.isdecimal() and len(number) < 20 else None
 
 
+@cache
+def _finding_id(verdict: Verdict, cause: str, site: str) -> str:
+    return ".".join(filter(None, (verdict, cause.rpartition(":")[2], site)))
+
+
 class Check(NamedTuple):
     """`subject` is an entry point or a name that was looked up; it is empty for a step's own outcome."""
 
@@ -138,7 +144,7 @@ class Check(NamedTuple):
         """The id of the finding that this check belongs to, whatever else ran; empty if it makes none."""
         if self.detail is None or not self.detail.severity:
             return ""
-        return ".".join(filter(None, (self.verdict, self.detail.cause.rpartition(":")[2], self.detail.site)))
+        return _finding_id(self.verdict, self.detail.cause, self.detail.site)
 
 
 class Fact(NamedTuple):

@@ -7,15 +7,10 @@ from cuconform.api.catalogue import catalogue
 from cuconform.api.names import family_of
 from cuconform.errors import CannotJudge
 from cuconform.gate.failures import Sighting, sightings_of
-from cuconform.gate.naming import in_wrappers, lasting_id, whole_id
+from cuconform.gate.naming import finding_in, in_wrappers, lasting_id
 from cuconform.results import store
-from cuconform.results.model import UNDECIDED, CellResult, Check, Finding, Results, Run, Verdict
+from cuconform.results.model import UNDECIDED, CellResult, Check, Results, Run, Verdict
 from cuconform.runner.selection import Selection
-
-
-def finding_in(results: Results, name: str, folder: object) -> Finding:
-    findings = {finding.id: finding for finding in results.findings}
-    return findings[whole_id(name, findings, folder)]
 
 
 def _values(selections: Iterable[list[str]], option: str) -> list[str]:

@@ -61,7 +61,8 @@ def _ask_addr2line(path: Path, offsets: list[int]) -> dict[int, list[Line]]:
     except (OSError, subprocess.TimeoutExpired):
         return {}
     parts = re.split(r"^(0x[0-9a-f]+)\n", done.stdout, flags=re.MULTILINE)[1:]
-    return {int(at, 16): _lines(text.splitlines()) for at, text in zip(parts[::2], parts[1::2], strict=True)}
+    answers = {text: _lines(text.splitlines()) for text in set(parts[1::2])}
+    return {int(at, 16): answers[text] for at, text in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def _lines(answer: list[str]) -> list[Line]:
