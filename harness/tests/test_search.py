@@ -296,15 +296,35 @@ def test_a_wrapper_that_sends_late_must_keep_its_own_calls_in_order(run_hook, tm
     assert [finding.id for finding in found] == ["diverged.overtaken"]
 
 
-def test_what_a_pool_keeps_may_fill_the_limit(run_hook, tmp_path):
-    (tmp_path / "kept.calls").write_text(
-        "== [alone] kept\nsituation(context='pool-keeps-memory')\n"
-        "cuMemAllocAsync(a, LIMIT // 2, 0); cuMemFree_v2(a); cuMemAlloc_v2(b, LIMIT // 2); cuMemAlloc_v2(c, LIMIT // 8)\n"
+@pytest.fixture
+def play(run_hook, tmp_path):
+    def run(hook, text):
+        (tmp_path / "own.calls").write_text(f"== [alone] own\n{text}\n")
+        (tmp_path / "own.yaml").write_text(
+            "cases: [{id: own.calls, requirement: Works., kind: calls, program: own.calls}]"
+        )
+        return run_hook(hook, suites=[str(tmp_path / "own.yaml")])
+
+    return run
+
+
+def test_a_failure_that_the_hook_never_met_is_no_wrong_answer(play):
+    results = play(
+        sample_hook("flawed", "untracked-free"),
+        "cuDeviceGetDefaultMemPool(pool, 0); cuMemAllocFromPoolAsync(a, MiB, pool, 0); cuMemFree_v2(a, fail=999)",
     )
-    (tmp_path / "kept.yaml").write_text(
-        "cases: [{id: own.kept, requirement: Kept., kind: calls, program: kept.calls}]"
+    assert not [check for check in results.checks if check.route == "answers"]
+    assert any(
+        "no error could be injected" in check.detail.actual for check in results.checks if check.detail
     )
-    results = run_hook(sample_hook("correct", "quota"), suites=[str(tmp_path / "kept.yaml")])
+
+
+def test_what_a_pool_keeps_may_fill_the_limit(play):
+    results = play(
+        sample_hook("correct", "quota"),
+        "situation(context='pool-keeps-memory')\n"
+        "cuMemAllocAsync(a, LIMIT // 2, 0); cuMemFree_v2(a); cuMemAlloc_v2(b, LIMIT // 2); cuMemAlloc_v2(c, LIMIT // 8)",
+    )
     assert (results.status, errors(results)) == (0, [])
     assert any(check.detail and "refused" in check.detail.actual for check in results.checks)
 

@@ -93,7 +93,8 @@ def _first_difference(control: Step, hooked: Step, listed: Listed, terms: Terms)
     for label, old in _answers(control, listed.calls).items():
         call, new = listed.calls[label], news.get(label)
         is_refused = may_be_refused and new and new.result == OUT_OF_MEMORY != old.result
-        is_unmet = call.call.fail and new and not new.result  # it may have become another call
+        # A failure that was injected may not have been met: the hook made another call, or none.
+        is_unmet = call.call.fail and new and new.result != old.result
         if new is None or is_refused or is_unmet or (touched and not touched.isdisjoint(_names_of(call))):
             touched |= _names_of(call)
             is_changed = True
