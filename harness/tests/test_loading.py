@@ -135,6 +135,12 @@ def test_a_system_that_cannot_be_worked_on_is_named(monkeypatch, machine, librar
         processor.__wrapped__()
 
 
+def test_a_system_with_no_proc_is_refused_before_a_control_run_can_be_kept(monkeypatch):
+    monkeypatch.setattr("os.path.exists", lambda path: not str(path).startswith("/proc/"))
+    with pytest.raises(CannotJudge, match="needs /proc"):
+        processor.__wrapped__()
+
+
 IN_A_CHILD = """== In a child
 with process(1): cuInit(0); cuDevicePrimaryCtxRetain(own, 0); cuCtxSetCurrent(own); cuMemAlloc_v2(_, 64)
 """

@@ -10,6 +10,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "next_function.h"
 #include "simulated.h"
 
 extern struct real __start_reals[] __attribute__((visibility("hidden"))), __stop_reals[] __attribute__((visibility("hidden")));
@@ -38,15 +39,11 @@ static void handle_wake_signal(void)
     real_syscall_function(SYS_rt_sigaction, WAKE_SIGNAL, &ours, NULL, 8);
 }
 
-/* The hook may have a dlsym of its own. */
 static void find_real_functions(void)
 {
-    void *(*find)(void *, const char *) = NULL;
-    for (const char *const *version = (const char *const[]){"GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5", NULL}; *version && !find; version++)
-        find = (__typeof__(find))dlvsym(RTLD_NEXT, "dlsym", *version);
     for (struct real *real = __start_reals; real < __stop_reals; real++)
-        real->function = find(RTLD_NEXT, real->name);
-    real_syscall_function = (__typeof__(real_syscall_function))find(RTLD_NEXT, "syscall");
+        real->function = next_function(real->name);
+    real_syscall_function = (__typeof__(real_syscall_function))next_function("syscall");
     dlerror();
 }
 

@@ -1,6 +1,7 @@
 /* The hook's calls of the C library's functions in POINTS come here first, so that one can be paused or can fail. */
 #include <errno.h>
 
+#include "next_function.h"
 #include "player.h"
 
 typedef long any_function(long, long, long, long, long, long);
@@ -18,17 +19,6 @@ static inline bool is_in_hook(void *address)
     return true;
 }
 
-/* With no dlopen, which would come back here. */
-static inline any_function *next_function(const char *name)
-{
-    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
-    void *(*find)(void *, const char *) = NULL;
-    for (unsigned index = 0; !find && index < 3; index++)
-        find = (void *(*)(void *, const char *))dlvsym(RTLD_NEXT, "dlsym", versions[index]);
-    any_function *volatile found = (any_function *)find(RTLD_NEXT, name);
-    return found;
-}
-
 /* Of its calls, `skipped` succeed, and the next `times` have this outcome. */
 #define POINT(name, skipped, times, outcome, code)                                            \
     any_function instead_of_##name __asm__(#name);                                            \
@@ -39,7 +29,7 @@ static inline any_function *next_function(const char *name)
         static _Atomic long count;                                                            \
         bool is_hooks = (times || paused_function) && is_in_hook(__builtin_return_address(0)); \
         long turn = is_hooks ? count++ - skipped : -1;                                        \
-        next = next ?: inner_##name ?: next_function(#name);                                  \
+        next = next ?: inner_##name ?: (any_function *)next_function(#name);                  \
         if (is_hooks)                                                                         \
             pause_if_due(#name);                                                              \
         if (turn < 0 || turn >= times)                                                        \

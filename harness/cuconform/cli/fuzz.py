@@ -66,9 +66,8 @@ def fuzz(
             typer.echo(printable("\n  ".join((f"{failure.check.finding}, from seed {failure.seed}", *lines))))
     undecided = 0 if found else fuzzer.undecided if fuzzer.has_reached else fuzzer.played
     outcome = counted(found, "failure") + f", {undecided} undecided" * bool(undecided)
-    kept = (
-        f"the corpus has {len(fuzzer.corpus.programs):,}, and reaches {counted(fuzzer.blocks_run, 'block')}"
-    )
+    corpus = counted(len(fuzzer.corpus.programs), "program")
+    kept = f"the corpus has {corpus}, and reaches {counted(fuzzer.blocks_run, 'block')}"
     typer.echo(
         f"{counted(fuzzer.played, 'program')} from seed {seed}, on the stand-in: {outcome}; {kept} of the hook"
     )

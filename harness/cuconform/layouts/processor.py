@@ -1,5 +1,6 @@
 """The processors that cuconform runs on. Each has its code in a folder of its name under `shim/processor/`."""
 
+import os
 import platform
 import re
 from collections.abc import Callable
@@ -106,4 +107,6 @@ def processor() -> Processor:
         raise CannotJudge(
             f"cuconform needs glibc {oldest} or later on {found.title}, and this system has {has}"
         )
+    if not os.path.exists("/proc/self/exe"):
+        raise CannotJudge("cuconform needs /proc, and it is not mounted")
     return found

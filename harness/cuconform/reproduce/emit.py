@@ -226,7 +226,7 @@ class Emitter:
             files += [folder / "layouts.h", *(SHIM / name for name in _PLAYER)] * with_player
             files += [SHIM / "player/controls.c"] * bool(re.search(_OF_CONTROLS, "\n".join(program)))
             files += [SHIM / "reproduce/stores.c"] * any("pause_at_store(" in line for line in program)
-            files += [SHIM / "reproduce/points.c"] * bool(self.points)
+            files += [SHIM / "include/next_function.h", SHIM / "reproduce/points.c"] * bool(self.points)
             support = re.sub(
                 r'^#(pragma once|include ".*")\n', "", "\n".join(map(Path.read_text, files)), flags=re.M
             )
