@@ -14,7 +14,7 @@ def standin():
 
 
 def build(folder, name, *options):
-    compile_c(folder / name, *shim().includes, PROGRAMS / f"{name}.c", *options, "-ldl")
+    compile_c(folder / name, *shim().includes, PROGRAMS / f"{name}.c", *options, "-ldl", "-lrt")
     return folder / name
 
 

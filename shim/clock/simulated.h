@@ -22,10 +22,11 @@ struct real {
     static struct real real_##name __attribute__((section("reals"), used, aligned(16))) = {#name, NULL}; \
     EXPORT type wrap_##name(__VA_ARGS__) __asm__(#name);                                         \
     EXPORT type wrap_##name(__VA_ARGS__)
-#define REAL(name) (the_clock(), (__typeof__(&wrap_##name))real_##name.function)
+#define REAL(name) ((__typeof__(&wrap_##name))find_real(&real_##name))
 
 /* start.c */
 struct clock *the_clock(void);
+void *find_real(struct real *real);
 extern long (*real_syscall_function)(long, ...);
 void ask_for_real_clock(const char *reason);
 

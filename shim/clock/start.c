@@ -39,11 +39,17 @@ static void handle_wake_signal(void)
     real_syscall_function(SYS_rt_sigaction, WAKE_SIGNAL, &ours, NULL, 8);
 }
 
-static void find_real_functions(void)
+void *find_real(struct real *real)
+{
+    the_clock();
+    return real->function ?: (real->function = next_function(real->name));
+}
+
+/* Not on first use, which may be inside a sanitizer's malloc: an older C library lacks some, and a lookup that fails calls malloc. */
+__attribute__((constructor)) static void find_real_functions(void)
 {
     for (struct real *real = __start_reals; real < __stop_reals; real++)
-        real->function = next_function(real->name);
-    real_syscall_function = (__typeof__(real_syscall_function))next_function("syscall");
+        find_real(real);
     dlerror();
 }
 
@@ -64,12 +70,12 @@ static struct clock *map_clock(void)
     return (struct clock *)memory;
 }
 
-/* Another library's constructor may come before this one. */
-__attribute__((constructor)) struct clock *the_clock(void)
+/* Another library's constructor may come before ours. */
+struct clock *the_clock(void)
 {
     if (__builtin_expect(!joined, 0)) {
         int error = errno;
-        find_real_functions();
+        real_syscall_function = (__typeof__(real_syscall_function))next_function("syscall");
         joined = map_clock();
         handle_wake_signal();
         errno = error;
