@@ -258,6 +258,23 @@ def test_the_sweep_tries_null_and_the_smallest_work(
     assert write_reproducer(results, errors(results)[0], tmp_path / "shown").said
 
 
+NEWER_COPY = """
+#include <stddef.h>
+__attribute__((visibility("default"))) int cuMemcpyWithAttributesAsync(long to, long from, size_t size)
+{
+    return size > 70000 ? 1 : 801;
+}
+"""
+
+
+def test_the_constants_of_a_wrapper_are_not_tried_on_a_driver_that_lacks_its_function(run_hook, tmp_path):
+    write_hook(tmp_path, ["cuMemAlloc"])
+    (tmp_path / "newer.c").write_text(NEWER_COPY)
+    compile_c(tmp_path / "libnewer.so", *HOOK_FLAGS, *tmp_path.glob("*.c"), "-ldl")
+    [cell] = run_hook(tmp_path / "libnewer.so", keyword="sweep.unusual").cells
+    assert {check.subject for check in cell.checks if check.verdict == "pass"} == {"cuMemAlloc_v2"}
+
+
 def test_what_follows_a_refusal_is_no_finding_of_its_own(run_hook, tmp_path):
     source = SHIM / "correct/parts/ledger.c"
     capped = source.read_text().replace("!size || (", "!size || (size <= 256 << 20 && ")

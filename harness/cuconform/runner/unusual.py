@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuconform.api.names import library_of
 from cuconform.build.code import code_of
 from cuconform.execute.process import EXEC
 from cuconform.judge.sweep import judge_repeats
@@ -20,11 +19,12 @@ _UNRECORDED = EXEC & ~Option.UNWATCHED | Option.MARKS_ONLY
 
 class UnusualRun(SweepRun):
     def _constants(self, library: str) -> dict[str, list[int]]:
-        wrappers = self.terms.hook.wrappers.items()
+        """A hook may wrap functions that this driver lacks."""
+        callable_here = self.player.driver.exports(library) & self.terms.hook.routes.keys()
         return {
             name: code_of(Path(frame.path)).constants_from(frame.offset)
-            for name, frame in wrappers
-            if library_of(name) == library and name in self.terms.hook.routes and Path(frame.path).is_file()
+            for name, frame in self.terms.hook.wrappers.items()
+            if name in callable_here and Path(frame.path).is_file()
         }
 
     def players(self) -> Iterator[Player]:
