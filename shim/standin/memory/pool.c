@@ -272,6 +272,8 @@ MODEL(cuMemAllocFromPoolAsync)(CUdeviceptr *address, size_t size, CUmemoryPool h
     }
     TRY(unsafe_during_capture());
     reuse_what_is_freed(pool, stream);
+    /* Before addresses are taken for it: qemu-user stalls on mapping a terabyte. */
+    REQUIRE(pool->device == NO_DEVICE || size <= pool->attributes[RESERVED] + free_memory(pool->device), OUT_OF_MEMORY);
     TRY(allocate(&memory, POOLED, pool->device, size, NULL));
     if (take_from(pool, memory)) {
         destroy(memory);
