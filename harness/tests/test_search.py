@@ -262,7 +262,7 @@ NEWER_COPY = """
 #include <stddef.h>
 __attribute__((visibility("default"))) int cuMemcpyWithAttributesAsync(long to, long from, size_t size)
 {
-    return size > 70000 ? 1 : 801;
+    return size > 70000 ? to == from : 801;
 }
 """
 
