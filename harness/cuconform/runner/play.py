@@ -32,10 +32,10 @@ class Player:
         self.driver, self.sweep, self.plan = driver, sweep_for(driver, library, plan), plan
         self.node, self.options = node, Option(options)
 
-    def calling(self, names: Iterable[str], are_unusual: bool = False) -> "Player":
+    def calling(self, names: Iterable[str]) -> "Player":
         """One with made-up calls to the families of these names."""
         library = self.sweep.library
-        return Player(self.driver, library, self.node, self.options, calls_of(names, library, are_unusual))
+        return Player(self.driver, library, self.node, self.options, calls_of(names, library))
 
     def job(self, slices: Iterable[Sequence[int]], hook: Manifest | None, options: Sequence[str] = ()) -> Job:
         """What the slices need is played once, and first."""
